@@ -1,0 +1,92 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+Phrase phrase(const char *format, ...) {
+  Phrase result;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(result.text, sizeof result.text, format, arguments);
+  va_end(arguments);
+  return result;
+}
+
+void phrase_append(Phrase *target, const char *format, ...) {
+  size_t used = strlen(target->text);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(target->text + used, sizeof target->text - used, format, arguments);
+  va_end(arguments);
+}
+
+Phrase phrase_number(double value) {
+  Phrase result = phrase("%.15g", value);
+  for (int digits = 16; digits <= 17 && strtod(result.text, NULL) != value; digits++)
+    result = phrase("%.*g", digits, value);
+  return result;
+}
+
+static Phrase with_prefix(double value, double base, const char *const units[7]) {
+  int unit = 0;
+  for (; value >= base && unit < 6; unit++)
+    value /= base;
+  return phrase(unit == 0 || value >= 100 ? "%.0f%s" : "%.3g%s", value, units[unit]);
+}
+
+Phrase phrase_bytes(double bytes) {
+  static const char *const units[] = {" bytes", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB"};
+  return with_prefix(bytes, 1024, units);
+}
+
+Phrase phrase_count(double count) {
+  static const char *const units[] = {"", " k", " M", " G", " T", " P", " E"};
+  return with_prefix(count, 1000, units);
+}
+
+Phrase phrase_duration(double seconds) {
+  if (seconds < 100)
+    return phrase(seconds < 10 ? "%.2f s" : "%.0f s", seconds);
+  return seconds < 6000 ? phrase("%.0f min", seconds / 60) : phrase("%.1f h", seconds / 3600);
+}
+
+// Levenshtein distance without regard to case, over the first characters of each word.
+static size_t edit_distance(const char *a, const char *b) {
+  enum { LONGEST = 64 };
+  size_t a_length = strnlen(a, LONGEST), b_length = strnlen(b, LONGEST), row[LONGEST + 1];
+  for (size_t j = 0; j <= b_length; j++)
+    row[j] = j;
+  for (size_t i = 0; i < a_length; i++) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 0; j < b_length; j++) {
+      size_t replace = diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j]));
+      size_t skip = 1 + (row[j] < row[j + 1] ? row[j] : row[j + 1]);
+      diagonal = row[j + 1];
+      row[j + 1] = replace < skip ? replace : skip;
+    }
+  }
+  return row[b_length];
+}
+
+Nearest nearest_to(const char *word) {
+  return (Nearest){.word = word, .distance = SIZE_MAX};
+}
+
+void nearest_consider(Nearest *nearest, const char *candidate, const char *shown) {
+  size_t distance = edit_distance(nearest->word, candidate), length = strlen(nearest->word);
+  // A name without its unit, such as "power" or "tilt", is as near as a small slip.
+  if (distance > 2 && length >= 4 && strstr(candidate, nearest->word))
+    distance = 2;
+  if (distance < nearest->distance && distance <= 1 + length / 3) {
+    nearest->distance = distance;
+    nearest->best = phrase("%s", shown);
+  }
+}
+
+Phrase nearest_hint(const Nearest *nearest) {
+  return nearest->distance == SIZE_MAX ? (Phrase){""} : phrase(" Did you mean %s?", nearest->best.text);
+}

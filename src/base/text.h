@@ -1,0 +1,33 @@
+// Small helpers for messages and printed numbers.
+#ifndef SECTORSIM_BASE_TEXT_H
+#define SECTORSIM_BASE_TEXT_H
+
+#include "base/error.h"
+
+// A short string by value, for use within one expression. Anything longer is cut.
+typedef struct {
+  char text[512];
+} Phrase;
+
+Phrase phrase(const char *format, ...) PRINTF_LIKE(1);
+void phrase_append(Phrase *target, const char *format, ...) PRINTF_LIKE(2);
+
+Phrase phrase_number(double value); // the shortest form that reads back exactly
+Phrase phrase_bytes(double bytes);
+Phrase phrase_count(double count); // 1.5 G
+Phrase phrase_duration(double seconds);
+
+// Finds the candidate that a misspelt word most likely meant.
+typedef struct {
+  const char *word;
+  Phrase best;
+  size_t distance;
+} Nearest;
+
+Nearest nearest_to(const char *word);
+// `shown` is what to suggest if `candidate` wins.
+void nearest_consider(Nearest *nearest, const char *candidate, const char *shown);
+// ` Did you mean X?`, or nothing if no candidate came close.
+Phrase nearest_hint(const Nearest *nearest);
+
+#endif

@@ -1,0 +1,60 @@
+// A batch is the part of a job that a backend holds at one time, and Results is what it yields.
+#ifndef SECTORSIM_MODEL_BATCH_H
+#define SECTORSIM_MODEL_BATCH_H
+
+#include "model/fading.h"
+#include "model/rate.h"
+
+// Receivers are the batch's UEs, drop after drop, `stride` apart; those between drops are padding.
+typedef struct {
+  uint32_t first_drop, drops;
+  uint32_t first_ue, ues, stride;
+  uint32_t first_slot, slots;
+} Batch;
+
+MODEL uint32_t batch_tiles(const Batch *batch) {
+  return divide_up(batch->drops * batch->stride, TILE_UES);
+}
+
+// A receiver's drop and UE, counted within the batch.
+typedef struct {
+  uint32_t drop, ue;
+  bool real;
+} Receiver;
+
+MODEL Receiver batch_receiver(const Batch *batch, uint32_t index) {
+  Receiver receiver = {index / batch->stride, index % batch->stride, false};
+  receiver.real = receiver.drop < batch->drops && receiver.ue < batch->ues;
+  return receiver;
+}
+
+// Each tile of receivers has a row for its serving links, then a row for each sector. There the
+// serving link has no gain, so an interference sum needs no test for it.
+#define SERVING_ROW 0
+MODEL uint32_t sector_row(uint32_t sector) {
+  return sector + 1;
+}
+MODEL size_t first_row(uint32_t tile, uint32_t sector_count) {
+  return (size_t)tile * (sector_count + 1);
+}
+
+// Arrays over the batch; NULL where the job does not ask for one. src/results/fields.c describes them.
+typedef struct {
+  // [drop][ue]
+  float *x_m, *y_m, *height_m, *heading_deg;
+  uint8_t *indoor, *high_loss;
+  float *indoor_distance_m, *penetration_loss_db;
+  int32_t *serving_sector;
+  float *coupling_loss_db, *geometry_db, *sir_db;
+  uint32_t *links_out_of_range;
+  // [drop][ue][sector]
+  float *link_path_loss_db, *link_shadowing_db, *link_antenna_gain_db, *link_coupling_loss_db;
+  float *link_environment_height_m;
+  uint8_t *link_los;
+  // [receiver], over the batch's slots
+  BitSums *bit_sums;
+  // [drop][slot][ue][rb]
+  float *sinr;
+} Results;
+
+#endif

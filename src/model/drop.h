@@ -1,0 +1,105 @@
+// The drop step for one receiver: place it, work out every link, attach it.
+#ifndef SECTORSIM_MODEL_DROP_H
+#define SECTORSIM_MODEL_DROP_H
+
+#include "model/batch.h"
+#include "model/link_budget.h"
+
+typedef struct {
+  World world;
+  Fading fading;
+  Batch batch;
+  LinkRow *links; // NULL if no slots follow
+  Results results;
+} DropStep;
+
+MODEL void record_link(const Results *results, size_t at, const Path *path, const LinkBudget *budget) {
+  results->link_path_loss_db[at] = path->path_loss_db;
+  results->link_shadowing_db[at] = path->shadowing_db;
+  results->link_environment_height_m[at] = path->geometry.environment_height_m;
+  results->link_los[at] = path->los;
+  results->link_antenna_gain_db[at] = budget->antenna_gain_db;
+  results->link_coupling_loss_db[at] = budget->coupling_loss_db;
+}
+
+MODEL void record_ue(const Results *results, size_t at, const Ue *ue) {
+  results->x_m[at] = ue->position.x_m;
+  results->y_m[at] = ue->position.y_m;
+  results->height_m[at] = ue->position.height_m;
+  results->heading_deg[at] = 360.0f * ue->heading_turns;
+  results->indoor[at] = ue->indoor;
+  results->high_loss[at] = ue->high_loss;
+  results->indoor_distance_m[at] = ue->indoor_distance_m;
+  results->penetration_loss_db[at] = ue->penetration_loss_db;
+}
+
+MODEL void record_attachment(const Results *results, size_t at, const Attachment *best) {
+  results->serving_sector[at] = (int32_t)best->sector;
+  results->coupling_loss_db[at] = best->coupling_loss_db;
+  results->geometry_db[at] = geometry_db(best);
+  results->sir_db[at] = sir_db(best);
+}
+
+// Kernels fade whole tiles, so padding gets links that carry nothing.
+MODEL void silence_links(LinkRow *rows, uint32_t sector_count, uint32_t member) {
+  Link silent = {0, 0.0f, member % PROCESS_BANKS << POINT_SHIFT, 0};
+  for (uint32_t row = 0; row <= sector_count; row++)
+    store_link(&rows[row], member, silent);
+}
+
+MODEL void move_to_serving_row(LinkRow *rows, uint32_t sector, uint32_t member) {
+  store_link(&rows[SERVING_ROW], member, load_link(&rows[sector_row(sector)], member));
+  rows[sector_row(sector)].gain[member] = 0.0f;
+}
+
+MODEL void drop_receiver(const DropStep *step, uint32_t index) {
+  const World *world = &step->world;
+  Receiver receiver = batch_receiver(&step->batch, index);
+  LinkRow *rows = step->links ? step->links + first_row(index / TILE_UES, world->sector_count) : NULL;
+  uint32_t member = index % TILE_UES;
+  if (!receiver.real) {
+    if (rows)
+      silence_links(rows, world->sector_count, member);
+    return;
+  }
+
+  uint32_t drop = step->batch.first_drop + receiver.drop, ue_index = step->batch.first_ue + receiver.ue;
+  size_t at = (size_t)receiver.drop * step->batch.ues + receiver.ue;
+  Ue ue = place_ue(&world->placement, world->seed, drop, ue_index);
+  record_ue(&step->results, at, &ue);
+  float heading_east = sin_turns(ue.heading_turns), heading_north = cos_turns(ue.heading_turns);
+
+  Attachment best = no_attachment();
+  uint32_t out_of_range = 0;
+  Words keys = {0, 0, 0, 0}, offsets = keys;
+  for (uint32_t sector = 0; sector < world->sector_count;) {
+    Path path = trace_path(world, &world->sectors[sector], &ue, drop, ue_index);
+    bool in_range = distance_in_range(&world->propagation, &path.geometry, path.los);
+    float approach =
+        -fmaf(heading_east, path.east_m, heading_north * path.north_m) / path.geometry.distance_3d_m;
+    do {
+      LinkBudget budget = link_budget(&world->sectors[sector], &ue, &path);
+      float snr = over_noise(budget.received_dbm, world->noise_dbm);
+      consider_sector(&best, sector, &budget, snr);
+      out_of_range += !in_range;
+      if (step->results.link_los)
+        record_link(&step->results, at * world->sector_count + sector, &path, &budget);
+      if (rows) {
+        if (sector % 4 == 0) {
+          keys = draw(world->seed, DRAW_FADING_KEY, drop, ue_index, sector / 4);
+          offsets = draw(world->seed, DRAW_FADING_OFFSET, drop, ue_index / TILE_UES, sector / 4);
+        }
+        store_link(&rows[sector_row(sector)], member,
+                   make_link(&step->fading, snr, path.los && !ue.behind_wall, approach, word_at(keys, sector),
+                             word_at(offsets, sector), ue_index));
+      }
+    } while (++sector < world->sector_count && world->sectors[sector].same_position);
+  }
+
+  record_attachment(&step->results, at, &best);
+  step->results.links_out_of_range[at] = out_of_range;
+  if (rows)
+    move_to_serving_row(rows, best.sector, member);
+}
+
+#endif
