@@ -1,0 +1,28 @@
+# `make help` lists the targets and settings.
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SUFFIXES:
+MAKEFLAGS += --no-print-directory
+
+BUILD ?= build
+JOBS ?= $(shell nproc 2>/dev/null || echo 2)
+# What makes a fresh machine ready runs first, so that the build then finds what it installed.
+AFTER_SETUP = $(MAKE) $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
+PY = $$(make/setup which-python)
+
+include make/build.mk
+include make/checks.mk
+
+.PHONY: all run clean help
+all: $(BUILD)/sectorsim
+
+run:
+	@make/setup build
+	@$(AFTER_SETUP) all
+	$(BUILD)/sectorsim run -o $(BUILD)/default.h5 --force
+
+clean:
+	rm -rf $(BUILD)
+
+help:
+	@cat make/help.txt

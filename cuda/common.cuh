@@ -1,0 +1,113 @@
+// What the interference kernels share. A block is TILE_UES x LANES x MODULO threads: x is the UE, y the
+// sector lane and z the modulo index. blockIdx.z is the column tile.
+#pragma once
+
+#include "cuda/kernel.h"
+#include "cuda/tables.h"
+#include "cuda/techniques.cuh"
+
+#include <cuda_fp16.h>
+
+#define DEVICE __device__ __forceinline__
+
+constexpr int BLOCK_THREADS = TILE_UES * LANES * MODULO;
+constexpr int TAP_STEPS = MAX_TAPS / 2; // one 16-byte load brings the phasors of two taps
+
+extern __shared__ __align__(128) unsigned char shared_array[];
+
+template <class T> DEVICE T *shared_at(uint32_t offset) {
+  return reinterpret_cast<T *>(shared_array + offset);
+}
+
+DEVICE uint32_t thread_in_block() {
+  return threadIdx.x + TILE_UES * (threadIdx.y + LANES * threadIdx.z);
+}
+
+DEVICE void copy_to_shared(uint32_t offset, const uint4 *source, uint32_t bytes) {
+  for (uint32_t i = thread_in_block(); i < bytes / sizeof(uint4); i += BLOCK_THREADS)
+    shared_at<uint4>(offset)[i] = __ldg(source + i);
+}
+
+DEVICE void stage_phasors(const KernelArgs &args) {
+  const SharedLayout &layout = args.layout;
+  copy_to_shared(layout.phasors, args.phasors + blockIdx.z * (layout.phasor_bytes / sizeof(uint4)),
+                 layout.phasor_bytes);
+}
+
+DEVICE uint32_t first_column(const KernelArgs &args) {
+  return blockIdx.z * args.layout.tile_columns;
+}
+
+DEVICE uint32_t columns_in_tile(const KernelArgs &args) {
+  return min(args.layout.tile_columns, args.step.rbs - first_column(args));
+}
+
+DEVICE __half2 as_halves(uint32_t word) {
+  return *reinterpret_cast<__half2 *>(&word);
+}
+DEVICE uint32_t as_word(__half2 halves) {
+  return *reinterpret_cast<uint32_t *>(&halves);
+}
+
+// place_fraction() / 1024 in both halves: as a mantissa it makes 1 + that.
+DEVICE __half2 fraction_halves(uint32_t place) {
+  return __hsub2(as_halves(place_fraction(place) * 0x10001 + 0x3c003c00), __float2half2_rn(1.0f));
+}
+
+// link_tap() as two halves. `place` comes from tap_place().
+template <bool SHARED_PROCESS>
+DEVICE __half2 read_tap(const KernelArgs &args, uint32_t key, uint32_t multiplier, uint32_t place,
+                        __half2 fraction) {
+  uint32_t point = tap_point(key, multiplier, place);
+  uint2 entry = SHARED_PROCESS ? shared_at<uint2>(args.layout.process)[point] : __ldg(args.process + point);
+  return __hsub2(__hfma2(as_halves(entry.y), fraction, as_halves(entry.x)), __float2half2_rn(TAP_BIAS));
+}
+
+DEVICE void add_tap(PairSums &sums, float2 tap, float cos, float sin) {
+  sums.re_cos = fmaf(tap.x, cos, sums.re_cos);
+  sums.im_cos = fmaf(tap.y, cos, sums.im_cos);
+  sums.re_sin = fmaf(tap.x, sin, sums.re_sin);
+  sums.im_sin = fmaf(tap.y, sin, sums.im_sin);
+}
+
+DEVICE void add_two_taps(PairSums &sums, float2 first, float2 second, float4 phasors) {
+  add_tap(sums, first, phasors.x, phasors.y);
+  add_tap(sums, second, phasors.z, phasors.w);
+}
+
+// Takes some of one receiver's SINR values in one slot.
+class Account {
+public:
+  DEVICE Account(const KernelArgs &args, uint32_t receiver, uint32_t slot)
+      : args(args), receiver(receiver), samples(sinr_samples(&args.step, receiver, slot)) {}
+
+  DEVICE void add(uint32_t column_in_tile, float sinr) {
+    if constexpr (TECHNIQUES.account_in_kernel)
+      add_sample(&sums, &args.step.limits, sinr);
+    if (samples)
+      samples[rb_of_column(first_column(args) + column_in_tile, args.step.rbs)] = sinr;
+  }
+
+  DEVICE void settle() {
+    if constexpr (TECHNIQUES.account_in_kernel)
+      add_bit_sums(args.step.bit_sums + receiver, sums);
+  }
+
+  static DEVICE void add_bit_sums(BitSums *total, BitSums part) {
+    atomicAdd(reinterpret_cast<unsigned long long *>(&total->capacity), part.capacity);
+    atomicAdd(reinterpret_cast<unsigned long long *>(&total->usable), part.usable);
+  }
+
+private:
+  const KernelArgs &args;
+  uint32_t receiver;
+  float *samples;
+  BitSums sums = {0, 0};
+};
+
+inline cudaError_t launch_blocks(const void *function, dim3 grid, const KernelArgs *args,
+                                 cudaStream_t stream) {
+  void *parameters[] = {const_cast<KernelArgs *>(args)};
+  return cudaLaunchKernel(function, grid, dim3(TILE_UES, LANES, MODULO), parameters, args->layout.bytes,
+                          stream);
+}

@@ -1,0 +1,43 @@
+// The seam between the host code, which is C, and the kernels.
+#ifndef SECTORSIM_CUDA_KERNEL_H
+#define SECTORSIM_CUDA_KERNEL_H
+
+#include "cuda/layout.h"
+#include "model/drop.h"
+
+#include <cuda_runtime_api.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+  InterferenceStep step;
+  SharedLayout layout;
+  const uint2 *process; // halves: the value plus TAP_BIAS, then the slope
+  const uint4 *phasors; // layout.phasor_bytes for each column tile
+} KernelArgs;
+
+typedef struct GpuKernel GpuKernel;
+struct GpuKernel {
+  const char *name;
+  int min_architecture;
+  uint32_t modulo;
+  SharedNeeds needs;
+  const void *(*function)(const SharedLayout *layout);
+  // `resident_blocks` is how many the whole device runs at once.
+  cudaError_t (*launch)(const KernelArgs *args, uint32_t resident_blocks, cudaStream_t stream);
+};
+
+extern const GpuKernel lean_kernel, heavy_kernel, tensor_kernel;
+
+cudaError_t launch_drop(const DropStep *step, cudaStream_t stream);
+
+// Runs multiply-adds flat out, and says how many.
+cudaError_t launch_fma_spin(int multiprocessors, cudaStream_t stream, double *operations);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,187 @@
+#include "cuda/session.h"
+
+#include "base/clock.h"
+#include "cuda/tables.h"
+
+#include <stdlib.h>
+
+static bool cuda_ok(cudaError_t outcome, const char *doing, Error *error) {
+  if (outcome == cudaErrorMemoryAllocation)
+    return fail(error,
+                "out of GPU memory while %s. Try a smaller --memory-limit, or a GPU that is less busy.",
+                doing);
+  return outcome == cudaSuccess || fail(error, "the GPU failed while %s: %s (%s)", doing,
+                                        cudaGetErrorString(outcome), cudaGetErrorName(outcome));
+}
+
+bool gpu_check(GpuSession *session, cudaError_t outcome, const char *doing) {
+  return cuda_ok(outcome, doing, &session->base.error) && session->base.error.status == STATUS_OK;
+}
+
+bool configure_kernel(const GpuKernel *kernel, const BackendOptions *options, uint32_t rbs,
+                      SharedLayout *layout, int *blocks_per_sm, Error *error) {
+  int device_limit = 0;
+  if (!cuda_ok(cudaSetDevice(options->device), "starting", error) ||
+      !cuda_ok(
+          cudaDeviceGetAttribute(&device_limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, options->device),
+          "starting", error))
+    return false;
+  size_t limit = (size_t)device_limit;
+  if (options->shared_limit && options->shared_limit < limit)
+    limit = options->shared_limit;
+  if (!lay_out_shared(&kernel->needs, rbs, limit, layout))
+    return refuse(error, "it needs %u bytes of shared memory a block, and the limit is %zu", layout->bytes,
+                  limit);
+  const void *function = kernel->function(layout);
+  int threads = TILE_UES * LANES * (int)kernel->modulo;
+  return cuda_ok(
+             cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)layout->bytes),
+             "loading the kernel", error) &&
+         cuda_ok(
+             cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks_per_sm, function, threads, layout->bytes),
+             "loading the kernel", error) &&
+         (*blocks_per_sm > 0 || fail(error, "not one block of it fits on a multiprocessor"));
+}
+
+static void *track(GpuSession *session, size_t bytes, bool pinned) {
+  void *memory = NULL;
+  cudaError_t outcome = session->allocation_count == MAX_GPU_ALLOCATIONS ? cudaErrorMemoryAllocation
+                        : pinned ? cudaMallocHost(&memory, bytes + !bytes)
+                                 : cudaMalloc(&memory, bytes + !bytes);
+  if (!cuda_ok(outcome, pinned ? "pinning host buffers" : "allocating", &session->base.error))
+    return NULL;
+  session->allocations[session->allocation_count].memory = memory;
+  session->allocations[session->allocation_count++].pinned = pinned;
+  return memory;
+}
+
+// Poisoned with NaNs, so that an output which a kernel fails to write cannot pass for a result.
+static void *allocate_memory(Session *base, size_t bytes) {
+  GpuSession *session = (GpuSession *)base;
+  void *memory = track(session, bytes, false);
+  return memory && gpu_check(session, cudaMemsetAsync(memory, 0xff, bytes, session->compute), "allocating")
+             ? memory
+             : NULL;
+}
+
+static void *mirror(Session *base, void *memory, size_t bytes) {
+  (void)memory;
+  return track((GpuSession *)base, bytes, true);
+}
+
+static const void *upload(Session *base, const void *table, size_t bytes) {
+  GpuSession *session = (GpuSession *)base;
+  void *memory = table ? track(session, bytes, false) : NULL;
+  if (memory)
+    gpu_check(session, cudaMemcpyAsync(memory, table, bytes, cudaMemcpyHostToDevice, session->compute),
+              "copying tables");
+  return memory;
+}
+
+static void clear(Session *base, void *memory, size_t bytes) {
+  GpuSession *session = (GpuSession *)base;
+  gpu_check(session, cudaMemsetAsync(memory, 0, bytes, session->compute), "clearing memory");
+}
+
+// On a stream of its own, so that the next batch computes meanwhile.
+static void download(Session *base, int buffer, void *copy, const void *memory, size_t bytes) {
+  GpuSession *session = (GpuSession *)base;
+  const char *doing = "copying results";
+  gpu_check(session, cudaEventRecord(session->computed, session->compute), doing);
+  gpu_check(session, cudaStreamWaitEvent(session->copy, session->computed, 0), doing);
+  gpu_check(session, cudaMemcpyAsync(copy, memory, bytes, cudaMemcpyDeviceToHost, session->copy), doing);
+  gpu_check(session, cudaEventRecord(session->copied[buffer], session->copy), doing);
+}
+
+static bool wait_for(Session *base, int buffer, Error *error) {
+  GpuSession *session = (GpuSession *)base;
+  return gpu_check(session, cudaEventSynchronize(session->copied[buffer]), "computing") ||
+         fail(error, "%s", base->error.message);
+}
+
+static double fma_rate(Session *base) {
+  GpuSession *session = (GpuSession *)base;
+  double best = 0;
+  for (int repeat = 0; repeat < 5; repeat++) {
+    double start = clock_seconds(), operations = 0;
+    gpu_check(session, launch_fma_spin(session->multiprocessors, session->compute, &operations), "timing");
+    gpu_check(session, cudaStreamSynchronize(session->compute), "timing");
+    best = fmax(best, operations / (clock_seconds() - start));
+  }
+  return best;
+}
+
+static size_t default_memory_limit(void) {
+  size_t available = 0, total = 0, enough = (size_t)2 << 30; // larger batches are no faster
+  return cudaMemGetInfo(&available, &total) == cudaSuccess && available / 4 * 3 < enough ? available / 4 * 3
+                                                                                         : enough;
+}
+
+static void close_session(Session *base) {
+  GpuSession *session = (GpuSession *)base;
+  cudaDeviceSynchronize();
+  for (int i = 0; i < session->allocation_count; i++)
+    (session->allocations[i].pinned ? cudaFreeHost : cudaFree)(session->allocations[i].memory);
+  cudaEvent_t events[] = {session->computed, session->copied[0], session->copied[1]};
+  for (size_t i = 0; i < COUNT_OF(events); i++)
+    if (events[i])
+      cudaEventDestroy(events[i]);
+  if (session->compute)
+    cudaStreamDestroy(session->compute);
+  if (session->copy)
+    cudaStreamDestroy(session->copy);
+  free(session);
+}
+
+static bool create_streams(GpuSession *session, int device) {
+  const char *doing = "starting";
+  gpu_check(session,
+            cudaDeviceGetAttribute(&session->multiprocessors, cudaDevAttrMultiProcessorCount, device), doing);
+  gpu_check(session, cudaStreamCreateWithFlags(&session->compute, cudaStreamNonBlocking), doing);
+  gpu_check(session, cudaStreamCreateWithFlags(&session->copy, cudaStreamNonBlocking), doing);
+  for (int buffer = 0; buffer < RESULT_BUFFERS; buffer++)
+    gpu_check(session, cudaEventCreateWithFlags(&session->copied[buffer], cudaEventDisableTiming), doing);
+  return gpu_check(session, cudaEventCreateWithFlags(&session->computed, cudaEventDisableTiming), doing);
+}
+
+static bool upload_fading_tables(GpuSession *session, const Fading *fading, uint32_t rbs) {
+  const SharedLayout *layout = &session->args.layout;
+  size_t phasor_bytes = (size_t)layout->column_tiles * layout->phasor_bytes;
+  uint32_t *packed = allocate(PROCESS_BYTES + phasor_bytes, 1, &session->base.error);
+  if (!packed)
+    return false;
+  uint32_t *phasors = packed + PROCESS_BYTES / sizeof *packed;
+  pack_process(fading, packed);
+  pack_phasors(fading, rbs, session->kernel->needs.phasor_format, layout, phasors);
+  session->args.process = upload(&session->base, packed, PROCESS_BYTES);
+  session->args.phasors = upload(&session->base, phasors, phasor_bytes);
+  bool done = gpu_check(session, cudaStreamSynchronize(session->compute), "copying tables");
+  free(packed);
+  return done;
+}
+
+static Session *open_session(const Backend *backend, const BackendOptions *options, const Fading *fading,
+                             uint32_t rbs, Error *error) {
+  GpuSession *session = allocate(1, sizeof *session, error);
+  if (!session)
+    return NULL;
+  session->kernel = backend->kernel;
+  if (configure_kernel(session->kernel, options, rbs, &session->args.layout, &session->blocks_per_sm,
+                       &session->base.error) &&
+      create_streams(session, options->device) && upload_fading_tables(session, fading, rbs))
+    return &session->base;
+  error_set(error, session->base.error.status, "%s", session->base.error.message);
+  close_session(&session->base);
+  return NULL;
+}
+
+const Device gpu_device = {.open = open_session,
+                           .close = close_session,
+                           .default_memory_limit = default_memory_limit,
+                           .allocate = allocate_memory,
+                           .mirror = mirror,
+                           .upload = upload,
+                           .clear = clear,
+                           .download = download,
+                           .wait = wait_for,
+                           .fma_rate = fma_rate};

@@ -1,0 +1,33 @@
+// A GPU as a device: its memory, its streams, and the kernel that it was opened for.
+#ifndef SECTORSIM_CUDA_SESSION_H
+#define SECTORSIM_CUDA_SESSION_H
+
+#include "backend/backend.h"
+#include "cuda/kernel.h"
+
+enum { MAX_GPU_ALLOCATIONS = 32 };
+
+typedef struct {
+  Session base;
+  const GpuKernel *kernel;
+  KernelArgs args; // all but the step
+  int multiprocessors, blocks_per_sm;
+  cudaStream_t compute, copy;
+  cudaEvent_t computed, copied[RESULT_BUFFERS];
+  int allocation_count;
+  struct {
+    void *memory;
+    bool pinned;
+  } allocations[MAX_GPU_ALLOCATIONS];
+} GpuSession;
+
+extern const Device gpu_device;
+
+// Records a failure in the session, and says whether all is still well.
+bool gpu_check(GpuSession *session, cudaError_t outcome, const char *doing);
+
+// Lays out the kernel's shared memory for the current device, and asks CUDA how many blocks then fit.
+bool configure_kernel(const GpuKernel *kernel, const BackendOptions *options, uint32_t rbs,
+                      SharedLayout *layout, int *blocks_per_sm, Error *error);
+
+#endif

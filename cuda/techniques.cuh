@@ -1,0 +1,37 @@
+// Compile-time choices that trade registers for speed. The values here are the shipped ones;
+// `make register-study` changes one at a time, with -DSTUDY_CHOICE='name=value'.
+#pragma once
+
+struct Techniques {
+  int modulo = 4;                // blockDim.z: 128 threads each
+  int launch_blocks = 0;         // blocks an SM in the launch bounds; 0: the variant's own
+  bool account_in_kernel = true; // false leaves SINR samples for a second kernel
+
+  bool rebuild_in_scope = true; // lean: indices and pointers are rebuilt where they are used
+  bool volatile_indices = false;
+  int pairs_per_pass = 4; // lean: a thread sums this many RB pairs at once
+  int tap_unroll = 12;    // lean: of 12 steps
+
+  bool accumulate_in_registers = true; // heavy
+  int pair_unroll = 13;                // heavy: anything less indexes the accumulators at run time
+  int half_unroll = 1;                 // heavy: 2 unrolls both halves of a tile
+};
+
+constexpr Techniques chosen_techniques() {
+  Techniques techniques;
+#ifdef STUDY_CHOICE
+  techniques.STUDY_CHOICE;
+#endif
+  return techniques;
+}
+
+constexpr Techniques TECHNIQUES = chosen_techniques();
+constexpr int MODULO = TECHNIQUES.modulo;
+
+// -maxrregcount is ignored for a kernel with launch bounds, so the study needs a way to drop them.
+#ifdef STUDY_NO_BOUNDS
+#define LAUNCH_BOUNDS(threads, blocks)
+#else
+#define LAUNCH_BOUNDS(threads, blocks)                                                                       \
+  __launch_bounds__(threads, TECHNIQUES.launch_blocks > 0 ? TECHNIQUES.launch_blocks : (blocks))
+#endif

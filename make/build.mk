@@ -1,0 +1,110 @@
+# Compiles and links the program.
+
+# ---- Libraries
+pkg = $(shell pkg-config $(1) $(2) 2>/dev/null)
+HDF5_PACKAGE := $(firstword $(foreach name,hdf5-serial hdf5,$(if $(call pkg,--modversion,$(name)),$(name))))
+HDF5_CFLAGS ?= $(call pkg,--cflags,$(HDF5_PACKAGE))
+HDF5_LIBS ?= $(call pkg,--libs-only-L,$(HDF5_PACKAGE)) -lhdf5_hl -lhdf5
+LIBCONFIG_CFLAGS ?= $(call pkg,--cflags,libconfig)
+LIBCONFIG_LIBS ?= $(call pkg,--libs-only-L,libconfig) -lconfig
+
+# ---- Flags
+CFLAGS ?= -O2 -g
+# Bit equality needs every operation rounded as written, so these come after any that the user gives.
+EXACT := -fno-fast-math -ffp-contract=off -fno-math-errno
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wvla $(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fsanitize=float-cast-overflow -fno-sanitize-recover=all)
+INCLUDES := -I. -Isrc -D_POSIX_C_SOURCE=200809L -DH5_USE_110_API \
+            $(patsubst -I%,-isystem %,$(HDF5_CFLAGS) $(LIBCONFIG_CFLAGS))
+C_FLAGS = -std=c11 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) $(SANITIZERS) -fopenmp
+LIBS := $(HDF5_LIBS) $(LIBCONFIG_LIBS) -lm
+
+# ---- Host objects
+VECTOR_SETS := portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
+VECTOR_FLAGS_avx2 := -mavx2 -mfma
+VECTOR_FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mfma
+HOST_SOURCES := $(filter-out src/cpu/vector_kernels.c,$(wildcard src/*/*.c))
+OBJECTS := $(HOST_SOURCES:%.c=$(BUILD)/%.o) $(VECTOR_SETS:%=$(BUILD)/src/cpu/vector_kernels.%.o)
+
+# ---- CUDA
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+VARIANTS := lean heavy tensor
+ifneq ($(NVCC),)
+  CUDA_ROOT := $(shell $(NVCC) --dryrun -x cu -c /dev/null 2>&1 | sed -n 's/^\#\$$ TOP=//p' | head -n 1)
+  CUDA_INCLUDES := $(if $(CUDA_ROOT),-isystem $(CUDA_ROOT)/include)
+  # One of each family from Turing on, as far as this nvcc goes; PTX of the last serves later ones.
+  ALL_ARCHS := $(filter 75 80 86 90 100 120,$(sort $(subst sm_,,$(shell $(NVCC) --list-gpu-code))))
+  ARCHS := $(if $(ARCH),$(subst sm_,,$(ARCH)),$(foreach arch,75 80 86 90 100 120,$(filter $(arch),$(ALL_ARCHS))))
+  GENCODE := $(if $(filter native,$(ARCHS)),-arch=native,$(foreach arch,$(ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
+             -gencode arch=compute_$(lastword $(ARCHS)),code=compute_$(lastword $(ARCHS)))
+  NVCC_FLAGS = -std=c++17 -O3 -lineinfo -I. -Isrc $(GENCODE) -fmad=false -Xptxas -v \
+               -Xcompiler -ffp-contract=off,-Wall,-Wextra $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)
+  SUPPORT_KERNELS := $(filter-out $(VARIANTS),$(basename $(notdir $(wildcard cuda/*.cu))))
+  OBJECTS += $(patsubst %.c,$(BUILD)/%.o,$(filter-out cuda/absent.c,$(wildcard cuda/*.c))) \
+             $(SUPPORT_KERNELS:%=$(BUILD)/cuda/%.cu.o)
+  KERNEL_OBJECTS := $(VARIANTS:%=$(BUILD)/cuda/%.cu.o) $(BUILD)/resources/all.o
+  LIBS += $(if $(CUDA_ROOT),-L$(CUDA_ROOT)/lib64 -L$(CUDA_ROOT)/lib) -lcudart_static -ldl -lrt -lpthread -lstdc++
+else
+  OBJECTS += $(BUILD)/cuda/absent.o
+endif
+
+LINK = @echo "  LINK  $@"; $(CC) $(CFLAGS) $(SANITIZERS) -fopenmp $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBS)
+
+$(BUILD)/sectorsim: $(OBJECTS) $(KERNEL_OBJECTS) $(BUILD)/settings/link
+	$(LINK)
+
+$(BUILD)/%.o: %.c $(BUILD)/settings/c
+	@mkdir -p $(@D)
+	@echo "  CC    $<"
+	@$(CC) $(C_FLAGS) $(if $(filter cuda/%,$<),$(CUDA_INCLUDES)) -MMD -MP -c $< -o $@
+
+$(VECTOR_SETS:%=$(BUILD)/src/cpu/vector_kernels.%.o): $(BUILD)/src/cpu/vector_kernels.%.o: src/cpu/vector_kernels.c $(BUILD)/settings/c
+	@mkdir -p $(@D)
+	@echo "  CC    $< ($*)"
+	@$(CC) $(C_FLAGS) -O3 $(VECTOR_FLAGS_$*) -DKERNELS_NAME='"$*"' -DKERNELS=$*_kernels -MMD -MP -c $< -o $@
+
+# ptxas's report stays beside the object, for `sectorsim backends` and the register budget.
+define compile_kernel
+@mkdir -p $(@D)
+@echo "  NVCC  $< $(1)"
+@$(NVCC) $(NVCC_FLAGS) $(1) -MMD -MP -MF $(@:.o=.d) -c $< -o $@ 2>$(@:.o=.log) || { cat $(@:.o=.log) >&2; exit 1; }
+@grep -Ev '^ptxas info|bytes stack frame' $(@:.o=.log) >&2 || true
+endef
+
+define compile_resources
+@mkdir -p $(@D)
+@awk -v format=c -f cuda/resources.awk $(patsubst %.o,%.log,$(filter %.o,$^)) >$(@:.o=.c)
+@$(CC) $(C_FLAGS) -c $(@:.o=.c) -o $@
+endef
+
+$(BUILD)/cuda/%.cu.o: cuda/%.cu $(BUILD)/settings/nvcc
+	$(call compile_kernel)
+
+$(BUILD)/resources/all.o: $(VARIANTS:%=$(BUILD)/cuda/%.cu.o) cuda/resources.awk
+	$(compile_resources)
+
+$(VARIANTS:%=$(BUILD)/resources/%.o): $(BUILD)/resources/%.o: $(BUILD)/cuda/%.cu.o cuda/resources.awk
+	$(compile_resources)
+
+$(VARIANTS:%=$(BUILD)/sectorsim-%): $(BUILD)/sectorsim-%: $(OBJECTS) $(BUILD)/cuda/%.cu.o $(BUILD)/resources/%.o
+	$(LINK)
+
+.PHONY: $(VARIANTS) needs-nvcc libraries
+$(VARIANTS): %: needs-nvcc $(if $(NVCC),$(BUILD)/sectorsim-%)
+	@awk -f cuda/resources.awk $(BUILD)/cuda/$*.cu.log
+
+needs-nvcc:
+	@$(if $(NVCC),true,echo "This target needs nvcc, from the CUDA toolkit, on the PATH or as NVCC=." >&2; exit 1)
+
+# Each file holds the settings that its objects were built with, and changes only when they do.
+SETTINGS_c = $(CC) $(C_FLAGS)
+SETTINGS_nvcc = $(NVCC) $(NVCC_FLAGS)
+SETTINGS_link = $(LDFLAGS) $(LIBS)
+$(addprefix $(BUILD)/settings/,c nvcc link): $(BUILD)/settings/%: libraries
+	@mkdir -p $(@D)
+	@echo '$(SETTINGS_$*)' | cmp -s - $@ || echo '$(SETTINGS_$*)' >$@
+
+libraries:
+	@CC='$(CC)' make/setup verify $(INCLUDES) $(CPPFLAGS)
+
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

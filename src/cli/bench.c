@@ -1,0 +1,80 @@
+// sectorsim bench
+#include "cli/command.h"
+#include "cli/show.h"
+#include "engine/backends.h"
+#include "engine/benchmark.h"
+
+typedef struct {
+  BackendEntry entry;
+  Speed speed;
+} Row;
+
+static double ceiling_share(const Speed *speed) {
+  return speed->samples_per_s * speed->fma_per_sample / speed->fma_per_s;
+}
+
+static void print_text(const Job *job, const Row *rows, size_t count) {
+  printf("%s\n\n%-10s %11s %14s %12s %13s  %s\n", describe_size(job).text, "backend", "samples/s",
+         "of FP32 limit", "FP32 FMA/s", "drop links/s", "device");
+  for (const Row *row = rows; row < rows + count; row++)
+    if (row->entry.status.usable)
+      printf("%-10s %11s %13.0f%% %12s %13s  %s\n", row->entry.name,
+             phrase_count(row->speed.samples_per_s).text, 100 * ceiling_share(&row->speed),
+             phrase_count(row->speed.fma_per_s).text, phrase_count(row->speed.links_per_s).text,
+             row->entry.status.detail);
+    else
+      printf("%-10s cannot run: %s\n", row->entry.name, row->entry.status.detail);
+  printf("\nEach gave the reference's bits before it was timed. The FP32 limit counts %.0f FMA a sample;\n"
+         "integer and tensor units can pass it.\n",
+         rows[0].speed.fma_per_sample);
+}
+
+static void print_json(const Job *job, const Row *rows, size_t count) {
+  Json json = {0};
+  json_object(&json, NULL);
+  size_as_json(&json, job);
+  json_array(&json, "backends");
+  for (const Row *row = rows; row < rows + count; row++) {
+    json_object(&json, NULL);
+    json_text(&json, "name", row->entry.name);
+    json_flag(&json, "usable", row->entry.status.usable);
+    json_text(&json, row->entry.status.usable ? "device" : "reason", row->entry.status.detail);
+    if (row->entry.status.usable) {
+      json_number(&json, "samples_per_s", row->speed.samples_per_s);
+      json_number(&json, "drop_links_per_s", row->speed.links_per_s);
+      json_number(&json, "fma_per_s", row->speed.fma_per_s);
+      json_number(&json, "share_of_fp32_limit", ceiling_share(&row->speed));
+    }
+    json_end(&json);
+  }
+  json_end(&json);
+  json_end(&json);
+}
+
+static bool bench(const Arguments *arguments, const Job *job, Error *error) {
+  const BackendOptions *options = &arguments->device;
+  Row rows[BACKEND_COUNT] = {0};
+  size_t count = 0;
+  Phrase note;
+  if (!choose_backend(arguments->backend, options, &rows[0].entry, &note, error))
+    return false;
+  for (size_t index = 0; index < BACKEND_COUNT; index++) {
+    BackendEntry entry = probe_backend(index, options);
+    if (!backend_selected(arguments->backend, entry.name))
+      continue;
+    Row *row = &rows[count++];
+    row->entry = entry;
+    if (entry.status.usable && !(check_backend(job, entry.backend, options, error) &&
+                                 time_backend(job, entry.backend, options, &row->speed, error)))
+      return false;
+  }
+  (arguments->json ? print_json : print_text)(job, rows, count);
+  return true;
+}
+
+const Command bench_command = {.name = "bench",
+                               .usage = "[CONFIG]",
+                               .summary = "Check each backend against the reference, then time it",
+                               .options = OPTION_SET | OPTION_BACKEND,
+                               .max_operands = 1,
+                               .with_job = bench};

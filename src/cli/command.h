@@ -1,0 +1,48 @@
+// What a command is, and what the command line can give it.
+#ifndef SECTORSIM_CLI_COMMAND_H
+#define SECTORSIM_CLI_COMMAND_H
+
+#include "backend/backend.h"
+#include "network/job.h"
+
+typedef enum {
+  OPTION_OUTPUT = 1 << 0,
+  OPTION_FORCE = 1 << 1,
+  OPTION_SET = 1 << 2,
+  OPTION_UE = 1 << 3,      // and --drop
+  OPTION_BACKEND = 1 << 4, // and the options of its device
+  OPTION_ALWAYS = 1 << 5,
+} OptionGroup;
+
+typedef struct {
+  size_t count;
+  const char **items;
+} Strings;
+
+typedef struct {
+  Strings operands, overrides;
+  const char *output, *backend;
+  BackendOptions device;
+  int ue; // -1 if not given
+  int drop;
+  bool force, json, quiet, help, version;
+} Arguments;
+
+typedef struct {
+  const char *name, *usage, *summary;
+  unsigned options; // of OptionGroup
+  size_t min_operands, max_operands;
+  // Exactly one is set. A job's config is the first operand. False with no error is STATUS_DIFFERENT.
+  bool (*with_job)(const Arguments *arguments, const Job *job, Error *error);
+  bool (*without_job)(const Arguments *arguments, Error *error);
+} Command;
+
+extern const Command run_command, check_command, explain_command, compare_command, backends_command,
+    bench_command;
+
+// `words` follow the command's name. Free the arguments whatever the outcome.
+bool parse_arguments(Arguments *arguments, const Command *command, int count, char **words, Error *error);
+void free_arguments(Arguments *arguments);
+void print_command_help(const Command *command);
+
+#endif

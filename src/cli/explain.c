@@ -1,0 +1,155 @@
+// sectorsim explain
+#include "cli/command.h"
+#include "cli/json.h"
+
+#include <stdlib.h>
+
+enum { MAX_INTERFERERS = 8 };
+
+typedef struct {
+  uint32_t sector;
+  Path path;
+  LinkBudget budget;
+} TracedLink;
+
+typedef struct {
+  const Job *job;
+  uint32_t drop, index;
+  Ue ue;
+  Attachment attachment;
+  TracedLink *links; // strongest first
+  size_t shown;      // the serving link and some interferers
+} Explanation;
+
+static int stronger_first(const void *first, const void *second) {
+  const TracedLink *a = first, *b = second;
+  if (a->budget.received_dbm != b->budget.received_dbm)
+    return a->budget.received_dbm > b->budget.received_dbm ? -1 : 1;
+  return a->sector < b->sector ? -1 : 1;
+}
+
+// The same model functions as the drop step, so the same bits as the stored results.
+static void trace_links(Explanation *it) {
+  const World *world = &it->job->world;
+  it->ue = place_ue(&world->placement, world->seed, it->drop, it->index);
+  it->attachment = no_attachment();
+  for (uint32_t s = 0; s < world->sector_count; s++) {
+    Path path = trace_path(world, &world->sectors[s], &it->ue, it->drop, it->index);
+    LinkBudget budget = link_budget(&world->sectors[s], &it->ue, &path);
+    consider_sector(&it->attachment, s, &budget, over_noise(budget.received_dbm, world->noise_dbm));
+    it->links[s] = (TracedLink){s, path, budget};
+  }
+  qsort(it->links, world->sector_count, sizeof *it->links, stronger_first);
+  it->shown = min_u32(world->sector_count, 1 + MAX_INTERFERERS);
+}
+
+static double interference_dbm(const Explanation *it) {
+  return it->links[0].budget.received_dbm - sir_db(&it->attachment);
+}
+
+static void print_serving_link(const Explanation *it) {
+  const TracedLink *link = &it->links[0];
+  const Sector *sector = &it->job->world.sectors[link->sector];
+  printf("Serving sector %u, %.1f m away, %s (probability %.3f)\n", link->sector,
+         link->path.geometry.distance_2d_m, link->path.los ? "line of sight" : "no line of sight",
+         link->path.los_probability);
+  printf("    path loss         %8.2f dB\n", link->path.path_loss_db);
+  printf("  + penetration loss  %8.2f dB\n", it->ue.penetration_loss_db);
+  printf("  + shadowing         %8.2f dB\n", link->path.shadowing_db);
+  printf("  + feeder loss       %8.2f dB\n", sector->feeder_loss_db);
+  printf("  - antenna gain      %8.2f dB\n", link->budget.antenna_gain_db);
+  printf("  = coupling loss     %8.2f dB%s\n\n", link->budget.coupling_loss_db,
+         link->budget.coupling_loss_db == MAX_COUPLING_LOSS_DB ? " (the cap)" : "");
+  printf("    transmit power    %8.2f dBm over %u RBs\n", sector->power_dbm, it->job->rbs);
+  printf("    received power    %8.2f dBm\n", link->budget.received_dbm);
+  printf("    interference      %8.2f dBm at full load\n", interference_dbm(it));
+  printf("    noise             %8.2f dBm\n", it->job->world.noise_dbm);
+  printf("    SIR               %8.2f dB\n", sir_db(&it->attachment));
+  printf("    geometry (SINR)   %8.2f dB\n", geometry_db(&it->attachment));
+}
+
+static void print_text(const Explanation *it) {
+  const Ue *ue = &it->ue;
+  printf("UE %u of drop %u at x = %.1f m, y = %.1f m, %.1f m high, %s\n\n", it->index, it->drop,
+         ue->position.x_m, ue->position.y_m, ue->position.height_m,
+         ue->behind_wall ? phrase("%.1f m inside a %s-loss building", ue->indoor_distance_m,
+                                  ue->high_loss ? "high" : "low")
+                               .text
+         : ue->indoor ? "indoors"
+                      : "outdoors");
+  print_serving_link(it);
+  if (it->shown > 1)
+    printf("\nStrongest interferers\n  sector  distance m  LOS  path dB  shadow dB  antenna dB  coupling dB  "
+           "received dBm  share\n");
+  for (const TracedLink *link = it->links + 1; link < it->links + it->shown; link++)
+    printf("  %6u %11.1f %4s %8.2f %10.2f %11.2f %12.2f %13.2f %5.1f%%\n", link->sector,
+           link->path.geometry.distance_2d_m, link->path.los ? "yes" : "no", link->path.path_loss_db,
+           link->path.shadowing_db, link->budget.antenna_gain_db, link->budget.coupling_loss_db,
+           link->budget.received_dbm,
+           100 * from_db((float)(link->budget.received_dbm - interference_dbm(it))));
+}
+
+static void link_as_json(Json *json, const char *name, const Explanation *it, const TracedLink *link) {
+  const Sector *sector = &it->job->world.sectors[link->sector];
+  json_object(json, name);
+  json_number(json, "sector", link->sector);
+  json_number(json, "distance_2d_m", link->path.geometry.distance_2d_m);
+  json_number(json, "distance_3d_m", link->path.geometry.distance_3d_m);
+  json_flag(json, "los", link->path.los);
+  json_number(json, "los_probability", link->path.los_probability);
+  json_number(json, "power_dbm", sector->power_dbm);
+  json_number(json, "path_loss_db", link->path.path_loss_db);
+  json_number(json, "penetration_loss_db", it->ue.penetration_loss_db);
+  json_number(json, "shadowing_db", link->path.shadowing_db);
+  json_number(json, "feeder_loss_db", sector->feeder_loss_db);
+  json_number(json, "antenna_gain_db", link->budget.antenna_gain_db);
+  json_number(json, "coupling_loss_db", link->budget.coupling_loss_db);
+  json_number(json, "received_dbm", link->budget.received_dbm);
+  json_end(json);
+}
+
+static void print_json(const Explanation *it) {
+  Json json = {0};
+  json_object(&json, NULL);
+  json_number(&json, "drop", it->drop);
+  json_number(&json, "ue", it->index);
+  json_number(&json, "x_m", it->ue.position.x_m);
+  json_number(&json, "y_m", it->ue.position.y_m);
+  json_number(&json, "height_m", it->ue.position.height_m);
+  json_flag(&json, "indoor", it->ue.indoor);
+  link_as_json(&json, "serving", it, &it->links[0]);
+  json_array(&json, "interferers");
+  for (size_t i = 1; i < it->shown; i++)
+    link_as_json(&json, NULL, it, &it->links[i]);
+  json_end(&json);
+  json_number(&json, "noise_dbm", it->job->world.noise_dbm);
+  json_number(&json, "interference_dbm", interference_dbm(it));
+  json_number(&json, "geometry_db", geometry_db(&it->attachment));
+  json_number(&json, "sir_db", sir_db(&it->attachment));
+  json_end(&json);
+}
+
+static bool explain(const Arguments *arguments, const Job *job, Error *error) {
+  if (arguments->ue < 0 || (uint32_t)arguments->ue >= job->ues)
+    return refuse(error, "explain needs --ue with a number from 0 to %u.", job->ues - 1);
+  if ((uint32_t)arguments->drop >= job->drops)
+    return refuse(error, "--drop is %d, but must be from 0 to %u.", arguments->drop, job->drops - 1);
+  Explanation it = {.job = job,
+                    .drop = (uint32_t)arguments->drop,
+                    .index = (uint32_t)arguments->ue,
+                    .links = allocate(job->sectors, sizeof *it.links, error)};
+  if (!it.links)
+    return false;
+  trace_links(&it);
+  (arguments->json ? print_json : print_text)(&it);
+  free(it.links);
+  return true;
+}
+
+const Command explain_command = {.name = "explain",
+                                 .usage = "[CONFIG] --ue N [--drop D]",
+                                 .summary =
+                                     "Show one UE's link budget, term by term, and its strongest interferers",
+                                 .options = OPTION_UE | OPTION_SET | OPTION_BACKEND,
+                                 .max_operands = 1,
+                                 .with_job = explain};

@@ -1,0 +1,85 @@
+// Finds the command, runs it, and turns its outcome into an exit status.
+#include "base/version.h"
+#include "cli/command.h"
+
+#include <errno.h>
+#include <signal.h>
+
+static const Command *const commands[] = {&run_command,     &check_command,    &explain_command,
+                                          &compare_command, &backends_command, &bench_command};
+
+static void print_overview(FILE *out) {
+  fputs("Usage: sectorsim COMMAND [OPTIONS]\n\nSimulates interference in a cellular network.\n\nCommands:\n",
+        out);
+  for (size_t i = 0; i < COUNT_OF(commands); i++)
+    fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+  fputs("\nsectorsim COMMAND --help lists a command's options, and sectorsim check every default.\n"
+        "Exit status: 0 success, 1 compare found a difference, 2 bad usage or input, 3 failure while "
+        "running.\n",
+        out);
+}
+
+static void print_version(void) {
+  puts("sectorsim " SECTORSIM_VERSION);
+}
+
+static const Command *find_command(const char *name, Error *error) {
+  Nearest nearest = nearest_to(name);
+  for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    if (strcmp(commands[i]->name, name) == 0)
+      return commands[i];
+    nearest_consider(&nearest, commands[i]->name, commands[i]->name);
+  }
+  error_set(error, STATUS_BAD_INPUT, "there is no command \"%s\".%s See sectorsim --help.", name,
+            nearest_hint(&nearest).text);
+  return NULL;
+}
+
+static bool execute(const Command *command, const Arguments *arguments, Error *error) {
+  if (arguments->help)
+    return print_command_help(command), true;
+  if (arguments->version)
+    return print_version(), true;
+  if (command->without_job)
+    return command->without_job(arguments, error);
+  Job job;
+  bool done = job_load(&job, arguments->operands.items[0], arguments->overrides.items,
+                       arguments->overrides.count, error) &&
+              command->with_job(arguments, &job, error);
+  job_free(&job);
+  return done;
+}
+
+static bool dispatch(int count, char **words, Error *error) {
+  bool help = strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 || strcmp(words[0], "help") == 0;
+  if (help && count == 1)
+    return print_overview(stdout), true;
+  if (strcmp(words[0], "--version") == 0)
+    return print_version(), true;
+  const Command *command = find_command(words[help], error);
+  if (!command)
+    return false;
+  if (help)
+    return print_command_help(command), true;
+  Arguments arguments;
+  bool done = parse_arguments(&arguments, command, count - 1, words + 1, error) &&
+              execute(command, &arguments, error);
+  free_arguments(&arguments);
+  return done;
+}
+
+int main(int argc, char **argv) {
+  if (argc < 2) {
+    print_overview(stderr);
+    return STATUS_BAD_INPUT;
+  }
+  signal(SIGXFSZ, SIG_IGN); // a file size limit is then a failed write, with a message
+  Error error = {0};
+  bool done = dispatch(argc - 1, argv + 1, &error);
+  if (fflush(stdout) != 0 || ferror(stdout))
+    error_set(&error, STATUS_FAILED, "cannot write to standard output: %s", strerror(errno));
+  if (error.status == STATUS_OK)
+    return done ? STATUS_OK : STATUS_DIFFERENT;
+  fprintf(stderr, "error: %s\n", error.message);
+  return (int)error.status;
+}

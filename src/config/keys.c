@@ -1,0 +1,217 @@
+#include "config/keys.h"
+
+#include "model/fading.h"
+#include "model/link_budget.h"
+
+#define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
+#define KEY(kind, member) .name = #member, .type = (kind), .offset = offsetof(OWNER, member)
+#define WHOLE(member, value, least, most)                                                                    \
+  KEY(KEY_WHOLE, member), .fallback = (value), .low = (least), .high = (most)
+#define NUMBER(member, value, least, most)                                                                   \
+  KEY(KEY_NUMBER, member), .fallback = (value), .low = (least), .high = (most)
+#define FLAG(member, value) KEY(KEY_FLAG, member), .fallback = (value)
+// The first choice is the default. Their order is that of the matching enum.
+#define CHOICE(member, ...) KEY(KEY_CHOICE, member), CHOICES(__VA_ARGS__)
+#define GROUP(member, keys) KEY(KEY_GROUP, member), .members = (keys)
+#define LIST(member, keys, item, most)                                                                       \
+  KEY(KEY_LIST, member), .members = (keys), .item_size = sizeof(item), .high = (most)
+
+#define FAR_M 1e7
+#define DROPPED "ue.positions=none"
+#define COLUMN "antenna=3gpp"
+#define UPLINK "direction=uplink"
+#define RAY_ON_LOS_PROFILE "profile!=none|tdl_d|tdl_e"
+
+#define OWNER CarrierSettings
+static const Key carrier_keys[] = {
+    {NUMBER(frequency_ghz, 3.5, 0.1, 100)},
+    {NUMBER(bandwidth_mhz, 20, 0.1, 2000)},
+    {WHOLE(subcarrier_khz, 30, 15, 960), CHOICES("15", "30", "60", "120", "240", "480", "960")},
+    {WHOLE(resource_blocks, NAN, 1, MAX_RBS)},
+    {0},
+};
+#undef OWNER
+
+#define OWNER SectorSettings
+enum { PLACING_KEYS = 3 }; // the first ones, which only a listed sector has
+static const Key sector_keys[] = {
+    {NUMBER(x_m, NAN, -FAR_M, FAR_M), .required = true},
+    {NUMBER(y_m, NAN, -FAR_M, FAR_M), .required = true},
+    {NUMBER(azimuth_deg, 0, -360, 360)},
+    {NUMBER(height_m, 25, 0, 1000)},
+    {NUMBER(power_dbm, 46, -100, 90)},
+    {NUMBER(noise_figure_db, 5, 0, 50), .when = UPLINK},
+    {NUMBER(feeder_loss_db, 0, 0, 100)},
+    {CHOICE(antenna, "3gpp", "isotropic")},
+    {WHOLE(elements, 10, 1, 128), .when = COLUMN},
+    {NUMBER(electrical_tilt_deg, 12, -90, 90), .when = COLUMN},
+    {NUMBER(mechanical_tilt_deg, 0, -90, 90), .when = "antenna!=isotropic"},
+    // TR 38.901 Table 7.3-1
+    {NUMBER(element_gain_dbi, 8, -30, 30), .when = COLUMN},
+    {NUMBER(element_spacing_wavelengths, 0.5, 0.1, 4), .when = COLUMN},
+    {NUMBER(horizontal_beamwidth_deg, 65, 1, 360), .when = COLUMN},
+    {NUMBER(vertical_beamwidth_deg, 65, 1, 180), .when = COLUMN},
+    {NUMBER(front_to_back_db, 30, 0, 100), .when = COLUMN},
+    {NUMBER(side_lobe_db, 30, 0, 100), .when = COLUMN},
+    {0},
+};
+#undef OWNER
+
+#define OWNER LayoutSettings
+static const Key layout_keys[] = {
+    {CHOICE(type, "hex", "indoor", "list")},
+    {WHOLE(rings, 2, 0, 100), .when = "type=hex", .clashes = true},
+    {NUMBER(site_distance_m, 500, 1, 50000), .when = "type=hex|indoor", .clashes = true},
+    {WHOLE(sectors_per_site, 3, 1, 6), CHOICES("1", "3", "6"), .when = "type=hex|indoor", .clashes = true},
+    {FLAG(wrap_around, true), .when = "type=hex", .clashes = true},
+    {LIST(sectors, sector_keys, SectorSettings, MAX_SECTORS), .low = 1, .inherits = "sector",
+     .when = "type=list", .clashes = true},
+    {0},
+};
+#undef OWNER
+
+#define OWNER PositionSettings
+static const Key position_keys[] = {
+    {NUMBER(x_m, NAN, -FAR_M, FAR_M), .required = true},
+    {NUMBER(y_m, NAN, -FAR_M, FAR_M), .required = true},
+    {NUMBER(height_m, 1.5, 0, 1000)},
+    {0},
+};
+#undef OWNER
+
+#define OWNER UeSettings
+static const Key ue_keys[] = {
+    {WHOLE(per_sector, 10, 1, MAX_UES), .when = DROPPED, .clashes = true},
+    {NUMBER(indoor_fraction, 0.8, 0, 1), .when = DROPPED},
+    {NUMBER(high_loss_fraction, 0.5, 0, 1), .when = DROPPED " & propagation.model!=inh & indoor_fraction!=0"},
+    {NUMBER(min_distance_m, 35, 0, FAR_M), .when = DROPPED},
+    {NUMBER(height_m, 1.5, 0, 1000)},
+    {NUMBER(speed_kmh, 3, 0, 1000), .when = "fading.profile!=none"},
+    {NUMBER(noise_figure_db, 9, 0, 50)},
+    {NUMBER(max_power_dbm, 23, -50, 60), .when = UPLINK},
+    {NUMBER(acs_db, 33, 0, 300), .when = "interferers=given"},
+    {KEY(KEY_NUMBERS, area_m), .count = 4, .low = -FAR_M, .high = FAR_M,
+     .when = DROPPED " & layout.type!=hex|indoor", .clashes = true},
+    {LIST(positions, position_keys, PositionSettings, MAX_UES), .low = 1, .inherits = "ue"},
+    {0},
+};
+#undef OWNER
+
+#define OWNER PropagationSettings
+static const Key propagation_keys[] = {
+    {CHOICE(model, "uma", "umi", "rma", "inh", "free_space", "log_distance")},
+    {CHOICE(los, "random", "always", "never")},
+    {FLAG(shadowing, true), .when = "model!=free_space"},
+    {CHOICE(office, "open", "mixed"), .when = "model=inh"},
+    // TR 38.901 Table 7.4.1-1
+    {NUMBER(building_height_m, 5, 5, 50), .when = "model=rma"},
+    {NUMBER(street_width_m, 20, 5, 50), .when = "model=rma"},
+    {NUMBER(exponent, 3.5, 1, 10), .when = "model=log_distance"},
+    {NUMBER(reference_distance_m, 1, 1, 10000), .when = "model=log_distance"},
+    {NUMBER(reference_loss_db, NAN, 0, 250), .when = "model=log_distance"},
+    {NUMBER(shadowing_sigma_db, 8, 0, 20), .when = "model=log_distance & shadowing=true"},
+    {0},
+};
+#undef OWNER
+
+#define OWNER FadingSettings
+static const Key fading_keys[] = {
+    {CHOICE(profile, "tdl_c", "none", "flat", "tdl_a", "tdl_b", "tdl_d", "tdl_e", "epa", "eva", "etu",
+            "ped_a", "ped_b", "veh_a", "veh_b")},
+    {NUMBER(delay_spread_ns, 300, 0, 10000), .when = "profile=tdl_a|tdl_b|tdl_c|tdl_d|tdl_e"},
+    {FLAG(rician, true), .when = RAY_ON_LOS_PROFILE},
+    {NUMBER(k_factor_db, 9, -30, 25), .when = RAY_ON_LOS_PROFILE " & rician=true"},
+    {0},
+};
+#undef OWNER
+
+#define OWNER SchedulerSettings
+static const Key scheduler_keys[] = {
+    {CHOICE(type, "equal_share")},
+    {0},
+};
+#undef OWNER
+
+#define OWNER LinkSettings
+static const Key link_keys[] = {
+    {CHOICE(model, "shannon")},
+    // TR 36.942 Annex A
+    {NUMBER(efficiency, 0.6, 0.001, 1)},
+    {NUMBER(min_sinr_db, -10, -300, 300)},
+    {NUMBER(max_sinr_db, 30, -300, 300)},
+    {0},
+};
+#undef OWNER
+
+#define OWNER TrafficSettings
+static const Key traffic_keys[] = {
+    {CHOICE(model, "full_buffer")},
+    {0},
+};
+#undef OWNER
+
+#define OWNER UplinkSettings
+static const Key uplink_keys[] = {
+    // TS 38.213 clause 7.1.1
+    {NUMBER(p0_dbm, -90, -202, 24), .when = UPLINK},
+    {NUMBER(alpha, 0.8, 0, 1), .when = UPLINK},
+    {0},
+};
+#undef OWNER
+
+#define OWNER OutputSettings
+static const Key output_keys[] = {
+    {FLAG(links, false)},
+    {FLAG(samples, false), .when = "slots!=0", .clashes = true},
+    {0},
+};
+#undef OWNER
+
+#define OWNER Scenario
+const Key root_keys[] = {
+    {WHOLE(seed, 1, 0, 0x1p63)},
+    {WHOLE(drops, 4, 1, 1e9)},
+    {WHOLE(slots, 100, 0, 1e9)},
+    {CHOICE(direction, "downlink")},
+    {GROUP(carrier, carrier_keys)},
+    {GROUP(layout, layout_keys)},
+    {GROUP(sector, sector_keys + PLACING_KEYS)},
+    {GROUP(ue, ue_keys)},
+    {GROUP(propagation, propagation_keys)},
+    {GROUP(fading, fading_keys)},
+    {GROUP(scheduler, scheduler_keys)},
+    {GROUP(link, link_keys)},
+    {GROUP(traffic, traffic_keys)},
+    {GROUP(uplink, uplink_keys)},
+    {LIST(interferers, position_keys, PositionSettings, 0)},
+    {GROUP(output, output_keys)},
+    {0},
+};
+#undef OWNER
+
+const Preset presets[] = {
+    {"layout.type=indoor", "propagation.model", MODEL_INH},
+    // TR 38.901 Table 7.2-1
+    {"propagation.model=umi", "layout.site_distance_m", 200},
+    {"propagation.model=umi", "sector.height_m", 10},
+    {"propagation.model=umi", "ue.min_distance_m", 10},
+    // Table 7.2-3; clause 7.4.3.1 has only low-loss buildings in RMa
+    {"propagation.model=rma", "layout.site_distance_m", 1732},
+    {"propagation.model=rma", "sector.height_m", 35},
+    {"propagation.model=rma", "ue.indoor_fraction", 0.5},
+    {"propagation.model=rma", "ue.high_loss_fraction", 0},
+    // Table 7.2-2
+    {"propagation.model=inh", "layout.site_distance_m", 20},
+    {"propagation.model=inh", "sector.height_m", 3},
+    {"propagation.model=inh", "ue.height_m", 1},
+    {"propagation.model=inh", "ue.min_distance_m", 0},
+    {"propagation.model=inh", "ue.indoor_fraction", 1},
+    {"layout.type=indoor", "layout.site_distance_m", 20},
+    {"layout.type=indoor", "sector.height_m", 3},
+    {"layout.type=indoor", "ue.height_m", 1},
+    {"layout.type=indoor", "ue.min_distance_m", 0},
+    // Table 7.5-6
+    {"propagation.model=rma|inh", "fading.k_factor_db", 7},
+    {"propagation.model=free_space|log_distance", "ue.indoor_fraction", 0},
+    {0},
+};

@@ -1,0 +1,45 @@
+// The one table of config keys, which drives defaults, ranges, --set and the resolved text.
+#ifndef SECTORSIM_CONFIG_KEYS_H
+#define SECTORSIM_CONFIG_KEYS_H
+
+#include "config/scenario.h"
+
+typedef enum {
+  KEY_WHOLE,   // int64_t
+  KEY_NUMBER,  // double
+  KEY_FLAG,    // bool
+  KEY_CHOICE,  // Choice
+  KEY_NUMBERS, // List of double
+  KEY_GROUP,   // a struct of `members`
+  KEY_LIST,    // List of such structs
+} KeyType;
+
+typedef struct Key Key;
+struct Key {
+  const char *name; // NULL ends a table
+  KeyType type;
+  size_t offset;
+  double fallback;            // the default; NAN for none
+  double low, high;           // of a value; for KEY_LIST, of the count
+  const char *const *choices; // ends with NULL; a KEY_WHOLE may have them too
+  // When the key has an effect, as "key=this|that & key!=other". A key is sought among its siblings first.
+  const char *when;
+  bool clashes;  // giving it at other times is an error, not just a warning
+  bool required; // in a list's item
+  size_t count;  // of a KEY_NUMBERS, if fixed
+  const Key *members;
+  size_t item_size;
+  const char *inherits; // the group whose keys of the same name are a list item's defaults
+};
+
+extern const Key root_keys[];
+
+// A default that follows the scenario. Later rows win.
+typedef struct {
+  const char *when, *key;
+  double value;
+} Preset;
+
+extern const Preset presets[];
+
+#endif

@@ -1,0 +1,110 @@
+// --set edits the tree before it is read, so an override passes the same checks as a line of the file.
+#include "config/syntax.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static config_setting_t *add_setting(config_setting_t *parent, const char *name, int type,
+                                     const char *argument) {
+  config_setting_t *setting = config_setting_add(parent, name, type);
+  if (setting)
+    config_setting_set_hook(setting, (void *)argument);
+  return setting;
+}
+
+static bool copy_setting(config_setting_t *parent, const char *name, const config_setting_t *source,
+                         const char *argument) {
+  config_setting_t *copy = add_setting(parent, name, config_setting_type(source), argument);
+  if (!copy)
+    return false;
+  switch (config_setting_type(source)) {
+  case CONFIG_TYPE_INT64:
+    return config_setting_set_int64(copy, config_setting_get_int64(source));
+  case CONFIG_TYPE_FLOAT:
+    return config_setting_set_float(copy, config_setting_get_float(source));
+  case CONFIG_TYPE_BOOL:
+    return config_setting_set_bool(copy, config_setting_get_bool(source));
+  case CONFIG_TYPE_STRING:
+    return config_setting_set_string(copy, config_setting_get_string(source));
+  default:
+    for (int i = 0; i < config_setting_length(source); i++) {
+      const config_setting_t *member = config_setting_get_elem(source, (unsigned)i);
+      if (!copy_setting(copy, config_setting_name(member), member, argument))
+        return false;
+    }
+    return true;
+  }
+}
+
+// A value that opens with a quote or bracket is libconfig. Any other is, too, if it parses as one number or
+// flag; if not, it is a string.
+static bool put_value(config_setting_t *parent, const char *name, const char *text, const char *argument,
+                      Error *error) {
+  char *line = allocate(strlen(text) + sizeof "value = \n", 1, error);
+  if (!line)
+    return false;
+  sprintf(line, "value = %s\n", text);
+  bool literal = *text && strchr("\"([{", *text);
+  config_t parsed;
+  config_init(&parsed);
+  Error syntax = {0};
+  bool valid = (literal || !strpbrk(text, "#/;,")) &&
+               parse_config(&parsed, line, phrase("--set %.100s", argument).text, &syntax) &&
+               config_setting_length(config_root_setting(&parsed)) == 1;
+  config_setting_remove(parent, name);
+  bool stored = false;
+  if (valid) {
+    stored = copy_setting(parent, name, config_lookup(&parsed, "value"), argument);
+  } else if (literal) {
+    error_set(error, STATUS_BAD_INPUT, "%s",
+              syntax.status ? syntax.message : "--set takes one KEY=VALUE each time");
+  } else {
+    config_setting_t *string = add_setting(parent, name, CONFIG_TYPE_STRING, argument);
+    stored = string && config_setting_set_string(string, text);
+  }
+  config_destroy(&parsed);
+  free(line);
+  return stored || refuse(error, "--set %s: \"%s\" is not the name of a key", argument, name);
+}
+
+// Steps into the group `name`, making it if need be, or into the list item `name[index]`.
+static config_setting_t *descend(config_setting_t *parent, char *name, const char *argument, Error *error) {
+  char *bracket = strchr(name, '['), *end = NULL;
+  if (!bracket) {
+    config_setting_t *group = config_setting_get_member(parent, name);
+    group = group ? group : add_setting(parent, name, CONFIG_TYPE_GROUP, argument);
+    if (group && config_setting_is_group(group))
+      return group;
+    error_set(error, STATUS_BAD_INPUT, "--set %s: \"%s\" is not a group of keys", argument, name);
+    return NULL;
+  }
+  *bracket = '\0';
+  config_setting_t *list = config_setting_get_member(parent, name);
+  int count = list && config_setting_is_list(list) ? config_setting_length(list) : 0;
+  long index = isdigit((unsigned char)bracket[1]) ? strtol(bracket + 1, &end, 10) : count;
+  config_setting_t *item =
+      index < count && end && strcmp(end, "]") == 0 ? config_setting_get_elem(list, (unsigned)index) : NULL;
+  if (item && config_setting_is_group(item))
+    return item;
+  error_set(error, STATUS_BAD_INPUT, "--set %s: no such item: %s has %d, counted from 0", argument, name,
+            count);
+  return NULL;
+}
+
+bool apply_override(config_t *tree, const char *argument, Error *error) {
+  const char *equals = strchr(argument, '=');
+  if (!equals || equals == argument)
+    return refuse(error, "--set %s: expected KEY=VALUE, as in --set layout.rings=1", argument);
+  int length = (int)(equals - argument);
+  while (length > 0 && argument[length - 1] == ' ')
+    length--;
+  Phrase path = phrase("%.*s", length, argument);
+  config_setting_t *parent = config_root_setting(tree);
+  char *name = path.text;
+  for (char *dot; parent && (dot = strchr(name, '.')); name = dot + 1) {
+    *dot = '\0';
+    parent = descend(parent, name, argument, error);
+  }
+  return parent && put_value(parent, name, equals + 1 + strspn(equals + 1, " "), argument, error);
+}

@@ -1,0 +1,195 @@
+#include "config/read.h"
+
+#include "config/syntax.h"
+#include "config/values.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  Scenario *scenario;
+  Error *error;
+} Reader;
+
+static Phrase spell_setting(const config_setting_t *setting) {
+  switch (config_setting_type(setting)) {
+  case CONFIG_TYPE_INT64:
+    return phrase("%lld", config_setting_get_int64(setting));
+  case CONFIG_TYPE_FLOAT:
+    return phrase_number(config_setting_get_float(setting));
+  case CONFIG_TYPE_BOOL:
+    return phrase("%s", config_setting_get_bool(setting) ? "true" : "false");
+  case CONFIG_TYPE_STRING:
+    return phrase("\"%.100s\"", config_setting_get_string(setting));
+  case CONFIG_TYPE_GROUP:
+    return phrase("a group");
+  default:
+    return phrase("a list of %d", config_setting_length(setting));
+  }
+}
+
+static bool refuse_value(const Reader *reader, const config_setting_t *setting, const char *legal,
+                         const char *hint) {
+  return refuse(reader->error, "%s: %s is %s, but must be %s.%s",
+                setting_origin(setting, reader->scenario->path).text, setting_name(setting).text,
+                spell_setting(setting).text, legal, hint);
+}
+
+static void consider_keys(Nearest *nearest, const Key *keys, const char *prefix) {
+  for (const Key *key = keys; key->name; key++) {
+    Phrase name = phrase("%s%s%s", prefix, *prefix ? "." : "", key->name);
+    nearest_consider(nearest, key->name, name.text);
+  }
+}
+
+static bool refuse_unknown_key(const Reader *reader, const config_setting_t *setting, const Key *keys) {
+  Phrase group = setting_name(config_setting_parent(setting)), known = {""};
+  Nearest nearest = nearest_to(config_setting_name(setting));
+  consider_keys(&nearest, keys, group.text);
+  // The key may be right, but in the wrong group.
+  consider_keys(&nearest, root_keys, "");
+  for (const Key *other = root_keys; other->name; other++)
+    if (other->type == KEY_GROUP)
+      consider_keys(&nearest, other->members, other->name);
+  for (const Key *key = keys; key->name; key++)
+    phrase_append(&known, "%s%s", key == keys ? "" : ", ", key->name);
+  return refuse(reader->error, "%s: unknown key %s.%s The keys %s%s are: %s.",
+                setting_origin(setting, reader->scenario->path).text, setting_name(setting).text,
+                nearest_hint(&nearest).text, group.text[0] ? "of " : "at the top level", group.text,
+                known.text);
+}
+
+static bool number_in_range(const config_setting_t *setting, const Key *key, double *number) {
+  int type = config_setting_type(setting);
+  *number = type == CONFIG_TYPE_INT64   ? (double)config_setting_get_int64(setting)
+            : type == CONFIG_TYPE_FLOAT ? config_setting_get_float(setting) + 0.0 // no negative zero
+                                        : NAN;
+  return *number >= key->low && *number <= key->high;
+}
+
+static int find_choice(const Key *key, const char *text) {
+  for (int i = 0; text && key->choices[i]; i++)
+    if (strcmp(key->choices[i], text) == 0)
+      return i;
+  return -1;
+}
+
+static bool read_whole(const config_setting_t *setting, Value value) {
+  double number;
+  if (!number_in_range(setting, value.key, &number))
+    return false;
+  bool exact = config_setting_type(setting) == CONFIG_TYPE_INT64;
+  if (!exact && (number != floor(number) || number >= 0x1p53))
+    return false;
+  *(int64_t *)value.at = exact ? config_setting_get_int64(setting) : (int64_t)number;
+  return !value.key->choices || find_choice(value.key, spell_value(value).text) >= 0;
+}
+
+static bool read_choice(const Reader *reader, const config_setting_t *setting, Value value) {
+  const char *text = config_setting_get_string(setting);
+  *(Choice *)value.at = find_choice(value.key, text);
+  if (*(Choice *)value.at >= 0)
+    return true;
+  Nearest nearest = nearest_to(text);
+  for (const char *const *choice = value.key->choices; text && *choice; choice++)
+    nearest_consider(&nearest, *choice, phrase("\"%s\"", *choice).text);
+  return refuse_value(reader, setting, legal_values(value.key).text, nearest_hint(&nearest).text);
+}
+
+static bool read_numbers(const Reader *reader, const config_setting_t *setting, Value value) {
+  List *list = value.at;
+  size_t count = config_setting_is_list(setting) ? (size_t)config_setting_length(setting) : 0;
+  if (!count || (value.key->count && count != value.key->count) ||
+      !(list->items = allocate(count, sizeof(double), reader->error)))
+    return false;
+  for (list->count = 0; list->count < count; list->count++)
+    if (!number_in_range(config_setting_get_elem(setting, (unsigned)list->count), value.key,
+                         (double *)list->items + list->count))
+      return false;
+  return true;
+}
+
+static bool read_group(const Reader *reader, const config_setting_t *group, Scope scope);
+
+static bool read_setting(const Reader *reader, const config_setting_t *setting, Value value) {
+  switch (value.key->type) {
+  case KEY_WHOLE:
+    return read_whole(setting, value);
+  case KEY_NUMBER:
+    return number_in_range(setting, value.key, value.at);
+  case KEY_FLAG:
+    *(bool *)value.at = config_setting_get_bool(setting);
+    return config_setting_type(setting) == CONFIG_TYPE_BOOL;
+  case KEY_CHOICE:
+    return read_choice(reader, setting, value);
+  case KEY_NUMBERS:
+    return read_numbers(reader, setting, value);
+  case KEY_GROUP:
+    return config_setting_is_group(setting) && read_group(reader, setting, group_scope(value));
+  default: // the items wait until their defaults are known
+    return config_setting_is_list(setting) && config_setting_length(setting) >= value.key->low &&
+           config_setting_length(setting) <= value.key->high;
+  }
+}
+
+static bool read_group(const Reader *reader, const config_setting_t *group, Scope scope) {
+  for (int i = 0; i < config_setting_length(group); i++) {
+    const config_setting_t *setting = config_setting_get_elem(group, (unsigned)i);
+    Value value = find_value(scope, config_setting_name(setting));
+    if (!value.key)
+      return refuse_unknown_key(reader, setting, scope.keys);
+    if (!read_setting(reader, setting, value))
+      return refuse_value(reader, setting, legal_values(value.key).text, "");
+  }
+  return true;
+}
+
+static bool read_item(const Reader *reader, const config_setting_t *setting, const Key *list, Scope item) {
+  if (!config_setting_is_group(setting))
+    return refuse_value(reader, setting, "a group, as in { x_m = 0; y_m = 0; }", "");
+  set_defaults(item);
+  if (list->inherits)
+    inherit_values(item, group_scope(find_value(root_scope(reader->scenario), list->inherits)));
+  if (!read_group(reader, setting, item))
+    return false;
+  for (const Key *key = item.keys; key->name; key++)
+    if (key->required && !config_setting_get_member(setting, key->name))
+      return refuse(reader->error, "%s: %s lacks %s, which must be %s.",
+                    setting_origin(setting, reader->scenario->path).text, setting_name(setting).text,
+                    key->name, legal_values(key).text);
+  return true;
+}
+
+static bool read_lists(const Reader *reader, const config_setting_t *group, Scope scope) {
+  for (int i = 0; i < config_setting_length(group); i++) {
+    const config_setting_t *setting = config_setting_get_elem(group, (unsigned)i);
+    Value value = find_value(scope, config_setting_name(setting));
+    if (value.key->type == KEY_GROUP && !read_lists(reader, setting, group_scope(value)))
+      return false;
+    if (value.key->type != KEY_LIST)
+      continue;
+    List *list = value.at;
+    size_t count = (size_t)config_setting_length(setting);
+    if (!(list->items = allocate(count, value.key->item_size, reader->error)))
+      return false;
+    list->count = count;
+    for (size_t item = 0; item < count; item++)
+      if (!read_item(reader, config_setting_get_elem(setting, (unsigned)item), value.key,
+                     item_scope(value, item)))
+        return false;
+  }
+  return true;
+}
+
+bool read_values(Scenario *scenario, Error *error) {
+  Reader reader = {scenario, error};
+  Scope root = root_scope(scenario);
+  set_defaults(root);
+  if (!read_group(&reader, config_root_setting(scenario->tree), root))
+    return false;
+  for (const Preset *preset = presets; preset->key; preset++)
+    if (condition_holds(scenario, root, preset->when, NULL) && !config_lookup(scenario->tree, preset->key))
+      set_value(find_value(root, preset->key), preset->value);
+  return read_lists(&reader, config_root_setting(scenario->tree), root);
+}

@@ -1,0 +1,13 @@
+// From the libconfig tree to a scenario's values.
+#ifndef SECTORSIM_CONFIG_READ_H
+#define SECTORSIM_CONFIG_READ_H
+
+#include "config/scenario.h"
+
+// Checks each setting's name, type and range, and fills in the defaults.
+bool read_values(Scenario *scenario, Error *error);
+
+// Refuses settings that contradict each other, and warns of those that have no effect.
+bool check_consistency(const Scenario *scenario, Error *error);
+
+#endif

@@ -1,0 +1,59 @@
+#include "config/scenario.h"
+
+#include "base/text_file.h"
+#include "config/read.h"
+#include "config/syntax.h"
+#include "config/values.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+static bool parse_file(config_t *tree, const char *path, Error *error) {
+  char *text = read_text_file(path, error);
+  bool parsed = text && parse_config(tree, text, path, error);
+  free(text);
+  return parsed;
+}
+
+bool scenario_load(Scenario *scenario, const char *path, const char *const *overrides, size_t override_count,
+                   Error *error) {
+  *scenario = (Scenario){.path = path, .tree = allocate(1, sizeof(config_t), error)};
+  if (!scenario->tree)
+    return false;
+  config_init(scenario->tree);
+  if (path && !parse_file(scenario->tree, path, error))
+    return false;
+  for (size_t i = 0; i < override_count; i++)
+    if (!apply_override(scenario->tree, overrides[i], error))
+      return false;
+  return read_values(scenario, error) && check_consistency(scenario, error);
+}
+
+void scenario_free(Scenario *scenario) {
+  free_values(root_scope(scenario));
+  if (scenario->tree)
+    config_destroy(scenario->tree);
+  free(scenario->tree);
+  *scenario = (Scenario){0};
+}
+
+Phrase scenario_origin(const Scenario *scenario, const char *key) {
+  const config_setting_t *setting = config_lookup(scenario->tree, key);
+  if (setting)
+    return setting_origin(setting, scenario->path);
+  return scenario->path ? phrase("%s, by default", scenario->path) : phrase("by default");
+}
+
+Phrase scenario_value(const Scenario *scenario, const char *key) {
+  return spell_value(find_value(root_scope(scenario), key));
+}
+
+void scenario_blame(const Scenario *scenario, const char *key, Error *error, const char *format, ...) {
+  char rest[1024];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(rest, sizeof rest, format, arguments);
+  va_end(arguments);
+  error_set(error, STATUS_BAD_INPUT, "%s: %s = %s %s", scenario_origin(scenario, key).text, key,
+            scenario_value(scenario, key).text, rest);
+}

@@ -1,0 +1,133 @@
+// A validated config. Members are named as their keys, which keys.c describes.
+#ifndef SECTORSIM_CONFIG_SCENARIO_H
+#define SECTORSIM_CONFIG_SCENARIO_H
+
+#include "base/text.h"
+
+#include <stdint.h>
+#include <stdio.h>
+
+#define MAX_SECTORS 200000
+#define MAX_UES 100000000
+
+// A choice holds its place in the key's list; these name the places that the model headers do not.
+typedef int Choice;
+enum { DOWNLINK };
+enum { LAYOUT_HEX, LAYOUT_INDOOR, LAYOUT_LIST };
+
+// A key without a default is NaN, -1 or empty until it is given.
+typedef struct {
+  size_t count;
+  void *items;
+} List;
+
+typedef struct {
+  double x_m, y_m, azimuth_deg;
+  double height_m, power_dbm, noise_figure_db, feeder_loss_db;
+  Choice antenna;
+  int64_t elements;
+  double electrical_tilt_deg, mechanical_tilt_deg;
+  double element_gain_dbi, element_spacing_wavelengths;
+  double horizontal_beamwidth_deg, vertical_beamwidth_deg, front_to_back_db, side_lobe_db;
+  int32_t site; // not a key: the layout numbers positions as they first appear
+} SectorSettings;
+
+typedef struct {
+  double x_m, y_m, height_m;
+} PositionSettings;
+
+typedef struct {
+  double frequency_ghz, bandwidth_mhz;
+  int64_t subcarrier_khz, resource_blocks;
+} CarrierSettings;
+
+typedef struct {
+  Choice type;
+  int64_t rings, sectors_per_site;
+  double site_distance_m;
+  bool wrap_around;
+  List sectors; // of SectorSettings
+} LayoutSettings;
+
+typedef struct {
+  int64_t per_sector;
+  double indoor_fraction, high_loss_fraction, min_distance_m, height_m;
+  double speed_kmh, noise_figure_db, max_power_dbm, acs_db;
+  List area_m;    // of double
+  List positions; // of PositionSettings
+} UeSettings;
+
+typedef struct {
+  Choice model, los, office;
+  bool shadowing;
+  double building_height_m, street_width_m;
+  double exponent, reference_distance_m, reference_loss_db, shadowing_sigma_db;
+} PropagationSettings;
+
+typedef struct {
+  Choice profile;
+  double delay_spread_ns, k_factor_db;
+  bool rician;
+} FadingSettings;
+
+typedef struct {
+  Choice type;
+} SchedulerSettings;
+
+typedef struct {
+  Choice model;
+  double efficiency, min_sinr_db, max_sinr_db;
+} LinkSettings;
+
+typedef struct {
+  Choice model;
+} TrafficSettings;
+
+typedef struct {
+  double p0_dbm, alpha;
+} UplinkSettings;
+
+typedef struct {
+  bool links, samples;
+} OutputSettings;
+
+typedef struct {
+  int64_t seed, drops, slots;
+  Choice direction;
+  CarrierSettings carrier;
+  LayoutSettings layout;
+  SectorSettings sector;
+  UeSettings ue;
+  PropagationSettings propagation;
+  FadingSettings fading;
+  SchedulerSettings scheduler;
+  LinkSettings link;
+  TrafficSettings traffic;
+  UplinkSettings uplink;
+  List interferers;
+  OutputSettings output;
+
+  const char *path;      // of the config file, or NULL
+  struct config_t *tree; // as written, for messages
+} Scenario;
+
+// `path` may be NULL for all defaults. Overrides are KEY=VALUE. Free the scenario whatever the outcome.
+bool scenario_load(Scenario *scenario, const char *path, const char *const *overrides, size_t override_count,
+                   Error *error);
+void scenario_free(Scenario *scenario);
+
+// The resolved config: every key that has an effect, in libconfig syntax.
+void scenario_print(const Scenario *scenario, FILE *out);
+
+// Where a key got its value: "FILE:LINE", "--set ..." or the default.
+Phrase scenario_origin(const Scenario *scenario, const char *key);
+
+// The text of a choice or other value.
+Phrase scenario_value(const Scenario *scenario, const char *key);
+
+// Refuses a key's value: "ORIGIN: KEY = VALUE <the rest>".
+void scenario_blame(const Scenario *scenario, const char *key, Error *error, const char *format, ...)
+    PRINTF_LIKE(4);
+#define refuse_key(...) (scenario_blame(__VA_ARGS__), false)
+
+#endif

@@ -1,0 +1,232 @@
+#include "config/syntax.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_NESTING = 16 };
+
+// Copies text from `in` to `out`, line for line, in a form that every libconfig reads alike.
+typedef struct {
+  const char *name, *in;
+  char *out;
+  unsigned line;
+  char *last_comma; // if nothing but space has followed it
+  const char *key;  // the last name seen, for messages
+  int key_length, depth;
+  struct {
+    char closer;
+    unsigned line;
+  } open[MAX_NESTING];
+  Error *error;
+} Scanner;
+
+static bool complain(const Scanner *scanner, unsigned line, const char *problem) {
+  if (scanner->key)
+    return refuse(scanner->error, "%s:%u: near %.*s: %s", scanner->name, line, scanner->key_length,
+                  scanner->key, problem);
+  return refuse(scanner->error, "%s:%u: %s", scanner->name, line, problem);
+}
+
+static void copy_until(Scanner *scanner, const char *end) {
+  while (scanner->in < end) {
+    scanner->line += *scanner->in == '\n';
+    *scanner->out++ = *scanner->in++;
+  }
+}
+
+// Comments are dropped; only their line ends stay.
+static bool skip_comment(Scanner *scanner) {
+  bool block = scanner->in[0] == '/' && scanner->in[1] == '*';
+  const char *end = block ? strstr(scanner->in + 2, "*/") : scanner->in + strcspn(scanner->in, "\n");
+  if (!end)
+    return refuse(scanner->error, "%s:%u: this /* comment is never closed with */", scanner->name,
+                  scanner->line);
+  *scanner->out++ = ' ';
+  for (end += block ? 2 : 0; scanner->in < end;)
+    if (*scanner->in == '\n')
+      copy_until(scanner, scanner->in + 1);
+    else
+      scanner->in++;
+  return true;
+}
+
+static bool scan_string(Scanner *scanner) {
+  const char *end = scanner->in + 1;
+  while (*end && *end != '"' && *end != '\n')
+    end += end[0] == '\\' && end[1] && end[1] != '\n' ? 2 : 1;
+  if (*end != '"')
+    return complain(scanner, scanner->line, "this string has no closing \" on its line");
+  copy_until(scanner, end + 1);
+  return true;
+}
+
+static bool is_word_character(char c) {
+  return isalnum((unsigned char)c) || c == '_' || c == '-' || c == '*';
+}
+
+static void scan_word(Scanner *scanner) {
+  const char *end = scanner->in;
+  while (is_word_character(*end))
+    end++;
+  char next = end[strspn(end, " \t\n")];
+  if (next == '=' || next == ':') {
+    scanner->key = scanner->in;
+    scanner->key_length = (int)(end - scanner->in < 80 ? end - scanner->in : 80);
+  }
+  copy_until(scanner, end);
+}
+
+// Whole numbers come out as 64-bit decimals: older versions wrap at 32 bits, and one reads 010 as 8.
+static bool scan_number(Scanner *scanner) {
+  const char *start = scanner->in, *digits = start + (*start == '-' || *start == '+');
+  bool hex = digits[0] == '0' && tolower((unsigned char)digits[1]) == 'x';
+  char *end;
+  errno = 0;
+  long long whole = strtoll(start, &end, hex ? 16 : 10);
+  bool overflowed = errno == ERANGE, real = !hex && (end == start || strchr(".eE", *end));
+  if (real)
+    strtod(start, &end);
+  const char *after = real ? end : end + strspn(end, "L");
+  if (end == start || is_word_character(*after) || *after == '.')
+    return complain(
+        scanner, scanner->line,
+        phrase("%.*s is not a number; a unit belongs in the key's name, and text in double quotes",
+               (int)strcspn(start, " \t\n;,)}"), start)
+            .text);
+  if (real || overflowed) {
+    // Too large for a whole number, it goes on as a real one, which the key's range then refuses.
+    copy_until(scanner, end);
+    if (!real)
+      scanner->out += sprintf(scanner->out, ".0");
+  } else {
+    scanner->out += sprintf(scanner->out, "%lldL", whole);
+  }
+  scanner->in = after;
+  if (after[0] == ',' && isdigit((unsigned char)after[1]) &&
+      (!scanner->depth || scanner->open[scanner->depth - 1].closer == '}'))
+    return complain(scanner, scanner->line, "write a decimal point, not a comma, and no thousands separator");
+  return true;
+}
+
+// Arrays become lists, which may mix 1 and 2.5. A comma before the closing bracket is dropped.
+static bool scan_bracket(Scanner *scanner) {
+  static const char openers[] = "{([", closers[] = "})]";
+  char c = *scanner->in++;
+  const char *opener = strchr(openers, c);
+  if (opener && scanner->depth == MAX_NESTING)
+    return complain(scanner, scanner->line,
+                    phrase("brackets are nested more than %d deep", MAX_NESTING).text);
+  if (opener) {
+    scanner->open[scanner->depth].closer = closers[opener - openers];
+    scanner->open[scanner->depth++].line = scanner->line;
+  } else if (!scanner->depth || scanner->open[scanner->depth - 1].closer != c) {
+    return complain(scanner, scanner->line,
+                    scanner->depth ? phrase("expected %c to close the bracket from line %u, not %c",
+                                            scanner->open[scanner->depth - 1].closer,
+                                            scanner->open[scanner->depth - 1].line, c)
+                                         .text
+                                   : phrase("this %c closes nothing", c).text);
+  } else {
+    scanner->depth--;
+    if (scanner->last_comma)
+      *scanner->last_comma = ' ';
+  }
+  *scanner->out++ = (char)(c == '[' ? '(' : c == ']' ? ')' : c);
+  return true;
+}
+
+static bool scan_token(Scanner *scanner) {
+  char c = *scanner->in;
+  if (c == '"')
+    return scan_string(scanner);
+  if (strchr("{([])}", c))
+    return scan_bracket(scanner);
+  if (isdigit((unsigned char)c) || strchr("+-.", c))
+    return scan_number(scanner);
+  if (c == '@')
+    return refuse(scanner->error, "%s:%u: @include is not supported: keep one file, and vary it with --set",
+                  scanner->name, scanner->line);
+  if (c == '\'' || (unsigned char)c >= 0x80)
+    return complain(scanner, scanner->line,
+                    "only plain ASCII may stand outside strings and comments, and strings take straight "
+                    "double quotes (\")");
+  if (isalpha((unsigned char)c))
+    scan_word(scanner);
+  else
+    copy_until(scanner, scanner->in + 1);
+  if (*scanner->in == '.' && isalpha((unsigned char)c))
+    return refuse(scanner->error,
+                  "%s:%u: dotted names are for --set; in a file write group = { key = value; }; and put text "
+                  "in double quotes",
+                  scanner->name, scanner->line);
+  return true;
+}
+
+static bool screen(Scanner *scanner) {
+  while (*scanner->in) {
+    const char *in = scanner->in;
+    if (isspace((unsigned char)*in)) {
+      copy_until(scanner, in + 1);
+    } else if (strncmp(in, "\xc2\xa0", 2) == 0) { // a no-break space, as pasted from a web page
+      *scanner->out++ = ' ';
+      scanner->in += 2;
+    } else if (*in == '#' || (in[0] == '/' && (in[1] == '/' || in[1] == '*'))) {
+      if (!skip_comment(scanner))
+        return false;
+    } else {
+      if (!scan_token(scanner))
+        return false;
+      scanner->last_comma = *in == ',' ? scanner->out - 1 : NULL;
+    }
+  }
+  return !scanner->depth ||
+         refuse(scanner->error, "%s:%u: this bracket is never closed with %c", scanner->name,
+                scanner->open[scanner->depth - 1].line, scanner->open[scanner->depth - 1].closer);
+}
+
+static bool report_syntax_error(const config_t *tree, const char *text, const char *name, Error *error) {
+  int line = config_error_line(tree);
+  for (int skipped = 1; skipped < line && strchr(text, '\n'); skipped++)
+    text = strchr(text, '\n') + 1;
+  text += strspn(text, " \t");
+  size_t length = strcspn(text, "\n");
+  bool duplicate = strstr(config_error_text(tree), "duplicate");
+  return refuse(error, "%s:%d: %s: %.*s\n%s", name, line, config_error_text(tree),
+                (int)(length < 200 ? length : 200), text,
+                duplicate ? "Each key and each group may appear only once."
+                          : "A setting looks like key = value; with text in double quotes, and commas "
+                            "between a list's items.");
+}
+
+bool parse_config(config_t *tree, const char *text, const char *name, Error *error) {
+  // A one-digit number doubles in length; nothing grows more.
+  char *screened = allocate(2 * strlen(text) + 8, 1, error);
+  Scanner scanner = {.name = name, .in = text, .out = screened, .line = 1, .error = error};
+  bool parsed = screened && screen(&scanner) &&
+                (config_read_string(tree, screened) || report_syntax_error(tree, text, name, error));
+  free(screened);
+  return parsed;
+}
+
+bool is_overridden(const config_setting_t *setting) {
+  return setting && config_setting_get_hook(setting);
+}
+
+Phrase setting_origin(const config_setting_t *setting, const char *path) {
+  if (is_overridden(setting))
+    return phrase("--set %.100s", (const char *)config_setting_get_hook(setting));
+  return phrase("%s:%u", path, config_setting_source_line(setting));
+}
+
+Phrase setting_name(const config_setting_t *setting) {
+  if (config_setting_is_root(setting))
+    return (Phrase){""};
+  Phrase name = setting_name(config_setting_parent(setting));
+  if (config_setting_name(setting))
+    phrase_append(&name, "%s%s", name.text[0] ? "." : "", config_setting_name(setting));
+  else
+    phrase_append(&name, "[%d]", config_setting_index(setting));
+  return name;
+}

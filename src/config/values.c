@@ -1,0 +1,186 @@
+#include "config/values.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+Scope root_scope(const Scenario *scenario) {
+  return (Scope){root_keys, (void *)scenario};
+}
+Scope group_scope(Value group) {
+  return (Scope){group.key->members, group.at};
+}
+Value value_in(Scope scope, const Key *key) {
+  return (Value){key, (char *)scope.base + key->offset};
+}
+
+Scope item_scope(Value list, size_t index) {
+  return (Scope){list.key->members, (char *)((List *)list.at)->items + index * list.key->item_size};
+}
+
+Value find_value(Scope scope, const char *name) {
+  size_t length = strcspn(name, ".");
+  for (const Key *key = scope.keys; key->name; key++)
+    if (strncmp(key->name, name, length) == 0 && key->name[length] == '\0') {
+      if (!name[length])
+        return value_in(scope, key);
+      if (key->type == KEY_GROUP)
+        return find_value(group_scope(value_in(scope, key)), name + length + 1);
+    }
+  return (Value){NULL, NULL};
+}
+
+void set_value(Value value, double number) {
+  switch (value.key->type) {
+  case KEY_WHOLE:
+    *(int64_t *)value.at = isnan(number) ? -1 : (int64_t)number;
+    break;
+  case KEY_NUMBER:
+    *(double *)value.at = number;
+    break;
+  case KEY_FLAG:
+    *(bool *)value.at = number != 0;
+    break;
+  case KEY_CHOICE:
+    *(Choice *)value.at = (Choice)number;
+    break;
+  default:
+    break;
+  }
+}
+
+void set_defaults(Scope scope) {
+  for (const Key *key = scope.keys; key->name; key++)
+    if (key->type == KEY_GROUP)
+      set_defaults(group_scope(value_in(scope, key)));
+    else
+      set_value(value_in(scope, key), key->fallback);
+}
+
+void inherit_values(Scope item, Scope from) {
+  static const size_t sizes[KEY_LIST + 1] = {[KEY_WHOLE] = sizeof(int64_t),
+                                             [KEY_NUMBER] = sizeof(double),
+                                             [KEY_FLAG] = sizeof(bool),
+                                             [KEY_CHOICE] = sizeof(Choice)};
+  for (const Key *key = item.keys; key->name; key++) {
+    Value source = find_value(from, key->name);
+    if (source.key)
+      memcpy(value_in(item, key).at, source.at, sizes[key->type]);
+  }
+}
+
+void free_values(Scope scope) {
+  for (const Key *key = scope.keys; key->name; key++) {
+    Value value = value_in(scope, key);
+    if (key->type == KEY_GROUP)
+      free_values(group_scope(value));
+    else if (key->type == KEY_LIST || key->type == KEY_NUMBERS)
+      free(((List *)value.at)->items);
+  }
+}
+
+bool is_absent(Value value) {
+  switch (value.key->type) {
+  case KEY_WHOLE:
+    return *(int64_t *)value.at < 0;
+  case KEY_NUMBER:
+    return isnan(*(double *)value.at);
+  case KEY_NUMBERS:
+  case KEY_LIST:
+    return ((List *)value.at)->count == 0;
+  default:
+    return false;
+  }
+}
+
+bool is_off(Value value) {
+  return value.key->type == KEY_FLAG
+             ? !*(bool *)value.at
+             : value.key->type == KEY_NUMBER && !value.key->clashes && *(double *)value.at == 0;
+}
+
+Phrase spell_value(Value value) {
+  const List *list = value.at;
+  switch (value.key->type) {
+  case KEY_WHOLE:
+    return phrase("%" PRId64 "%s", *(int64_t *)value.at, *(int64_t *)value.at > INT32_MAX ? "L" : "");
+  case KEY_NUMBER:
+    return phrase_number(*(double *)value.at);
+  case KEY_FLAG:
+    return phrase("%s", *(bool *)value.at ? "true" : "false");
+  case KEY_CHOICE:
+    return phrase("\"%s\"", value.key->choices[*(Choice *)value.at]);
+  case KEY_NUMBERS: {
+    Phrase text = phrase("(");
+    for (size_t i = 0; i < list->count; i++)
+      phrase_append(&text, "%s%s", i ? ", " : "", phrase_number(((double *)list->items)[i]).text);
+    phrase_append(&text, ")");
+    return text;
+  }
+  default:
+    return phrase("%s", value.key->type == KEY_GROUP || list->count ? "given" : "none");
+  }
+}
+
+Phrase legal_values(const Key *key) {
+  if (key->choices) {
+    const char *quote = key->type == KEY_CHOICE ? "\"" : "";
+    Phrase text = {""};
+    for (const char *const *choice = key->choices; *choice; choice++)
+      phrase_append(&text, "%s%s%s%s",
+                    choice == key->choices ? ""
+                    : choice[1]            ? ", "
+                                           : " or ",
+                    quote, *choice, quote);
+    return text;
+  }
+  Phrase range = key->high == 0x1p63 ? phrase("from %.15g to %" PRId64, key->low, INT64_MAX)
+                                     : phrase("from %.15g to %.15g", key->low, key->high);
+  switch (key->type) {
+  case KEY_WHOLE:
+    return phrase("a whole number %s", range.text);
+  case KEY_NUMBER:
+    return phrase("a number %s", range.text);
+  case KEY_FLAG:
+    return phrase("true or false");
+  case KEY_NUMBERS:
+    return phrase("a list of %s numbers, each %s", key->count ? phrase("%zu", key->count).text : "some",
+                  range.text);
+  case KEY_GROUP:
+    return phrase("a group, as in %s = { ... };", key->name);
+  default:
+    return phrase("a list of %.15g to %.15g groups, as in %s = ( { ... }, { ... } );", key->low, key->high,
+                  key->name);
+  }
+}
+
+static bool is_among(const char *spelling, const char *options, size_t options_length) {
+  size_t quotes = *spelling == '"', length = strlen(spelling) - 2 * quotes;
+  for (const char *option = options; option < options + options_length; option += strcspn(option, "| ") + 1)
+    if (strcspn(option, "| ") == length && strncmp(option, spelling + quotes, length) == 0)
+      return true;
+  return false;
+}
+
+bool condition_holds(const Scenario *scenario, Scope scope, const char *condition, Unmet *unmet) {
+  for (const char *clause = condition; clause && *clause; clause += strspn(clause, " &")) {
+    int name_length = (int)strcspn(clause, "!=");
+    bool negated = clause[name_length] == '!';
+    const char *options = clause + name_length + 1 + negated;
+    Phrase name = phrase("%.*s", name_length, clause);
+    Value sibling = find_value(scope, name.text);
+    Value value = sibling.key ? sibling : find_value(root_scope(scenario), name.text);
+    assert(value.key);
+    Phrase spelling = spell_value(value);
+    clause = options + strcspn(options, " ");
+    if (is_among(spelling.text, options, (size_t)(clause - options)) != negated)
+      continue;
+    if (unmet)
+      *unmet = (Unmet){name, sibling.key != NULL,
+                       phrase("is %s", strcmp(spelling.text, "none") ? spelling.text : "empty")};
+    return false;
+  }
+  return true;
+}

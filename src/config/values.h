@@ -1,0 +1,52 @@
+// A key's value inside a scenario: finding it, giving it a default, and putting it in words.
+#ifndef SECTORSIM_CONFIG_VALUES_H
+#define SECTORSIM_CONFIG_VALUES_H
+
+#include "config/keys.h"
+
+// A table of keys and the struct that holds their values.
+typedef struct {
+  const Key *keys;
+  void *base;
+} Scope;
+
+typedef struct {
+  const Key *key; // NULL if there is none
+  void *at;
+} Value;
+
+Scope root_scope(const Scenario *scenario);
+Scope group_scope(Value group);
+Scope item_scope(Value list, size_t index);
+Value value_in(Scope scope, const Key *key);
+
+// By dotted name.
+Value find_value(Scope scope, const char *name);
+
+// Sets a scalar; NAN makes it absent.
+void set_value(Value value, double number);
+void set_defaults(Scope scope);
+// Gives each key of `item` the value of its namesake in `from`.
+void inherit_values(Scope item, Scope from);
+void free_values(Scope scope);
+
+bool is_absent(Value value);
+// False or zero, which asks for nothing and so cannot be ignored.
+bool is_off(Value value);
+
+// As a config spells it. A list of groups is "given" or "none".
+Phrase spell_value(Value value);
+// Completes "it must be ...".
+Phrase legal_values(const Key *key);
+
+// The part of a condition that does not hold.
+typedef struct {
+  Phrase key;
+  bool sibling; // the key's name is relative to the scope
+  Phrase reason;
+} Unmet;
+
+// A NULL condition always holds. `unmet` may be NULL.
+bool condition_holds(const Scenario *scenario, Scope scope, const char *condition, Unmet *unmet);
+
+#endif

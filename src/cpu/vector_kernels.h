@@ -1,0 +1,18 @@
+// vector_kernels.c is compiled once for each instruction set; vector.c picks one at run time.
+#ifndef SECTORSIM_CPU_VECTOR_KERNELS_H
+#define SECTORSIM_CPU_VECTOR_KERNELS_H
+
+#include "backend/backend.h"
+
+typedef struct {
+  const char *name;
+  void (*drop)(Session *session, const DropStep *step);
+  void (*interfere)(Session *session, const InterferenceStep *step);
+  double (*spin_fma)(void); // runs multiply-adds flat out for a moment, and returns how many
+} VectorKernels;
+
+extern const VectorKernels portable_kernels, avx2_kernels, avx512_kernels;
+
+const VectorKernels *widest_vector_kernels(void);
+
+#endif

@@ -1,0 +1,33 @@
+// The one table of backends, for running, listing and timing alike.
+#ifndef SECTORSIM_ENGINE_BACKENDS_H
+#define SECTORSIM_ENGINE_BACKENDS_H
+
+#include "backend/backend.h"
+#include "base/text.h"
+
+enum { BACKEND_COUNT = 5 };
+
+typedef struct {
+  const char *name;
+  const Backend *backend; // NULL if this binary lacks it
+  BackendStatus status;
+} BackendEntry;
+
+// From the plainest to the fastest.
+BackendEntry probe_backend(size_t index, const BackendOptions *options);
+
+// "auto" takes the fastest that runs here, and `note` then says why if that is not a GPU.
+// A backend asked for by name never falls back.
+bool choose_backend(const char *name, const BackendOptions *options, BackendEntry *chosen, Phrase *note,
+                    Error *error);
+
+bool is_backend_name(const char *name);
+Phrase backend_names(void);
+
+// For commands that cover every backend unless one is named.
+bool backend_selected(const char *option, const char *name);
+
+// For work that the host does whatever the backend.
+int host_threads(const BackendOptions *options);
+
+#endif

@@ -1,0 +1,108 @@
+#include "engine/batching.h"
+
+// Costs, counted in samples.
+#define DROP_COST_PER_LINK 50.0
+#define MIN_COST_PER_FADED_LINK 26.0
+#define ACCOUNTING_COST_IN_LINKS 6.0
+
+// Larger buffers would only delay the first write.
+#define MAX_RESULT_BYTES ((size_t)64 << 20)
+#define MAX_RECEIVERS (1u << 24)
+
+typedef struct {
+  const Job *job;
+  size_t memory_limit;
+  double samples;
+} Budget;
+
+// Drops start on a tile, where the banks of their fading are spread best, unless that would be mostly
+// padding.
+static Batch with_stride(Batch batch) {
+  batch.stride = batch.ues < TILE_UES ? batch.ues : divide_up(batch.ues, TILE_UES) * TILE_UES;
+  return batch;
+}
+
+size_t link_bytes(const Job *job, const Batch *batch) {
+  return job->slots ? first_row(batch_tiles(batch), job->sectors) * sizeof(LinkRow) : 0;
+}
+
+size_t result_bytes(const Job *job, const Batch *batch) {
+  return place_fields(job, batch, FROM_SLOTS, NULL, NULL) + place_fields(job, batch, FROM_DROP, NULL, NULL);
+}
+
+size_t working_bytes(const Job *job, const Batch *batch) {
+  return link_bytes(job, batch) + RESULT_BUFFERS * result_bytes(job, batch);
+}
+
+static bool fits(const Budget *budget, Batch batch) {
+  const Job *job = budget->job;
+  batch = with_stride(batch);
+  double receivers = (double)batch.drops * batch.stride;
+  double cost = receivers * (job->sectors + ACCOUNTING_COST_IN_LINKS) *
+                (DROP_COST_PER_LINK + batch.slots * fmax(job->rbs, MIN_COST_PER_FADED_LINK));
+  return receivers <= MAX_RECEIVERS && cost <= budget->samples &&
+         result_bytes(job, &batch) <= MAX_RESULT_BYTES && working_bytes(job, &batch) <= budget->memory_limit;
+}
+
+// Raises one of the batch's sizes, in multiples of `unit` or all the way to `most`, as far as fits.
+static void grow(const Budget *budget, Batch *batch, uint32_t *size, uint32_t unit, uint32_t most) {
+  uint32_t low = 1, high = divide_up(most, unit);
+  while (low < high) {
+    uint32_t middle = high - (high - low) / 2;
+    *size = min_u32(middle * unit, most);
+    if (fits(budget, *batch))
+      low = middle;
+    else
+      high = middle - 1;
+  }
+  *size = min_u32(low * unit, most);
+}
+
+bool plan_batches(const Job *job, const Backend *backend, const BackendOptions *options, Batch *largest,
+                  Error *error) {
+  Budget budget = {job,
+                   options->memory_limit ? options->memory_limit : backend->device->default_memory_limit(),
+                   backend->batch_samples};
+  Batch batch = {.drops = 1, .slots = min_u32(job->slots, 1)};
+  grow(&budget, &batch, &batch.ues, TILE_UES, job->ues);
+  grow(&budget, &batch, &batch.slots, 1, min_u32(job->slots, MAX_BATCH_SLOTS));
+  if (batch.ues == job->ues)
+    grow(&budget, &batch, &batch.drops, 1, job->drops);
+  *largest = with_stride(batch);
+
+  size_t needed = working_bytes(job, largest);
+  if (needed <= budget.memory_limit)
+    return true;
+  error_set(error, options->memory_limit ? STATUS_BAD_INPUT : STATUS_FAILED,
+            "the smallest batch of this job needs %s, and the memory limit is %s. Give --memory-limit %zuK "
+            "or more.",
+            phrase_bytes((double)needed).text, phrase_bytes((double)budget.memory_limit).text,
+            needed / 1024 + 1);
+  return false;
+}
+
+bool ends_drops(const Job *job, const Batch *batch) {
+  return batch->first_slot + batch->slots == job->slots && batch->first_ue + batch->ues == job->ues;
+}
+
+Batch next_batch(const Job *job, const Batch *largest, const Batch *batch) {
+  Batch next = {.first_drop = batch->first_drop};
+  if (ends_drops(job, batch)) {
+    next.first_drop += batch->drops;
+  } else if (batch->first_slot + batch->slots == job->slots) {
+    next.first_ue = batch->first_ue + batch->ues;
+  } else {
+    next.first_ue = batch->first_ue;
+    next.first_slot = batch->first_slot + batch->slots;
+  }
+  next.drops = min_u32(largest->drops, job->drops - next.first_drop);
+  next.ues = min_u32(largest->ues, job->ues - next.first_ue);
+  next.slots = min_u32(largest->slots, job->slots - next.first_slot);
+  return with_stride(next);
+}
+
+double share_done(const Job *job, const Batch *batch) {
+  double slots = job->slots ? (double)(batch->first_slot + batch->slots) / job->slots : 1;
+  double ues = (batch->first_ue + batch->ues * slots) / job->ues;
+  return (batch->first_drop + batch->drops * ues) / job->drops;
+}

@@ -1,0 +1,22 @@
+// Checks a backend against the reference, and times its steps.
+#ifndef SECTORSIM_ENGINE_BENCHMARK_H
+#define SECTORSIM_ENGINE_BENCHMARK_H
+
+#include "backend/backend.h"
+#include "results/fields.h"
+
+// Medians over batches of the size that `run` uses.
+typedef struct {
+  double samples_per_s;  // the interference step with its accounting; 0 without slots
+  double links_per_s;    // the drop step
+  double fma_per_s;      // the device's float32 ceiling
+  double fma_per_sample; // what the interference step needs in plain float32
+} Speed;
+
+// Runs the start of the job on both, SINR samples included, and fails on any differing bit.
+bool check_backend(const Job *job, const Backend *backend, const BackendOptions *options, Error *error);
+
+bool time_backend(const Job *job, const Backend *backend, const BackendOptions *options, Speed *speed,
+                  Error *error);
+
+#endif

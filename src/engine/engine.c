@@ -1,0 +1,57 @@
+#include "engine/engine.h"
+
+#include "base/clock.h"
+#include "engine/batching.h"
+#include "engine/runner.h"
+#include "engine/tally.h"
+
+static void queue_batch(const Runner *runner, const Batch *batch, int buffer) {
+  if (batch->first_slot == 0)
+    queue_drop(runner, batch, buffer);
+  if (batch->slots)
+    queue_slots(runner, batch, buffer);
+  queue_download(runner, batch, buffer);
+}
+
+static bool collect_batch(const Runner *runner, Tally *tally, const Batch *batch, int buffer,
+                          const Sink *sink, Error *error) {
+  const Job *job = runner->job;
+  Results results;
+  if (!await_results(runner, batch, buffer, &results, error))
+    return false;
+  tally_add(tally, batch, &results);
+  return (batch->first_slot > 0 || write_fields(job, batch, FROM_DROP, &results, sink, error)) &&
+         write_fields(job, batch, FROM_SLOTS, &results, sink, error) &&
+         (!ends_drops(job, batch) || tally_write(tally, batch, sink, error));
+}
+
+// The next batch is queued before this one is collected, so the device computes while the host writes.
+static bool run_batches(const Runner *runner, Tally *tally, const Sink *sink, const Observer *observer,
+                        Error *error) {
+  Batch batch = runner->largest;
+  queue_batch(runner, &batch, 0);
+  for (int buffer = 0; batch.drops; buffer = 1 - buffer) {
+    Batch next = next_batch(runner->job, &runner->largest, &batch);
+    if (next.drops)
+      queue_batch(runner, &next, 1 - buffer);
+    if (!collect_batch(runner, tally, &batch, buffer, sink, error) ||
+        (observer && !observer->report(observer->context, share_done(runner->job, &batch), error)))
+      return false;
+    batch = next;
+  }
+  return true;
+}
+
+bool engine_run(const Job *job, const Backend *backend, const BackendOptions *options, const Sink *sink,
+                const Observer *observer, RunFacts *facts, Error *error) {
+  Runner runner;
+  Tally tally = {0};
+  bool done = runner_open(&runner, job, backend, options, error) &&
+              tally_create(&tally, job, runner.largest.drops, error) && write_network(job, sink, error);
+  double start = clock_seconds();
+  done = done && run_batches(&runner, &tally, sink, observer, error);
+  *facts = (RunFacts){clock_seconds() - start, tally.links_out_of_range};
+  tally_free(&tally);
+  runner_close(&runner);
+  return done;
+}

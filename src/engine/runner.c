@@ -1,0 +1,90 @@
+#include "engine/runner.h"
+
+#include "engine/batching.h"
+
+static void upload_tables(Runner *runner) {
+  const Job *job = runner->job;
+  const void *(*upload)(Session *, const void *, size_t) = runner->backend->device->upload;
+  Session *session = runner->session;
+  World *world = &runner->world;
+  Fading *fading = &runner->fading;
+  world->sectors = upload(session, world->sectors, job->sectors * sizeof(Sector));
+  world->placement.sites =
+      upload(session, world->placement.sites, world->placement.site_count * sizeof(Point));
+  world->placement.listed = upload(session, world->placement.listed, job->ues * sizeof(Position));
+  fading->process = upload(session, fading->process, PROCESS_POINTS * sizeof(ProcessPoint));
+  fading->phasors = upload(session, fading->phasors, phasor_count(job->rbs) * sizeof(Phasor));
+  fading->rays = upload(session, fading->rays, RAY_PHASES * sizeof(Complex));
+}
+
+bool runner_open(Runner *runner, const Job *job, const Backend *backend, const BackendOptions *options,
+                 Error *error) {
+  const Device *device = backend->device;
+  *runner = (Runner){.job = job, .backend = backend, .world = job->world, .fading = job->fading};
+  runner->session = device->open(backend, options, &job->fading, job->rbs, error);
+  if (!runner->session || !plan_batches(job, backend, options, &runner->largest, error))
+    return false;
+  upload_tables(runner);
+  if (job->slots)
+    runner->links = device->allocate(runner->session, link_bytes(job, &runner->largest));
+  size_t bytes = result_bytes(job, &runner->largest);
+  for (int buffer = 0; buffer < RESULT_BUFFERS; buffer++) {
+    runner->buffers[buffer].device = device->allocate(runner->session, bytes);
+    runner->buffers[buffer].host = device->mirror(runner->session, runner->buffers[buffer].device, bytes);
+  }
+  return await_device(runner, error);
+}
+
+void runner_close(Runner *runner) {
+  if (runner->session)
+    runner->backend->device->close(runner->session);
+  runner->session = NULL;
+}
+
+// The slots' results come first, so that a batch without a drop step copies those alone.
+static Results results_in(const Runner *runner, const Batch *batch, char *memory) {
+  Results results = {0};
+  size_t used = place_fields(runner->job, batch, FROM_SLOTS, memory, &results);
+  place_fields(runner->job, batch, FROM_DROP, memory + used, &results);
+  return results;
+}
+
+void queue_drop(const Runner *runner, const Batch *batch, int buffer) {
+  DropStep step = {runner->world, runner->fading, *batch, runner->links,
+                   results_in(runner, batch, runner->buffers[buffer].device)};
+  runner->backend->drop(runner->session, &step);
+}
+
+void queue_slots(const Runner *runner, const Batch *batch, int buffer) {
+  const Job *job = runner->job;
+  Results results = results_in(runner, batch, runner->buffers[buffer].device);
+  InterferenceStep step = {.fading = runner->fading,
+                           .batch = *batch,
+                           .sector_count = job->sectors,
+                           .rbs = job->rbs,
+                           .links = runner->links,
+                           .limits = job->limits,
+                           .bit_sums = results.bit_sums,
+                           .sinr = results.sinr};
+  runner->backend->device->clear(runner->session, results.bit_sums,
+                                 (size_t)batch_tiles(batch) * TILE_UES * sizeof(BitSums));
+  runner->backend->interfere(runner->session, &step);
+}
+
+void queue_download(const Runner *runner, const Batch *batch, int buffer) {
+  size_t bytes = batch->first_slot == 0 ? result_bytes(runner->job, batch)
+                                        : place_fields(runner->job, batch, FROM_SLOTS, NULL, NULL);
+  runner->backend->device->download(runner->session, buffer, runner->buffers[buffer].host,
+                                    runner->buffers[buffer].device, bytes);
+}
+
+bool await_results(const Runner *runner, const Batch *batch, int buffer, Results *results, Error *error) {
+  *results = results_in(runner, batch, runner->buffers[buffer].host);
+  return runner->backend->device->wait(runner->session, buffer, error);
+}
+
+bool await_device(const Runner *runner, Error *error) {
+  const Device *device = runner->backend->device;
+  device->download(runner->session, 0, runner->buffers[0].host, runner->buffers[0].device, 0);
+  return device->wait(runner->session, 0, error);
+}

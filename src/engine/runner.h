@@ -1,0 +1,38 @@
+// A job's tables and buffers on one backend, and the steps that turn a batch into results.
+#ifndef SECTORSIM_ENGINE_RUNNER_H
+#define SECTORSIM_ENGINE_RUNNER_H
+
+#include "backend/backend.h"
+#include "results/fields.h"
+
+typedef struct {
+  const Job *job;
+  const Backend *backend;
+  Session *session;
+  Batch largest;
+  // These point into the device.
+  World world;
+  Fading fading;
+  LinkRow *links;
+  struct {
+    char *device, *host;
+  } buffers[RESULT_BUFFERS];
+} Runner;
+
+// Close the runner whatever the outcome.
+bool runner_open(Runner *runner, const Job *job, const Backend *backend, const BackendOptions *options,
+                 Error *error);
+void runner_close(Runner *runner);
+
+// These queue work. A batch that starts at slot 0 needs the drop step; later ones reuse its links.
+void queue_drop(const Runner *runner, const Batch *batch, int buffer);
+void queue_slots(const Runner *runner, const Batch *batch, int buffer);
+void queue_download(const Runner *runner, const Batch *batch, int buffer);
+
+// Waits for the download, and points `results` into it.
+bool await_results(const Runner *runner, const Batch *batch, int buffer, Results *results, Error *error);
+
+// Waits for all that is queued.
+bool await_device(const Runner *runner, Error *error);
+
+#endif

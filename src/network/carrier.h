@@ -1,0 +1,19 @@
+// The carrier's numerology: TS 38.211 clause 4.
+#ifndef SECTORSIM_NETWORK_CARRIER_H
+#define SECTORSIM_NETWORK_CARRIER_H
+
+#include "config/scenario.h"
+
+#define SUBCARRIERS_PER_RB 12
+
+static inline double rb_bandwidth_hz(const CarrierSettings *carrier) {
+  return SUBCARRIERS_PER_RB * 1e3 * (double)carrier->subcarrier_khz;
+}
+
+static inline double slot_seconds(const CarrierSettings *carrier) {
+  return 15e-3 / (double)carrier->subcarrier_khz;
+}
+
+bool count_resource_blocks(const Scenario *scenario, uint32_t *rbs, Error *error);
+
+#endif

@@ -1,0 +1,69 @@
+#include "network/job.h"
+
+#include "network/carrier.h"
+#include "network/world.h"
+
+#include <stdlib.h>
+
+// Far above real use, and low enough that no size or count overflows 64 bits.
+#define MAX_RESULT_ROWS 1e11
+#define MAX_JOB_SAMPLES 1e18
+
+static bool count_work(Job *job, Error *error) {
+  const Scenario *scenario = &job->scenario;
+  job->drops = (uint32_t)scenario->drops;
+  job->slots = (uint32_t)scenario->slots;
+  job->sectors = job->layout.sector_count;
+  int64_t ues = scenario->ue.positions.count ? (int64_t)scenario->ue.positions.count
+                                             : scenario->ue.per_sector * job->sectors;
+  if (ues > MAX_UES)
+    return refuse_key(scenario, "ue.per_sector", error,
+                      "must be from 1 to %u with %u sectors: a drop holds at most %d UEs.",
+                      MAX_UES / job->sectors, job->sectors, MAX_UES);
+  job->ues = (uint32_t)ues;
+  double widest = fmax(job->ues, job->sectors);
+  if (job->drops * widest > MAX_RESULT_ROWS)
+    return refuse_key(scenario, "drops", error,
+                      "must be from 1 to %.0f here: a job holds at most %g UEs or sectors over all drops.",
+                      floor(MAX_RESULT_ROWS / widest), MAX_RESULT_ROWS);
+  if (job_samples(job) > MAX_JOB_SAMPLES)
+    return refuse_key(scenario, "slots", error,
+                      "makes %.3g samples (drops x slots x UEs x sectors x RBs); the limit is %g.",
+                      job_samples(job), MAX_JOB_SAMPLES);
+  return true;
+}
+
+static bool write_config_text(Job *job, Error *error) {
+  size_t size;
+  FILE *stream = open_memstream(&job->config_text, &size);
+  if (stream)
+    scenario_print(&job->scenario, stream);
+  return (stream && fclose(stream) == 0) || fail(error, "out of host memory");
+}
+
+bool job_load(Job *job, const char *path, const char *const *overrides, size_t override_count, Error *error) {
+  *job = (Job){0};
+  const Scenario *scenario = &job->scenario;
+  if (!scenario_load(&job->scenario, path, overrides, override_count, error) ||
+      !count_resource_blocks(scenario, &job->rbs, error) || !layout_build(&job->layout, scenario, error) ||
+      !count_work(job, error))
+    return false;
+  job->rb_hz = rb_bandwidth_hz(&scenario->carrier);
+  job->slot_s = slot_seconds(&scenario->carrier);
+  job->limits = (ShannonLimits){from_db((float)scenario->link.min_sinr_db),
+                                strict_log2_1p(from_db((float)scenario->link.max_sinr_db))};
+  return world_build(&job->world, scenario, &job->layout, job->rbs * job->rb_hz, error) &&
+         fading_build(&job->fading, scenario, job->rbs, error) && write_config_text(job, error);
+}
+
+void job_free(Job *job) {
+  fading_free(&job->fading);
+  world_free(&job->world);
+  layout_free(&job->layout);
+  scenario_free(&job->scenario);
+  free(job->config_text);
+}
+
+double job_samples(const Job *job) {
+  return (double)job->drops * job->slots * job->ues * job->sectors * job->rbs;
+}

@@ -1,0 +1,29 @@
+// A scenario made ready to run: its network laid out and its tables built.
+#ifndef SECTORSIM_NETWORK_JOB_H
+#define SECTORSIM_NETWORK_JOB_H
+
+#include "config/scenario.h"
+#include "model/link_budget.h"
+#include "model/rate.h"
+#include "network/fading_tables.h"
+#include "network/layout.h"
+
+typedef struct {
+  Scenario scenario;
+  char *config_text; // resolved
+  uint32_t drops, slots, ues, sectors, rbs;
+  double rb_hz, slot_s;
+  Layout layout;
+  World world;
+  Fading fading;
+  ShannonLimits limits;
+} Job;
+
+// Free the job whatever the outcome.
+bool job_load(Job *job, const char *path, const char *const *overrides, size_t override_count, Error *error);
+void job_free(Job *job);
+
+// A sample is one link on one RB in one slot.
+double job_samples(const Job *job);
+
+#endif

@@ -1,0 +1,144 @@
+#include "network/layout.h"
+
+#include <stdlib.h>
+
+#define FIRST_HEX_AZIMUTH_DEG 30.0    // at a neighbouring site
+#define FIRST_OFFICE_AZIMUTH_DEG 60.0 // TR 38.901 Table 7.8-1 has 30 degrees, counted from the long wall
+#define LONE_SITE_MARGIN_M 250.0      // half the urban macro site distance
+
+enum { OFFICE_COLUMNS = 6, OFFICE_ROWS = 2 }; // TR 38.901 Table 7.2-2
+
+// Steps to the east and to the north-east.
+typedef struct {
+  int64_t i, j;
+} HexCell;
+
+static HexCell turn_left(HexCell cell) {
+  return (HexCell){-cell.j, cell.i + cell.j};
+}
+
+static Point hex_point(HexCell cell, double site_distance_m) {
+  return (Point){(float)(site_distance_m * ((double)cell.i + (double)cell.j / 2)),
+                 (float)(site_distance_m * (double)cell.j * sqrt(3) / 2)};
+}
+
+void hex_wrap_shifts(const LayoutSettings *settings, Point shifts[WRAP_IMAGES]) {
+  HexCell shift = {settings->rings + 1, settings->rings};
+  for (int image = 0; image < WRAP_IMAGES; image++, shift = turn_left(shift))
+    shifts[image] = hex_point(shift, settings->site_distance_m);
+}
+
+static void add_site(Layout *layout, const Scenario *scenario, Point site, double first_azimuth_deg) {
+  int64_t count = scenario->layout.sectors_per_site;
+  for (int64_t k = 0; k < count; k++) {
+    SectorSettings *sector = &layout->sectors[layout->sector_count++];
+    *sector = scenario->sector;
+    sector->x_m = site.x_m;
+    sector->y_m = site.y_m;
+    sector->azimuth_deg = fmod(first_azimuth_deg + 360.0 * (double)k / (double)count, 360);
+  }
+}
+
+// Each ring starts due east and runs anticlockwise.
+static void add_hexagons(Layout *layout, const Scenario *scenario) {
+  add_site(layout, scenario, (Point){0, 0}, FIRST_HEX_AZIMUTH_DEG);
+  for (int64_t ring = 1; ring <= scenario->layout.rings; ring++) {
+    HexCell cell = {ring, 0}, step = {-1, 1};
+    for (int side = 0; side < 6; side++, step = turn_left(step))
+      for (int64_t n = 0; n < ring; n++, cell = (HexCell){cell.i + step.i, cell.j + step.j})
+        add_site(layout, scenario, hex_point(cell, scenario->layout.site_distance_m), FIRST_HEX_AZIMUTH_DEG);
+  }
+}
+
+// 120 m by 50 m at the standard's site distance of 20 m.
+static void add_office(Layout *layout, const Scenario *scenario) {
+  double distance_m = scenario->layout.site_distance_m;
+  for (int row = 0; row < OFFICE_ROWS; row++)
+    for (int column = 0; column < OFFICE_COLUMNS; column++)
+      add_site(layout, scenario,
+               (Point){(float)((column - 2.5) * distance_m), (float)((row - 0.5) * distance_m)},
+               FIRST_OFFICE_AZIMUTH_DEG);
+  layout->high = (Point){(float)(3 * distance_m), (float)(1.25 * distance_m)};
+  layout->low = (Point){-layout->high.x_m, -layout->high.y_m};
+}
+
+// An open-addressed table from position to site keeps this linear in the sectors.
+static bool number_sites(Layout *layout, Error *error) {
+  uint32_t buckets = 2 * layout->sector_count,
+           *site_plus_one = allocate(buckets, sizeof *site_plus_one, error);
+  if (!site_plus_one)
+    return false;
+  for (uint32_t s = 0; s < layout->sector_count; s++) {
+    Point point = {(float)layout->sectors[s].x_m + 0.0f, (float)layout->sectors[s].y_m + 0.0f};
+    uint32_t bucket =
+        philox((Words){bits_of_float(point.x_m), bits_of_float(point.y_m), 0, 0}, 0).a % buckets;
+    for (; site_plus_one[bucket]; bucket = (bucket + 1) % buckets) {
+      Point site = layout->sites[site_plus_one[bucket] - 1];
+      if (site.x_m == point.x_m && site.y_m == point.y_m)
+        break;
+    }
+    if (!site_plus_one[bucket]) {
+      layout->sites[layout->site_count++] = point;
+      site_plus_one[bucket] = layout->site_count;
+    }
+    layout->sectors[s].site = (int32_t)site_plus_one[bucket] - 1;
+  }
+  free(site_plus_one);
+  return true;
+}
+
+// The sites' bounding box, widened by about half the distance between them.
+static void enclose_sites(Layout *layout) {
+  Point low = layout->sites[0], high = low;
+  for (uint32_t s = 1; s < layout->site_count; s++) {
+    low = (Point){min_float(low.x_m, layout->sites[s].x_m), min_float(low.y_m, layout->sites[s].y_m)};
+    high = (Point){max_float(high.x_m, layout->sites[s].x_m), max_float(high.y_m, layout->sites[s].y_m)};
+  }
+  double width_m = high.x_m - low.x_m, depth_m = high.y_m - low.y_m, sites = layout->site_count;
+  double spacing_m =
+      sites > 1 ? fmax(sqrt(width_m * depth_m / sites), fmax(width_m, depth_m) / (sites - 1)) : 0;
+  float margin_m = (float)(sites > 1 ? spacing_m / 2 : LONE_SITE_MARGIN_M);
+  layout->low = (Point){low.x_m - margin_m, low.y_m - margin_m};
+  layout->high = (Point){high.x_m + margin_m, high.y_m + margin_m};
+}
+
+static size_t count_sectors(const LayoutSettings *settings) {
+  int64_t sites = settings->type == LAYOUT_HEX ? 1 + 3 * settings->rings * (settings->rings + 1)
+                                               : (int64_t)OFFICE_COLUMNS * OFFICE_ROWS;
+  return settings->type == LAYOUT_LIST ? settings->sectors.count
+                                       : (size_t)(sites * settings->sectors_per_site);
+}
+
+// The output shows the network as simulated.
+static void clear_idle_tilts(SectorSettings *sector) {
+  if (sector->antenna == ANTENNA_ISOTROPIC)
+    sector->electrical_tilt_deg = sector->mechanical_tilt_deg = 0;
+}
+
+bool layout_build(Layout *layout, const Scenario *scenario, Error *error) {
+  size_t count = count_sectors(&scenario->layout);
+  *layout = (Layout){.sectors = allocate(count, sizeof *layout->sectors, error),
+                     .sites = allocate(count, sizeof *layout->sites, error)};
+  if (!layout->sectors || !layout->sites)
+    return false;
+  if (scenario->layout.type == LAYOUT_HEX) {
+    add_hexagons(layout, scenario);
+  } else if (scenario->layout.type == LAYOUT_INDOOR) {
+    add_office(layout, scenario);
+  } else {
+    memcpy(layout->sectors, scenario->layout.sectors.items, count * sizeof *layout->sectors);
+    layout->sector_count = (uint32_t)count;
+  }
+  for (size_t s = 0; s < count; s++)
+    clear_idle_tilts(&layout->sectors[s]);
+  if (!number_sites(layout, error))
+    return false;
+  if (scenario->layout.type != LAYOUT_INDOOR)
+    enclose_sites(layout);
+  return true;
+}
+
+void layout_free(Layout *layout) {
+  free(layout->sectors);
+  free(layout->sites);
+}

@@ -1,0 +1,170 @@
+#include "results/fields.h"
+
+#include <stdlib.h>
+
+static bool has_slots(const Job *job) {
+  return job->slots > 0;
+}
+static bool has_links(const Job *job) {
+  return job->scenario.output.links;
+}
+static bool has_samples(const Job *job) {
+  return job->scenario.output.samples && job->slots > 0;
+}
+
+#define NETWORK(name) {AXIS_SECTOR}, FROM_NETWORK, offsetof(SectorSettings, name)
+#define UE(name) {AXIS_DROP, AXIS_UE}, FROM_DROP, offsetof(Results, name)
+#define LINK(name) {AXIS_DROP, AXIS_UE, AXIS_SECTOR}, FROM_DROP, offsetof(Results, name), has_links
+#define UE_TOTAL(name) {AXIS_DROP, AXIS_UE}, FROM_TALLY, offsetof(Totals, name)
+#define SECTOR_TOTAL(name) {AXIS_DROP, AXIS_SECTOR}, FROM_TALLY, offsetof(Totals, name)
+
+// clang-format off
+const Field fields[] = {
+  {"/sector/x_m", "m", "position, east", TYPE_FLOAT, NETWORK(x_m), NULL},
+  {"/sector/y_m", "m", "position, north", TYPE_FLOAT, NETWORK(y_m), NULL},
+  {"/sector/height_m", "m", "antenna height", TYPE_FLOAT, NETWORK(height_m), NULL},
+  {"/sector/azimuth_deg", "degree", "boresight, clockwise from north", TYPE_FLOAT, NETWORK(azimuth_deg), NULL},
+  {"/sector/power_dbm", "dBm", "total transmit power", TYPE_FLOAT, NETWORK(power_dbm), NULL},
+  {"/sector/feeder_loss_db", "dB", "feeder loss", TYPE_FLOAT, NETWORK(feeder_loss_db), NULL},
+  {"/sector/electrical_tilt_deg", "degree", "electrical downtilt", TYPE_FLOAT, NETWORK(electrical_tilt_deg), NULL},
+  {"/sector/mechanical_tilt_deg", "degree", "mechanical downtilt", TYPE_FLOAT, NETWORK(mechanical_tilt_deg), NULL},
+  {"/sector/site", "1", "site index", TYPE_INT32, NETWORK(site), NULL},
+  {"/sector/ue_count", "1", "attached UEs", TYPE_INT32, SECTOR_TOTAL(sector_ues), NULL},
+  {"/sector/throughput_mbps", "Mbit/s", "sector throughput", TYPE_FLOAT, SECTOR_TOTAL(sector_throughput_mbps), has_slots},
+
+  {"/ue/x_m", "m", "position, east", TYPE_FLOAT, UE(x_m), NULL},
+  {"/ue/y_m", "m", "position, north", TYPE_FLOAT, UE(y_m), NULL},
+  {"/ue/height_m", "m", "height above the ground", TYPE_FLOAT, UE(height_m), NULL},
+  {"/ue/heading_deg", "degree", "direction of motion, clockwise from north", TYPE_FLOAT, UE(heading_deg), NULL},
+  {"/ue/indoor", "1", "1 if indoors", TYPE_BYTE, UE(indoor), NULL},
+  {"/ue/high_loss", "1", "1 if in a high-loss building", TYPE_BYTE, UE(high_loss), NULL},
+  {"/ue/indoor_distance_m", "m", "distance from the outer wall", TYPE_FLOAT, UE(indoor_distance_m), NULL},
+  {"/ue/penetration_loss_db", "dB", "outdoor-to-indoor loss", TYPE_FLOAT, UE(penetration_loss_db), NULL},
+  {"/ue/serving_sector", "1", "serving sector", TYPE_INT32, UE(serving_sector), NULL},
+  {"/ue/coupling_loss_db", "dB", "coupling loss", TYPE_FLOAT, UE(coupling_loss_db), NULL},
+  {"/ue/geometry_db", "dB", "geometry", TYPE_FLOAT, UE(geometry_db), NULL},
+  {"/ue/sir_db", "dB", "SIR", TYPE_FLOAT, UE(sir_db), NULL},
+  {"/ue/effective_sinr_db", "dB", "effective SINR", TYPE_FLOAT, UE_TOTAL(effective_sinr_db), has_slots},
+  {"/ue/throughput_mbps", "Mbit/s", "throughput", TYPE_FLOAT, UE_TOTAL(throughput_mbps), has_slots},
+
+  {"/link/path_loss_db", "dB", "path loss, without wall or shadowing", TYPE_FLOAT, LINK(link_path_loss_db)},
+  {"/link/shadowing_db", "dB", "shadowing loss", TYPE_FLOAT, LINK(link_shadowing_db)},
+  {"/link/antenna_gain_db", "dB", "sector antenna gain", TYPE_FLOAT, LINK(link_antenna_gain_db)},
+  {"/link/coupling_loss_db", "dB", "coupling loss", TYPE_FLOAT, LINK(link_coupling_loss_db)},
+  {"/link/environment_height_m", "m", "effective environment height", TYPE_FLOAT, LINK(link_environment_height_m)},
+  {"/link/los", "1", "1 if line of sight", TYPE_BYTE, LINK(link_los)},
+
+  {"/samples/sinr", "1", "linear SINR", TYPE_FLOAT, {AXIS_DROP, AXIS_SLOT, AXIS_UE, AXIS_RB}, FROM_SLOTS,
+   offsetof(Results, sinr), has_samples},
+
+  {NULL, NULL, NULL, TYPE_INT32, UE(links_out_of_range), NULL},
+  {NULL, NULL, NULL, TYPE_BIT_SUMS, {AXIS_RECEIVER}, FROM_SLOTS, offsetof(Results, bit_sums), has_slots},
+};
+// clang-format on
+
+const size_t field_count = COUNT_OF(fields);
+
+const Field *find_field(const char *path) {
+  for (const Field *field = fields; field < fields + field_count; field++)
+    if (field->path && strcmp(field->path, path) == 0)
+      return field;
+  return NULL;
+}
+
+bool field_wanted(const Field *field, const Job *job) {
+  return !field->wanted || field->wanted(job);
+}
+
+size_t type_size(ValueType type) {
+  static const size_t sizes[] = {[TYPE_FLOAT] = 4, [TYPE_DOUBLE] = 8, [TYPE_INT32] = 4,
+                                 [TYPE_INT64] = 8, [TYPE_BYTE] = 1,   [TYPE_BIT_SUMS] = sizeof(BitSums)};
+  return sizes[type];
+}
+
+const char *axis_name(Axis axis) {
+  static const char *const names[] = {
+      [AXIS_DROP] = "drop",     [AXIS_SLOT] = "slot", [AXIS_UE] = "ue",
+      [AXIS_SECTOR] = "sector", [AXIS_RB] = "rb",     [AXIS_RECEIVER] = "receiver"};
+  return names[axis];
+}
+
+Batch whole_job(const Job *job) {
+  return (Batch){.drops = job->drops, .ues = job->ues, .slots = job->slots};
+}
+
+Slab field_slab(const Field *field, const Job *job, const Batch *batch) {
+  const size_t starts[AXIS_RECEIVER + 1] = {
+      [AXIS_DROP] = batch->first_drop, [AXIS_SLOT] = batch->first_slot, [AXIS_UE] = batch->first_ue};
+  const size_t counts[] = {
+      [AXIS_DROP] = batch->drops, [AXIS_SLOT] = batch->slots,
+      [AXIS_UE] = batch->ues,     [AXIS_SECTOR] = job->sectors,
+      [AXIS_RB] = job->rbs,       [AXIS_RECEIVER] = (size_t)batch_tiles(batch) * TILE_UES};
+  Slab slab = {.values = 1};
+  for (; slab.rank < MAX_RANK && field->axes[slab.rank] != AXIS_NONE; slab.rank++) {
+    slab.start[slab.rank] = starts[field->axes[slab.rank]];
+    slab.count[slab.rank] = counts[field->axes[slab.rank]];
+    slab.values *= slab.count[slab.rank];
+  }
+  return slab;
+}
+
+double stored_bytes(const Job *job) {
+  Batch whole = whole_job(job);
+  double bytes = 0;
+  for (const Field *field = fields; field < fields + field_count; field++)
+    if (field->path && field_wanted(field, job))
+      bytes += (double)field_slab(field, job, &whole).values * (double)type_size(field->type);
+  return bytes;
+}
+
+size_t place_fields(const Job *job, const Batch *batch, Stage stage, char *memory, void *arrays) {
+  size_t used = 0;
+  for (const Field *field = fields; field < fields + field_count; field++) {
+    if (field->stage != stage || !field_wanted(field, job))
+      continue;
+    if (arrays) {
+      void *array = memory + used;
+      memcpy((char *)arrays + field->member, &array, sizeof array);
+    }
+    used += (field_slab(field, job, batch).values * type_size(field->type) + 15) / 16 * 16;
+  }
+  return used;
+}
+
+bool write_fields(const Job *job, const Batch *batch, Stage stage, const void *arrays, const Sink *sink,
+                  Error *error) {
+  for (const Field *field = fields; field < fields + field_count; field++) {
+    if (field->stage != stage || !field->path || !field_wanted(field, job))
+      continue;
+    const void *values;
+    memcpy(&values, (const char *)arrays + field->member, sizeof values);
+    Slab slab = field_slab(field, job, batch);
+    if (!sink->write(sink->context, field, &slab, values, error))
+      return false;
+  }
+  return true;
+}
+
+bool write_network(const Job *job, const Sink *sink, Error *error) {
+  union {
+    float real;
+    int32_t whole;
+  } *column = allocate(job->sectors, sizeof *column, error);
+  Batch whole = whole_job(job);
+  bool written = column != NULL;
+  for (const Field *field = fields; written && field < fields + field_count; field++) {
+    if (field->stage != FROM_NETWORK || !field_wanted(field, job))
+      continue;
+    for (uint32_t s = 0; s < job->sectors; s++) {
+      const void *setting = (const char *)&job->layout.sectors[s] + field->member;
+      if (field->type == TYPE_FLOAT)
+        column[s].real = (float)*(const double *)setting;
+      else
+        column[s].whole = *(const int32_t *)setting;
+    }
+    Slab slab = field_slab(field, job, &whole);
+    written = sink->write(sink->context, field, &slab, column, error);
+  }
+  free(column);
+  return written;
+}

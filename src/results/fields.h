@@ -1,0 +1,72 @@
+// The one table of what a run yields: each dataset's name, unit, type and shape.
+#ifndef SECTORSIM_RESULTS_FIELDS_H
+#define SECTORSIM_RESULTS_FIELDS_H
+
+#include "model/batch.h"
+#include "network/job.h"
+
+typedef enum { TYPE_FLOAT, TYPE_DOUBLE, TYPE_INT32, TYPE_INT64, TYPE_BYTE, TYPE_BIT_SUMS } ValueType;
+
+typedef enum { AXIS_NONE, AXIS_DROP, AXIS_SLOT, AXIS_UE, AXIS_SECTOR, AXIS_RB, AXIS_RECEIVER } Axis;
+
+enum { MAX_RANK = 4 };
+
+// What makes a field's values.
+typedef enum {
+  FROM_NETWORK, // the layout, before any drop
+  FROM_DROP,    // the device's drop step
+  FROM_SLOTS,   // the device, for each batch of slots
+  FROM_TALLY,   // the host, when a drop is whole
+} Stage;
+
+typedef struct {
+  const char *path; // NULL for a field that is used, but not stored
+  const char *units, *long_name;
+  ValueType type;
+  Axis axes[MAX_RANK];
+  Stage stage;
+  size_t member;                  // its offset in SectorSettings, Results or Totals, by stage
+  bool (*wanted)(const Job *job); // NULL: always
+} Field;
+
+// What the host works out from whole drops.
+typedef struct {
+  float *effective_sinr_db, *throughput_mbps; // [drop][ue]
+  int32_t *sector_ues;                        // [drop][sector]
+  float *sector_throughput_mbps;
+} Totals;
+
+extern const Field fields[];
+extern const size_t field_count;
+
+// The part of a dataset that a batch covers.
+typedef struct {
+  int rank;
+  size_t start[MAX_RANK], count[MAX_RANK];
+  size_t values;
+} Slab;
+
+const Field *find_field(const char *path);
+bool field_wanted(const Field *field, const Job *job);
+size_t type_size(ValueType type);
+const char *axis_name(Axis axis);
+
+Batch whole_job(const Job *job);
+Slab field_slab(const Field *field, const Job *job, const Batch *batch);
+double stored_bytes(const Job *job);
+
+// Points the members of `arrays`, a Results or a Totals, at consecutive parts of `memory` for the wanted
+// fields of one stage. Returns the bytes used; with `arrays` NULL it only counts.
+size_t place_fields(const Job *job, const Batch *batch, Stage stage, char *memory, void *arrays);
+
+// Where results go.
+typedef struct {
+  void *context;
+  bool (*write)(void *context, const Field *field, const Slab *slab, const void *values, Error *error);
+} Sink;
+
+bool write_fields(const Job *job, const Batch *batch, Stage stage, const void *arrays, const Sink *sink,
+                  Error *error);
+bool write_network(const Job *job, const Sink *sink, Error *error);
+
+#endif

@@ -1,0 +1,54 @@
+#include "results/memory_sink.h"
+
+#include <stdlib.h>
+
+static size_t field_bytes(const Field *field, const Job *job) {
+  Batch whole = whole_job(job);
+  return field->path && field_wanted(field, job)
+             ? field_slab(field, job, &whole).values * type_size(field->type)
+             : 0;
+}
+
+bool memory_results_create(MemoryResults *results, const Job *job, Error *error) {
+  *results = (MemoryResults){job, allocate(field_count, sizeof(char *), error)};
+  for (size_t i = 0; results->arrays && i < field_count; i++)
+    if (!(results->arrays[i] = allocate(field_bytes(&fields[i], job), 1, error)))
+      return false;
+  return results->arrays != NULL;
+}
+
+void memory_results_free(MemoryResults *results) {
+  for (size_t i = 0; results->arrays && i < field_count; i++)
+    free(results->arrays[i]);
+  free(results->arrays);
+}
+
+static bool write_slab(void *context, const Field *field, const Slab *slab, const void *values,
+                       Error *error) {
+  (void)error;
+  const MemoryResults *results = context;
+  Batch whole_batch = whole_job(results->job);
+  Slab whole = field_slab(field, results->job, &whole_batch);
+  size_t size = type_size(field->type), run = slab->count[slab->rank - 1];
+  for (size_t from = 0; from < slab->values; from += run) {
+    size_t to = 0, step = 1, rest = from;
+    for (int axis = slab->rank - 1; axis >= 0; axis--) {
+      to += (slab->start[axis] + rest % slab->count[axis]) * step;
+      rest /= slab->count[axis];
+      step *= whole.count[axis];
+    }
+    memcpy(results->arrays[field - fields] + to * size, (const char *)values + from * size, run * size);
+  }
+  return true;
+}
+
+Sink memory_sink(MemoryResults *results) {
+  return (Sink){results, write_slab};
+}
+
+const Field *first_difference(const MemoryResults *a, const MemoryResults *b) {
+  for (size_t i = 0; i < field_count; i++)
+    if (memcmp(a->arrays[i], b->arrays[i], field_bytes(&fields[i], a->job)) != 0)
+      return &fields[i];
+  return NULL;
+}

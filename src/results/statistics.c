@@ -1,0 +1,122 @@
+#include "results/statistics.h"
+
+#include "model/portable.h"
+
+#include <stdlib.h>
+
+// The 97.5th percentile of Student's t: a table, then the Cornish-Fisher series (good to 1e-4).
+static double student_t(size_t freedom) {
+  static const double table[] = {12.7062, 4.3027, 3.1824, 2.7764, 2.5706,
+                                 2.4469,  2.3646, 2.3060, 2.2622, 2.2281};
+  if (freedom <= COUNT_OF(table))
+    return table[freedom - 1];
+  double x = 1.0 / (double)freedom;
+  return 1.959964 + x * (2.372272 + x * (2.822499 + x * 2.555850));
+}
+
+Estimate estimate_mean(const double *values, size_t count) {
+  double total = 0, squares = 0;
+  bool all_equal = true;
+  for (size_t i = 0; i < count; i++) {
+    total += values[i];
+    all_equal = all_equal && values[i] == values[0];
+  }
+  double mean = total / (double)count;
+  if (count < 2 || isinf(mean))
+    return (Estimate){mean, count >= 2 && all_equal ? 0 : INFINITY};
+  for (size_t i = 0; i < count; i++)
+    squares += (values[i] - mean) * (values[i] - mean);
+  return (Estimate){mean, student_t(count - 1) * sqrt(squares / (double)(count - 1) / (double)count)};
+}
+
+static uint32_t key_of(float value) {
+  uint32_t bits = bits_of_float(value + 0.0f);
+  return bits >> 31 ? ~bits : bits | 0x80000000;
+}
+
+static double value_of(uint32_t key) {
+  return float_of_bits(key >> 31 ? key & 0x7fffffff : ~key);
+}
+
+// Least significant byte first; an even number of passes ends in `keys`.
+static void radix_sort(uint32_t *keys, uint32_t *spare, size_t count) {
+  for (int shift = 0; shift < 32; shift += 8) {
+    size_t next[257] = {0};
+    for (size_t i = 0; i < count; i++)
+      next[(keys[i] >> shift & 255) + 1]++;
+    for (int byte = 1; byte < 256; byte++)
+      next[byte] += next[byte - 1];
+    for (size_t i = 0; i < count; i++)
+      spare[next[keys[i] >> shift & 255]++] = keys[i];
+    uint32_t *sorted = spare;
+    spare = keys;
+    keys = sorted;
+  }
+}
+
+bool sort_values(SortedValues *sorted, float *values, size_t drops, size_t per_drop, int threads,
+                 Error *error) {
+  uint32_t *spare = allocate(drops * per_drop, sizeof *spare, error);
+  if (!spare)
+    return false;
+  *sorted =
+      (SortedValues){.keys = (uint32_t *)values, .sections = drops < MAX_SECTIONS ? drops : MAX_SECTIONS};
+  for (size_t section = 0; section <= sorted->sections; section++)
+    sorted->starts[section] = section * drops / sorted->sections * per_drop;
+#pragma omp parallel for num_threads(threads) if (drops * per_drop > 100000)
+  for (size_t section = 0; section < sorted->sections; section++) {
+    size_t start = sorted->starts[section], end = sorted->starts[section + 1];
+    for (size_t i = start; i < end; i++) {
+      uint32_t key = key_of(values[i]);
+      memcpy(&values[i], &key, sizeof key);
+    }
+    radix_sort(sorted->keys + start, spare + start, end - start);
+  }
+  free(spare);
+  return true;
+}
+
+static size_t keys_below(const SortedValues *sorted, uint32_t limit) {
+  size_t total = 0;
+  for (size_t section = 0; section < sorted->sections; section++) {
+    size_t low = sorted->starts[section], high = sorted->starts[section + 1];
+    while (low < high) {
+      size_t middle = low + (high - low) / 2;
+      if (sorted->keys[middle] < limit)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+    total += low - sorted->starts[section];
+  }
+  return total;
+}
+
+size_t count_below(const SortedValues *sorted, float limit) {
+  return keys_below(sorted, key_of(limit));
+}
+
+// Over all sections, without merging them: the largest key that has at most `rank` below it.
+static double value_at_rank(const SortedValues *sorted, size_t rank) {
+  if (sorted->sections == 1)
+    return value_of(sorted->keys[sorted->starts[0] + rank]);
+  uint32_t key = 0;
+  for (uint32_t bit = 0x80000000; bit; bit >>= 1)
+    key |= keys_below(sorted, key | bit) <= rank ? bit : 0;
+  return value_of(key);
+}
+
+static double percentile(const SortedValues *sorted, double percent) {
+  double rank = percent / 100 * (double)(sorted->starts[sorted->sections] - sorted->starts[0] - 1);
+  double low = value_at_rank(sorted, (size_t)floor(rank)), high = value_at_rank(sorted, (size_t)ceil(rank));
+  return low == high ? low : low + (high - low) * (rank - floor(rank));
+}
+
+Estimate estimate_percentile(const SortedValues *sorted, double percent) {
+  double of_section[MAX_SECTIONS];
+  for (size_t i = 0; i < sorted->sections; i++) {
+    SortedValues section = {sorted->keys, 1, {sorted->starts[i], sorted->starts[i + 1]}};
+    of_section[i] = percentile(&section, percent);
+  }
+  return (Estimate){percentile(sorted, percent), estimate_mean(of_section, sorted->sections).ci95};
+}

@@ -1,0 +1,45 @@
+// A run's statistics, worked out from its stored datasets alone, so that they cannot depend on how
+// the job was cut.
+#ifndef SECTORSIM_RESULTS_SUMMARY_H
+#define SECTORSIM_RESULTS_SUMMARY_H
+
+#include "results/fields.h"
+#include "results/statistics.h"
+
+enum { PERCENTILES = 99, MAX_BINS = 256, MAX_DISTRIBUTIONS = 12, MAX_FIGURES = 16 };
+
+// Of one dataset under /ue.
+typedef struct {
+  const char *name;
+  const Field *field;
+  Estimate mean, percentiles[PERCENTILES]; // the 1st to the 99th
+  size_t bins;
+  double bin_starts[MAX_BINS]; // the first bin also takes all below it, and the last all above
+  int64_t counts[MAX_BINS];
+} Distribution;
+
+// One number for the whole network.
+typedef struct {
+  const char *name, *units, *long_name;
+  Estimate estimate;
+} Figure;
+
+typedef struct {
+  size_t distribution_count, figure_count;
+  Distribution distributions[MAX_DISTRIBUTIONS];
+  Figure figures[MAX_FIGURES];
+  bool has_intervals; // they take two drops
+} Summary;
+
+// Where stored results come from.
+typedef struct {
+  void *context;
+  bool (*read)(void *context, const Field *field, const Slab *slab, void *values, Error *error);
+} Source;
+
+bool summarise(Summary *summary, const Job *job, const Source *source, int threads, Error *error);
+
+// The host memory that takes.
+double summary_bytes(const Job *job);
+
+#endif

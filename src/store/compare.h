@@ -1,0 +1,20 @@
+// Bit-for-bit comparison of two outputs: every dataset outside /run.
+#ifndef SECTORSIM_STORE_COMPARE_H
+#define SECTORSIM_STORE_COMPARE_H
+
+#include "base/text.h"
+
+enum { MAX_NAMED_DIFFERENCES = 20 };
+
+typedef struct {
+  size_t datasets, differing;
+  struct {
+    Phrase dataset, detail;
+  } differences[MAX_NAMED_DIFFERENCES];
+  size_t note_count;
+  Phrase notes[2]; // on the version and the config text, which may differ
+} Comparison;
+
+bool compare_files(const char *first, const char *second, Comparison *comparison, Error *error);
+
+#endif

@@ -1,0 +1,52 @@
+// HDF5 as this program uses it: reproducible files, named dimensions, and errors in words.
+#ifndef SECTORSIM_STORE_HDF5_IO_H
+#define SECTORSIM_STORE_HDF5_IO_H
+
+#include "results/fields.h"
+
+#include <hdf5.h>
+
+// Remembers the first failure, so that a series of calls needs one check at its end.
+typedef struct {
+  hid_t id;
+  const char *name; // for messages
+  Status on_failure;
+  Error error;
+} H5File;
+
+typedef struct {
+  const char *path, *units, *long_name;
+  ValueType type;
+  int rank;
+  size_t shape[MAX_RANK];
+  const char *axes[MAX_RANK]; // datasets in the same group; none for a dataset that is itself an axis
+} DatasetSpec;
+
+bool h5_create(H5File *file, const char *path, const char *name, Error *error);
+// Refuses a file that is not a whole sectorsim output of a known format.
+bool h5_open(H5File *file, const char *path, Error *error);
+bool h5_close(H5File *file, Error *error);
+
+// Passes on an HDF5 call's result, and notes a failure.
+int64_t h5_check(H5File *file, int64_t result);
+// False, with the error, if anything has failed so far.
+bool h5_ok(const H5File *file, Error *error);
+
+bool h5_exists(H5File *file, const char *path);
+void h5_add_group(H5File *file, const char *path);
+// Also makes its group, if need be. `values` may be NULL.
+void h5_add_dataset(H5File *file, const DatasetSpec *spec, const void *values);
+// An axis that counts from 0, unless the group has it already.
+void h5_add_index(H5File *file, const char *path, size_t length);
+
+void h5_write(H5File *file, const char *path, ValueType type, const Slab *slab, const void *values);
+void h5_read(H5File *file, const char *path, ValueType type, const Slab *slab, void *values);
+// Selects the slab in the dataset. The caller closes both spaces.
+void h5_select(H5File *file, hid_t dataset, const Slab *slab, hid_t *memory_space, hid_t *file_space);
+
+void h5_set_text(H5File *file, const char *object, const char *name, const char *text);
+void h5_set_number(H5File *file, const char *object, const char *name, ValueType type, const void *value);
+// NULL if there is no such text. The caller frees it.
+char *h5_get_text(H5File *file, const char *object, const char *name);
+
+#endif

@@ -1,0 +1,129 @@
+#include "store/output.h"
+
+#include "base/version.h"
+
+#define TRICKLE_BYTES ((size_t)16 << 20)
+
+static void add_field(H5File *file, const Job *job, const Field *field) {
+  Batch whole = whole_job(job);
+  Slab slab = field_slab(field, job, &whole);
+  DatasetSpec spec = {field->path, field->units, field->long_name, field->type, slab.rank, {0}, {NULL}};
+  int group_length = (int)(strrchr(field->path, '/') - field->path);
+  for (int axis = 0; axis < slab.rank; axis++) {
+    spec.shape[axis] = slab.count[axis];
+    spec.axes[axis] = axis_name(field->axes[axis]);
+    h5_add_index(file, phrase("%.*s/%s", group_length, field->path, spec.axes[axis]).text, spec.shape[axis]);
+  }
+  h5_add_dataset(file, &spec, NULL);
+}
+
+bool output_create(Output *output, const Job *job, const char *path, bool replace, Error *error) {
+  *output = (Output){0};
+  if (!staged_begin(&output->staged, path, replace, stored_bytes(job), error) ||
+      !h5_create(&output->file, output->staged.temporary, path, error))
+    return false;
+  for (const Field *field = fields; field < fields + field_count; field++)
+    if (field->path && field_wanted(field, job))
+      add_field(&output->file, job, field);
+  return h5_ok(&output->file, error);
+}
+
+void output_close(Output *output) {
+  Error ignored = {0}; // the file is either finished or about to go
+  h5_close(&output->file, &ignored);
+  staged_end(&output->staged);
+}
+
+static bool write_slab(void *context, const Field *field, const Slab *slab, const void *values,
+                       Error *error) {
+  Output *output = context;
+  h5_write(&output->file, field->path, field->type, slab, values);
+  output->unsynced_bytes += slab->values * type_size(field->type);
+  if (output->unsynced_bytes > TRICKLE_BYTES) {
+    staged_trickle(&output->staged);
+    output->unsynced_bytes = 0;
+  }
+  return h5_ok(&output->file, error);
+}
+
+static bool read_slab(void *context, const Field *field, const Slab *slab, void *values, Error *error) {
+  Output *output = context;
+  h5_read(&output->file, field->path, field->type, slab, values);
+  return h5_ok(&output->file, error);
+}
+
+Sink output_sink(Output *output) {
+  return (Sink){output, write_slab};
+}
+Source output_source(Output *output) {
+  return (Source){output, read_slab};
+}
+
+// /summary/NAME, and /summary/NAME_ci95 if there are intervals. With no axis it is one number.
+static void add_estimates(H5File *file, const Summary *summary, const char *name, const char *units,
+                          const char *long_name, const char *axis, const Estimate *estimates, size_t count) {
+  double values[PERCENTILES], half_widths[PERCENTILES];
+  for (size_t i = 0; i < count; i++) {
+    values[i] = estimates[i].value;
+    half_widths[i] = estimates[i].ci95;
+  }
+  Phrase path = phrase("/summary/%s", name), description = phrase("%s", long_name);
+  DatasetSpec spec = {path.text, units, description.text, TYPE_DOUBLE, axis != NULL, {count}, {axis}};
+  h5_add_dataset(file, &spec, values);
+  phrase_append(&path, "_ci95");
+  phrase_append(&description, ": half-width of the 95%% confidence interval");
+  if (summary->has_intervals)
+    h5_add_dataset(file, &spec, half_widths);
+}
+
+static void add_distribution(H5File *file, const Summary *summary, const Distribution *distribution) {
+  const char *name = distribution->name, *units = distribution->field->units,
+             *what = distribution->field->long_name;
+  add_estimates(file, summary, phrase("%s_percentiles", name).text, units,
+                phrase("percentiles of %s", what).text, "percentile", distribution->percentiles, PERCENTILES);
+  add_estimates(file, summary, phrase("%s_mean", name).text, units, phrase("mean %s", what).text, NULL,
+                &distribution->mean, 1);
+
+  Phrase bins = phrase("%s_bin", name), bins_path = phrase("/summary/%s", bins.text),
+         counts_path = phrase("/summary/%s_histogram", name);
+  Phrase bins_name = phrase("%s at the start of the bin", what), counts_name = phrase("UEs by %s", what);
+  h5_add_dataset(
+      file,
+      &(DatasetSpec){bins_path.text, units, bins_name.text, TYPE_DOUBLE, 1, {distribution->bins}, {NULL}},
+      distribution->bin_starts);
+  h5_add_dataset(
+      file,
+      &(DatasetSpec){
+          counts_path.text, "1", counts_name.text, TYPE_INT64, 1, {distribution->bins}, {bins.text}},
+      distribution->counts);
+}
+
+static void add_summary(H5File *file, const Summary *summary) {
+  int32_t percents[PERCENTILES];
+  for (int i = 0; i < PERCENTILES; i++)
+    percents[i] = i + 1;
+  h5_add_dataset(
+      file,
+      &(DatasetSpec){"/summary/percentile", "percent", "percentile", TYPE_INT32, 1, {PERCENTILES}, {NULL}},
+      percents);
+  for (size_t i = 0; i < summary->distribution_count; i++)
+    add_distribution(file, summary, &summary->distributions[i]);
+  for (const Figure *figure = summary->figures; figure < summary->figures + summary->figure_count; figure++)
+    add_estimates(file, summary, figure->name, figure->units, figure->long_name, NULL, &figure->estimate, 1);
+}
+
+bool output_finish(Output *output, const Job *job, const Summary *summary, const RunRecord *record,
+                   Error *error) {
+  H5File *file = &output->file;
+  add_summary(file, summary);
+  h5_add_group(file, "/run");
+  h5_set_text(file, "/run", "backend", record->backend);
+  h5_set_text(file, "/run", "device", record->device);
+  h5_set_number(file, "/run", "simulation_s", TYPE_DOUBLE, &record->simulation_s);
+  h5_set_number(file, "/run", "total_s", TYPE_DOUBLE, &record->total_s);
+  // These come last: a file without them is not taken for a finished one.
+  h5_set_text(file, "/", "config", job->config_text);
+  h5_set_text(file, "/", "sectorsim_version", SECTORSIM_VERSION);
+  h5_set_number(file, "/", "format_version", TYPE_INT32, &(int32_t){FORMAT_VERSION});
+  return h5_close(file, error) && staged_commit(&output->staged, error);
+}
