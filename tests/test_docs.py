@@ -1,0 +1,65 @@
+"""The manual names every key, dataset, command and option; its links resolve and its examples run."""
+
+import re
+from pathlib import Path
+
+import pytest
+from harness import ROOT, run, simulate
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLES = ["uma", "umi", "rma", "indoor", "two_sites"]
+
+
+def prose(page: Path) -> str:
+    return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+
+
+def code_spans(name: str) -> list[str]:
+    return re.findall(r"`([^`]+)`", prose(ROOT / "docs" / name))
+
+
+def anchors(page: Path) -> set[str]:
+    headings = re.findall(r"^#+ (.+)$", prose(page), flags=re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_key_is_documented():
+    table = (ROOT / "src" / "config" / "keys.c").read_text(encoding="utf-8")
+    keys = set(re.findall(r"\{[A-Z_]+\((?:KEY_\w+, )?([a-z]\w*)", table))
+    assert {"seed", "area_m", "carrier", "positions"} <= keys
+    assert not keys - {part for span in code_spans("config.md") for part in span.split(".")}
+
+
+def test_every_dataset_is_documented():
+    datasets = simulate(
+        {"drops": 2, "slots": 1, "layout.rings": 0, "output": {"links": True, "samples": True}}
+    )
+    spans = code_spans("output.md")
+    names = [span for span in spans if re.fullmatch(r"\w+", span)]
+    documented = {span.replace("NAME", name) for span in spans for name in names}
+    documented |= {f"{path}_ci95" for path in documented if path.startswith("/summary/")}
+    indices = {"drop", "slot", "ue", "sector", "rb"} & set(names)
+    assert not [path for path in datasets if f"/{path}" not in documented and Path(path).name not in indices]
+
+
+def test_every_command_and_option_is_documented():
+    commands = re.findall(r"^  ([a-z]+)  ", run("--help").stdout, flags=re.MULTILINE)
+    assert "run" in commands
+    helps = "".join(run(command, "--help").stdout for command in commands)
+    options = re.findall(r"(?<![\w-])--?[a-z][a-z-]*", helps)
+    assert not {*commands, *options} - {span.split()[0] for span in code_spans("commands.md")}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_relative_links_resolve(page):
+    for link in re.findall(r"\]\((?!\w+:)([^)]+)\)", prose(page)):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_example_runs_without_a_warning(name, tmp_path):
+    config = ROOT / "configs" / f"{name}.cfg"
+    assert "warning" not in run("run", config, "--set", "slots=2", "-o", tmp_path / "out.h5").stderr
