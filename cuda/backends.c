@@ -38,14 +38,14 @@ static BackendStatus probe(const Backend *backend, const BackendOptions *options
   status.kernel.block_threads = TILE_UES * LANES * (int)kernel->modulo;
 
   SharedLayout layout;
-  lay_out_shared(&kernel->needs, TILE_COLUMNS,
+  lay_out_shared(&kernel->needs, kernel->needs.columns,
                  options->shared_limit ? options->shared_limit : H100_SHARED_BYTES, &layout);
   if (found && architecture < kernel->min_architecture)
     error_set(&why, STATUS_FAILED, "it needs sm_%d or newer, and %.100s is sm_%d", kernel->min_architecture,
               properties.name, architecture);
   else if (found)
     status.usable =
-        configure_kernel(kernel, options, TILE_COLUMNS, &layout, &status.kernel.blocks_per_sm, &why);
+        configure_kernel(kernel, options, kernel->needs.columns, &layout, &status.kernel.blocks_per_sm, &why);
   status.kernel.shared_bytes = (int)layout.bytes;
   if (status.usable)
     status.kernel.occupancy = (double)status.kernel.blocks_per_sm * status.kernel.block_threads /

@@ -10,6 +10,12 @@
 
 #define DEVICE __device__ __forceinline__
 
+#ifdef __CUDA_ARCH__
+[[maybe_unused]] constexpr int ARCHITECTURE = __CUDA_ARCH__ / 10;
+#else
+[[maybe_unused]] constexpr int ARCHITECTURE = 90;
+#endif
+
 constexpr int BLOCK_THREADS = TILE_UES * LANES * MODULO;
 constexpr int TAP_STEPS = MAX_TAPS / 2; // one 16-byte load brings the phasors of two taps
 
@@ -23,7 +29,24 @@ DEVICE uint32_t thread_in_block() {
   return threadIdx.x + TILE_UES * (threadIdx.y + LANES * threadIdx.z);
 }
 
+// For a value that is the same throughout a warp. The shuffle proves so to the compiler, which then keeps
+// it, and all that follows from it, in the warp's uniform registers instead of each thread's.
+DEVICE uint32_t uniform_value(uint32_t value) {
+  return TECHNIQUES.uniform_indices ? __shfl_sync(~0u, value, 0) : value;
+}
+
+// threadIdx.y and z.
+struct Warp {
+  uint32_t lane, modulo;
+};
+
+DEVICE Warp this_warp() {
+  uint32_t index = uniform_value(threadIdx.y + LANES * threadIdx.z);
+  return {index % LANES, index / LANES};
+}
+
 DEVICE void copy_to_shared(uint32_t offset, const uint4 *source, uint32_t bytes) {
+#pragma unroll 1
   for (uint32_t i = thread_in_block(); i < bytes / sizeof(uint4); i += BLOCK_THREADS)
     shared_at<uint4>(offset)[i] = __ldg(source + i);
 }
@@ -58,9 +81,31 @@ DEVICE __half2 fraction_halves(uint32_t place) {
 template <bool SHARED_PROCESS>
 DEVICE __half2 read_tap(const KernelArgs &args, uint32_t key, uint32_t multiplier, uint32_t place,
                         __half2 fraction) {
-  uint32_t point = tap_point(key, multiplier, place);
-  uint2 entry = SHARED_PROCESS ? shared_at<uint2>(args.layout.process)[point] : __ldg(args.process + point);
+  // The point's byte offset. Written in C, the compiler makes four instructions of these two.
+  uint32_t offset = (SHARED_PROCESS ? args.layout.process : 0) + place_bank(place) * sizeof(uint2);
+  asm("{ .reg .u32 row; shr.u32 row, %1, %2; mad.lo.u32 %0, row, %3, %0; }"
+      : "+r"(offset)
+      : "r"(tap_row_word(key, multiplier, place)), "n"(int(ROW_SHIFT)),
+        "n"(int(PROCESS_BANKS * sizeof(uint2))));
+  uint2 entry =
+      SHARED_PROCESS
+          ? *shared_at<uint2>(offset)
+          : __ldg(reinterpret_cast<const uint2 *>(reinterpret_cast<const char *>(args.process) + offset));
   return __hsub2(__hfma2(as_halves(entry.y), fraction, as_halves(entry.x)), __float2half2_rn(TAP_BIAS));
+}
+
+DEVICE Link load_link(const LinkRow *row, uint32_t ue) {
+  uint4 words = __ldg(reinterpret_cast<const uint4 *>(row->to + ue));
+  return Link{words.x, __uint_as_float(words.y), words.z, words.w};
+}
+
+DEVICE float2 read_ray(const KernelArgs &args, Link link, uint32_t slot) {
+  const PairSums *ray = link_ray(&args.step.fading, link, slot);
+  return make_float2(__ldg(&ray->re_cos), __ldg(&ray->im_cos));
+}
+
+DEVICE PairSums start_sums(float2 ray) {
+  return PairSums{ray.x, 0.0f, ray.y, 0.0f};
 }
 
 DEVICE void add_tap(PairSums &sums, float2 tap, float cos, float sin) {

@@ -4,22 +4,22 @@
 
 namespace {
 
-// A tile is done in two halves by one copy of the unrolled code.
-constexpr int HALF_PAIRS = TILE_PAIRS / 2, HALF_COLUMNS = 2 * HALF_PAIRS;
-constexpr int PAIR_UNROLL = TECHNIQUES.pair_unroll, HALF_UNROLL = TECHNIQUES.half_unroll;
+constexpr int PAIRS = TECHNIQUES.tile_pairs, PAIR_UNROLL = TECHNIQUES.constant_indices ? PAIRS : 1;
 constexpr bool IN_REGISTERS = TECHNIQUES.accumulate_in_registers;
 constexpr uint32_t SUM_SETS = RESIDENT_SUM_SETS + (IN_REGISTERS ? 0 : LANES * MODULO);
 
 template <bool SHARED_PROCESS> class HeavySums {
 public:
+  static constexpr uint32_t COLUMNS = 2 * PAIRS, PASSES = 1;
+
   DEVICE explicit HeavySums(const KernelArgs &args) : args(args) {}
 
   static DEVICE uint32_t index(uint32_t column, uint32_t ue) { return column * TILE_UES + ue; }
 
-  DEVICE void add_row(const LinkRow *row, uint32_t slot) {
+  DEVICE void add_row(const LinkRow *row, uint32_t slot, uint32_t) {
     const Fading &fading = args.step.fading;
     Link link = load_link(row, threadIdx.x);
-    Complex ray = link_ray(&fading, link, slot);
+    float2 ray = read_ray(args, link, slot);
     uint32_t place = link_place(&fading, link.offset, slot);
     __half2 fraction = fraction_halves(place);
     float2 taps[MAX_TAPS];
@@ -28,17 +28,22 @@ public:
       taps[tap] = __half22float2(
           read_tap<SHARED_PROCESS>(args, link.key, fading.multipliers[tap], tap_place(place, tap), fraction));
 
-#pragma unroll HALF_UNROLL
-    for (uint32_t half = 0; half < 2; half++) {
-      if (half * HALF_COLUMNS < columns_in_tile(args))
-        add_half(half, taps, ray, link.gain);
-      swap_halves();
+    const float4 *phasors = shared_at<float4>(args.layout.phasors);
+#pragma unroll PAIR_UNROLL
+    for (int pair = 0; pair < PAIRS; pair++) {
+      PairSums sums = start_sums(ray);
+#pragma unroll
+      for (int step = 0; step < TAP_STEPS; step++)
+        add_two_taps(sums, taps[2 * step], taps[2 * step + 1], phasors[pair * TAP_STEPS + step]);
+#pragma unroll
+      for (int side = 0; side < 2; side++)
+        sum(2 * pair + side) = fmaf(pair_power(sums, side), link.gain, sum(2 * pair + side));
     }
   }
 
-  template <bool ADD> DEVICE void write_to(float *tile) {
+  template <bool ADD> DEVICE void write_to(float *tile, uint32_t) {
 #pragma unroll
-    for (int column = 0; column < TILE_COLUMNS; column++) {
+    for (uint32_t column = 0; column < COLUMNS; column++) {
       float &total = tile[index(column, threadIdx.x)];
       total = ADD ? total + sum(column) : sum(column);
     }
@@ -46,7 +51,7 @@ public:
 
   DEVICE void clear() {
 #pragma unroll
-    for (int column = 0; column < TILE_COLUMNS; column++)
+    for (uint32_t column = 0; column < COLUMNS; column++)
       sum(column) = 0.0f;
   }
 
@@ -56,37 +61,11 @@ private:
     if constexpr (IN_REGISTERS)
       return registers[column];
     else
-      return shared_at<float>(args.layout.sums)[set * TILE_SUMS + index(column, threadIdx.x)];
-  }
-
-  DEVICE void add_half(uint32_t half, const float2 (&taps)[MAX_TAPS], Complex ray, float gain) {
-    const float4 *phasors = shared_at<float4>(args.layout.phasors) + half * HALF_PAIRS * TAP_STEPS;
-#pragma unroll PAIR_UNROLL
-    for (int pair = 0; pair < HALF_PAIRS; pair++) {
-      PairSums sums = {ray.re, ray.im, 0.0f, 0.0f};
-#pragma unroll
-      for (int step = 0; step < TAP_STEPS; step++)
-        add_two_taps(sums, taps[2 * step], taps[2 * step + 1], phasors[pair * TAP_STEPS + step]);
-#pragma unroll
-      for (int side = 0; side < 2; side++) {
-        float &total = sum((IN_REGISTERS ? 0 : half * HALF_COLUMNS) + 2 * pair + side);
-        total = fmaf(pair_power(sums, side), gain, total);
-      }
-    }
-  }
-
-  // Registers cannot be indexed by `half`, so the halves take turns in the first places.
-  DEVICE void swap_halves() {
-#pragma unroll
-    for (int column = 0; IN_REGISTERS && column < HALF_COLUMNS; column++) {
-      float first = registers[column];
-      registers[column] = registers[HALF_COLUMNS + column];
-      registers[HALF_COLUMNS + column] = first;
-    }
+      return shared_at<float>(args.layout.sums)[set * COLUMNS * SUMS_PER_COLUMN + index(column, threadIdx.x)];
   }
 
   const KernelArgs &args;
-  float registers[TILE_COLUMNS];
+  float registers[COLUMNS];
 };
 
 template <bool SHARED_PROCESS>
@@ -100,10 +79,11 @@ const void *function(const SharedLayout *layout) {
 }
 
 cudaError_t launch(const KernelArgs *args, uint32_t resident_blocks, cudaStream_t stream) {
+
   return launch_resident(function(&args->layout), args, resident_blocks, stream);
 }
 
 } // namespace
 
-const GpuKernel heavy_kernel = {"heavy",  75,    MODULO, {PHASORS_AS_FLOATS, 0, SUM_SETS, true},
+const GpuKernel heavy_kernel = {"heavy",  75,    MODULO, {PHASORS_AS_FLOATS, 2 * PAIRS, 2, 0, SUM_SETS, true},
                                 function, launch};

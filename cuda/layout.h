@@ -9,19 +9,22 @@ extern "C" {
 #endif
 
 enum {
-  TILE_PAIRS = 26, // a block works on at most this many RB pairs; wider bands take several tiles
-  TILE_COLUMNS = 2 * TILE_PAIRS,
-  TILE_SUMS = TILE_COLUMNS * TILE_UES,
   PROCESS_BYTES = PROCESS_POINTS * 8,
+  SUMS_PER_COLUMN = TILE_UES + 1, // with room for padding
 };
 
-typedef enum { PHASORS_AS_FLOATS, PHASORS_AS_FRAGMENTS } PhasorFormat;
+typedef enum {
+  PHASORS_AS_FLOATS,
+  PHASORS_AS_FRAGMENTS, // halves, in the order of a tensor-core operand
+} PhasorFormat;
 
-// What a variant wants in shared memory.
+// What a variant wants in shared memory. A block works on one tile of columns; wider bands take several.
 typedef struct {
   PhasorFormat phasor_format;
-  uint32_t tap_sets;  // of MAX_TAPS x TILE_UES taps
-  uint32_t sum_sets;  // of TILE_SUMS accumulators
+  uint32_t columns;     // in a tile, at most
+  uint32_t column_unit; // tiles are whole multiples of this
+  uint32_t tap_bytes;
+  uint32_t sum_sets;  // of columns x SUMS_PER_COLUMN accumulators
   bool wants_process; // if it fits; otherwise the kernel reads it from global memory
 } SharedNeeds;
 

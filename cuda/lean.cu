@@ -7,51 +7,59 @@
 
 namespace {
 
-// As many blocks as the architecture's threads allow.
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ == 800 || (__CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1100)
-constexpr int SM_THREADS = 2048;
-#elif __CUDA_ARCH__ == 750
-constexpr int SM_THREADS = 1024;
-#else
-constexpr int SM_THREADS = 1536;
-#endif
+// The launch bounds ask for as many blocks as the architecture has threads for.
+[[maybe_unused]] constexpr int SM_THREADS =
+    ARCHITECTURE == 75                                                        ? 1024
+    : ARCHITECTURE == 80 || ARCHITECTURE / 10 == 9 || ARCHITECTURE / 10 == 10 ? 2048
+                                                                              : 1536;
 
-constexpr int PASS_PAIRS = TECHNIQUES.pairs_per_pass;
+// Where three blocks share an SM, the compiler overfills their 40 registers with a wider pass.
+constexpr int PASS_PAIRS = SM_THREADS == 1536 ? 2 : TECHNIQUES.pairs_per_pass;
 constexpr int SHORT_PAIRS = PASS_PAIRS < 2 ? 1 : 2; // tiles are whole multiples of this
 constexpr int TAP_UNROLL = TECHNIQUES.tap_unroll;
+
+constexpr int TILE_PAIRS = 26, TILE_SUMS = 2 * TILE_PAIRS * TILE_UES;
+
+// A lane's current links, as the product wants them.
+struct DrawnLinks {
+  uint2 taps[TAP_STEPS][TILE_UES]; // two each
+  float2 ray[TILE_UES];
+  float gain[TILE_UES];
+};
 
 using Index = std::conditional_t<TECHNIQUES.volatile_indices, volatile uint32_t, uint32_t>;
 
 // A thread's indices, and its lane's part of the shared array.
 struct Place {
   uint32_t ue, lane, modulo;
-  uint2 *taps; // [TAP_STEPS][TILE_UES], two taps each
-  float *sums; // [TILE_COLUMNS][TILE_UES]
+  DrawnLinks *drawn;
+  float *sums; // [column][TILE_UES]
   const LinkRow *rows;
 };
 
-// The volatile reads stop the compiler from keeping one copy alive throughout the kernel.
-DEVICE Place find_place(const KernelArgs &args) {
-  Place at;
+// The volatile read stops the compiler from keeping one copy of the pointers alive throughout the kernel.
+DEVICE Place find_place(const KernelArgs &args, Warp warp) {
+  Place at = {0, warp.lane, warp.modulo, nullptr, nullptr, nullptr};
   asm volatile("mov.u32 %0, %%tid.x;" : "=r"(at.ue));
-  asm volatile("mov.u32 %0, %%tid.y;" : "=r"(at.lane));
-  asm volatile("mov.u32 %0, %%tid.z;" : "=r"(at.modulo));
-  at.taps = shared_at<uint2>(args.layout.taps) + at.lane * TAP_STEPS * TILE_UES + at.ue;
+  at.drawn = shared_at<DrawnLinks>(args.layout.taps) + at.lane;
   at.sums = shared_at<float>(args.layout.sums) + at.lane * TILE_SUMS + at.ue;
   at.rows = args.step.links + first_row(blockIdx.x, args.step.sector_count);
   return at;
 }
 
 DEVICE Place in_scope(const KernelArgs &args, const Place &at_kernel_scope) {
-  return TECHNIQUES.rebuild_in_scope ? find_place(args) : at_kernel_scope;
+  return TECHNIQUES.rebuild_in_scope ? find_place(args, {at_kernel_scope.lane, at_kernel_scope.modulo})
+                                     : at_kernel_scope;
 }
 
 DEVICE uint32_t this_slot(const KernelArgs &args) {
   return args.step.batch.first_slot + blockIdx.y;
 }
 
-// Writes every `stride`-th step of a link's taps.
-DEVICE void draw_taps(const KernelArgs &args, Link link, uint32_t first_step, uint32_t stride, uint2 *taps) {
+// One of `parts` threads that draw a link together.
+DEVICE void draw_link(const KernelArgs &args, const LinkRow *row, uint32_t ue, uint32_t part, uint32_t parts,
+                      DrawnLinks *drawn) {
+  Link link = load_link(row, ue);
   const Fading &fading = args.step.fading;
   uint32_t place = link_place(&fading, link.offset, this_slot(args));
   __half2 fraction = fraction_halves(place);
@@ -60,23 +68,28 @@ DEVICE void draw_taps(const KernelArgs &args, Link link, uint32_t first_step, ui
         read_tap<false>(args, link.key, fading.multipliers[index], tap_place(place, index), fraction));
   };
 #pragma unroll
-  for (uint32_t done = 0; done < TAP_STEPS; done += stride) {
-    uint32_t step = done + first_step;
-    if (TAP_STEPS % stride == 0 || step < TAP_STEPS)
-      taps[step * TILE_UES] = make_uint2(tap(2 * step), tap(2 * step + 1));
+  for (uint32_t done = 0; done < TAP_STEPS; done += parts) {
+    uint32_t step = done + part;
+    if (TAP_STEPS % parts == 0 || step < TAP_STEPS)
+      drawn->taps[step][ue] = make_uint2(tap(2 * step), tap(2 * step + 1));
+  }
+  if (part == parts - 1) {
+    drawn->ray[ue] = read_ray(args, link, this_slot(args));
+    drawn->gain[ue] = link.gain;
   }
 }
 
 template <int PAIRS>
-DEVICE void sum_taps(const KernelArgs &args, const uint2 *taps, Complex ray, uint32_t pair,
+DEVICE void sum_taps(const KernelArgs &args, const DrawnLinks *drawn, uint32_t ue, uint32_t pair,
                      PairSums (&sums)[PAIRS]) {
+  float2 ray = drawn->ray[ue];
   const float4 *phasors = shared_at<float4>(args.layout.phasors) + pair * TAP_STEPS;
 #pragma unroll
   for (int i = 0; i < PAIRS; i++)
-    sums[i] = {ray.re, ray.im, 0.0f, 0.0f};
+    sums[i] = start_sums(ray);
 #pragma unroll TAP_UNROLL
   for (int step = 0; step < TAP_STEPS; step++) {
-    uint2 two = taps[step * TILE_UES];
+    uint2 two = drawn->taps[step][ue];
     float2 first = __half22float2(as_halves(two.x)), second = __half22float2(as_halves(two.y));
 #pragma unroll
     for (int i = 0; i < PAIRS; i++)
@@ -85,16 +98,15 @@ DEVICE void sum_taps(const KernelArgs &args, const uint2 *taps, Complex ray, uin
 }
 
 template <int PAIRS>
-DEVICE void add_interference(const KernelArgs &args, const Place &outer, uint32_t sector, uint32_t pair) {
+DEVICE void add_interference(const KernelArgs &args, const Place &outer, uint32_t first_pair) {
   PairSums sums[PAIRS];
   {
     Place at = in_scope(args, outer);
-    Complex ray =
-        link_ray(&args.step.fading, load_link(at.rows + sector_row(sector), at.ue), this_slot(args));
-    sum_taps(args, at.taps, ray, pair, sums);
+    sum_taps(args, at.drawn, at.ue, first_pair + at.modulo * PASS_PAIRS, sums);
   }
   Place at = in_scope(args, outer);
-  float gain = at.rows[sector_row(sector)].gain[at.ue];
+  Index pair = first_pair + at.modulo * PASS_PAIRS;
+  float gain = at.drawn->gain[at.ue];
 #pragma unroll
   for (int column = 0; column < 2 * PAIRS; column++) {
     float &sum = at.sums[(2 * pair + column) * TILE_UES];
@@ -102,25 +114,36 @@ DEVICE void add_interference(const KernelArgs &args, const Place &outer, uint32_
   }
 }
 
+DEVICE void add_lane_links(const KernelArgs &args, const Place &outer) {
+#pragma unroll
+  for (uint32_t first_pair = 0; first_pair < TILE_PAIRS; first_pair += MODULO * PASS_PAIRS) {
+    int columns_left =
+        int(columns_in_tile(args) - 2 * (first_pair + in_scope(args, outer).modulo * PASS_PAIRS));
+    if (columns_left > 2 * SHORT_PAIRS)
+      add_interference<PASS_PAIRS>(args, outer, first_pair);
+    else if (columns_left > 0)
+      add_interference<SHORT_PAIRS>(args, outer, first_pair);
+  }
+}
+
 // The serving link has no lane, so all warps share its work, in lane 0's taps.
 DEVICE void receive_signal(const KernelArgs &args, const Place &at) {
   constexpr uint32_t WARPS = LANES * MODULO;
   uint32_t warp = at.lane + LANES * at.modulo, columns = columns_in_tile(args);
-  uint2 *taps = shared_at<uint2>(args.layout.taps) + at.ue;
-  Link link = load_link(at.rows + SERVING_ROW, at.ue);
-  draw_taps(args, link, warp, WARPS, taps);
+  DrawnLinks *drawn = shared_at<DrawnLinks>(args.layout.taps);
+  draw_link(args, at.rows + SERVING_ROW, at.ue, warp, WARPS, drawn);
   __syncthreads();
 
   for (uint32_t pair = warp * SHORT_PAIRS; 2 * pair < columns; pair += WARPS * SHORT_PAIRS) {
     PairSums sums[SHORT_PAIRS];
-    sum_taps(args, taps, link_ray(&args.step.fading, link, this_slot(args)), pair, sums);
+    sum_taps(args, drawn, at.ue, pair, sums);
     Account account(args, blockIdx.x * TILE_UES + at.ue, blockIdx.y);
 #pragma unroll
     for (uint32_t i = 0; i < 2 * SHORT_PAIRS; i++) {
       const float *lanes = shared_at<float>(args.layout.sums) + (2 * pair + i) * TILE_UES + at.ue;
       float interference = add_lanes(lanes[0], lanes[TILE_SUMS], lanes[2 * TILE_SUMS], lanes[3 * TILE_SUMS]);
       if (2 * pair + i < columns)
-        account.add(2 * pair + i, sinr_of(pair_power(sums[i / 2], i % 2) * link.gain, interference));
+        account.add(2 * pair + i, sinr_of(pair_power(sums[i / 2], i % 2) * drawn->gain[at.ue], interference));
     }
     account.settle();
     if (WARPS * SHORT_PAIRS >= TILE_PAIRS)
@@ -130,25 +153,20 @@ DEVICE void receive_signal(const KernelArgs &args, const Place &at) {
 
 __global__ void LAUNCH_BOUNDS(BLOCK_THREADS, SM_THREADS / BLOCK_THREADS)
     lean(const __grid_constant__ KernelArgs args) {
-  const Place outer = find_place(args);
+  const Place outer = find_place(args, this_warp());
   stage_phasors(args);
   for (uint32_t i = thread_in_block(); i < LANES * TILE_SUMS; i += BLOCK_THREADS)
     shared_at<float>(args.layout.sums)[i] = 0.0f;
 
   for (Index first_sector = 0; first_sector < args.step.sector_count; first_sector = first_sector + LANES) {
-    Place at = in_scope(args, outer);
-    Index sector = first_sector + at.lane;
-    if (sector < args.step.sector_count)
-      draw_taps(args, load_link(at.rows + sector_row(sector), at.ue), at.modulo, MODULO, at.taps);
+    {
+      Place at = in_scope(args, outer);
+      if (first_sector + at.lane < args.step.sector_count)
+        draw_link(args, at.rows + sector_row(first_sector + at.lane), at.ue, at.modulo, MODULO, at.drawn);
+    }
     __syncthreads();
-    if (sector < args.step.sector_count)
-      for (Index pair = at.modulo * PASS_PAIRS; 2 * pair < columns_in_tile(args);
-           pair = pair + MODULO * PASS_PAIRS) {
-        if (2 * (pair + SHORT_PAIRS) < columns_in_tile(args))
-          add_interference<PASS_PAIRS>(args, outer, sector, pair);
-        else
-          add_interference<SHORT_PAIRS>(args, outer, sector, pair);
-      }
+    if (first_sector + in_scope(args, outer).lane < args.step.sector_count)
+      add_lane_links(args, outer);
     __syncthreads();
   }
   receive_signal(args, in_scope(args, outer));
@@ -166,5 +184,7 @@ cudaError_t launch(const KernelArgs *args, uint32_t, cudaStream_t stream) {
 
 } // namespace
 
-const GpuKernel lean_kernel = {"lean",   75,    MODULO, {PHASORS_AS_FLOATS, LANES, LANES, false},
-                               function, launch};
+const GpuKernel lean_kernel = {
+    "lean",   75,
+    MODULO,   {PHASORS_AS_FLOATS, 2 * TILE_PAIRS, 2 * SHORT_PAIRS, LANES * sizeof(DrawnLinks), LANES, false},
+    function, launch};

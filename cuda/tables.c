@@ -19,35 +19,32 @@ void pack_process(const Fading *fading, uint32_t *words) {
 }
 
 // [pair][tap] of (cos, sin).
-static void put_floats(float *tile, uint32_t column, uint32_t tap, Phasor phasor) {
-  float *entry = tile + 2 * ((size_t)(column / 2) * MAX_TAPS + tap);
+static void put_floats(float *tile, uint32_t pair, uint32_t tap, Phasor phasor) {
+  float *entry = tile + 2 * ((size_t)pair * MAX_TAPS + tap);
   entry[0] = phasor.cos;
   entry[1] = phasor.sin;
 }
 
-// The B operands of mma.m16n8k16, whose rows are (re, im) of each tap and whose columns are (re, im) of
-// each of our columns. Thread 4n + c holds taps c, c + 4, ... of column n. For each four columns come
-// every thread's first four words, then every thread's last two, so that both loads are contiguous.
-static void put_fragments(uint32_t *tile, uint32_t column, uint32_t tap, Phasor phasor) {
-  uint32_t *group = tile + (size_t)(column / FRAGMENT_COLUMNS) * FRAGMENT_WORDS * 32;
-  int sin = column % 2 ? -phasor.sin : phasor.sin;
-  for (uint32_t imaginary = 0; imaginary < 2; imaginary++) {
-    uint32_t thread = 4 * (2 * (column % FRAGMENT_COLUMNS) + imaginary) + tap % 4, word = tap / 4;
-    group[word < 4 ? 4 * thread + word : 4 * 32 + 2 * thread + word - 4] =
-        imaginary ? two_halves(sin, phasor.cos) : two_halves(phasor.cos, -sin);
-  }
+// [group][word][thread]: the B operands of the products in tensor.cu. Thread 8p + c holds the cosines, and
+// thread 8p + 4 + c the sines, of the group's pair p for taps c, c + 4, ..., two to a word.
+static void put_fragments(uint32_t *tile, uint32_t pair, uint32_t tap, Phasor phasor) {
+  uint32_t *words = tile + 32 * ((size_t)(pair / GROUP_PAIRS) * GROUP_WORDS + tap / 8);
+  uint32_t thread = 8 * (pair % GROUP_PAIRS) + tap % 4, shift = 16 * (tap / 4 % 2);
+  words[thread] |= half_bits(phasor.cos) << shift;
+  words[thread + 4] |= half_bits(phasor.sin) << shift;
 }
 
 void pack_phasors(const Fading *fading, uint32_t rbs, PhasorFormat format, const SharedLayout *layout,
                   void *packed) {
-  for (uint32_t column = 0; column < rbs; column++) {
-    void *tile = (char *)packed + (size_t)(column / layout->tile_columns) * layout->phasor_bytes;
+  uint32_t tile_pairs = layout->tile_columns / 2;
+  for (uint32_t pair = 0; 2 * pair < rbs; pair++) {
+    void *tile = (char *)packed + (size_t)(pair / tile_pairs) * layout->phasor_bytes;
     for (uint32_t tap = 0; tap < MAX_TAPS; tap++) {
-      Phasor phasor = fading->phasors[column / 2 * MAX_TAPS + tap];
+      Phasor phasor = fading->phasors[pair * MAX_TAPS + tap];
       if (format == PHASORS_AS_FLOATS)
-        put_floats(tile, column % layout->tile_columns, tap, phasor);
+        put_floats(tile, pair % tile_pairs, tap, phasor);
       else
-        put_fragments(tile, column % layout->tile_columns, tap, phasor);
+        put_fragments(tile, pair % tile_pairs, tap, phasor);
     }
   }
 }

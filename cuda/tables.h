@@ -8,8 +8,8 @@
 // and rounds a tap that has this added.
 enum { TAP_BIAS = 1536 };
 
-// A tensor-core product takes 8 taps and yields 4 columns; a thread holds 2 words of its phasors.
-enum { FRAGMENT_TAPS = 8, FRAGMENT_COLUMNS = 4, FRAGMENT_WORDS = 2 * MAX_TAPS / FRAGMENT_TAPS };
+// A tensor-core product yields a group of 4 pairs; each thread holds 3 words of its phasors.
+enum { GROUP_PAIRS = 4, GROUP_WORDS = MAX_TAPS / 8 };
 
 #ifndef __cplusplus
 // Fills PROCESS_BYTES.

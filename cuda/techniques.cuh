@@ -5,6 +5,7 @@
 struct Techniques {
   int modulo = 4;                // blockDim.z: 128 threads each
   int launch_blocks = 0;         // blocks an SM in the launch bounds; 0: the variant's own
+  bool uniform_indices = true;   // a warp's lane and modulo index live in uniform registers
   bool account_in_kernel = true; // false leaves SINR samples for a second kernel
 
   bool rebuild_in_scope = true; // lean: indices and pointers are rebuilt where they are used
@@ -13,8 +14,10 @@ struct Techniques {
   int tap_unroll = 12;    // lean: of 12 steps
 
   bool accumulate_in_registers = true; // heavy
-  int pair_unroll = 13;                // heavy: anything less indexes the accumulators at run time
-  int half_unroll = 1;                 // heavy: 2 unrolls both halves of a tile
+  bool constant_indices = true;        // heavy: the loop over its accumulators is unrolled
+  int tile_pairs = 13;                 // heavy: a thread accumulates this many RB pairs
+
+  int ues_per_pass = 2; // tensor: a thread accumulates for this many UEs at once
 };
 
 constexpr Techniques chosen_techniques() {

@@ -1,138 +1,139 @@
 // The tensor kernel: as heavy, with the tap-to-RB product on tensor cores. Its operands are whole
 // numbers that halves hold exactly, and its sums stay below 2^24, so it rounds nothing.
 //
-// mma.m16n8k16 spreads a matrix over the warp. Thread 4g + c works for UEs 4g to 4g + 3; it draws taps
-// c, c + 4, ... of each, and receives columns c, c + 4, ... of each.
+// A product's rows are the real and imaginary taps of 8 links, and its columns the cosines and sines of
+// 4 pairs, which stay in registers. Thread 4g + c works for UEs 4g to 4g + 3, a few in each pass: it draws
+// taps c, c + 4, ... of each, and receives the PairSums of pairs c, c + 4, ... of each.
 #include "cuda/resident.cuh"
 
 namespace {
 
-constexpr int THREAD_UES = 4, THREAD_TAPS = MAX_TAPS / 4, GROUPS = TILE_COLUMNS / FRAGMENT_COLUMNS;
+constexpr int WIDE_GROUPS = 7, NARROW_GROUPS = 4, GROUP_COLUMNS = 2 * GROUP_PAIRS;
 
-// H of two UEs in one column.
-struct TwoResponses {
-  Complex first, second;
+// Two taps to a word.
+struct TapWords {
+  uint32_t re[GROUP_WORDS], im[GROUP_WORDS];
 };
 
-// Adds 8 taps' products. Each UE's taps and the phasors are two words a thread.
-DEVICE TwoResponses multiply_add(const uint32_t *first, const uint32_t *second, uint2 phasors,
-                                 TwoResponses sum) {
-#if __CUDA_ARCH__ >= 800
+// 24 taps take one product of 16 and one of 8.
+DEVICE PairSums multiply(const TapWords &taps, const uint32_t (&phasors)[GROUP_WORDS], PairSums sums) {
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
   asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
       "{%0,%1,%2,%3};"
-      : "+f"(sum.first.re), "+f"(sum.first.im), "+f"(sum.second.re), "+f"(sum.second.im)
-      : "r"(first[0]), "r"(second[0]), "r"(first[1]), "r"(second[1]), "r"(phasors.x), "r"(phasors.y));
+      : "+f"(sums.re_cos), "+f"(sums.re_sin), "+f"(sums.im_cos), "+f"(sums.im_sin)
+      : "r"(taps.re[0]), "r"(taps.im[0]), "r"(taps.re[1]), "r"(taps.im[1]), "r"(phasors[0]), "r"(phasors[1]));
+  asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+      : "+f"(sums.re_cos), "+f"(sums.re_sin), "+f"(sums.im_cos), "+f"(sums.im_sin)
+      : "r"(taps.re[2]), "r"(taps.im[2]), "r"(phasors[2]));
 #else
   __trap(); // the host checks min_architecture first
 #endif
-  return sum;
+  return sums;
 }
 
-template <class T> DEVICE void load_four(const T *source, T (&target)[THREAD_UES]) {
-  uint4 words = __ldg(reinterpret_cast<const uint4 *>(source));
-  memcpy(target, &words, sizeof words);
-}
-
-template <bool SHARED_PROCESS> class TensorSums {
+template <bool SHARED_PROCESS, int GROUPS> class TensorSums {
 public:
-  DEVICE explicit TensorSums(const KernelArgs &args) : args(args) {
+  static constexpr uint32_t COLUMNS = WIDE_GROUPS * GROUP_COLUMNS;
+
+  // More UEs at once would spill registers; so would two where the compiler has more loads to hoist.
+  static constexpr int THREAD_UES = SHARED_PROCESS && ARCHITECTURE < 100 ? TECHNIQUES.ues_per_pass : 1;
+  static constexpr uint32_t PASSES = 4 / THREAD_UES;
+
+  DEVICE explicit TensorSums(const KernelArgs &args)
+      : args(args), multiplier(args.step.fading.multipliers[quarter()]) {
 #pragma unroll
-    for (int i = 0; i < THREAD_TAPS; i++)
-      multipliers[i] = args.step.fading.multipliers[4 * i + quarter()];
+    for (int i = 0; i < GROUPS * GROUP_WORDS; i++)
+      phasors[i / GROUP_WORDS][i % GROUP_WORDS] =
+          shared_at<uint32_t>(args.layout.phasors)[32 * i + threadIdx.x];
   }
 
-  // The exclusive or spreads the four columns that a warp writes at once over all banks.
+  // The padding spreads the four pairs that a warp writes at once over all banks.
   static DEVICE uint32_t index(uint32_t column, uint32_t ue) {
-    return column * TILE_UES + (ue ^ (column % 4 * 8));
+    return column * TILE_UES + column / 2 + ue;
   }
 
-  DEVICE void add_row(const LinkRow *row, uint32_t slot) {
-    uint32_t keys[THREAD_UES], offsets[THREAD_UES], ray_steps[THREAD_UES], taps[THREAD_UES][THREAD_TAPS];
-    float gains[THREAD_UES];
-    Complex rays[THREAD_UES];
-    load_four(row->key + first_ue(), keys);
-    load_four(row->offset + first_ue(), offsets);
-    load_four(row->ray_step + first_ue(), ray_steps);
-    load_four(row->gain + first_ue(), gains);
+  DEVICE void add_row(const LinkRow *row, uint32_t slot, uint32_t pass) {
 #pragma unroll
     for (int ue = 0; ue < THREAD_UES; ue++) {
-      rays[ue] = link_ray(&args.step.fading, Link{keys[ue], gains[ue], offsets[ue], ray_steps[ue]}, slot);
-      uint32_t place = tap_place(link_place(&args.step.fading, offsets[ue], slot), quarter());
-      __half2 fraction = fraction_halves(place);
+      Link link = load_link(row, first_ue(pass) + ue);
+      // With its zeros: the compiler would rebuild constant ones for every product.
+      PairSums ray = *link_ray(&args.step.fading, link, slot);
+      TapWords taps = draw_taps(link, slot);
 #pragma unroll
-      for (int i = 0; i < THREAD_TAPS; i++)
-        taps[ue][i] = as_word(read_tap<SHARED_PROCESS>(args, keys[ue], multipliers[i], place, fraction));
-    }
-
+      for (int group = 0; group < GROUPS; group++) {
+        PairSums pair = multiply(taps, phasors[group], ray);
 #pragma unroll
-    for (int group = 0; group < GROUPS; group++) {
-      // Narrow tiles leave early, at a few points only: each one is a fence to the instruction scheduler.
-      if ((group == 7 || group == 10) && group * FRAGMENT_COLUMNS >= columns_in_tile(args))
-        break;
-      add_group(group, taps, rays, gains);
+        for (int side = 0; side < 2; side++)
+          sums[group][side][ue] = fmaf(pair_power(pair, side), link.gain, sums[group][side][ue]);
+      }
     }
   }
 
-  template <bool ADD> DEVICE void write_to(float *tile) {
+  template <bool ADD> DEVICE void write_to(float *tile, uint32_t pass) {
 #pragma unroll
-    for (int group = 0; group < GROUPS; group++) {
-      float4 &total = *reinterpret_cast<float4 *>(tile + index(quarter(), first_ue()) + index(4 * group, 0));
-      const float *own = sums[group];
-      total = ADD ? make_float4(total.x + own[0], total.y + own[1], total.z + own[2], total.w + own[3])
-                  : make_float4(own[0], own[1], own[2], own[3]);
-    }
+    for (int column = 0; column < 2 * GROUPS; column++)
+#pragma unroll
+      for (int ue = 0; ue < THREAD_UES; ue++) {
+        float &total =
+            tile[index(2 * quarter(), first_ue(pass)) + index(column / 2 * GROUP_COLUMNS + column % 2, ue)];
+        total = ADD ? total + sums[column / 2][column % 2][ue] : sums[column / 2][column % 2][ue];
+      }
   }
 
   DEVICE void clear() {
-#pragma unroll
-    for (int i = 0; i < GROUPS * THREAD_UES; i++)
-      sums[i / THREAD_UES][i % THREAD_UES] = 0.0f;
+    memset(sums, 0, sizeof sums);
   }
 
 private:
   static DEVICE uint32_t quarter() {
     return threadIdx.x % 4;
   }
-  static DEVICE uint32_t first_ue() {
-    return threadIdx.x / 4 * THREAD_UES;
+  static DEVICE uint32_t first_ue(uint32_t pass) {
+    return threadIdx.x / 4 * 4 + pass * THREAD_UES;
   }
 
-  DEVICE void add_group(int group, const uint32_t (&taps)[THREAD_UES][THREAD_TAPS],
-                        const Complex (&rays)[THREAD_UES], const float (&gains)[THREAD_UES]) {
-    const uint32_t *fragments = shared_at<uint32_t>(args.layout.phasors) + group * FRAGMENT_WORDS * 32;
-    uint4 early = reinterpret_cast<const uint4 *>(fragments)[threadIdx.x];
-    uint2 late = reinterpret_cast<const uint2 *>(fragments + 4 * 32)[threadIdx.x];
+  DEVICE TapWords draw_taps(Link link, uint32_t slot) const {
+    uint32_t place = tap_place(link_place(&args.step.fading, link.offset, slot), quarter());
+    __half2 fraction = fraction_halves(place);
+    const uint32_t key = link.key * multiplier, *multipliers = args.step.fading.multipliers;
+    TapWords words;
 #pragma unroll
-    for (int ue = 0; ue < THREAD_UES; ue += 2) {
-      TwoResponses h = {rays[ue], rays[ue + 1]};
-      h = multiply_add(taps[ue], taps[ue + 1], make_uint2(early.x, early.y), h);
-      h = multiply_add(taps[ue] + 2, taps[ue + 1] + 2, make_uint2(early.z, early.w), h);
-      h = multiply_add(taps[ue] + 4, taps[ue + 1] + 4, late, h);
-      sums[group][ue] = fmaf(squared_norm(h.first.re, h.first.im), gains[ue], sums[group][ue]);
-      sums[group][ue + 1] = fmaf(squared_norm(h.second.re, h.second.im), gains[ue + 1], sums[group][ue + 1]);
+    for (int word = 0; word < GROUP_WORDS; word++) {
+      __half2 first = read_tap<SHARED_PROCESS>(args, key, multipliers[8 * word], place, fraction);
+      __half2 second = read_tap<SHARED_PROCESS>(args, key, multipliers[8 * word + 4], place, fraction);
+      words.re[word] = as_word(__lows2half2(first, second));
+      words.im[word] = as_word(__highs2half2(first, second));
     }
+    return words;
   }
 
   const KernelArgs &args;
-  uint32_t multipliers[THREAD_TAPS];
-  float sums[GROUPS][THREAD_UES];
+  uint32_t multiplier, phasors[GROUPS][GROUP_WORDS];
+  float sums[GROUPS][2][THREAD_UES];
 };
 
-template <bool SHARED_PROCESS>
+template <bool SHARED_PROCESS, int GROUPS>
 __global__ void LAUNCH_BOUNDS(BLOCK_THREADS, 512 / BLOCK_THREADS)
     tensor(const __grid_constant__ KernelArgs args) {
-  run_resident<TensorSums<SHARED_PROCESS>>(args);
+  run_resident<TensorSums<SHARED_PROCESS, GROUPS>>(args);
+}
+
+template <int GROUPS> const void *function_for(const SharedLayout *layout) {
+  return reinterpret_cast<const void *>(layout->holds_process ? tensor<true, GROUPS> : tensor<false, GROUPS>);
 }
 
 const void *function(const SharedLayout *layout) {
-  return reinterpret_cast<const void *>(layout->holds_process ? tensor<true> : tensor<false>);
+  return layout->tile_columns <= NARROW_GROUPS * GROUP_COLUMNS ? function_for<NARROW_GROUPS>(layout)
+                                                               : function_for<WIDE_GROUPS>(layout);
 }
 
 cudaError_t launch(const KernelArgs *args, uint32_t resident_blocks, cudaStream_t stream) {
   return launch_resident(function(&args->layout), args, resident_blocks, stream);
 }
 
+constexpr SharedNeeds NEEDS = {
+    PHASORS_AS_FRAGMENTS, WIDE_GROUPS *GROUP_COLUMNS, 2, 0, RESIDENT_SUM_SETS, true};
+
 } // namespace
 
-const GpuKernel tensor_kernel = {"tensor", 80,    MODULO, {PHASORS_AS_FRAGMENTS, 0, RESIDENT_SUM_SETS, true},
-                                 function, launch};
+const GpuKernel tensor_kernel = {"tensor", 80, MODULO, NEEDS, function, launch};

@@ -37,7 +37,7 @@ ifneq ($(NVCC),)
   ARCHS := $(if $(ARCH),$(subst sm_,,$(ARCH)),$(foreach arch,75 80 86 90 100 120,$(filter $(arch),$(ALL_ARCHS))))
   GENCODE := $(if $(filter native,$(ARCHS)),-arch=native,$(foreach arch,$(ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
              -gencode arch=compute_$(lastword $(ARCHS)),code=compute_$(lastword $(ARCHS)))
-  NVCC_FLAGS = -std=c++17 -O3 -lineinfo -I. -Isrc $(GENCODE) -fmad=false -Xptxas -v \
+  NVCC_FLAGS = -std=c++17 -O3 -I. -Isrc $(GENCODE) -fmad=false -Xptxas -v \
                -Xcompiler -ffp-contract=off,-Wall,-Wextra $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)
   SUPPORT_KERNELS := $(filter-out $(VARIANTS),$(basename $(notdir $(wildcard cuda/*.cu))))
   OBJECTS += $(patsubst %.c,$(BUILD)/%.o,$(filter-out cuda/absent.c,$(wildcard cuda/*.c))) \

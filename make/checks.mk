@@ -1,0 +1,80 @@
+# Tests, validation and linters.
+.PHONY: test test-built unit-programs validate calibrate register-study register-budget study-objects lint format
+
+# ---- Tests
+UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+UNIT_OBJECTS := $(sort $(filter-out %/cli/main.o,$(OBJECTS)) $(BUILD)/cuda/layout.o $(BUILD)/cuda/tables.o) $(KERNEL_OBJECTS)
+PYTEST_FLAGS ?=
+
+$(UNIT_PROGRAMS): $(BUILD)/%: $(BUILD)/%.o $(UNIT_OBJECTS)
+	$(LINK) -lcmocka
+
+unit-programs: $(UNIT_PROGRAMS)
+
+test:
+	@make/setup test
+	@$(AFTER_SETUP) all unit-programs
+	@$(MAKE) test-built
+
+# Each pytest worker has a core, so the program under test gets one thread unless a test asks for more.
+test-built: export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0
+test-built:
+	@for program in $(UNIT_PROGRAMS); do $$program || exit; done
+	SECTORSIM=$(BUILD)/sectorsim OMP_NUM_THREADS=1 $(PY) -m pytest -q -n $(JOBS) $(PYTEST_FLAGS)
+
+# ---- Validation
+validate: needs-nvcc
+	@$(AFTER_SETUP) all
+	python3 validate/equality.py --binary $(BUILD)/sectorsim
+
+calibrate:
+	@make/setup python
+	@$(AFTER_SETUP) all
+	$(PY) validate/calibrate.py --binary $(BUILD)/sectorsim
+
+register-budget: needs-nvcc $(BUILD)/sectorsim
+	@awk -v enforce=1 -f cuda/resources.awk $(addprefix $(BUILD)/cuda/,$(addsuffix .cu.log,$(VARIANTS) $(SUPPORT_KERNELS)))
+
+# ---- The register study, in a build folder of its own: for this machine's GPU, or else for an H100.
+GPU_ARCH = $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sed -n '1s/^\([0-9]*\)\.\([0-9]\)$$/\1\2/p')
+STUDY_ARCH = $(firstword $(ARCH) $(GPU_ARCH) 90)
+
+register-study: needs-nvcc
+	@$(if $(GPU_ARCH),make/setup python,true)
+	@$(AFTER_SETUP) study-objects BUILD=$(BUILD)/study ARCH=$(STUDY_ARCH)
+	@ARCH=$(STUDY_ARCH) $(PY) validate/register_study.py --build $(BUILD)/study --csv $(BUILD)/register-study.csv
+
+study-objects: $(OBJECTS)
+
+# One of its builds: validate/register_study.py names it, and gives its source and flags.
+ifdef STUDY_NAME
+STUDY_DIR := $(BUILD)/$(STUDY_NAME)
+$(STUDY_DIR)/$(STUDY_KERNEL).cu.o: $(STUDY_SOURCE) $(BUILD)/settings/nvcc validate/study_builds.py
+	$(call compile_kernel,$(STUDY_FLAGS))
+$(STUDY_DIR)/resources.o: $(STUDY_DIR)/$(STUDY_KERNEL).cu.o cuda/resources.awk
+	$(compile_resources)
+$(STUDY_DIR)/sectorsim: $(OBJECTS) $(STUDY_DIR)/$(STUDY_KERNEL).cu.o $(STUDY_DIR)/resources.o
+	$(LINK)
+endif
+
+# ---- Linters
+C_FILES := $(wildcard src/*/*.c cuda/*.c tests/*/*.c)
+FORMATTED := $(C_FILES) $(wildcard src/*/*.h cuda/*.h cuda/*.cu cuda/*.cuh validate/*.cu tests/*/*.h)
+TIDIED := $(if $(NVCC),$(C_FILES),$(filter-out cuda/backends.c cuda/session.c,$(C_FILES)))
+
+lint:
+	@make/setup lint
+	clang-format --dry-run --Werror $(FORMATTED)
+	$(PY) -m ruff format --check -q
+	$(PY) -m ruff check -q
+	$(PY) -m mypy
+	@$(AFTER_SETUP) $(TIDIED:%=tidy/%)
+
+tidy/%:
+	@echo "  TIDY  $*"
+	@output=$$(clang-tidy --quiet $* -- -std=c11 -fopenmp $(INCLUDES) $(CUDA_INCLUDES) 2>&1) || { echo "$$output"; exit 1; }
+
+format:
+	@make/setup lint
+	clang-format -i $(FORMATTED)
+	$(PY) -m ruff format -q

@@ -61,8 +61,8 @@ static const Option *find_option(const Command *command, const char *name, Error
 static bool parse_size(const char *text, size_t *bytes) {
   static const char prefixes[] = "KMGT";
   char *end;
-  double size = isdigit((unsigned char)*text) ? strtod(text, &end) : 0;
-  if (size <= 0)
+ double size = strtod(text, &end);
+ if (!isdigit((unsigned char)*text))
     return false;
   end += strspn(end, " ");
   const char *prefix = *end ? strchr(prefixes, toupper((unsigned char)*end)) : NULL;

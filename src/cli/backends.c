@@ -70,7 +70,7 @@ static bool list_backends(const Arguments *arguments, Error *error) {
 }
 
 const Command backends_command = {.name = "backends",
-                                  .usage = "",
+                                  .usage = "[OPTIONS]",
                                   .summary =
                                       "List the backends, whether each runs here, and what its kernel costs",
                                   .options = OPTION_BACKEND,

@@ -36,8 +36,8 @@ void print_summary(const Summary *summary) {
   if (summary->figure_count)
     printf("Network%s\n", summary->has_intervals ? " (with 95% confidence intervals over drops)" : "");
   for (const Figure *figure = summary->figures; figure < summary->figures + summary->figure_count; figure++)
-    printf("  %-39s %.4g%s%s\n", figure->long_name, figure->estimate.value,
-           summary->has_intervals ? phrase(" +/- %.2g", figure->estimate.ci95).text : "",
+    printf("  %-39s %#.4g%s%s\n", figure->long_name, figure->estimate.value,
+           summary->has_intervals ? phrase(" +/- %#.2g", figure->estimate.ci95).text : "",
            strcmp(figure->units, "1") ? phrase(" %s", figure->units).text : "");
 }
 

@@ -25,7 +25,7 @@
 #define OWNER CarrierSettings
 static const Key carrier_keys[] = {
     {NUMBER(frequency_ghz, 3.5, 0.1, 100)},
-    {NUMBER(bandwidth_mhz, 20, 0.1, 2000)},
+    {NUMBER(bandwidth_mhz, 20, 0.1, 2000), .when = "resource_blocks=none"},
     {WHOLE(subcarrier_khz, 30, 15, 960), CHOICES("15", "30", "60", "120", "240", "480", "960")},
     {WHOLE(resource_blocks, NAN, 1, MAX_RBS)},
     {0},

@@ -103,6 +103,8 @@ bool is_off(Value value) {
 
 Phrase spell_value(Value value) {
   const List *list = value.at;
+  if (is_absent(value))
+    return phrase("none");
   switch (value.key->type) {
   case KEY_WHOLE:
     return phrase("%" PRId64 "%s", *(int64_t *)value.at, *(int64_t *)value.at > INT32_MAX ? "L" : "");
@@ -120,7 +122,7 @@ Phrase spell_value(Value value) {
     return text;
   }
   default:
-    return phrase("%s", value.key->type == KEY_GROUP || list->count ? "given" : "none");
+    return phrase("given");
   }
 }
 
@@ -179,7 +181,7 @@ bool condition_holds(const Scenario *scenario, Scope scope, const char *conditio
       continue;
     if (unmet)
       *unmet = (Unmet){name, sibling.key != NULL,
-                       phrase("is %s", strcmp(spelling.text, "none") ? spelling.text : "empty")};
+                       phrase("is %s", strcmp(spelling.text, "none") ? spelling.text : "not given")};
     return false;
   }
   return true;

@@ -34,7 +34,7 @@ bool is_absent(Value value);
 // False or zero, which asks for nothing and so cannot be ignored.
 bool is_off(Value value);
 
-// As a config spells it. A list of groups is "given" or "none".
+// As a config spells it. An absent value is "none", and a list of groups "given".
 Phrase spell_value(Value value);
 // Completes "it must be ...".
 Phrase legal_values(const Key *key);

@@ -10,12 +10,12 @@ static void fade_link(const InterferenceStep *step, Link link, uint32_t slot, fl
   Tap taps[MAX_TAPS];
   for (uint32_t tap = 0; tap < fading->tap_count; tap++)
     taps[tap] = link_tap(fading, link, slot, tap);
-  Complex ray = link_ray(fading, link, slot);
+  const PairSums *ray = link_ray(fading, link, slot);
 
   for (uint32_t rb = 0; rb < step->rbs; rb++) {
     uint32_t column = column_of_rb(rb, step->rbs);
     const Phasor *phasors = fading->phasors + (size_t)(column / 2) * MAX_TAPS;
-    int32_t re = (int32_t)ray.re, im = (int32_t)ray.im;
+    int32_t re = (int32_t)ray->re_cos, im = (int32_t)ray->im_cos;
     for (uint32_t tap = 0; tap < fading->tap_count; tap++) {
       int32_t cos = phasors[tap].cos, sin = column % 2 ? -phasors[tap].sin : phasors[tap].sin;
       re += taps[tap].re * cos - taps[tap].im * sin;
@@ -30,13 +30,13 @@ static void receive(const InterferenceStep *step, uint32_t receiver, uint32_t sl
   float power[MAX_RBS], lanes[LANES][MAX_RBS] = {{0}};
 
   for (uint32_t sector = 0; sector < step->sector_count; sector++) {
-    Link link = load_link(&rows[sector_row(sector)], receiver % TILE_UES);
+    Link link = rows[sector_row(sector)].to[receiver % TILE_UES];
     fade_link(step, link, step->batch.first_slot + slot, power);
     for (uint32_t rb = 0; rb < step->rbs; rb++)
       lanes[sector % LANES][rb] = fmaf(power[rb], link.gain, lanes[sector % LANES][rb]);
   }
 
-  Link serving = load_link(&rows[SERVING_ROW], receiver % TILE_UES);
+  Link serving = rows[SERVING_ROW].to[receiver % TILE_UES];
   fade_link(step, serving, step->batch.first_slot + slot, power);
   float *samples = sinr_samples(step, receiver, slot);
   BitSums sums = {0, 0};

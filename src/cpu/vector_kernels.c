@@ -32,20 +32,20 @@ static inline void fade_links(const Fading *fading, const LinkRow *row, uint32_t
                               FadedLinks *links) {
   Unsigneds keys, places, fractions;
   for (uint32_t i = 0; i < WIDTH; i++) {
-    keys[i] = row->key[first + i];
-    links->gain[i] = row->gain[first + i];
-    places[i] = link_place(fading, row->offset[first + i], slot);
+    keys[i] = row->to[first + i].key;
+    links->gain[i] = row->to[first + i].gain;
+    places[i] = link_place(fading, row->to[first + i].offset, slot);
     fractions[i] = place_fraction(places[i]);
   }
   for (uint32_t i = 0; i < WIDTH; i++) {
-    Complex ray = link_ray(fading, load_link(row, first + i), slot);
-    links->ray_re[i] = (int32_t)ray.re;
-    links->ray_im[i] = (int32_t)ray.im;
+    const PairSums *ray = link_ray(fading, row->to[first + i], slot);
+    links->ray_re[i] = (int32_t)ray->re_cos;
+    links->ray_im[i] = (int32_t)ray->im_cos;
   }
   for (uint32_t tap = 0; tap < divide_up(fading->tap_count, TAP_BLOCK) * TAP_BLOCK; tap += 2) {
     Unsigneds two[2];
     for (uint32_t k = 0; k < 2; k++) {
-      // tap_point() for each lane.
+      // The point that link_tap() reads, for each lane.
       Unsigneds points =
           ((keys * fading->multipliers[tap + k] & ROW_MASK) + places + tap_place(0, tap + k)) >> POINT_SHIFT;
       two[k] = interpolate_lanes(fading->process, points, fractions);

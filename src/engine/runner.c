@@ -14,7 +14,7 @@ static void upload_tables(Runner *runner) {
   world->placement.listed = upload(session, world->placement.listed, job->ues * sizeof(Position));
   fading->process = upload(session, fading->process, PROCESS_POINTS * sizeof(ProcessPoint));
   fading->phasors = upload(session, fading->phasors, phasor_count(job->rbs) * sizeof(Phasor));
-  fading->rays = upload(session, fading->rays, RAY_PHASES * sizeof(Complex));
+  fading->rays = upload(session, fading->rays, (RAY_PHASES + 1) * sizeof(PairSums));
 }
 
 bool runner_open(Runner *runner, const Job *job, const Backend *backend, const BackendOptions *options,

@@ -44,12 +44,12 @@ MODEL void record_attachment(const Results *results, size_t at, const Attachment
 MODEL void silence_links(LinkRow *rows, uint32_t sector_count, uint32_t member) {
   Link silent = {0, 0.0f, member % PROCESS_BANKS << POINT_SHIFT, 0};
   for (uint32_t row = 0; row <= sector_count; row++)
-    store_link(&rows[row], member, silent);
+    rows[row].to[member] = silent;
 }
 
 MODEL void move_to_serving_row(LinkRow *rows, uint32_t sector, uint32_t member) {
-  store_link(&rows[SERVING_ROW], member, load_link(&rows[sector_row(sector)], member));
-  rows[sector_row(sector)].gain[member] = 0.0f;
+  rows[SERVING_ROW].to[member] = rows[sector_row(sector)].to[member];
+  rows[sector_row(sector)].to[member].gain = 0.0f;
 }
 
 MODEL void drop_receiver(const DropStep *step, uint32_t index) {
@@ -89,9 +89,9 @@ MODEL void drop_receiver(const DropStep *step, uint32_t index) {
           keys = draw(world->seed, DRAW_FADING_KEY, drop, ue_index, sector / 4);
           offsets = draw(world->seed, DRAW_FADING_OFFSET, drop, ue_index / TILE_UES, sector / 4);
         }
-        store_link(&rows[sector_row(sector)], member,
-                   make_link(&step->fading, snr, path.los && !ue.behind_wall, approach, word_at(keys, sector),
-                             word_at(offsets, sector), ue_index));
+        rows[sector_row(sector)].to[member] =
+            make_link(&step->fading, snr, path.los && !ue.behind_wall, approach, word_at(keys, sector),
+                      word_at(offsets, sector), ue_index);
       }
     } while (++sector < world->sector_count && world->sectors[sector].same_position);
   }

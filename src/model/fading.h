@@ -15,8 +15,10 @@ enum {
   PROCESS_BITS = 13,
   PROCESS_POINTS = 1 << PROCESS_BITS,
   PROCESS_WAVELENGTHS = 500, // not 512, at which taps a whole number of rows apart would correlate
-  PROCESS_BANKS = 16,
+  BANK_BITS = 4,
+  PROCESS_BANKS = 1 << BANK_BITS,
   POINT_SHIFT = 32 - PROCESS_BITS,
+  ROW_SHIFT = POINT_SHIFT + BANK_BITS,
   FRACTION_BITS = 10,
   RAY_BITS = 10,
   RAY_PHASES = 1 << RAY_BITS,
@@ -25,7 +27,7 @@ enum {
   TILE_UES = 32,
 };
 #define ROW_MASK 0xff800000u
-#define BANK_MASK 0x00780000u
+
 #define RAY_MULTIPLIER 0x9e3779b1u
 
 typedef struct {
@@ -37,10 +39,11 @@ typedef struct {
   Tap value, slope;
 } ProcessPoint;
 
+// Sums over the taps' real and imaginary parts, which the RBs at -f and +f share.
 typedef struct {
-  alignas(8) float re;
-  float im;
-} Complex;
+  alignas(16) float re_cos;
+  float re_sin, im_cos, im_sin;
+} PairSums;
 
 // For the RB of a pair that lies below the carrier; the one above has the conjugate.
 typedef struct {
@@ -51,42 +54,28 @@ typedef enum { RAY_NEVER, RAY_ON_LOS, RAY_ALWAYS } RayRule;
 
 typedef struct {
   uint32_t tap_count;
-  uint32_t step;                  // through the process, each slot
-  uint32_t multipliers[MAX_TAPS]; // odd; they turn a link's key into each tap's row
-  const ProcessPoint *process;    // [PROCESS_POINTS]
-  const Phasor *phasors;          // [pair][MAX_TAPS], zero past tap_count
-  const Complex *rays;            // [RAY_PHASES], whole numbers
+  uint32_t step; // through the process, each slot
+  // Odd; they turn a link's key into each tap's row. That of tap 4i + c is that of 4i times that of c.
+  uint32_t multipliers[MAX_TAPS];
+  const ProcessPoint *process; // [PROCESS_POINTS]
+  const Phasor *phasors;       // [pair][MAX_TAPS], zero past tap_count
+  const PairSums *rays;        // [RAY_PHASES + 1]; the last is no ray
   RayRule ray_rule;
   float wavelengths_per_slot;
   float scale_without_ray, scale_with_ray; // 1 / mean |H|^2
 } Fading;
 
 typedef struct {
-  uint32_t key;      // random
-  float gain;        // mean SNR / mean |H|^2
-  uint32_t offset;   // bank and fraction of the first tap; odd if the link has a direct ray
-  uint32_t ray_step; // the ray's Doppler, in 2^-32 turns a slot
+  alignas(16) uint32_t key; // random
+  float gain;               // mean SNR / mean |H|^2
+  uint32_t offset;          // bank and fraction of the first tap; odd if the link has a direct ray
+  uint32_t ray_step;        // the ray's Doppler, in 2^-32 turns a slot
 } Link;
 
-// One transmitter's links to a tile of UEs, laid out for vector loads.
+// One transmitter's links to a tile of UEs.
 typedef struct {
-  alignas(16) uint32_t key[TILE_UES];
-  float gain[TILE_UES];
-  uint32_t offset[TILE_UES];
-  uint32_t ray_step[TILE_UES];
+  Link to[TILE_UES];
 } LinkRow;
-
-MODEL Link load_link(const LinkRow *row, uint32_t ue) {
-  Link link = {row->key[ue], row->gain[ue], row->offset[ue], row->ray_step[ue]};
-  return link;
-}
-
-MODEL void store_link(LinkRow *row, uint32_t ue, Link link) {
-  row->key[ue] = link.key;
-  row->gain[ue] = link.gain;
-  row->offset[ue] = link.offset;
-  row->ray_step[ue] = link.ray_step;
-}
 
 // `tile_word` is random but shared by a tile of UEs, which then read different banks of the process.
 // `approach` is the cosine of the angle between the UE's heading and the direction of the sector.
@@ -117,9 +106,13 @@ MODEL uint32_t tap_place(uint32_t place, uint32_t tap) {
   return place + (tap % 4 << POINT_SHIFT);
 }
 
-// The point of the process that a tap has reached: a random row, plus its place.
-MODEL uint32_t tap_point(uint32_t key, uint32_t multiplier, uint32_t place) {
-  return (((key * multiplier + (place & ROW_MASK)) & ROW_MASK) | (place & BANK_MASK)) >> POINT_SHIFT;
+// A tap has reached a random row plus that of its place, which the top bits of this word hold.
+MODEL uint32_t tap_row_word(uint32_t key, uint32_t multiplier, uint32_t place) {
+  return key * multiplier + (place & ROW_MASK);
+}
+
+MODEL uint32_t place_bank(uint32_t place) {
+  return (place >> POINT_SHIFT) % PROCESS_BANKS;
 }
 
 MODEL Tap interpolate(ProcessPoint point, uint32_t fraction) {
@@ -131,15 +124,15 @@ MODEL Tap interpolate(ProcessPoint point, uint32_t fraction) {
 
 MODEL Tap link_tap(const Fading *fading, Link link, uint32_t slot, uint32_t tap) {
   uint32_t place = link_place(fading, link.offset, slot);
-  uint32_t point = tap_point(link.key, fading->multipliers[tap], tap_place(place, tap));
-  return interpolate(fading->process[point], place_fraction(place));
+  uint32_t row = tap_row_word(link.key, fading->multipliers[tap], tap_place(place, tap)) >> ROW_SHIFT;
+  return interpolate(fading->process[row * PROCESS_BANKS + place_bank(tap_place(place, tap))],
+                     place_fraction(place));
 }
 
-MODEL Complex link_ray(const Fading *fading, Link link, uint32_t slot) {
-  Complex ray = {0.0f, 0.0f};
-  if (link.offset & 1)
-    ray = fading->rays[(link.key * RAY_MULTIPLIER + slot * link.ray_step) >> (32 - RAY_BITS)];
-  return ray;
+// The direct ray is the sums' starting value. It has no delay, and so no sines.
+MODEL const PairSums *link_ray(const Fading *fading, Link link, uint32_t slot) {
+  uint32_t phase = (link.key * RAY_MULTIPLIER + slot * link.ray_step) >> (32 - RAY_BITS);
+  return &fading->rays[link.offset & 1 ? phase : (uint32_t)RAY_PHASES];
 }
 
 // RBs at -f and +f share their products, so kernels work in columns: pair p is columns 2p and 2p + 1,
@@ -150,11 +143,6 @@ MODEL uint32_t rb_of_column(uint32_t column, uint32_t rbs) {
 MODEL uint32_t column_of_rb(uint32_t rb, uint32_t rbs) {
   return 2 * rb < rbs ? 2 * rb : 2 * (rbs - 1 - rb) + 1;
 }
-
-// The four sums that a pair shares. The ray is the starting value of the first two.
-typedef struct {
-  float re_cos, im_cos, re_sin, im_sin;
-} PairSums;
 
 // |H|^2 in one column of a pair.
 MODEL float pair_power(PairSums sums, uint32_t side) {

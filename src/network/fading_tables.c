@@ -112,10 +112,11 @@ static PhasorTotals build_phasors(Phasor *phasors, const TapSet *taps, uint32_t 
   return totals;
 }
 
-static void build_rays(Complex *rays, double amplitude) {
+static void build_rays(PairSums *rays, double amplitude) {
   for (uint32_t phase = 0; phase < RAY_PHASES; phase++) {
     Wave wave = wave_at((double)phase / RAY_PHASES);
-    rays[phase] = (Complex){(float)rint(amplitude * wave.re), (float)rint(amplitude * wave.im)};
+    rays[phase] =
+        (PairSums){.re_cos = (float)rint(amplitude * wave.re), .im_cos = (float)rint(amplitude * wave.im)};
   }
 }
 
@@ -124,15 +125,18 @@ static void set_motion(Fading *fading, const Scenario *scenario) {
   double wavelengths = scenario->ue.speed_kmh / 3.6 * slot_seconds(&scenario->carrier) / wavelength_m;
   fading->wavelengths_per_slot = (float)wavelengths;
   fading->step = (uint32_t)(uint64_t)rint(wavelengths / PROCESS_WAVELENGTHS * 0x1p32);
-  for (uint32_t tap = 0; tap < MAX_TAPS; tap++)
-    fading->multipliers[tap] = philox((Words){tap, 1, 0, 0}, PROCESS_KEY).a | 1;
+  uint32_t *multipliers = fading->multipliers;
+  multipliers[0] = 1;
+  for (uint32_t tap = 1; tap < MAX_TAPS; tap++)
+    multipliers[tap] = tap < 4 || tap % 4 == 0 ? philox((Words){tap, 1, 0, 0}, PROCESS_KEY).a | 1
+                                               : multipliers[tap - tap % 4] * multipliers[tap % 4];
 }
 
 bool fading_build(Fading *fading, const Scenario *scenario, uint32_t rbs, Error *error) {
   TapSet taps = profile_taps(scenario);
   ProcessPoint *process = allocate(PROCESS_POINTS, sizeof *process, error);
   Phasor *phasors = allocate(phasor_count(rbs), sizeof *phasors, error);
-  Complex *rays = allocate(RAY_PHASES, sizeof *rays, error);
+  PairSums *rays = allocate(RAY_PHASES + 1, sizeof *rays, error);
   *fading = (Fading){.tap_count = taps.count,
                      .process = process,
                      .phasors = phasors,
@@ -144,7 +148,7 @@ bool fading_build(Fading *fading, const Scenario *scenario, uint32_t rbs, Error 
 
   if (!taps.count) {
     for (uint32_t phase = 0; phase < RAY_PHASES; phase++)
-      rays[phase].re = STATIC_RAY;
+      rays[phase].re_cos = STATIC_RAY;
     fading->scale_with_ray = 1 / (STATIC_RAY * STATIC_RAY);
     return true;
   }

@@ -1,0 +1,131 @@
+"""Times the benchmark's workload on sectorsim, in compiled PyTorch and in Sionna, on one GPU in one run.
+
+Neither peer is a dependency: one that is not installed is reported and left out. A sample is one link on
+one resource block in one slot.
+"""
+
+import argparse
+import importlib
+import importlib.util
+import statistics
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from program import DEFAULT_BINARY, GPU_BACKENDS, ProgramError, backends, bench
+
+# As configs/benchmark.cfg.
+SECTORS, UES, RBS, TAPS = 57, 570, 52, 24
+RB_HZ, SLOT_S, CARRIER_HZ, SPEED_M_S, DELAY_SPREAD_S = 180e3, 1e-3, 3.5e9, 30 / 3.6, 300e-9
+PROCESS_POINTS, POINTS_PER_SLOT = 8192, 1.594
+
+Work = tuple[Callable[[], Any], int]  # one call, and the network-slots that it covers
+
+
+def rates(torch: Any, power: Any, gain: Any, serving: Any) -> Any:
+    """Mean log2(1 + SINR) of each UE, from |H|^2 as [drop, slot, ue, sector, rb]."""
+    received = power * gain
+    signal, interference = (received * serving).sum(3), (received * (1 - serving)).sum(3)
+    return torch.log2(1 + signal / (interference + 1)).mean((1, 3))
+
+
+def random_links(torch: Any, drops: int) -> tuple[Any, Any]:
+    gain = 10 ** (4 - 6 * torch.rand(drops, 1, UES, SECTORS, 1, device="cuda"))
+    return gain, (gain == gain.amax(3, keepdim=True)).float()
+
+
+def table_model(torch: Any, dtype: Any) -> Work:
+    """Our model as a PyTorch user would write it: gather and interpolate taps, then one matrix product."""
+    drops, slots = 8, 32
+    process = torch.randn(PROCESS_POINTS + 1, 2, device="cuda")
+    starts = torch.randint(PROCESS_POINTS, (drops, 1, UES, SECTORS, TAPS), device="cuda", dtype=torch.int32)
+    travel = (POINTS_PER_SLOT * torch.arange(slots, device="cuda")).reshape(slots, 1, 1, 1)
+    phasors = (torch.randn(2 * TAPS, 2 * RBS, device="cuda") / (2 * TAPS) ** 0.5).to(dtype)
+    gain, serving = random_links(torch, drops)
+
+    def step() -> Any:
+        points = (starts + travel.int()) % PROCESS_POINTS
+        taps = torch.lerp(process[points], process[points + 1], travel.frac().unsqueeze(-1))
+        real, imaginary = (taps.flatten(-2).to(dtype) @ phasors).float().chunk(2, -1)
+        return rates(torch, real * real + imaginary * imaginary, gain, serving)
+
+    return torch.compile(step), drops * slots
+
+
+def sionna_model(torch: Any) -> Work:
+    """Sionna's TDL-C, which sums sinusoids for each tap, with a matrix product for the frequency response."""
+    slots = 16
+    tdl = importlib.import_module("sionna.phy.channel.tr38901").TDL(
+        "C", DELAY_SPREAD_S, CARRIER_HZ, min_speed=SPEED_M_S, max_speed=SPEED_M_S
+    )
+    offsets_hz = RB_HZ * (torch.arange(RBS, device="cuda") - (RBS - 1) / 2)
+    gain, serving = random_links(torch, 1)
+
+    def step() -> Any:
+        taps, delays_s = tdl(UES * SECTORS, slots, 1 / SLOT_S)
+        phase = -2 * torch.pi * delays_s.reshape(-1, TAPS)[0].unsqueeze(-1) * offsets_hz
+        taps = taps.reshape(1, UES, SECTORS, TAPS, slots).permute(0, 4, 1, 2, 3)
+        response = torch.view_as_real(taps @ torch.polar(torch.ones_like(phase), phase))
+        return rates(torch, response.square().sum(-1), gain, serving)
+
+    return torch.compile(step), slots
+
+
+def samples_per_s(torch: Any, work: Work) -> float:
+    step, network_slots = work
+    seconds = []
+    for _ in range(15):
+        start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+        start.record()
+        result = step()
+        end.record()
+        end.synchronize()
+        seconds.append(start.elapsed_time(end) / 1e3)
+    if not result.isfinite().all():
+        raise ProgramError("a peer's rates are not finite")
+    return network_slots * UES * SECTORS * RBS / float(statistics.median(seconds[4:]))
+
+
+def time_peers() -> dict[str, float]:
+    if not importlib.util.find_spec("torch"):
+        print("PyTorch is not installed, so no peer is timed.")
+        return {}
+    torch = importlib.import_module("torch")
+    speeds = {
+        f"PyTorch {torch.__version__}, compiled, {name} product": samples_per_s(
+            torch, table_model(torch, getattr(torch, name))
+        )
+        for name in ("float16", "float32")
+    }
+    if importlib.util.find_spec("sionna"):
+        speeds[f"Sionna {importlib.import_module('sionna').__version__} TDL-C, compiled"] = samples_per_s(
+            torch, sionna_model(torch)
+        )
+    else:
+        print("Sionna is not installed, so it is not timed.")
+    return speeds
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
+    binary = parser.parse_args().binary
+    try:
+        listed = backends(binary)
+        usable = [name for name in GPU_BACKENDS if listed[name]["usable"]]
+        if not usable:
+            raise ProgramError(f"this needs a GPU: {listed['lean']['reason']}")
+        ours = {f"sectorsim {name}": bench(binary, name)["samples_per_s"] for name in usable}
+        peers = time_peers()
+    except ProgramError as error:
+        print(error, file=sys.stderr)
+        return 1
+    print(f"{listed[usable[0]]['device']:52} G samples/s  of the fastest peer")
+    for name, speed in {**ours, **peers}.items():
+        print(f"{name:52} {speed / 1e9:11.1f}" + (f"  {speed / max(peers.values()):8.2f} x" if peers else ""))
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
