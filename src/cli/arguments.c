@@ -61,8 +61,8 @@ static const Option *find_option(const Command *command, const char *name, Error
 static bool parse_size(const char *text, size_t *bytes) {
   static const char prefixes[] = "KMGT";
   char *end;
- double size = strtod(text, &end);
- if (!isdigit((unsigned char)*text))
+  double size = strtod(text, &end);
+  if (!isdigit((unsigned char)*text))
     return false;
   end += strspn(end, " ");
   const char *prefix = *end ? strchr(prefixes, toupper((unsigned char)*end)) : NULL;
@@ -102,6 +102,11 @@ static bool store_option(Arguments *arguments, const Option *option, const char 
   }
 }
 
+// A negative number is a value, so that its refusal can give the range.
+static bool looks_like_option(const char *word) {
+  return word[0] == '-' && (word[1] == '-' || isalpha((unsigned char)word[1]));
+}
+
 // Moves `*at` past the option's value, if that is a word of its own.
 static bool parse_option(Arguments *arguments, const Command *command, int count, char **words, int *at,
                          Error *error) {
@@ -112,7 +117,7 @@ static bool parse_option(Arguments *arguments, const Command *command, int count
   if (option->type == FLAG)
     return equals ? refuse(error, "%s takes no value.", option->name)
                   : store_option(arguments, option, "", error);
-  if (!equals && (*at + 1 == count || strncmp(words[*at + 1], "--", 2) == 0))
+  if (!equals && (*at + 1 == count || looks_like_option(words[*at + 1])))
     return refuse(error, "%s needs a value: %s %s", word, word, option->value);
   return store_option(arguments, option, equals ? equals + 1 : words[++*at], error);
 }

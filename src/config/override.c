@@ -92,19 +92,31 @@ static config_setting_t *descend(config_setting_t *parent, char *name, const cha
   return NULL;
 }
 
+static char *trim(char *text) {
+  size_t length = strlen(text);
+  while (length && isspace((unsigned char)text[length - 1]))
+    text[--length] = '\0';
+  while (isspace((unsigned char)*text))
+    text++;
+  return text;
+}
+
 bool apply_override(config_t *tree, const char *argument, Error *error) {
-  const char *equals = strchr(argument, '=');
-  if (!equals || equals == argument)
+  size_t key_length = strcspn(argument, "="), size = strlen(argument) + 1;
+  if (!key_length || !argument[key_length])
     return refuse(error, "--set %s: expected KEY=VALUE, as in --set layout.rings=1", argument);
-  int length = (int)(equals - argument);
-  while (length > 0 && argument[length - 1] == ' ')
-    length--;
-  Phrase path = phrase("%.*s", length, argument);
+  char *copy = allocate(size, 1, error);
+  if (!copy)
+    return false;
+  memcpy(copy, argument, size);
+  copy[key_length] = '\0';
   config_setting_t *parent = config_root_setting(tree);
-  char *name = path.text;
+  char *name = trim(copy);
   for (char *dot; parent && (dot = strchr(name, '.')); name = dot + 1) {
     *dot = '\0';
     parent = descend(parent, name, argument, error);
   }
-  return parent && put_value(parent, name, equals + 1 + strspn(equals + 1, " "), argument, error);
+  bool applied = parent && put_value(parent, name, trim(copy + key_length + 1), argument, error);
+  free(copy);
+  return applied;
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_NESTING = 16 };
+enum { MAX_NESTING = 16, MAX_SHOWN_PATH = 400 };
 
 // Copies text from `in` to `out`, line for line, in a form that every libconfig reads alike.
 typedef struct {
@@ -217,7 +217,11 @@ bool is_overridden(const config_setting_t *setting) {
 Phrase setting_origin(const config_setting_t *setting, const char *path) {
   if (is_overridden(setting))
     return phrase("--set %.100s", (const char *)config_setting_get_hook(setting));
-  return phrase("%s:%u", path, config_setting_source_line(setting));
+  // A very long path loses its start, so that the name and the line still fit.
+  size_t length = strlen(path), cut = length > MAX_SHOWN_PATH ? length - MAX_SHOWN_PATH : 0;
+  while (cut && (path[cut] & 0xc0) == 0x80) // inside a UTF-8 character
+    cut++;
+  return phrase("%s%s:%u", cut ? "..." : "", path + cut, config_setting_source_line(setting));
 }
 
 Phrase setting_name(const config_setting_t *setting) {
