@@ -5,7 +5,7 @@ namespace {
 
 constexpr uint32_t THREADS = 128;
 
-__global__ void __launch_bounds__(THREADS, 5) drop(const __grid_constant__ DropStep step) {
+__global__ void __launch_bounds__(THREADS) drop(const __grid_constant__ DropStep step) {
   uint32_t receiver = blockIdx.x * THREADS + threadIdx.x;
   if (receiver < batch_tiles(&step.batch) * TILE_UES)
     drop_receiver(&step, receiver);

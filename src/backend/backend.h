@@ -63,6 +63,7 @@ typedef struct {
 struct Backend {
   const char *name, *summary;
   double batch_samples; // about a tenth of a second of work, which keeps progress and Ctrl-C lively
+  bool per_thread;      // that figure is for each host thread
   const Device *device;
   const void *kernel; // the device's own business
   BackendStatus (*probe)(const Backend *backend, const BackendOptions *options);

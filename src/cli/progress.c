@@ -13,9 +13,9 @@ static void note_signal(int number) {
   stop_signal = number;
 }
 
-// A second signal ends the program at once. One that the caller ignores, as nohup does, stays ignored.
+// Under nohup, SIGHUP stays ignored.
 static void catch_signal(int number) {
-  struct sigaction action = {.sa_handler = note_signal, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)}, before;
+  struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART}, before;
   if (sigaction(number, NULL, &before) == 0 && (before.sa_handler != SIG_IGN || number != SIGHUP))
     sigaction(number, &action, NULL);
 }

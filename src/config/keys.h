@@ -18,7 +18,7 @@ typedef struct Key Key;
 struct Key {
   const char *name; // NULL ends a table
   KeyType type;
-  bool clashes; // giving it when it has no effect is an error, not just a warning
+  bool clashes;  // giving it when it has no effect is an error, not just a warning
   bool required; // in a list's item
   size_t offset;
   double fallback;            // the default; NAN for none
@@ -26,7 +26,7 @@ struct Key {
   const char *const *choices; // ends with NULL; a KEY_WHOLE may have them too
   // When the key has an effect, as "key=this|that & key!=other". A key is sought among its siblings first.
   const char *when;
-  size_t count;  // of a KEY_NUMBERS, if fixed
+  size_t count; // of a KEY_NUMBERS, if fixed
   const Key *members;
   size_t item_size;
   const char *inherits; // the group whose keys of the same name are a list item's defaults

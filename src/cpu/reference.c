@@ -74,7 +74,8 @@ static BackendStatus probe(const Backend *backend, const BackendOptions *options
 
 const Backend reference_backend = {.name = "reference",
                                    .summary = "plain C loops that define the result",
-                                   .batch_samples = 3e7,
+                                   .batch_samples = 3e6,
+                                   .per_thread = true,
                                    .device = &host_device,
                                    .probe = probe,
                                    .drop = drop,

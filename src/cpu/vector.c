@@ -58,7 +58,8 @@ static void interfere(Session *session, const InterferenceStep *step) {
 
 const Backend cpu_backend = {.name = "cpu",
                              .summary = "OpenMP threads and vector instructions",
-                             .batch_samples = 1e9,
+                             .batch_samples = 1e8,
+                             .per_thread = true,
                              .device = &host_device,
                              .probe = probe,
                              .drop = drop,

@@ -1,5 +1,7 @@
 #include "engine/batching.h"
 
+#include "engine/backends.h"
+
 // Costs, counted in samples.
 #define DROP_COST_PER_LINK 50.0
 #define MIN_COST_PER_FADED_LINK 26.0
@@ -62,7 +64,7 @@ bool plan_batches(const Job *job, const Backend *backend, const BackendOptions *
                   Error *error) {
   Budget budget = {job,
                    options->memory_limit ? options->memory_limit : backend->device->default_memory_limit(),
-                   backend->batch_samples};
+                   backend->batch_samples * (backend->per_thread ? host_threads(options) : 1)};
   Batch batch = {.drops = 1, .slots = min_u32(job->slots, 1)};
   grow(&budget, &batch, &batch.ues, TILE_UES, job->ues);
   grow(&budget, &batch, &batch.slots, 1, min_u32(job->slots, MAX_BATCH_SLOTS));
