@@ -77,12 +77,21 @@ DEVICE __half2 fraction_halves(uint32_t place) {
   return __hsub2(as_halves(place_fraction(place) * 0x10001 + 0x3c003c00), __float2half2_rn(1.0f));
 }
 
+struct ProcessTable {
+  const uint2 *global;
+  uint32_t shared_offset;
+};
+
+DEVICE ProcessTable process_of(const KernelArgs &args) {
+  return {args.process, args.layout.process};
+}
+
 // link_tap() as two halves. `place` comes from tap_place().
 template <bool SHARED_PROCESS>
-DEVICE __half2 read_tap(const KernelArgs &args, uint32_t key, uint32_t multiplier, uint32_t place,
+DEVICE __half2 read_tap(const ProcessTable &process, uint32_t key, uint32_t multiplier, uint32_t place,
                         __half2 fraction) {
   // The point's byte offset. Written in C, the compiler makes four instructions of these two.
-  uint32_t offset = (SHARED_PROCESS ? args.layout.process : 0) + place_bank(place) * sizeof(uint2);
+  uint32_t offset = (SHARED_PROCESS ? process.shared_offset : 0) + place_bank(place) * sizeof(uint2);
   asm("{ .reg .u32 row; shr.u32 row, %1, %2; mad.lo.u32 %0, row, %3, %0; }"
       : "+r"(offset)
       : "r"(tap_row_word(key, multiplier, place)), "n"(int(ROW_SHIFT)),
@@ -90,17 +99,17 @@ DEVICE __half2 read_tap(const KernelArgs &args, uint32_t key, uint32_t multiplie
   uint2 entry =
       SHARED_PROCESS
           ? *shared_at<uint2>(offset)
-          : __ldg(reinterpret_cast<const uint2 *>(reinterpret_cast<const char *>(args.process) + offset));
+          : __ldg(reinterpret_cast<const uint2 *>(reinterpret_cast<const char *>(process.global) + offset));
   return __hsub2(__hfma2(as_halves(entry.y), fraction, as_halves(entry.x)), __float2half2_rn(TAP_BIAS));
 }
 
-DEVICE Link load_link(const LinkRow *row, uint32_t ue) {
-  uint4 words = __ldg(reinterpret_cast<const uint4 *>(row->to + ue));
+DEVICE Link load_link(const Link *link) {
+  uint4 words = __ldg(reinterpret_cast<const uint4 *>(link));
   return Link{words.x, __uint_as_float(words.y), words.z, words.w};
 }
 
-DEVICE float2 read_ray(const KernelArgs &args, Link link, uint32_t slot) {
-  const PairSums *ray = link_ray(&args.step.fading, link, slot);
+DEVICE float2 read_ray(const Fading &fading, Link link, uint32_t slot) {
+  const PairSums *ray = link_ray(&fading, link, slot);
   return make_float2(__ldg(&ray->re_cos), __ldg(&ray->im_cos));
 }
 
@@ -120,21 +129,29 @@ DEVICE void add_two_taps(PairSums &sums, float2 first, float2 second, float4 pha
   add_tap(sums, second, phasors.z, phasors.w);
 }
 
-// Takes some of one receiver's SINR values in one slot.
-class Account {
+// A link's gain in the two columns of a pair. `power` is its row's, from the tile's first column.
+template <bool SHAPED> DEVICE float2 pair_gains(float gain, const float *power, uint32_t pair) {
+  if constexpr (!SHAPED)
+    return make_float2(gain, gain);
+  float2 factors = __ldg(reinterpret_cast<const float2 *>(power) + pair);
+  return make_float2(gain * factors.x, gain * factors.y);
+}
+
+// Takes some of one receiver's SINR values in one slot. With powers, the closed loop does the accounting.
+template <bool SHAPED> class Account {
 public:
   DEVICE Account(const KernelArgs &args, uint32_t receiver, uint32_t slot)
       : args(args), receiver(receiver), samples(sinr_samples(&args.step, receiver, slot)) {}
 
   DEVICE void add(uint32_t column_in_tile, float sinr) {
-    if constexpr (TECHNIQUES.account_in_kernel)
+    if constexpr (TECHNIQUES.account_in_kernel && !SHAPED)
       add_sample(&sums, &args.step.limits, sinr);
     if (samples)
       samples[rb_of_column(first_column(args) + column_in_tile, args.step.rbs)] = sinr;
   }
 
   DEVICE void settle() {
-    if constexpr (TECHNIQUES.account_in_kernel)
+    if constexpr (TECHNIQUES.account_in_kernel && !SHAPED)
       add_bit_sums(args.step.bit_sums + receiver, sums);
   }
 

@@ -8,25 +8,26 @@ constexpr int PAIRS = TECHNIQUES.tile_pairs, PAIR_UNROLL = TECHNIQUES.constant_i
 constexpr bool IN_REGISTERS = TECHNIQUES.accumulate_in_registers;
 constexpr uint32_t SUM_SETS = RESIDENT_SUM_SETS + (IN_REGISTERS ? 0 : LANES * MODULO);
 
-template <bool SHARED_PROCESS> class HeavySums {
+template <bool SHARED_PROCESS, bool SHAPED> class HeavySums {
 public:
   static constexpr uint32_t COLUMNS = 2 * PAIRS, PASSES = 1;
+  static constexpr bool IS_SHAPED = SHAPED;
 
   DEVICE explicit HeavySums(const KernelArgs &args) : args(args) {}
 
   static DEVICE uint32_t index(uint32_t column, uint32_t ue) { return column * TILE_UES + ue; }
 
-  DEVICE void add_row(const LinkRow *row, uint32_t slot, uint32_t) {
+  DEVICE void add_row(const LinkRow *row, const float *power, uint32_t slot, uint32_t) {
     const Fading &fading = args.step.fading;
-    Link link = load_link(row, threadIdx.x);
-    float2 ray = read_ray(args, link, slot);
+    Link link = load_link(row->to + threadIdx.x);
+    float2 ray = read_ray(fading, link, slot);
     uint32_t place = link_place(&fading, link.offset, slot);
     __half2 fraction = fraction_halves(place);
     float2 taps[MAX_TAPS];
 #pragma unroll
     for (int tap = 0; tap < MAX_TAPS; tap++)
-      taps[tap] = __half22float2(
-          read_tap<SHARED_PROCESS>(args, link.key, fading.multipliers[tap], tap_place(place, tap), fraction));
+      taps[tap] = __half22float2(read_tap<SHARED_PROCESS>(process_of(args), link.key, fading.multipliers[tap],
+                                                          tap_place(place, tap), fraction));
 
     const float4 *phasors = shared_at<float4>(args.layout.phasors);
 #pragma unroll PAIR_UNROLL
@@ -35,9 +36,10 @@ public:
 #pragma unroll
       for (int step = 0; step < TAP_STEPS; step++)
         add_two_taps(sums, taps[2 * step], taps[2 * step + 1], phasors[pair * TAP_STEPS + step]);
+      float2 gains = pair_gains<SHAPED>(link.gain, power, pair);
 #pragma unroll
       for (int side = 0; side < 2; side++)
-        sum(2 * pair + side) = fmaf(pair_power(sums, side), link.gain, sum(2 * pair + side));
+        sum(2 * pair + side) = fmaf(pair_power(sums, side), side ? gains.y : gains.x, sum(2 * pair + side));
     }
   }
 
@@ -68,19 +70,23 @@ private:
   float registers[COLUMNS];
 };
 
-template <bool SHARED_PROCESS>
+template <bool SHARED_PROCESS, bool SHAPED>
 __global__ void LAUNCH_BOUNDS(BLOCK_THREADS, 512 / BLOCK_THREADS)
     heavy(const __grid_constant__ KernelArgs args) {
-  run_resident<HeavySums<SHARED_PROCESS>>(args);
+  run_resident<HeavySums<SHARED_PROCESS, SHAPED>>(args);
 }
 
-const void *function(const SharedLayout *layout) {
-  return reinterpret_cast<const void *>(layout->holds_process ? heavy<true> : heavy<false>);
+template <bool SHAPED> const void *function_for(const SharedLayout *layout) {
+  return reinterpret_cast<const void *>(layout->holds_process ? heavy<true, SHAPED> : heavy<false, SHAPED>);
+}
+
+const void *function(const SharedLayout *layout, bool shaped) {
+  return shaped ? function_for<true>(layout) : function_for<false>(layout);
 }
 
 cudaError_t launch(const KernelArgs *args, uint32_t resident_blocks, cudaStream_t stream) {
 
-  return launch_resident(function(&args->layout), args, resident_blocks, stream);
+  return launch_resident(function(&args->layout, args->step.power), args, resident_blocks, stream);
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #define SECTORSIM_CUDA_KERNEL_H
 
 #include "cuda/layout.h"
+#include "loop/state.h"
 #include "model/drop.h"
 
 #include <cuda_runtime_api.h>
@@ -24,7 +25,8 @@ struct GpuKernel {
   int min_architecture;
   uint32_t modulo;
   SharedNeeds needs;
-  const void *(*function)(const SharedLayout *layout);
+  // `shaped` is for steps that have powers.
+  const void *(*function)(const SharedLayout *layout, bool shaped);
   // `resident_blocks` is how many the whole device runs at once.
   cudaError_t (*launch)(const KernelArgs *args, uint32_t resident_blocks, cudaStream_t stream);
 };
@@ -32,6 +34,11 @@ struct GpuKernel {
 extern const GpuKernel lean_kernel, heavy_kernel, tensor_kernel;
 
 cudaError_t launch_drop(const DropStep *step, cudaStream_t stream);
+
+cudaError_t launch_phase(const LoopStep *step, Phase phase, cudaStream_t stream);
+// Takes the process table and the limit on shared memory from `args`.
+cudaError_t launch_uplink(const UplinkStep *step, const KernelArgs *args, int multiprocessors,
+                          cudaStream_t stream);
 
 // Runs multiply-adds flat out, and says how many.
 cudaError_t launch_fma_spin(int multiprocessors, cudaStream_t stream, double *operations);

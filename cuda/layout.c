@@ -7,7 +7,8 @@ static uint32_t reserve(SharedLayout *layout, uint32_t bytes) {
 }
 
 bool lay_out_shared(const SharedNeeds *needs, uint32_t rbs, size_t limit_bytes, SharedLayout *layout) {
-  *layout = (SharedLayout){.column_tiles = divide_up(rbs, needs->columns)};
+  *layout = (SharedLayout){.column_tiles = divide_up(rbs, needs->columns),
+                           .limit_bytes = limit_bytes < UINT32_MAX ? (uint32_t)limit_bytes : UINT32_MAX};
   layout->tile_columns =
       divide_up(divide_up(rbs, layout->column_tiles), needs->column_unit) * needs->column_unit;
   layout->phasor_bytes = MAX_TAPS * needs->columns * (needs->phasor_format == PHASORS_AS_FLOATS ? 4 : 2);

@@ -31,7 +31,7 @@ typedef struct {
 // Offsets are in bytes.
 typedef struct {
   uint32_t process, phasors, taps, sums;
-  uint32_t bytes;
+  uint32_t bytes, limit_bytes;
   bool holds_process;
   uint32_t phasor_bytes; // of one tile
   uint32_t column_tiles, tile_columns;

@@ -13,10 +13,12 @@ namespace {
     : ARCHITECTURE == 80 || ARCHITECTURE / 10 == 9 || ARCHITECTURE / 10 == 10 ? 2048
                                                                               : 1536;
 
-// Where three blocks share an SM, the compiler overfills their 40 registers with a wider pass.
-constexpr int PASS_PAIRS = SM_THREADS == 1536 ? 2 : TECHNIQUES.pairs_per_pass;
-constexpr int SHORT_PAIRS = PASS_PAIRS < 2 ? 1 : 2; // tiles are whole multiples of this
-constexpr int TAP_UNROLL = TECHNIQUES.tap_unroll;
+// A full pass would spill with powers to load, or in the 40 registers that the compiler overfills where
+// three blocks share an SM.
+template <bool SHAPED>
+constexpr int PASS_PAIRS = SHAPED || SM_THREADS == 1536 ? 2 : TECHNIQUES.pairs_per_pass;
+constexpr int SHORT_PAIRS = TECHNIQUES.pairs_per_pass < 2 ? 1 : 2; // tiles are whole multiples of this
+constexpr int TAP_UNROLL = ARCHITECTURE == 100 ? 1 : TECHNIQUES.tap_unroll; // unrolled, it spills there
 
 constexpr int TILE_PAIRS = 26, TILE_SUMS = 2 * TILE_PAIRS * TILE_UES;
 
@@ -25,6 +27,7 @@ struct DrawnLinks {
   uint2 taps[TAP_STEPS][TILE_UES]; // two each
   float2 ray[TILE_UES];
   float gain[TILE_UES];
+  float power[64]; // by column, if the step has powers
 };
 
 using Index = std::conditional_t<TECHNIQUES.volatile_indices, volatile uint32_t, uint32_t>;
@@ -59,13 +62,13 @@ DEVICE uint32_t this_slot(const KernelArgs &args) {
 // One of `parts` threads that draw a link together.
 DEVICE void draw_link(const KernelArgs &args, const LinkRow *row, uint32_t ue, uint32_t part, uint32_t parts,
                       DrawnLinks *drawn) {
-  Link link = load_link(row, ue);
+  Link link = load_link(row->to + ue);
   const Fading &fading = args.step.fading;
   uint32_t place = link_place(&fading, link.offset, this_slot(args));
   __half2 fraction = fraction_halves(place);
   auto tap = [&](uint32_t index) {
-    return as_word(
-        read_tap<false>(args, link.key, fading.multipliers[index], tap_place(place, index), fraction));
+    return as_word(read_tap<false>(process_of(args), link.key, fading.multipliers[index],
+                                   tap_place(place, index), fraction));
   };
 #pragma unroll
   for (uint32_t done = 0; done < TAP_STEPS; done += parts) {
@@ -74,9 +77,15 @@ DEVICE void draw_link(const KernelArgs &args, const LinkRow *row, uint32_t ue, u
       drawn->taps[step][ue] = make_uint2(tap(2 * step), tap(2 * step + 1));
   }
   if (part == parts - 1) {
-    drawn->ray[ue] = read_ray(args, link, this_slot(args));
+    drawn->ray[ue] = read_ray(fading, link, this_slot(args));
     drawn->gain[ue] = link.gain;
   }
+}
+
+DEVICE void stage_powers(const KernelArgs &args, const Place &at, uint32_t row) {
+  const float *power = tile_power(&args.step, blockIdx.x) + row * power_stride(args.step.rbs);
+  for (uint32_t column = at.ue + TILE_UES * at.modulo; column < 2 * TILE_PAIRS; column += TILE_UES * MODULO)
+    at.drawn->power[column] = __ldg(power + first_column(args) + column);
 }
 
 template <int PAIRS>
@@ -97,37 +106,39 @@ DEVICE void sum_taps(const KernelArgs &args, const DrawnLinks *drawn, uint32_t u
   }
 }
 
-template <int PAIRS>
+template <bool SHAPED, int PAIRS>
 DEVICE void add_interference(const KernelArgs &args, const Place &outer, uint32_t first_pair) {
   PairSums sums[PAIRS];
   {
     Place at = in_scope(args, outer);
-    sum_taps(args, at.drawn, at.ue, first_pair + at.modulo * PASS_PAIRS, sums);
+    sum_taps(args, at.drawn, at.ue, first_pair + at.modulo * PASS_PAIRS<SHAPED>, sums);
   }
   Place at = in_scope(args, outer);
-  Index pair = first_pair + at.modulo * PASS_PAIRS;
+  Index pair = first_pair + at.modulo * PASS_PAIRS<SHAPED>;
   float gain = at.drawn->gain[at.ue];
 #pragma unroll
   for (int column = 0; column < 2 * PAIRS; column++) {
+
     float &sum = at.sums[(2 * pair + column) * TILE_UES];
-    sum = fmaf(pair_power(sums[column / 2], column % 2), gain, sum);
+    sum = fmaf(pair_power(sums[column / 2], column % 2),
+               SHAPED ? gain * at.drawn->power[2 * pair + column] : gain, sum);
   }
 }
 
-DEVICE void add_lane_links(const KernelArgs &args, const Place &outer) {
+template <bool SHAPED> DEVICE void add_lane_links(const KernelArgs &args, const Place &outer) {
 #pragma unroll
-  for (uint32_t first_pair = 0; first_pair < TILE_PAIRS; first_pair += MODULO * PASS_PAIRS) {
+  for (uint32_t first_pair = 0; first_pair < TILE_PAIRS; first_pair += MODULO * PASS_PAIRS<SHAPED>) {
     int columns_left =
-        int(columns_in_tile(args) - 2 * (first_pair + in_scope(args, outer).modulo * PASS_PAIRS));
+        int(columns_in_tile(args) - 2 * (first_pair + in_scope(args, outer).modulo * PASS_PAIRS<SHAPED>));
     if (columns_left > 2 * SHORT_PAIRS)
-      add_interference<PASS_PAIRS>(args, outer, first_pair);
+      add_interference<SHAPED, PASS_PAIRS<SHAPED>>(args, outer, first_pair);
     else if (columns_left > 0)
-      add_interference<SHORT_PAIRS>(args, outer, first_pair);
+      add_interference<SHAPED, SHORT_PAIRS>(args, outer, first_pair);
   }
 }
 
 // The serving link has no lane, so all warps share its work, in lane 0's taps.
-DEVICE void receive_signal(const KernelArgs &args, const Place &at) {
+template <bool SHAPED> DEVICE void receive_signal(const KernelArgs &args, const Place &at) {
   constexpr uint32_t WARPS = LANES * MODULO;
   uint32_t warp = at.lane + LANES * at.modulo, columns = columns_in_tile(args);
   DrawnLinks *drawn = shared_at<DrawnLinks>(args.layout.taps);
@@ -137,7 +148,7 @@ DEVICE void receive_signal(const KernelArgs &args, const Place &at) {
   for (uint32_t pair = warp * SHORT_PAIRS; 2 * pair < columns; pair += WARPS * SHORT_PAIRS) {
     PairSums sums[SHORT_PAIRS];
     sum_taps(args, drawn, at.ue, pair, sums);
-    Account account(args, blockIdx.x * TILE_UES + at.ue, blockIdx.y);
+    Account<SHAPED> account(args, blockIdx.x * TILE_UES + at.ue, blockIdx.y);
 #pragma unroll
     for (uint32_t i = 0; i < 2 * SHORT_PAIRS; i++) {
       const float *lanes = shared_at<float>(args.layout.sums) + (2 * pair + i) * TILE_UES + at.ue;
@@ -151,6 +162,7 @@ DEVICE void receive_signal(const KernelArgs &args, const Place &at) {
   }
 }
 
+template <bool SHAPED>
 __global__ void LAUNCH_BOUNDS(BLOCK_THREADS, SM_THREADS / BLOCK_THREADS)
     lean(const __grid_constant__ KernelArgs args) {
   const Place outer = find_place(args, this_warp());
@@ -158,28 +170,31 @@ __global__ void LAUNCH_BOUNDS(BLOCK_THREADS, SM_THREADS / BLOCK_THREADS)
   for (uint32_t i = thread_in_block(); i < LANES * TILE_SUMS; i += BLOCK_THREADS)
     shared_at<float>(args.layout.sums)[i] = 0.0f;
 
-  for (Index first_sector = 0; first_sector < args.step.sector_count; first_sector = first_sector + LANES) {
+  for (Index first_sector = 0; first_sector < args.step.interfering_sectors;
+       first_sector = first_sector + LANES) {
     {
       Place at = in_scope(args, outer);
-      if (first_sector + at.lane < args.step.sector_count)
+      if (first_sector + at.lane < args.step.interfering_sectors)
         draw_link(args, at.rows + sector_row(first_sector + at.lane), at.ue, at.modulo, MODULO, at.drawn);
+      if (SHAPED && first_sector + at.lane < args.step.interfering_sectors)
+        stage_powers(args, at, sector_row(first_sector + at.lane));
     }
     __syncthreads();
-    if (first_sector + in_scope(args, outer).lane < args.step.sector_count)
-      add_lane_links(args, outer);
+    if (first_sector + in_scope(args, outer).lane < args.step.interfering_sectors)
+      add_lane_links<SHAPED>(args, outer);
     __syncthreads();
   }
-  receive_signal(args, in_scope(args, outer));
+  receive_signal<SHAPED>(args, in_scope(args, outer));
 }
 
-const void *function(const SharedLayout *) {
-  return reinterpret_cast<const void *>(lean);
+const void *function(const SharedLayout *, bool shaped) {
+  return reinterpret_cast<const void *>(shaped ? lean<true> : lean<false>);
 }
 
 cudaError_t launch(const KernelArgs *args, uint32_t, cudaStream_t stream) {
   const Batch &batch = args->step.batch;
   dim3 grid(batch_tiles(&batch), batch.slots, args->layout.column_tiles);
-  return launch_blocks(function(&args->layout), grid, args, stream);
+  return launch_blocks(function(&args->layout, args->step.power), grid, args, stream);
 }
 
 } // namespace

@@ -4,9 +4,10 @@
 // four warps, one a lane, meet only at their own barrier, so the other warps compute meanwhile.
 //
 // `Sums` holds a lane's accumulators, in whatever arrangement suits it, and has:
-//   COLUMNS, PASSES            the widest tile, and in how many passes it covers a tile's UEs
-//   add_row(row, slot, pass)   adds gain |H|^2 of a row of links
-//   write_to<ADD>(tile, pass)  stores or adds the accumulators to shared memory, at index(column, ue)
+//   COLUMNS, PASSES                  the widest tile, and in how many passes it covers a tile's UEs
+//   IS_SHAPED                        whether the step has powers
+//   add_row(row, power, slot, pass)  adds gain |H|^2 of a row of links
+//   write_to<ADD>(tile, pass)        stores or adds the accumulators to shared memory, at index(column, ue)
 //   clear()
 #pragma once
 
@@ -30,16 +31,18 @@ template <class Sums>
 DEVICE void sum_lane(const KernelArgs &args, Warp warp, Sums &sums, uint32_t tile, uint32_t slot,
                      uint32_t pass) {
   const LinkRow *rows = args.step.links + first_row(tile, args.step.sector_count);
+  const float *power = Sums::IS_SHAPED ? tile_power(&args.step, tile) + first_column(args) : nullptr;
   // The last lane never has more sectors than another, so it starts with the serving links.
   static_assert(SERVING_ROW == 0);
-  for (uint32_t row = sector_row(warp.lane) % LANES; row <= args.step.sector_count; row += LANES) {
-    if (row + LANES <= args.step.sector_count)
+  for (uint32_t row = sector_row(warp.lane) % LANES; row <= args.step.interfering_sectors; row += LANES) {
+    if (row + LANES <= args.step.interfering_sectors)
       asm volatile("prefetch.global.L1 [%0];" ::"l"(rows[row + LANES].to + threadIdx.x));
-    sums.add_row(rows + row, args.step.batch.first_slot + slot, pass);
+    sums.add_row(rows + row, Sums::IS_SHAPED ? power + row * power_stride(args.step.rbs) : nullptr,
+                 args.step.batch.first_slot + slot, pass);
     // It runs once for the serving row. As an `if` it would be predicated, and cost every row its
     // instructions.
 #pragma unroll 1
-    for (uint32_t turn = row; turn <= SERVING_ROW; turn += args.step.sector_count) {
+    for (uint32_t turn = row; turn <= SERVING_ROW; turn += args.step.rbs) {
       sums.template write_to<false>(signal_tile<Sums>(args, warp), pass);
       sums.clear();
     }
@@ -48,6 +51,7 @@ DEVICE void sum_lane(const KernelArgs &args, Warp warp, Sums &sums, uint32_t til
 
 template <class Sums>
 DEVICE void add_lanes_in_order(const KernelArgs &args, Warp warp, Sums &sums, uint32_t pass) {
+  // A lane without sectors adds zeros, which changes nothing.
   if (warp.lane == 0)
     sums.template write_to<false>(interference_tile<Sums>(args, warp), pass);
   meet_other_lanes(warp);
@@ -61,7 +65,7 @@ DEVICE void add_lanes_in_order(const KernelArgs &args, Warp warp, Sums &sums, ui
 
 template <class Sums>
 DEVICE void account_piece(const KernelArgs &args, Warp warp, uint32_t tile, uint32_t slot) {
-  Account account(args, tile * TILE_UES + threadIdx.x, slot);
+  Account<Sums::IS_SHAPED> account(args, tile * TILE_UES + threadIdx.x, slot);
 #pragma unroll 2
   for (uint32_t column = warp.lane; column < columns_in_tile(args); column += LANES) {
     uint32_t at = Sums::index(column, threadIdx.x);

@@ -32,14 +32,15 @@ bool configure_kernel(const GpuKernel *kernel, const BackendOptions *options, ui
   if (!lay_out_shared(&kernel->needs, rbs, limit, layout))
     return refuse(error, "it needs %u bytes of shared memory a block, and the limit is %zu", layout->bytes,
                   limit);
-  const void *function = kernel->function(layout);
+  for (int shaped = 0; shaped < 2; shaped++)
+    if (!cuda_ok(cudaFuncSetAttribute(kernel->function(layout, shaped),
+                                      cudaFuncAttributeMaxDynamicSharedMemorySize, (int)layout->bytes),
+                 "loading the kernel", error))
+      return false;
   int threads = TILE_UES * LANES * (int)kernel->modulo;
-  return cuda_ok(
-             cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)layout->bytes),
-             "loading the kernel", error) &&
-         cuda_ok(
-             cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks_per_sm, function, threads, layout->bytes),
-             "loading the kernel", error) &&
+  return cuda_ok(cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks_per_sm, kernel->function(layout, false),
+                                                               threads, layout->bytes),
+                 "loading the kernel", error) &&
          (*blocks_per_sm > 0 || fail(error, "not one block of it fits on a multiprocessor"));
 }
 

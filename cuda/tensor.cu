@@ -31,13 +31,15 @@ DEVICE PairSums multiply(const TapWords &taps, const uint32_t (&phasors)[GROUP_W
   return sums;
 }
 
-template <bool SHARED_PROCESS, int GROUPS> class TensorSums {
+template <bool SHARED_PROCESS, bool SHAPED, int GROUPS> class TensorSums {
 public:
   static constexpr uint32_t COLUMNS = WIDE_GROUPS * GROUP_COLUMNS;
 
   // More UEs at once would spill registers; so would two where the compiler has more loads to hoist.
-  static constexpr int THREAD_UES = SHARED_PROCESS && ARCHITECTURE < 100 ? TECHNIQUES.ues_per_pass : 1;
+  static constexpr int THREAD_UES =
+      SHARED_PROCESS && !SHAPED && ARCHITECTURE < 100 ? TECHNIQUES.ues_per_pass : 1;
   static constexpr uint32_t PASSES = 4 / THREAD_UES;
+  static constexpr bool IS_SHAPED = SHAPED;
 
   DEVICE explicit TensorSums(const KernelArgs &args)
       : args(args), multiplier(args.step.fading.multipliers[quarter()]) {
@@ -52,19 +54,21 @@ public:
     return column * TILE_UES + column / 2 + ue;
   }
 
-  DEVICE void add_row(const LinkRow *row, uint32_t slot, uint32_t pass) {
+  DEVICE void add_row(const LinkRow *row, const float *power, uint32_t slot, uint32_t pass) {
 #pragma unroll
     for (int ue = 0; ue < THREAD_UES; ue++) {
-      Link link = load_link(row, first_ue(pass) + ue);
+      Link link = load_link(row->to + first_ue(pass) + ue);
       // With its zeros: the compiler would rebuild constant ones for every product.
       PairSums ray = *link_ray(&args.step.fading, link, slot);
       TapWords taps = draw_taps(link, slot);
 #pragma unroll
       for (int group = 0; group < GROUPS; group++) {
         PairSums pair = multiply(taps, phasors[group], ray);
+        float2 gains = pair_gains<SHAPED>(link.gain, power, group * GROUP_PAIRS + quarter());
 #pragma unroll
         for (int side = 0; side < 2; side++)
-          sums[group][side][ue] = fmaf(pair_power(pair, side), link.gain, sums[group][side][ue]);
+          sums[group][side][ue] =
+              fmaf(pair_power(pair, side), side ? gains.y : gains.x, sums[group][side][ue]);
       }
     }
   }
@@ -99,8 +103,9 @@ private:
     TapWords words;
 #pragma unroll
     for (int word = 0; word < GROUP_WORDS; word++) {
-      __half2 first = read_tap<SHARED_PROCESS>(args, key, multipliers[8 * word], place, fraction);
-      __half2 second = read_tap<SHARED_PROCESS>(args, key, multipliers[8 * word + 4], place, fraction);
+      __half2 first = read_tap<SHARED_PROCESS>(process_of(args), key, multipliers[8 * word], place, fraction);
+      __half2 second =
+          read_tap<SHARED_PROCESS>(process_of(args), key, multipliers[8 * word + 4], place, fraction);
       words.re[word] = as_word(__lows2half2(first, second));
       words.im[word] = as_word(__highs2half2(first, second));
     }
@@ -112,23 +117,27 @@ private:
   float sums[GROUPS][2][THREAD_UES];
 };
 
-template <bool SHARED_PROCESS, int GROUPS>
+template <bool SHARED_PROCESS, bool SHAPED, int GROUPS>
 __global__ void LAUNCH_BOUNDS(BLOCK_THREADS, 512 / BLOCK_THREADS)
     tensor(const __grid_constant__ KernelArgs args) {
-  run_resident<TensorSums<SHARED_PROCESS, GROUPS>>(args);
+  run_resident<TensorSums<SHARED_PROCESS, SHAPED, GROUPS>>(args);
 }
 
-template <int GROUPS> const void *function_for(const SharedLayout *layout) {
-  return reinterpret_cast<const void *>(layout->holds_process ? tensor<true, GROUPS> : tensor<false, GROUPS>);
+template <bool SHAPED> const void *function_for(const SharedLayout *layout) {
+  bool shared = layout->holds_process;
+  if (layout->tile_columns <= NARROW_GROUPS * GROUP_COLUMNS)
+    return reinterpret_cast<const void *>(shared ? tensor<true, SHAPED, NARROW_GROUPS>
+                                                 : tensor<false, SHAPED, NARROW_GROUPS>);
+  return reinterpret_cast<const void *>(shared ? tensor<true, SHAPED, WIDE_GROUPS>
+                                               : tensor<false, SHAPED, WIDE_GROUPS>);
 }
 
-const void *function(const SharedLayout *layout) {
-  return layout->tile_columns <= NARROW_GROUPS * GROUP_COLUMNS ? function_for<NARROW_GROUPS>(layout)
-                                                               : function_for<WIDE_GROUPS>(layout);
+const void *function(const SharedLayout *layout, bool shaped) {
+  return shaped ? function_for<true>(layout) : function_for<false>(layout);
 }
 
 cudaError_t launch(const KernelArgs *args, uint32_t resident_blocks, cudaStream_t stream) {
-  return launch_resident(function(&args->layout), args, resident_blocks, stream);
+  return launch_resident(function(&args->layout, args->step.power), args, resident_blocks, stream);
 }
 
 constexpr SharedNeeds NEEDS = {

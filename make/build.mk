@@ -17,7 +17,9 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fsanitiz
 INCLUDES := -I. -Isrc -D_POSIX_C_SOURCE=200809L -DH5_USE_110_API \
             $(patsubst -I%,-isystem %,$(HDF5_CFLAGS) $(LIBCONFIG_CFLAGS))
 C_FLAGS = -std=c11 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) $(SANITIZERS) -fopenmp
-LIBS := $(HDF5_LIBS) $(LIBCONFIG_LIBS) -lm
+# gcc's OpenMP is linked statically where it can be; src/cpu/host_device.c says why.
+STATIC_OPENMP := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,$(wildcard $(shell $(CC) -print-file-name=libgomp.a 2>/dev/null)))
+LIBS := $(HDF5_LIBS) $(LIBCONFIG_LIBS) $(STATIC_OPENMP) -ldl -lm
 
 # ---- Host objects
 VECTOR_SETS := portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)

@@ -1,5 +1,6 @@
 """The matrix of scenarios on which every backend must give the reference's bits."""
 
+import itertools
 from dataclasses import dataclass
 
 PROFILES = [
@@ -91,4 +92,62 @@ FULL_LOAD = [
     case("3 threads", "", "--threads 3"),
 ]
 
-CASES = FULL_LOAD
+LOOP = SMALL + " slots=14 warmup_slots=9 ue.per_sector=3 carrier.resource_blocks=13 output.histograms=true"
+SCHEDULERS = ("round_robin", "proportional_fair", "max_rate")
+FTP = "traffic.model=ftp traffic.file_size_bytes=400 traffic.files_per_s=300 traffic.queue_files=3"
+TRAFFIC = {"full buffer": "", "partial load": "traffic.model=partial traffic.load=0.4", "ftp": FTP}
+REUSE = ("reuse_1", "reuse_3", "fractional", "soft")
+FAIR = "scheduler.type=proportional_fair link.model=mcs"
+
+
+def loop_cases(direction: str) -> list[Case]:
+    """Every scheduler with every link and traffic model, while the reuse scheme and the feedback cycle."""
+    combinations = itertools.product(SCHEDULERS, ("shannon", "mcs"), TRAFFIC)
+    base = f"{LOOP} direction={direction}"
+    cases = [
+        case(
+            f"{direction}, {scheduler}, {link}, {traffic}, {REUSE[i % 4]}",
+            f"scheduler.type={scheduler} link.model={link} {TRAFFIC[traffic]} reuse.scheme={REUSE[i % 4]} "
+            f"scheduler.feedback_delay_slots={i % 5} scheduler.feedback_period_slots={1 + i // 7}",
+            base=base,
+        )
+        for i, (scheduler, link, traffic) in enumerate(combinations)
+    ]
+    lone, few = (f"{listed(*counts)} direction={direction} warmup_slots=3" for counts in ((1, 1), (7, 11)))
+    return [
+        *cases,
+        case(f"{direction}, 1 sector, 1 UE", FAIR, base=lone),
+        case(f"{direction}, empty sectors", f"{FAIR} {FTP} reuse.scheme=soft", base=few, sanitize=True),
+        case(
+            f"{direction}, 273 RBs in groups",
+            f"{FAIR} carrier.resource_blocks=273 scheduler.rbs_per_group=16",
+            "--shared-memory 64K",
+            few,
+        ),
+        case(
+            f"{direction}, 275 RBs, table 2", f"{FAIR} carrier.resource_blocks=275 link.mcs_table=2", base=few
+        ),
+        case(f"{direction}, crowded", f"{FAIR} layout.rings=0 ue.per_sector=101", base=base),
+        case(f"{direction}, small memory limit", FAIR, "--memory-limit 400K", base),
+        case(f"{direction}, little shared memory", FAIR, "--shared-memory 62K", base),
+        case(
+            f"{direction}, benchmark network",
+            f"{FAIR} drops=1 slots=4 warmup_slots=6",
+            base=f"direction={direction}",
+        ),
+    ]
+
+
+CLOSED_LOOP = [
+    *loop_cases("downlink"),
+    *loop_cases("uplink"),
+    *(case(f"equal_share, {scheme}", f"reuse.scheme={scheme}") for scheme in REUSE[1:]),
+    case("equal_share, partial load", TRAFFIC["partial load"]),
+    case(
+        "shadowing correlated in space",
+        "propagation.spatial_correlation=true propagation.site_correlation=0.5",
+    ),
+    case("shadowing correlated between sites", "propagation.site_correlation=0.5"),
+]
+
+CASES = FULL_LOAD + CLOSED_LOOP

@@ -16,7 +16,7 @@ __global__ void account(const __grid_constant__ InterferenceStep step) {
     for (uint32_t rb = threadIdx.x; samples && rb < step.rbs; rb += warpSize)
       add_sample(&sums, &step.limits, samples[rb]);
   }
-  Account::add_bit_sums(step.bit_sums + blockIdx.x * blockDim.y + threadIdx.y, sums);
+  Account<false>::add_bit_sums(step.bit_sums + blockIdx.x * blockDim.y + threadIdx.y, sums);
 }
 
 cudaError_t launch_both(const KernelArgs *args, cudaStream_t stream) {
@@ -26,6 +26,8 @@ cudaError_t launch_both(const KernelArgs *args, cudaStream_t stream) {
 }
 
 cudaError_t launch_split(const KernelArgs *args, uint32_t, cudaStream_t stream) {
+  if (args->step.power)
+    return launch(args, 0, stream);
   if (args->step.sinr)
     return launch_both(args, stream);
   // Kept until the program ends, so that allocating it is not timed.

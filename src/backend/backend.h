@@ -3,8 +3,8 @@
 #define SECTORSIM_BACKEND_BACKEND_H
 
 #include "base/error.h"
+#include "loop/state.h"
 #include "model/drop.h"
-#include "model/interference.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -69,6 +69,8 @@ struct Backend {
   BackendStatus (*probe)(const Backend *backend, const BackendOptions *options);
   void (*drop)(Session *session, const DropStep *step);
   void (*interfere)(Session *session, const InterferenceStep *step);
+  void (*hear_uplink)(Session *session, const UplinkStep *step);
+  void (*serve_cells)(Session *session, const LoopStep *step, Phase phase);
 };
 
 #ifdef __cplusplus

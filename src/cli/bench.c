@@ -13,6 +13,18 @@ static double ceiling_share(const Speed *speed) {
   return speed->samples_per_s * speed->fma_per_sample / speed->fma_per_s;
 }
 
+static void print_loop(const Job *job, const Row *rows, size_t count) {
+  printf("%s\n\n%-10s %16s %14s  %s\n", describe_size(job).text, "backend", "network-slots/s",
+         "with one drop", "device");
+  for (const Row *row = rows; row < rows + count; row++)
+    if (row->entry.status.usable)
+      printf("%-10s %16.0f %14.0f  %s\n", row->entry.name, row->speed.slots_per_s,
+             row->speed.lone_slots_per_s, row->entry.status.detail);
+    else
+      printf("%-10s cannot run: %s\n", row->entry.name, row->entry.status.detail);
+  printf("\nEach gave the reference's bits before it was timed.\n");
+}
+
 static void print_text(const Job *job, const Row *rows, size_t count) {
   printf("%s\n\n%-10s %11s %14s %12s %13s  %s\n", describe_size(job).text, "backend", "samples/s",
          "of FP32 limit", "FP32 FMA/s", "drop links/s", "device");
@@ -41,6 +53,9 @@ static void print_json(const Job *job, const Row *rows, size_t count) {
     json_text(&json, row->entry.status.usable ? "device" : "reason", row->entry.status.detail);
     if (row->entry.status.usable) {
       json_number(&json, "samples_per_s", row->speed.samples_per_s);
+      json_number(&json, "network_slots_per_s", row->speed.slots_per_s);
+      if (job->loop.active)
+        json_number(&json, "single_drop_slots_per_s", row->speed.lone_slots_per_s);
       json_number(&json, "drop_links_per_s", row->speed.links_per_s);
       json_number(&json, "fma_per_s", row->speed.fma_per_s);
       json_number(&json, "share_of_fp32_limit", ceiling_share(&row->speed));
@@ -68,7 +83,7 @@ static bool bench(const Arguments *arguments, const Job *job, Error *error) {
                                  time_backend(job, entry.backend, options, &row->speed, error)))
       return false;
   }
-  (arguments->json ? print_json : print_text)(job, rows, count);
+  (arguments->json ? print_json : job->loop.active ? print_loop : print_text)(job, rows, count);
   return true;
 }
 

@@ -31,10 +31,11 @@ static int stronger_first(const void *first, const void *second) {
 // The same model functions as the drop step, so the same bits as the stored results.
 static void trace_links(Explanation *it) {
   const World *world = &it->job->world;
-  it->ue = place_ue(&world->placement, world->seed, it->drop, it->index);
+  DroppedUe dropped = drop_ue(world, it->drop, it->index);
+  it->ue = dropped.ue;
   it->attachment = no_attachment();
   for (uint32_t s = 0; s < world->sector_count; s++) {
-    Path path = trace_path(world, &world->sectors[s], &it->ue, it->drop, it->index);
+    Path path = trace_path(world, &world->sectors[s], &dropped);
     LinkBudget budget = link_budget(&world->sectors[s], &it->ue, &path);
     consider_sector(&it->attachment, s, &budget, over_noise(budget.received_dbm, world->noise_dbm));
     it->links[s] = (TracedLink){s, path, budget};
@@ -60,12 +61,67 @@ static void print_serving_link(const Explanation *it) {
   printf("  - antenna gain      %8.2f dB\n", link->budget.antenna_gain_db);
   printf("  = coupling loss     %8.2f dB%s\n\n", link->budget.coupling_loss_db,
          link->budget.coupling_loss_db == MAX_COUPLING_LOSS_DB ? " (the cap)" : "");
-  printf("    transmit power    %8.2f dBm over %u RBs\n", sector->power_dbm, it->job->rbs);
+  printf("Downlink\n    transmit power    %8.2f dBm over %u RBs\n", sector->power_dbm, it->job->rbs);
   printf("    received power    %8.2f dBm\n", link->budget.received_dbm);
   printf("    interference      %8.2f dBm at full load\n", interference_dbm(it));
   printf("    noise             %8.2f dBm\n", it->job->world.noise_dbm);
   printf("    SIR               %8.2f dB\n", sir_db(&it->attachment));
   printf("    geometry (SINR)   %8.2f dB\n", geometry_db(&it->attachment));
+}
+
+typedef struct {
+  float rb_power_dbm, power_dbm, noise_dbm, snr_db;
+  uint32_t max_rbs;
+} UplinkBudget;
+
+static UplinkBudget uplink_budget(const Explanation *it) {
+  const PowerControl *control = &it->job->loop.power_control;
+  float loss_db = it->links[0].budget.coupling_loss_db, alone_mw = rb_power_mw(control, loss_db);
+  uint32_t rbs = max_uplink_rbs(control, alone_mw, it->job->rbs);
+  float noise_dbm = it->job->world.sectors[it->links[0].sector].rb_noise_dbm;
+  return (UplinkBudget){to_db(alone_mw), to_db(power_per_rb_mw(control, alone_mw, rbs) * (float)rbs),
+                        noise_dbm, to_db(alone_mw) - loss_db - noise_dbm, rbs};
+}
+
+// What the UE, on one RB alone, adds to another sector's noise.
+static double uplink_inr_db(const Explanation *it, const TracedLink *link) {
+  return uplink_budget(it).rb_power_dbm - link->budget.coupling_loss_db -
+         it->job->world.sectors[link->sector].rb_noise_dbm;
+}
+
+static void print_uplink(const Explanation *it) {
+  const Scenario *scenario = &it->job->scenario;
+  const PowerControl *control = &it->job->loop.power_control;
+  UplinkBudget budget = uplink_budget(it);
+  float loss_db = it->links[0].budget.coupling_loss_db;
+  printf("\nUplink, on one RB alone\n");
+  printf("    P0                %8.2f dBm in 180 kHz\n", scenario->uplink.p0_dbm);
+  printf("  + RB width          %8.2f dB\n", control->rb_p0_dbm - scenario->uplink.p0_dbm);
+  printf("  + alpha x loss      %8.2f dB\n", control->alpha * loss_db);
+  printf("  = transmit power    %8.2f dBm, at most %g\n", budget.rb_power_dbm, scenario->ue.max_power_dbm);
+  printf("  - coupling loss     %8.2f dB\n", loss_db);
+  printf("  - noise             %8.2f dBm\n", budget.noise_dbm);
+  printf("  = SNR               %8.2f dB\n", budget.snr_db);
+  printf("  It gets up to %u RBs, on which it sends %.2f dBm in all.\n", budget.max_rbs, budget.power_dbm);
+  if (it->shown > 1)
+    printf("\nIts interference at those sectors, on one RB alone\n  sector  over noise dB\n");
+  for (const TracedLink *link = it->links + 1; link < it->links + it->shown; link++)
+    printf("  %6u %14.2f\n", link->sector, uplink_inr_db(it, link));
+}
+
+static void uplink_as_json(Json *json, const Explanation *it) {
+  const Scenario *scenario = &it->job->scenario;
+  UplinkBudget budget = uplink_budget(it);
+  json_object(json, "uplink");
+  json_number(json, "p0_dbm", scenario->uplink.p0_dbm);
+  json_number(json, "alpha", scenario->uplink.alpha);
+  json_number(json, "rb_power_dbm", budget.rb_power_dbm);
+  json_number(json, "max_power_dbm", scenario->ue.max_power_dbm);
+  json_number(json, "max_rbs", budget.max_rbs);
+  json_number(json, "power_dbm", budget.power_dbm);
+  json_number(json, "noise_dbm", budget.noise_dbm);
+  json_number(json, "snr_db", budget.snr_db);
+  json_end(json);
 }
 
 static void print_text(const Explanation *it) {
@@ -79,7 +135,8 @@ static void print_text(const Explanation *it) {
                       : "outdoors");
   print_serving_link(it);
   if (it->shown > 1)
-    printf("\nStrongest interferers\n  sector  distance m  LOS  path dB  shadow dB  antenna dB  coupling dB  "
+    printf("\nStrongest interferers in the downlink\n  sector  distance m  LOS  path dB  shadow dB  antenna "
+           "dB  coupling dB  "
            "received dBm  share\n");
   for (const TracedLink *link = it->links + 1; link < it->links + it->shown; link++)
     printf("  %6u %11.1f %4s %8.2f %10.2f %11.2f %12.2f %13.2f %5.1f%%\n", link->sector,
@@ -87,6 +144,8 @@ static void print_text(const Explanation *it) {
            link->path.shadowing_db, link->budget.antenna_gain_db, link->budget.coupling_loss_db,
            link->budget.received_dbm,
            100 * from_db((float)(link->budget.received_dbm - interference_dbm(it))));
+  if (it->job->loop.uplink)
+    print_uplink(it);
 }
 
 static void link_as_json(Json *json, const char *name, const Explanation *it, const TracedLink *link) {
@@ -105,6 +164,8 @@ static void link_as_json(Json *json, const char *name, const Explanation *it, co
   json_number(json, "antenna_gain_db", link->budget.antenna_gain_db);
   json_number(json, "coupling_loss_db", link->budget.coupling_loss_db);
   json_number(json, "received_dbm", link->budget.received_dbm);
+  if (it->job->loop.uplink)
+    json_number(json, "uplink_over_noise_db", uplink_inr_db(it, link));
   json_end(json);
 }
 
@@ -126,6 +187,8 @@ static void print_json(const Explanation *it) {
   json_number(&json, "interference_dbm", interference_dbm(it));
   json_number(&json, "geometry_db", geometry_db(&it->attachment));
   json_number(&json, "sir_db", sir_db(&it->attachment));
+  if (it->job->loop.uplink)
+    uplink_as_json(&json, it);
   json_end(&json);
 }
 

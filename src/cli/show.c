@@ -35,10 +35,13 @@ void print_summary(const Summary *summary) {
   }
   if (summary->figure_count)
     printf("Network%s\n", summary->has_intervals ? " (with 95% confidence intervals over drops)" : "");
-  for (const Figure *figure = summary->figures; figure < summary->figures + summary->figure_count; figure++)
-    printf("  %-39s %#.4g%s%s\n", figure->long_name, figure->estimate.value,
-           summary->has_intervals ? phrase(" +/- %#.2g", figure->estimate.ci95).text : "",
+  for (const Figure *figure = summary->figures; figure < summary->figures + summary->figure_count; figure++) {
+    double size = fabs(figure->estimate.value);
+    int decimals = size >= 100 ? 1 : size >= 10 ? 2 : size >= 1 ? 3 : 4;
+    printf("  %-39s %.*f%s%s\n", figure->long_name, decimals, figure->estimate.value,
+           summary->has_intervals ? phrase(" +/- %.*f", decimals, figure->estimate.ci95).text : "",
            strcmp(figure->units, "1") ? phrase(" %s", figure->units).text : "");
+  }
 }
 
 static void estimate_as_json(Json *json, const Summary *summary, const char *name, Estimate estimate) {

@@ -3,6 +3,7 @@
 
 #include "config/syntax.h"
 #include "config/values.h"
+#include "loop/rules.h"
 #include "model/propagation.h"
 
 // A default in `sector` is not idle while a listed sector uses it.
@@ -81,7 +82,7 @@ static bool check_models(const Scenario *scenario, Error *error) {
     return refuse_key(scenario, "propagation.los", error,
                       "clashes with propagation.model = \"log_distance\", which is never line of sight: it "
                       "must be \"never\" or left out.");
-  if (scenario->link.min_sinr_db > scenario->link.max_sinr_db)
+  if (scenario->link.model == LINK_SHANNON && scenario->link.min_sinr_db > scenario->link.max_sinr_db)
     return refuse_key(scenario, "link.min_sinr_db", error,
                       "must be at most link.max_sinr_db, which is %g (%s).", scenario->link.max_sinr_db,
                       scenario_origin(scenario, "link.max_sinr_db").text);
@@ -95,7 +96,20 @@ static bool check_models(const Scenario *scenario, Error *error) {
   return true;
 }
 
+// These need to know which UE has each RB.
+static bool check_scheduler(const Scenario *scenario, Error *error) {
+  const char *key = scenario->direction == UPLINK      ? "direction"
+                    : scenario->link.model == LINK_MCS ? "link.model"
+                    : scenario->traffic.model == FTP   ? "traffic.model"
+                                                       : NULL;
+  return !key || scenario->scheduler.type != EQUAL_SHARE ||
+         refuse_key(scenario, key, error,
+                    "cannot be used with scheduler.type = \"equal_share\" (%s): that must be "
+                    "\"round_robin\", \"proportional_fair\" or \"max_rate\".",
+                    scenario_origin(scenario, "scheduler.type").text);
+}
+
 bool check_consistency(const Scenario *scenario, Error *error) {
   return check_conditions(scenario, config_root_setting(scenario->tree), root_scope(scenario), error) &&
-         check_layout(scenario, error) && check_models(scenario, error);
+         check_layout(scenario, error) && check_models(scenario, error) && check_scheduler(scenario, error);
 }

@@ -1,6 +1,6 @@
 #include "config/keys.h"
 
-#include "model/fading.h"
+#include "loop/rules.h"
 #include "model/link_budget.h"
 
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
@@ -18,8 +18,9 @@
 
 #define FAR_M 1e7
 #define DROPPED "ue.positions=none"
+#define SCHEDULED "scheduler.type!=equal_share"
 #define COLUMN "antenna=3gpp"
-#define UPLINK "direction=uplink"
+#define IN_UPLINK "direction=uplink"
 #define RAY_ON_LOS_PROFILE "profile!=none|tdl_d|tdl_e"
 
 #define OWNER CarrierSettings
@@ -33,14 +34,15 @@ static const Key carrier_keys[] = {
 #undef OWNER
 
 #define OWNER SectorSettings
-enum { PLACING_KEYS = 3 }; // the first ones, which only a listed sector has
+enum { PLACING_KEYS = 4 }; // the first ones, which only a listed sector has
 static const Key sector_keys[] = {
     {NUMBER(x_m, NAN, -FAR_M, FAR_M), .required = true},
     {NUMBER(y_m, NAN, -FAR_M, FAR_M), .required = true},
     {NUMBER(azimuth_deg, 0, -360, 360)},
+    {WHOLE(reuse_group, NAN, 0, REUSE_GROUPS - 1)},
     {NUMBER(height_m, 25, 0, 1000)},
     {NUMBER(power_dbm, 46, -100, 90)},
-    {NUMBER(noise_figure_db, 5, 0, 50), .when = UPLINK},
+    {NUMBER(noise_figure_db, 5, 0, 50), .when = IN_UPLINK},
     {NUMBER(feeder_loss_db, 0, 0, 100)},
     {CHOICE(antenna, "3gpp", "isotropic")},
     {WHOLE(elements, 10, 1, 128), .when = COLUMN},
@@ -88,7 +90,7 @@ static const Key ue_keys[] = {
     {NUMBER(height_m, 1.5, 0, 1000)},
     {NUMBER(speed_kmh, 3, 0, 1000), .when = "fading.profile!=none"},
     {NUMBER(noise_figure_db, 9, 0, 50)},
-    {NUMBER(max_power_dbm, 23, -50, 60), .when = UPLINK},
+    {NUMBER(max_power_dbm, 23, -50, 60), .when = IN_UPLINK},
     {NUMBER(acs_db, 33, 0, 300), .when = "interferers=given"},
     {KEY(KEY_NUMBERS, area_m), .count = 4, .low = -FAR_M, .high = FAR_M,
      .when = DROPPED " & layout.type!=hex|indoor", .clashes = true},
@@ -110,6 +112,10 @@ static const Key propagation_keys[] = {
     {NUMBER(reference_distance_m, 1, 1, 10000), .when = "model=log_distance"},
     {NUMBER(reference_loss_db, NAN, 0, 250), .when = "model=log_distance"},
     {NUMBER(shadowing_sigma_db, 8, 0, 20), .when = "model=log_distance & shadowing=true"},
+    {FLAG(spatial_correlation, false), .when = "model!=free_space"},
+    {NUMBER(shadowing_correlation_m, NAN, 1, 10000),
+     .when = "model!=free_space & shadowing=true & spatial_correlation=true"},
+    {NUMBER(site_correlation, 0, 0, 1), .when = "model!=free_space & shadowing=true"},
     {0},
 };
 #undef OWNER
@@ -127,25 +133,51 @@ static const Key fading_keys[] = {
 
 #define OWNER SchedulerSettings
 static const Key scheduler_keys[] = {
-    {CHOICE(type, "equal_share")},
+    {CHOICE(type, "equal_share", "round_robin", "proportional_fair", "max_rate")},
+    {WHOLE(rbs_per_group, 1, 1, MAX_RBS), .when = SCHEDULED, .clashes = true},
+    {WHOLE(feedback_delay_slots, 4, 0, 1000), .when = SCHEDULED, .clashes = true},
+    {WHOLE(feedback_period_slots, 1, 1, 10000), .when = SCHEDULED, .clashes = true},
+    {NUMBER(averaging_slots, 100, 1, 1e5), .when = "type=proportional_fair"},
     {0},
 };
 #undef OWNER
 
 #define OWNER LinkSettings
 static const Key link_keys[] = {
-    {CHOICE(model, "shannon")},
+    {CHOICE(model, "shannon", "mcs")},
     // TR 36.942 Annex A
-    {NUMBER(efficiency, 0.6, 0.001, 1)},
-    {NUMBER(min_sinr_db, -10, -300, 300)},
-    {NUMBER(max_sinr_db, 30, -300, 300)},
+    {NUMBER(efficiency, 0.6, 0.001, 1), .when = "model=shannon"},
+    {NUMBER(min_sinr_db, -10, -300, 300), .when = "model=shannon"},
+    {NUMBER(max_sinr_db, 30, -300, 300), .when = "model=shannon"},
+    {WHOLE(mcs_table, 1, 1, 2), CHOICES("1", "2"), .when = "model=mcs"},
+    {KEY(KEY_NUMBERS, sinr_thresholds_db), .low = -50, .high = 100, .when = "model=mcs"},
+    {NUMBER(bler_slope_db, 0.25, 0.01, 10), .when = "model=mcs"}, // the median of 5G-LENA's curves is 0.24
+    {NUMBER(bler_target, 0.1, 0.0001, 0.9), .when = "model=mcs & outer_loop_step_db!=0"},
+    {NUMBER(outer_loop_step_db, 0.5, 0, 5), .when = "model=mcs"},
+    {WHOLE(harq_transmissions, 4, 1, 16), .when = "model=mcs"},
+    {WHOLE(harq_delay_slots, 4, 1, 32), .when = "model=mcs & harq_transmissions!=1"},
+    {NUMBER(overhead, 0.14, 0, 0.9), .when = "model=mcs"}, // TS 38.306 clause 4.1.2
     {0},
 };
 #undef OWNER
 
 #define OWNER TrafficSettings
 static const Key traffic_keys[] = {
-    {CHOICE(model, "full_buffer")},
+    {CHOICE(model, "full_buffer", "partial", "ftp")},
+    {NUMBER(load, 0.5, 0, 1), .when = "model=partial", .clashes = true},
+    {WHOLE(file_size_bytes, 500000, 1, 1e9), .when = "model=ftp", .clashes = true},
+    {NUMBER(files_per_s, 0.5, 0, 1000), .when = "model=ftp", .clashes = true},
+    {WHOLE(queue_files, 16, 1, 10000), .when = "model=ftp", .clashes = true},
+    {0},
+};
+#undef OWNER
+
+#define OWNER ReuseSettings
+static const Key reuse_keys[] = {
+    {CHOICE(scheme, "reuse_1", "reuse_3", "fractional", "soft")},
+    {NUMBER(edge_geometry_db, 3, -300, 300), .when = "scheme=fractional|soft"},
+    {NUMBER(centre_share, 0.5, 0, 1), .when = "scheme=fractional"},
+    {NUMBER(centre_power_db, -6, -30, 0), .when = "scheme=soft & direction=downlink"},
     {0},
 };
 #undef OWNER
@@ -153,8 +185,8 @@ static const Key traffic_keys[] = {
 #define OWNER UplinkSettings
 static const Key uplink_keys[] = {
     // TS 38.213 clause 7.1.1
-    {NUMBER(p0_dbm, -90, -202, 24), .when = UPLINK},
-    {NUMBER(alpha, 0.8, 0, 1), .when = UPLINK},
+    {NUMBER(p0_dbm, -90, -202, 24), .when = IN_UPLINK},
+    {NUMBER(alpha, 0.8, 0, 1), .when = IN_UPLINK},
     {0},
 };
 #undef OWNER
@@ -163,6 +195,7 @@ static const Key uplink_keys[] = {
 static const Key output_keys[] = {
     {FLAG(links, false)},
     {FLAG(samples, false), .when = "slots!=0", .clashes = true},
+    {FLAG(histograms, false), .when = "slots!=0", .clashes = true},
     {0},
 };
 #undef OWNER
@@ -172,7 +205,8 @@ const Key root_keys[] = {
     {WHOLE(seed, 1, 0, 0x1p63)},
     {WHOLE(drops, 4, 1, 1e9)},
     {WHOLE(slots, 100, 0, 1e9)},
-    {CHOICE(direction, "downlink")},
+    {WHOLE(warmup_slots, 100, 0, 1e9), .when = SCHEDULED},
+    {CHOICE(direction, "downlink", "uplink")},
     {GROUP(carrier, carrier_keys)},
     {GROUP(layout, layout_keys)},
     {GROUP(sector, sector_keys + PLACING_KEYS)},
@@ -182,6 +216,7 @@ const Key root_keys[] = {
     {GROUP(scheduler, scheduler_keys)},
     {GROUP(link, link_keys)},
     {GROUP(traffic, traffic_keys)},
+    {GROUP(reuse, reuse_keys)},
     {GROUP(uplink, uplink_keys)},
     {LIST(interferers, position_keys, PositionSettings, 0)},
     {GROUP(output, output_keys)},
@@ -213,5 +248,10 @@ const Preset presets[] = {
     // Table 7.5-6
     {"propagation.model=rma|inh", "fading.k_factor_db", 7},
     {"propagation.model=free_space|log_distance", "ue.indoor_fraction", 0},
+    // TR 36.942 Annex A, and TS 38.306 clause 4.1.2
+    {IN_UPLINK, "scheduler.type", ROUND_ROBIN},
+    {IN_UPLINK, "link.efficiency", 0.4},
+    {IN_UPLINK, "link.max_sinr_db", 22},
+    {IN_UPLINK, "link.overhead", 0.08},
     {0},
 };

@@ -47,6 +47,11 @@ static void print_scope(const Scenario *scenario, Scope scope, int indent, FILE 
         print_item(scenario, key, item_scope(value, i), out);
       }
       fprintf(out, "\n%*s)", indent, "");
+    } else if (key->type == KEY_NUMBERS) { // a phrase might not hold them all
+      const List *list = value.at;
+      for (size_t i = 0; i < list->count; i++)
+        fprintf(out, "%s%s", i ? ", " : "(", phrase_number(((const double *)list->items)[i]).text);
+      fputs(")", out);
     } else {
       fputs(spell_value(value).text, out);
     }

@@ -12,7 +12,9 @@
 
 // A choice holds its place in the key's list; these name the places that the model headers do not.
 typedef int Choice;
-enum { DOWNLINK };
+enum { DOWNLINK, UPLINK };
+enum { LINK_SHANNON, LINK_MCS };
+enum { REUSE_1, REUSE_3, REUSE_FRACTIONAL, REUSE_SOFT };
 enum { LAYOUT_HEX, LAYOUT_INDOOR, LAYOUT_LIST };
 
 // A key without a default is NaN, -1 or empty until it is given.
@@ -23,13 +25,14 @@ typedef struct {
 
 typedef struct {
   double x_m, y_m, azimuth_deg;
+  int64_t reuse_group;
   double height_m, power_dbm, noise_figure_db, feeder_loss_db;
   Choice antenna;
   int64_t elements;
   double electrical_tilt_deg, mechanical_tilt_deg;
   double element_gain_dbi, element_spacing_wavelengths;
   double horizontal_beamwidth_deg, vertical_beamwidth_deg, front_to_back_db, side_lobe_db;
-  int32_t site; // not a key: the layout numbers positions as they first appear
+  int64_t site; // not a key: the layout numbers positions as they first appear
 } SectorSettings;
 
 typedef struct {
@@ -62,6 +65,8 @@ typedef struct {
   bool shadowing;
   double building_height_m, street_width_m;
   double exponent, reference_distance_m, reference_loss_db, shadowing_sigma_db;
+  bool spatial_correlation;
+  double shadowing_correlation_m, site_correlation;
 } PropagationSettings;
 
 typedef struct {
@@ -72,27 +77,39 @@ typedef struct {
 
 typedef struct {
   Choice type;
+  int64_t rbs_per_group, feedback_delay_slots, feedback_period_slots;
+  double averaging_slots;
 } SchedulerSettings;
 
 typedef struct {
   Choice model;
   double efficiency, min_sinr_db, max_sinr_db;
+  int64_t mcs_table, harq_transmissions, harq_delay_slots;
+  double bler_target, bler_slope_db, outer_loop_step_db, overhead;
+  List sinr_thresholds_db; // of double
 } LinkSettings;
 
 typedef struct {
   Choice model;
+  double load, files_per_s;
+  int64_t file_size_bytes, queue_files;
 } TrafficSettings;
+
+typedef struct {
+  Choice scheme;
+  double edge_geometry_db, centre_share, centre_power_db;
+} ReuseSettings;
 
 typedef struct {
   double p0_dbm, alpha;
 } UplinkSettings;
 
 typedef struct {
-  bool links, samples;
+  bool links, samples, histograms;
 } OutputSettings;
 
 typedef struct {
-  int64_t seed, drops, slots;
+  int64_t seed, drops, slots, warmup_slots;
   Choice direction;
   CarrierSettings carrier;
   LayoutSettings layout;
@@ -103,6 +120,7 @@ typedef struct {
   SchedulerSettings scheduler;
   LinkSettings link;
   TrafficSettings traffic;
+  ReuseSettings reuse;
   UplinkSettings uplink;
   List interferers;
   OutputSettings output;

@@ -14,6 +14,14 @@ typedef struct {
   void *allocations[MAX_ALLOCATIONS];
 } HostSession;
 
+// The closed loop meets at a barrier several times a slot. OpenMP's threads would spin there for
+// milliseconds, which slows a run tenfold when another program wants a core. This runs before OpenMP
+// reads the variable, because the build links it statically.
+__attribute__((constructor(101))) static void shorten_spinning(void) {
+  if (!getenv("OMP_WAIT_POLICY"))
+    setenv("GOMP_SPINCOUNT", "1000", 0);
+}
+
 int host_thread_count(const BackendOptions *options) {
   return options->threads ? options->threads : omp_get_max_threads();
 }

@@ -56,6 +56,14 @@ static void interfere(Session *session, const InterferenceStep *step) {
   chosen_kernels()->interfere(session, step);
 }
 
+static void hear_uplink(Session *session, const UplinkStep *step) {
+  chosen_kernels()->hear_uplink(session, step);
+}
+
+static void serve_cells(Session *session, const LoopStep *step, Phase phase) {
+  chosen_kernels()->serve_cells(session, step, phase);
+}
+
 const Backend cpu_backend = {.name = "cpu",
                              .summary = "OpenMP threads and vector instructions",
                              .batch_samples = 1e8,
@@ -63,4 +71,6 @@ const Backend cpu_backend = {.name = "cpu",
                              .device = &host_device,
                              .probe = probe,
                              .drop = drop,
-                             .interfere = interfere};
+                             .interfere = interfere,
+                             .hear_uplink = hear_uplink,
+                             .serve_cells = serve_cells};

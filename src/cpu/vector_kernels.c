@@ -2,7 +2,7 @@
 // product runs on 16-bit integer multipliers, two taps to an instruction.
 #include "cpu/vector_kernels.h"
 
-#include "cpu/host_device.h"
+#include "cpu/scalar_steps.h"
 #include "cpu/vector_ops.h"
 
 enum { MAX_PAIRS = (MAX_RBS + 1) / 2, TAP_PAIRS = MAX_TAPS / 2, SLOTS_PER_TASK = 4 };
@@ -61,9 +61,12 @@ static inline Floats squared_norms(Ints re, Ints im) {
 
 // Adds gain |H|^2 of one row of links to every column of `sums`.
 static void add_row(const InterferenceStep *step, PackedPhasors phasors[MAX_PAIRS][TAP_PAIRS],
-                    const LinkRow *row, uint32_t first, uint32_t slot, Floats *sums) {
+                    uint32_t receiver, uint32_t row, uint32_t slot, Floats *sums) {
+  uint32_t tile = receiver / TILE_UES;
+  const float *power = step->power ? tile_power(step, tile) + (size_t)row * power_stride(step->rbs) : NULL;
   FadedLinks links = {0};
-  fade_links(&step->fading, row, first, step->batch.first_slot + slot, &links);
+  fade_links(&step->fading, &step->links[first_row(tile, step->sector_count) + row], receiver % TILE_UES,
+             step->batch.first_slot + slot, &links);
   for (size_t pair = 0; 2 * pair < step->rbs; pair++) {
     Ints re_cos = links.ray_re, im_cos = links.ray_im, re_sin = {0}, im_sin = {0};
 #pragma GCC unroll 12
@@ -76,28 +79,30 @@ static void add_row(const InterferenceStep *step, PackedPhasors phasors[MAX_PAIR
       re_sin += dot_halves(links.re[taps], phasor.sin);
       im_sin += dot_halves(links.im[taps], phasor.sin);
     }
-    sums[2 * pair] = fma_floats(squared_norms(re_cos - im_sin, im_cos + re_sin), links.gain, sums[2 * pair]);
+    sums[2 * pair] = fma_floats(squared_norms(re_cos - im_sin, im_cos + re_sin),
+                                power ? links.gain * power[2 * pair] : links.gain, sums[2 * pair]);
     sums[2 * pair + 1] =
-        fma_floats(squared_norms(re_cos + im_sin, im_cos - re_sin), links.gain, sums[2 * pair + 1]);
+        fma_floats(squared_norms(re_cos + im_sin, im_cos - re_sin),
+                   power ? links.gain * power[2 * pair + 1] : links.gain, sums[2 * pair + 1]);
   }
 }
 
 // The SINR of a vector of receivers in each column.
 static void receive(const InterferenceStep *step, PackedPhasors phasors[MAX_PAIRS][TAP_PAIRS],
                     uint32_t receiver, uint32_t slot, Floats *sinr) {
-  const LinkRow *rows = step->links + first_row(receiver / TILE_UES, step->sector_count);
+
   size_t bytes = (step->rbs + step->rbs % 2) * sizeof(Floats);
   Floats lane_sum[2 * MAX_PAIRS], interference[2 * MAX_PAIRS];
   memset(interference, 0, bytes);
-  for (uint32_t lane = 0; lane < LANES && lane < step->sector_count; lane++) {
+  for (uint32_t lane = 0; lane < LANES && lane < step->interfering_sectors; lane++) {
     memset(lane_sum, 0, bytes);
-    for (uint32_t sector = lane; sector < step->sector_count; sector += LANES)
-      add_row(step, phasors, &rows[sector_row(sector)], receiver % TILE_UES, slot, lane_sum);
+    for (uint32_t sector = lane; sector < step->interfering_sectors; sector += LANES)
+      add_row(step, phasors, receiver, sector_row(sector), slot, lane_sum);
     for (uint32_t column = 0; column < step->rbs; column++)
       interference[column] += lane_sum[column];
   }
   memset(sinr, 0, bytes);
-  add_row(step, phasors, &rows[SERVING_ROW], receiver % TILE_UES, slot, sinr);
+  add_row(step, phasors, receiver, SERVING_ROW, slot, sinr);
   for (uint32_t column = 0; column < step->rbs; column++)
     for (uint32_t i = 0; i < WIDTH; i++)
       sinr[column][i] = sinr_of(sinr[column][i], interference[column][i]);
@@ -109,7 +114,7 @@ static void run_task(const InterferenceStep *step, PackedPhasors phasors[MAX_PAI
   for (uint32_t slot = first_slot; slot < min_u32(first_slot + SLOTS_PER_TASK, step->batch.slots); slot++) {
     Floats sinr[2 * MAX_PAIRS];
     receive(step, phasors, receiver, slot, sinr);
-    for (uint32_t column = 0; column < step->rbs; column++)
+    for (uint32_t column = 0; step->bit_sums && column < step->rbs; column++)
       for (uint32_t i = 0; i < WIDTH; i++)
         add_sample(&sums[i], &step->limits, sinr[column][i]);
     for (uint32_t i = 0; i < WIDTH; i++) {
@@ -118,7 +123,7 @@ static void run_task(const InterferenceStep *step, PackedPhasors phasors[MAX_PAI
         samples[rb_of_column(column, step->rbs)] = sinr[column][i];
     }
   }
-  for (uint32_t i = 0; i < WIDTH; i++)
+  for (uint32_t i = 0; step->bit_sums && i < WIDTH; i++)
     add_bit_sums(&step->bit_sums[receiver + i], sums[i]);
 }
 
@@ -131,12 +136,6 @@ static void interfere(Session *session, const InterferenceStep *step) {
     for (uint32_t slot = 0; slot < step->batch.slots; slot += SLOTS_PER_TASK)
       if (batch_receiver(&step->batch, receiver).real)
         run_task(step, phasors, receiver, slot);
-}
-
-static void drop(Session *session, const DropStep *step) {
-#pragma omp parallel for schedule(dynamic, TILE_UES) num_threads(session_threads(session))
-  for (uint32_t receiver = 0; receiver < batch_tiles(&step->batch) * TILE_UES; receiver++)
-    drop_receiver(step, receiver);
 }
 
 static double spin_fma(void) {
@@ -160,4 +159,5 @@ static double spin_fma(void) {
 #define KERNELS portable_kernels
 #define KERNELS_NAME "portable"
 #endif
-const VectorKernels KERNELS = {KERNELS_NAME, drop, interfere, spin_fma};
+const VectorKernels KERNELS = {KERNELS_NAME,   drop_on_host,  interfere,
+                               uplink_on_host, phase_on_host, spin_fma};

@@ -8,6 +8,8 @@ typedef struct {
   const char *name;
   void (*drop)(Session *session, const DropStep *step);
   void (*interfere)(Session *session, const InterferenceStep *step);
+  void (*hear_uplink)(Session *session, const UplinkStep *step);
+  void (*serve_cells)(Session *session, const LoopStep *step, Phase phase);
   double (*spin_fma)(void); // runs multiply-adds flat out for a moment, and returns how many
 } VectorKernels;
 

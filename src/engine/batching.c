@@ -1,6 +1,7 @@
 #include "engine/batching.h"
 
 #include "engine/backends.h"
+#include "engine/closed_loop.h"
 
 // Costs, counted in samples.
 #define DROP_COST_PER_LINK 50.0
@@ -9,6 +10,7 @@
 
 // Larger buffers would only delay the first write.
 #define MAX_RESULT_BYTES ((size_t)64 << 20)
+#define MIN_LOOP_SLOTS 8
 #define MAX_RECEIVERS (1u << 24)
 
 typedef struct {
@@ -19,8 +21,10 @@ typedef struct {
 
 // Drops start on a tile, where the banks of their fading are spread best, unless that would be mostly
 // padding.
-static Batch with_stride(Batch batch) {
-  batch.stride = batch.ues < TILE_UES ? batch.ues : divide_up(batch.ues, TILE_UES) * TILE_UES;
+// The closed loop, whose powers differ from drop to drop, cannot do otherwise.
+static Batch with_stride(const Job *job, Batch batch) {
+  batch.stride =
+      batch.ues < TILE_UES && !job->loop.active ? batch.ues : divide_up(batch.ues, TILE_UES) * TILE_UES;
   return batch;
 }
 
@@ -29,16 +33,17 @@ size_t link_bytes(const Job *job, const Batch *batch) {
 }
 
 size_t result_bytes(const Job *job, const Batch *batch) {
-  return place_fields(job, batch, FROM_SLOTS, NULL, NULL) + place_fields(job, batch, FROM_DROP, NULL, NULL);
+  return place_fields(job, batch, FROM_SLOTS, NULL, NULL) + place_fields(job, batch, FROM_LOOP, NULL, NULL) +
+         place_fields(job, batch, FROM_DROP, NULL, NULL);
 }
 
 size_t working_bytes(const Job *job, const Batch *batch) {
-  return link_bytes(job, batch) + RESULT_BUFFERS * result_bytes(job, batch);
+  return link_bytes(job, batch) + loop_bytes(job, batch) + RESULT_BUFFERS * result_bytes(job, batch);
 }
 
 static bool fits(const Budget *budget, Batch batch) {
   const Job *job = budget->job;
-  batch = with_stride(batch);
+  batch = with_stride(job, batch);
   double receivers = (double)batch.drops * batch.stride;
   double cost = receivers * (job->sectors + ACCOUNTING_COST_IN_LINKS) *
                 (DROP_COST_PER_LINK + batch.slots * fmax(job->rbs, MIN_COST_PER_FADED_LINK));
@@ -66,11 +71,18 @@ bool plan_batches(const Job *job, const Backend *backend, const BackendOptions *
                    options->memory_limit ? options->memory_limit : backend->device->default_memory_limit(),
                    backend->batch_samples * (backend->per_thread ? host_threads(options) : 1)};
   Batch batch = {.drops = 1, .slots = min_u32(job->slots, 1)};
-  grow(&budget, &batch, &batch.ues, TILE_UES, job->ues);
-  grow(&budget, &batch, &batch.slots, 1, min_u32(job->slots, MAX_BATCH_SLOTS));
-  if (batch.ues == job->ues)
+  if (job->loop.active) {
+    // Its slots run in turn, so it needs whole drops, and many of them to fill a device.
+    batch.ues = job->ues;
+    grow(&budget, &batch, &batch.slots, 1, min_u32(job->slots, MIN_LOOP_SLOTS));
     grow(&budget, &batch, &batch.drops, 1, job->drops);
-  *largest = with_stride(batch);
+  } else {
+    grow(&budget, &batch, &batch.ues, TILE_UES, job->ues);
+  }
+  grow(&budget, &batch, &batch.slots, 1, min_u32(job->slots, MAX_BATCH_SLOTS));
+  if (batch.ues == job->ues && !job->loop.active)
+    grow(&budget, &batch, &batch.drops, 1, job->drops);
+  *largest = with_stride(job, batch);
 
   size_t needed = working_bytes(job, largest);
   if (needed <= budget.memory_limit)
@@ -84,27 +96,38 @@ bool plan_batches(const Job *job, const Backend *backend, const BackendOptions *
 }
 
 bool ends_drops(const Job *job, const Batch *batch) {
-  return batch->first_slot + batch->slots == job->slots && batch->first_ue + batch->ues == job->ues;
+  return ends_slots(job, batch) && batch->first_ue + batch->ues == job->ues;
+}
+
+// As large as may be, from where it starts. None spans the end of the warm-up.
+static Batch filled(const Job *job, const Batch *largest, Batch batch) {
+  uint32_t end_slot =
+      batch.first_slot < job->loop.warmup_slots ? job->loop.warmup_slots : simulated_slots(job);
+  batch.drops = min_u32(largest->drops, job->drops - batch.first_drop);
+  batch.ues = min_u32(largest->ues, job->ues - batch.first_ue);
+  batch.slots = min_u32(largest->slots, end_slot - batch.first_slot);
+  return with_stride(job, batch);
+}
+
+Batch first_batch(const Job *job, const Batch *largest) {
+  return filled(job, largest, (Batch){0});
 }
 
 Batch next_batch(const Job *job, const Batch *largest, const Batch *batch) {
   Batch next = {.first_drop = batch->first_drop};
   if (ends_drops(job, batch)) {
     next.first_drop += batch->drops;
-  } else if (batch->first_slot + batch->slots == job->slots) {
+  } else if (ends_slots(job, batch)) {
     next.first_ue = batch->first_ue + batch->ues;
   } else {
     next.first_ue = batch->first_ue;
     next.first_slot = batch->first_slot + batch->slots;
   }
-  next.drops = min_u32(largest->drops, job->drops - next.first_drop);
-  next.ues = min_u32(largest->ues, job->ues - next.first_ue);
-  next.slots = min_u32(largest->slots, job->slots - next.first_slot);
-  return with_stride(next);
+  return filled(job, largest, next);
 }
 
 double share_done(const Job *job, const Batch *batch) {
-  double slots = job->slots ? (double)(batch->first_slot + batch->slots) / job->slots : 1;
+  double slots = job->slots ? (double)(batch->first_slot + batch->slots) / simulated_slots(job) : 1;
   double ues = (batch->first_ue + batch->ues * slots) / job->ues;
   return (batch->first_drop + batch->drops * ues) / job->drops;
 }

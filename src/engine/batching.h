@@ -5,11 +5,12 @@
 #include "backend/backend.h"
 #include "results/fields.h"
 
-// Finds the largest batch. The first one is of that size; later ones may be smaller.
+// Finds the largest batch, which sizes the buffers.
 bool plan_batches(const Job *job, const Backend *backend, const BackendOptions *options, Batch *largest,
                   Error *error);
 
 // Slots advance first, then UEs, then drops. After the last batch, `drops` is 0.
+Batch first_batch(const Job *job, const Batch *largest);
 Batch next_batch(const Job *job, const Batch *largest, const Batch *batch);
 
 // Whether the batch is the last of its drops.

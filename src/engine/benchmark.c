@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { REPEATS = 7, CHECKED_DROPS = 2, CHECKED_SLOTS = 5 };
+enum { REPEATS = 7, CHECKED_DROPS = 2, CHECKED_SLOTS = 5, CHECKED_WARMUP = 6, LONE_SLOTS = 500 };
 #define CHECKED_SAMPLES 2e7
 #define MIN_TIMED_SECONDS 0.02
 
@@ -17,7 +17,8 @@ static Job start_of(const Job *job) {
   Job start = *job;
   start.drops = min_u32(job->drops, CHECKED_DROPS);
   start.slots = min_u32(job->slots, CHECKED_SLOTS);
-  double samples_per_ue = (double)start.drops * fmax(start.slots, 1) * job->sectors * job->rbs;
+  start.loop.warmup_slots = min_u32(job->loop.warmup_slots, CHECKED_WARMUP);
+  double samples_per_ue = (double)start.drops * fmax(simulated_slots(&start), 1) * job->sectors * job->rbs;
   start.ues = (uint32_t)fmin(job->ues, fmin(fmax(CHECKED_SAMPLES / samples_per_ue, TILE_UES + 1), 1000));
   start.scenario.output.samples = true;
   return start;
@@ -49,13 +50,13 @@ static int compare_doubles(const void *a, const void *b) {
 
 // A step that is over quickly is queued several times, so that waking the host does not count.
 static bool median_seconds(const Runner *runner, void (*queue)(const Runner *, const Batch *, int),
-                           double *median, Error *error) {
+                           const Batch *batch, double *median, Error *error) {
   double seconds[1 + REPEATS];
   int calls = 1;
   for (int repeat = 0; repeat <= REPEATS; repeat++) {
     double start = clock_seconds();
     for (int call = 0; call < calls; call++)
-      queue(runner, &runner->largest, 0);
+      queue(runner, batch, 0);
     if (!await_device(runner, error))
       return false;
     seconds[repeat] = (clock_seconds() - start) / calls;
@@ -71,28 +72,36 @@ static bool time_drop(const Job *job, const Backend *backend, const BackendOptio
   // One slot, so that the links are stored and the batch holds as many drops as it can.
   Job brief = *job;
   brief.slots = min_u32(job->slots, 1);
+  brief.loop.active = false;
   Runner runner;
   double seconds;
   bool timed = runner_open(&runner, &brief, backend, options, error) &&
-               median_seconds(&runner, queue_drop, &seconds, error);
+               median_seconds(&runner, queue_drop, &runner.largest, &seconds, error);
   if (timed)
     speed->links_per_s = (double)runner.largest.drops * runner.largest.ues * job->sectors / seconds;
   runner_close(&runner);
   return timed;
 }
 
-static bool time_slots(const Job *job, const Backend *backend, const BackendOptions *options, Speed *speed,
-                       Error *error) {
+// The closed loop is timed on the slots that follow a first batch, as if they came again and again.
+static bool time_slots(const Job *job, const Backend *backend, const BackendOptions *options,
+                       double *slots_per_s, double *fma_per_s, Error *error) {
+  Job unwarmed = *job;
+  unwarmed.loop.warmup_slots = 0;
   Runner runner;
-  bool timed = runner_open(&runner, job, backend, options, error);
+  bool timed = runner_open(&runner, &unwarmed, backend, options, error);
   if (timed) {
-    const Batch *batch = &runner.largest;
+    Batch batch = runner.largest;
     double seconds = 1;
-    speed->fma_per_s = backend->device->fma_rate(runner.session);
-    queue_drop(&runner, batch, 0);
-    timed = job->slots ? median_seconds(&runner, queue_slots, &seconds, error) : await_device(&runner, error);
-    speed->samples_per_s =
-        (double)batch->drops * batch->ues * batch->slots * job->sectors * job->rbs / seconds;
+    *fma_per_s = backend->device->fma_rate(runner.session);
+    queue_drop(&runner, &batch, 0);
+    if (job->loop.active) {
+      queue_slots(&runner, &batch, 0);
+      batch.first_slot = batch.slots;
+    }
+    timed = await_device(&runner, error) &&
+            (!job->slots || median_seconds(&runner, queue_slots, &batch, &seconds, error));
+    *slots_per_s = (double)batch.drops * batch.slots * batch.ues / job->ues / seconds;
   }
   runner_close(&runner);
   return timed;
@@ -102,5 +111,13 @@ bool time_backend(const Job *job, const Backend *backend, const BackendOptions *
                   Error *error) {
   // Two a tap, since RBs at -f and +f share their products; six to form, square, scale and add H.
   *speed = (Speed){.fma_per_sample = 2.0 * job->fading.tap_count + 6};
-  return time_slots(job, backend, options, speed, error) && time_drop(job, backend, options, speed, error);
+  Job lone = *job;
+  lone.drops = 1;
+  lone.slots = min_u32(job->slots, LONE_SLOTS);
+  bool timed = time_slots(job, backend, options, &speed->slots_per_s, &speed->fma_per_s, error) &&
+               (!job->loop.active ||
+                time_slots(&lone, backend, options, &speed->lone_slots_per_s, &speed->fma_per_s, error)) &&
+               time_drop(job, backend, options, speed, error);
+  speed->samples_per_s = speed->slots_per_s * job->ues * job->sectors * job->rbs;
+  return timed;
 }

@@ -21,14 +21,16 @@ static bool collect_batch(const Runner *runner, Tally *tally, const Batch *batch
     return false;
   tally_add(tally, batch, &results);
   return (batch->first_slot > 0 || write_fields(job, batch, FROM_DROP, &results, sink, error)) &&
-         write_fields(job, batch, FROM_SLOTS, &results, sink, error) &&
-         (!ends_drops(job, batch) || tally_write(tally, batch, sink, error));
+         (batch->first_slot < job->loop.warmup_slots ||
+          write_fields(job, batch, FROM_SLOTS, &results, sink, error)) &&
+         (!ends_drops(job, batch) || (write_fields(job, batch, FROM_LOOP, &results, sink, error) &&
+                                      tally_write(tally, batch, &results, sink, error)));
 }
 
 // The next batch is queued before this one is collected, so the device computes while the host writes.
 static bool run_batches(const Runner *runner, Tally *tally, const Sink *sink, const Observer *observer,
                         Error *error) {
-  Batch batch = runner->largest;
+  Batch batch = first_batch(runner->job, &runner->largest);
   queue_batch(runner, &batch, 0);
   for (int buffer = 0; batch.drops; buffer = 1 - buffer) {
     Batch next = next_batch(runner->job, &runner->largest, &batch);

@@ -1,6 +1,7 @@
 #include "engine/runner.h"
 
 #include "engine/batching.h"
+#include "engine/closed_loop.h"
 
 static void upload_tables(Runner *runner) {
   const Job *job = runner->job;
@@ -12,6 +13,9 @@ static void upload_tables(Runner *runner) {
   world->placement.sites =
       upload(session, world->placement.sites, world->placement.site_count * sizeof(Point));
   world->placement.listed = upload(session, world->placement.listed, job->ues * sizeof(Position));
+  world->correlation.waves = upload(session, world->correlation.waves, FIELD_WAVES * sizeof(FieldWave));
+  BandPlan *bands = &runner->rules.bands;
+  bands->groups = upload(session, bands->groups, bands->group_count * sizeof(RbGroup));
   fading->process = upload(session, fading->process, PROCESS_POINTS * sizeof(ProcessPoint));
   fading->phasors = upload(session, fading->phasors, phasor_count(job->rbs) * sizeof(Phasor));
   fading->rays = upload(session, fading->rays, (RAY_PHASES + 1) * sizeof(PairSums));
@@ -20,13 +24,16 @@ static void upload_tables(Runner *runner) {
 bool runner_open(Runner *runner, const Job *job, const Backend *backend, const BackendOptions *options,
                  Error *error) {
   const Device *device = backend->device;
-  *runner = (Runner){.job = job, .backend = backend, .world = job->world, .fading = job->fading};
+  *runner = (Runner){
+      .job = job, .backend = backend, .world = job->world, .fading = job->fading, .rules = job->loop};
   runner->session = device->open(backend, options, &job->fading, job->rbs, error);
   if (!runner->session || !plan_batches(job, backend, options, &runner->largest, error))
     return false;
   upload_tables(runner);
   if (job->slots)
     runner->links = device->allocate(runner->session, link_bytes(job, &runner->largest));
+  if (job->loop.active)
+    runner->loop_memory = device->allocate(runner->session, loop_bytes(job, &runner->largest));
   size_t bytes = result_bytes(job, &runner->largest);
   for (int buffer = 0; buffer < RESULT_BUFFERS; buffer++) {
     runner->buffers[buffer].device = device->allocate(runner->session, bytes);
@@ -41,10 +48,11 @@ void runner_close(Runner *runner) {
   runner->session = NULL;
 }
 
-// The slots' results come first, so that a batch without a drop step copies those alone.
+// The slots' results come first, so that a batch in the middle of a drop copies those alone.
 static Results results_in(const Runner *runner, const Batch *batch, char *memory) {
   Results results = {0};
   size_t used = place_fields(runner->job, batch, FROM_SLOTS, memory, &results);
+  used += place_fields(runner->job, batch, FROM_LOOP, memory + used, &results);
   place_fields(runner->job, batch, FROM_DROP, memory + used, &results);
   return results;
 }
@@ -63,17 +71,23 @@ void queue_slots(const Runner *runner, const Batch *batch, int buffer) {
                            .sector_count = job->sectors,
                            .rbs = job->rbs,
                            .links = runner->links,
-                           .limits = job->limits,
+                           .interfering_sectors = job->sectors,
+                           .limits = job->loop.limits,
                            .bit_sums = results.bit_sums,
                            .sinr = results.sinr};
+  if (job->loop.active) {
+    queue_loop(runner, batch, &results, step);
+    return;
+  }
   runner->backend->device->clear(runner->session, results.bit_sums,
                                  (size_t)batch_tiles(batch) * TILE_UES * sizeof(BitSums));
   runner->backend->interfere(runner->session, &step);
 }
 
 void queue_download(const Runner *runner, const Batch *batch, int buffer) {
-  size_t bytes = batch->first_slot == 0 ? result_bytes(runner->job, batch)
-                                        : place_fields(runner->job, batch, FROM_SLOTS, NULL, NULL);
+  size_t bytes = batch->first_slot == 0 || (runner->job->loop.active && ends_slots(runner->job, batch))
+                     ? result_bytes(runner->job, batch)
+                     : place_fields(runner->job, batch, FROM_SLOTS, NULL, NULL);
   runner->backend->device->download(runner->session, buffer, runner->buffers[buffer].host,
                                     runner->buffers[buffer].device, bytes);
 }

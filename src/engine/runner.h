@@ -13,7 +13,9 @@ typedef struct {
   // These point into the device.
   World world;
   Fading fading;
+  LoopRules rules;
   LinkRow *links;
+  char *loop_memory;
   struct {
     char *device, *host;
   } buffers[RESULT_BUFFERS];

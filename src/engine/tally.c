@@ -1,5 +1,8 @@
 #include "engine/tally.h"
 
+#include "engine/loop_totals.h"
+#include "results/statistics.h"
+
 #include <stdlib.h>
 
 // 64 bits hold one batch's sums, but not a long drop's.
@@ -10,23 +13,28 @@ struct UeTally {
   int32_t sector;
 };
 
+// Over one sector's UEs.
+struct SectorTally {
+  double mbps, mbps_squared, blocks, block_errors;
+};
+
 bool tally_create(Tally *tally, const Job *job, uint32_t most_drops, Error *error) {
   Batch drops = {.drops = most_drops, .ues = job->ues};
   *tally = (Tally){.job = job,
                    .ues = allocate((size_t)most_drops * job->ues, sizeof *tally->ues, error),
-                   .sector_mbps = allocate(job->sectors, sizeof *tally->sector_mbps, error),
+                   .sectors = allocate(job->sectors, sizeof *tally->sectors, error),
                    .totals = allocate(place_fields(job, &drops, FROM_TALLY, NULL, NULL), 1, error)};
-  return tally->ues && tally->sector_mbps && tally->totals;
+  return tally->ues && tally->sectors && tally->totals;
 }
 
 void tally_free(Tally *tally) {
   free(tally->ues);
-  free(tally->sector_mbps);
+  free(tally->sectors);
   free(tally->totals);
 }
 
 void tally_add(Tally *tally, const Batch *batch, const Results *results) {
-  for (size_t drop = 0; drop < batch->drops; drop++)
+  for (size_t drop = 0; (batch->first_slot == 0 || results->bit_sums) && drop < batch->drops; drop++)
     for (size_t ue = 0; ue < batch->ues; ue++) {
       struct UeTally *total = &tally->ues[drop * tally->job->ues + batch->first_ue + ue];
       if (batch->first_slot == 0) {
@@ -41,24 +49,46 @@ void tally_add(Tally *tally, const Batch *batch, const Results *results) {
 }
 
 // equal_share: a UE's mean full-band rate, divided by the number of UEs in its sector.
-static void share_equally(const Tally *tally, size_t drop, const Totals *totals) {
-  const Job *job = tally->job;
+static void share_equally(const Job *job, const struct UeTally *ue, int32_t sharers, const Totals *totals,
+                          size_t at) {
   double units_per_bit = (double)BIT_UNITS * job->slots * job->rbs;
   double mbps_per_bit = job->scenario.link.efficiency * job->rbs * job->rb_hz / 1e6;
-  memset(tally->sector_mbps, 0, job->sectors * sizeof *tally->sector_mbps);
-  for (size_t at = drop * job->ues; at < (drop + 1) * job->ues; at++) {
-    const struct UeTally *ue = &tally->ues[at];
-    double mbps = (double)ue->usable / units_per_bit * mbps_per_bit /
-                  totals->sector_ues[drop * job->sectors + (size_t)ue->sector];
-    totals->effective_sinr_db[at] = effective_sinr_db((float)((double)ue->capacity / units_per_bit));
-    totals->throughput_mbps[at] = (float)mbps;
-    tally->sector_mbps[ue->sector] += mbps;
-  }
-  for (size_t sector = 0; sector < job->sectors; sector++)
-    totals->sector_throughput_mbps[drop * job->sectors + sector] = (float)tally->sector_mbps[sector];
+  totals->effective_sinr_db[at] = effective_sinr_db((float)((double)ue->capacity / units_per_bit));
+  totals->throughput_mbps[at] = (float)((double)ue->usable / units_per_bit * mbps_per_bit / sharers);
 }
 
-bool tally_write(Tally *tally, const Batch *batch, const Sink *sink, Error *error) {
+static void total_drop(const Tally *tally, size_t drop, const Results *results, const Totals *totals) {
+  const Job *job = tally->job;
+  double per_hz = 1e6 / (job->rbs * job->rb_hz);
+  const int32_t *ue_counts = totals->sector_ues + drop * job->sectors;
+  memset(tally->sectors, 0, job->sectors * sizeof *tally->sectors);
+  for (size_t at = drop * job->ues; at < (drop + 1) * job->ues; at++) {
+    struct SectorTally *sector = &tally->sectors[tally->ues[at].sector];
+    if (job->loop.active) {
+      total_ue(job, &results->ue_counters[at], totals, at);
+      sector->blocks += (double)results->ue_counters[at].blocks;
+      sector->block_errors += (double)results->ue_counters[at].block_errors;
+    } else {
+      share_equally(job, &tally->ues[at], ue_counts[tally->ues[at].sector], totals, at);
+    }
+    double mbps = totals->throughput_mbps[at];
+    totals->spectral_efficiency_bps_hz[at] = (float)(mbps * per_hz);
+    sector->mbps += mbps;
+    sector->mbps_squared += mbps * mbps;
+  }
+  for (size_t s = 0, cell = drop * job->sectors; s < job->sectors; s++, cell++) {
+    const struct SectorTally *sector = &tally->sectors[s];
+    totals->sector_throughput_mbps[cell] = (float)sector->mbps;
+    totals->sector_spectral_efficiency_bps_hz[cell] = (float)(sector->mbps * per_hz);
+    totals->sector_fairness[cell] = (float)jain_fairness(sector->mbps, sector->mbps_squared, ue_counts[s]);
+    if (job->loop.active)
+      total_sector(job, &results->sector_counters[cell], totals, cell);
+    if (totals->sector_bler)
+      totals->sector_bler[cell] = (float)ratio_or_zero(sector->block_errors, sector->blocks);
+  }
+}
+
+bool tally_write(Tally *tally, const Batch *batch, const Results *results, const Sink *sink, Error *error) {
   const Job *job = tally->job;
   Batch drops = {.first_drop = batch->first_drop, .drops = batch->drops, .ues = job->ues};
   Totals totals = {0};
@@ -67,7 +97,7 @@ bool tally_write(Tally *tally, const Batch *batch, const Sink *sink, Error *erro
     for (size_t ue = 0; ue < job->ues; ue++)
       totals.sector_ues[drop * job->sectors + (size_t)tally->ues[drop * job->ues + ue].sector]++;
     if (job->slots)
-      share_equally(tally, drop, &totals);
+      total_drop(tally, drop, results, &totals);
   }
   return write_fields(job, &drops, FROM_TALLY, &totals, sink, error);
 }

@@ -7,7 +7,7 @@
 typedef struct {
   const Job *job;
   struct UeTally *ues; // [drop][ue]
-  double *sector_mbps;
+  struct SectorTally *sectors;
   char *totals;
   uint64_t links_out_of_range; // over the whole run
 } Tally;
@@ -17,6 +17,6 @@ void tally_free(Tally *tally);
 void tally_add(Tally *tally, const Batch *batch, const Results *results);
 
 // `batch` is the last of its drops.
-bool tally_write(Tally *tally, const Batch *batch, const Sink *sink, Error *error);
+bool tally_write(Tally *tally, const Batch *batch, const Results *results, const Sink *sink, Error *error);
 
 #endif

@@ -2,10 +2,12 @@
 #ifndef SECTORSIM_MODEL_BATCH_H
 #define SECTORSIM_MODEL_BATCH_H
 
+#include "model/counters.h"
 #include "model/fading.h"
 #include "model/rate.h"
 
 // Receivers are the batch's UEs, drop after drop, `stride` apart; those between drops are padding.
+// Slots count from the start of the warm-up, if there is one.
 typedef struct {
   uint32_t first_drop, drops;
   uint32_t first_ue, ues, stride;
@@ -55,6 +57,10 @@ typedef struct {
   BitSums *bit_sums;
   // [drop][slot][ue][rb]
   float *sinr;
+  // The closed loop's, at the end of a drop: [drop][ue] and [drop][sector], and then [bin]
+  UeCounters *ue_counters;
+  SectorCounters *sector_counters;
+  uint64_t *ue_sinr_counts, *ue_mcs_counts, *sector_sinr_counts, *sector_mcs_counts;
 } Results;
 
 #endif

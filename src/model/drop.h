@@ -65,7 +65,8 @@ MODEL void drop_receiver(const DropStep *step, uint32_t index) {
 
   uint32_t drop = step->batch.first_drop + receiver.drop, ue_index = step->batch.first_ue + receiver.ue;
   size_t at = (size_t)receiver.drop * step->batch.ues + receiver.ue;
-  Ue ue = place_ue(&world->placement, world->seed, drop, ue_index);
+  DroppedUe dropped = drop_ue(world, drop, ue_index);
+  const Ue ue = dropped.ue;
   record_ue(&step->results, at, &ue);
   float heading_east = sin_turns(ue.heading_turns), heading_north = cos_turns(ue.heading_turns);
 
@@ -73,7 +74,7 @@ MODEL void drop_receiver(const DropStep *step, uint32_t index) {
   uint32_t out_of_range = 0;
   Words keys = {0, 0, 0, 0}, offsets = keys;
   for (uint32_t sector = 0; sector < world->sector_count;) {
-    Path path = trace_path(world, &world->sectors[sector], &ue, drop, ue_index);
+    Path path = trace_path(world, &world->sectors[sector], &dropped);
     bool in_range = distance_in_range(&world->propagation, &path.geometry, path.los);
     float approach =
         -fmaf(heading_east, path.east_m, heading_north * path.north_m) / path.geometry.distance_3d_m;
@@ -85,6 +86,8 @@ MODEL void drop_receiver(const DropStep *step, uint32_t index) {
       if (step->results.link_los)
         record_link(&step->results, at * world->sector_count + sector, &path, &budget);
       if (rows) {
+        if (world->uplink) // for 1 mW on an RB
+          snr = over_noise(-budget.coupling_loss_db, world->sectors[sector].rb_noise_dbm);
         if (sector % 4 == 0) {
           keys = draw(world->seed, DRAW_FADING_KEY, drop, ue_index, sector / 4);
           offsets = draw(world->seed, DRAW_FADING_OFFSET, drop, ue_index / TILE_UES, sector / 4);

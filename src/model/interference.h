@@ -13,11 +13,30 @@ typedef struct {
   Fading fading;
   Batch batch;
   uint32_t sector_count, rbs;
+  uint32_t interfering_sectors; // all, or none for the signal alone
   const LinkRow *links;
   ShannonLimits limits;
-  BitSums *bit_sums; // added to
-  float *sinr;       // may be NULL
+  // Exactly one of these two is given.
+  BitSums *bit_sums;  // added to, when every sector sends on every RB
+  const float *power; // [drop][row][column]: a factor on the gains of each row of links
+  float *sinr;        // may be NULL
 } InterferenceStep;
+
+// A kernel may read this many values past a row's end, for columns that it then discards.
+enum { POWER_PADDING = 64 };
+
+MODEL uint32_t power_stride(uint32_t rbs) {
+  return rbs + rbs % 2;
+}
+
+MODEL size_t power_row(uint32_t drop, uint32_t row, uint32_t sector_count, uint32_t rbs) {
+  return (first_row(drop, sector_count) + row) * power_stride(rbs);
+}
+
+// The powers of a tile's first row. Where there are powers, every drop starts on a tile.
+MODEL const float *tile_power(const InterferenceStep *step, uint32_t tile) {
+  return step->power + power_row(tile / (step->batch.stride / TILE_UES), 0, step->sector_count, step->rbs);
+}
 
 // Gains are relative to the noise.
 MODEL float sinr_of(float signal, float interference) {

@@ -4,6 +4,7 @@
 
 #include "model/antenna.h"
 #include "model/propagation.h"
+#include "model/shadow_field.h"
 #include "model/ue.h"
 
 #define THERMAL_NOISE_DBM_PER_HZ (-174.0f)
@@ -15,9 +16,19 @@ typedef struct {
   alignas(16) Position position;
   uint32_t site;      // sectors at one x and y share line of sight and shadowing
   bool same_position; // as the sector before, whose path then serves again
+  uint8_t reuse_group;
   float power_dbm, feeder_loss_db;
+  float rb_noise_dbm; // in the uplink
   Antenna antenna;
 } Sector;
+
+// TR 38.901 clauses 7.4.4 and 7.6.3.3. Distances are those over which a correlation falls to 1/e.
+typedef struct {
+  const FieldWave *waves; // NULL if UEs are independent
+  float line_of_sight_m;
+  float los_m, nlos_m, indoor_m;   // of the shadowing
+  float own_weight, common_weight; // of a site's own shadowing and of the part that all sites share
+} Correlation;
 
 // All that decides the large-scale results.
 typedef struct {
@@ -28,6 +39,8 @@ typedef struct {
   Point wrap_shifts[WRAP_IMAGES];
   Placement placement;
   Propagation propagation;
+  Correlation correlation;
+  bool uplink;
   float noise_dbm; // at a UE, over all resource blocks
 } World;
 
@@ -60,11 +73,57 @@ MODEL Point nearest_image_offset(const World *world, Position from, Position to)
   return best;
 }
 
-MODEL Path trace_path(const World *world, const Sector *sector, const Ue *ue, uint32_t drop,
-                      uint32_t ue_index) {
+typedef enum { FIELD_LINE_OF_SIGHT, FIELD_LOS, FIELD_NLOS, FIELD_INDOOR } FieldKind;
+#define COMMON_SITE 0xffffffffu
+
+MODEL float field_at(const World *world, uint32_t drop, uint32_t site, FieldKind kind, const Ue *ue) {
+  const Correlation *correlation = &world->correlation;
+  float distance_m = kind == FIELD_LINE_OF_SIGHT ? correlation->line_of_sight_m
+                     : kind == FIELD_LOS         ? correlation->los_m
+                     : kind == FIELD_NLOS        ? correlation->nlos_m
+                                                 : correlation->indoor_m;
+  return field_value(correlation->waves, draw(world->seed, DRAW_FIELD, drop, kind, site), ue->position.x_m,
+                     ue->position.y_m, distance_m);
+}
+
+// A UE, with what all its paths share.
+typedef struct {
+  Ue ue;
+  uint32_t drop;
+  uint32_t key; // of its draws: its index, or its position if UEs at one spot must agree
+  float common_shadowing;
+} DroppedUe;
+
+MODEL DroppedUe drop_ue(const World *world, uint32_t drop, uint32_t index) {
+  DroppedUe dropped = {place_ue(&world->placement, world->seed, drop, index), drop, index, 0.0f};
+  const Ue *ue = &dropped.ue;
+  if (world->correlation.waves)
+    dropped.key = bits_of_float(ue->position.x_m) * 0x9e3779b1u + bits_of_float(ue->position.y_m);
+  if (world->correlation.common_weight > 0.0f) {
+    Words words = draw(world->seed, DRAW_COMMON_SHADOWING, drop, index, 0);
+    dropped.common_shadowing =
+        world->correlation.waves
+            ? field_at(world, drop, COMMON_SITE, ue->behind_wall ? FIELD_INDOOR : FIELD_NLOS, ue)
+            : standard_normal(words.a, words.b);
+  }
+  return dropped;
+}
+
+// A standard normal value.
+MODEL float draw_shadowing(const World *world, const DroppedUe *dropped, uint32_t site, bool los,
+                           Words words) {
+  const Correlation *correlation = &world->correlation;
+  FieldKind kind = dropped->ue.behind_wall ? FIELD_INDOOR : los ? FIELD_LOS : FIELD_NLOS;
+  float own = correlation->waves ? field_at(world, dropped->drop, site, kind, &dropped->ue)
+                                 : standard_normal(words.c, words.d);
+  return fmaf(correlation->common_weight, dropped->common_shadowing, correlation->own_weight * own);
+}
+
+MODEL Path trace_path(const World *world, const Sector *sector, const DroppedUe *dropped) {
   const Propagation *propagation = &world->propagation;
+  const Ue *ue = &dropped->ue;
   Point offset = nearest_image_offset(world, sector->position, ue->position);
-  Words words = draw(world->seed, DRAW_PATH, drop, ue_index, sector->site);
+  Words words = draw(world->seed, DRAW_PATH, dropped->drop, dropped->key, sector->site);
   Path path;
   path.east_m = offset.x_m;
   path.north_m = offset.y_m;
@@ -81,11 +140,14 @@ MODEL Path trace_path(const World *world, const Sector *sector, const Ue *ue, ui
 
   path.los_probability =
       los_probability(propagation, geometry->distance_2d_m - ue->indoor_distance_m, geometry->ue_height_m);
-  path.los = uniform(words.a) <= path.los_probability;
+  float chance = world->correlation.waves
+                     ? normal_cdf(field_at(world, dropped->drop, sector->site, FIELD_LINE_OF_SIGHT, ue))
+                     : uniform(words.a);
+  path.los = chance <= path.los_probability;
   path.path_loss_db = path_loss_db(propagation, geometry, path.los);
   path.shadowing_db = propagation->shadowing
                           ? shadowing_sigma_db(propagation, geometry, path.los, ue->behind_wall) *
-                                standard_normal(words.c, words.d)
+                                draw_shadowing(world, dropped, sector->site, path.los, words)
                           : 0.0f;
   return path;
 }

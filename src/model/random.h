@@ -17,6 +17,11 @@ typedef enum {
   DRAW_PATH = 4,
   DRAW_FADING_KEY = 5,
   DRAW_FADING_OFFSET = 6,
+  DRAW_ARRIVALS = 7,
+  DRAW_LOAD = 8,
+  DRAW_BLOCK_ERROR = 9,
+  DRAW_FIELD = 10,
+  DRAW_COMMON_SHADOWING = 11,
 } DrawPurpose;
 
 typedef struct {

@@ -46,17 +46,17 @@ bool job_load(Job *job, const char *path, const char *const *overrides, size_t o
   const Scenario *scenario = &job->scenario;
   if (!scenario_load(&job->scenario, path, overrides, override_count, error) ||
       !count_resource_blocks(scenario, &job->rbs, error) || !layout_build(&job->layout, scenario, error) ||
+      !loop_rules_build(&job->loop, scenario, job->layout.sector_count, job->rbs, error) ||
       !count_work(job, error))
     return false;
   job->rb_hz = rb_bandwidth_hz(&scenario->carrier);
   job->slot_s = slot_seconds(&scenario->carrier);
-  job->limits = (ShannonLimits){from_db((float)scenario->link.min_sinr_db),
-                                strict_log2_1p(from_db((float)scenario->link.max_sinr_db))};
-  return world_build(&job->world, scenario, &job->layout, job->rbs * job->rb_hz, error) &&
+  return world_build(&job->world, scenario, &job->layout, job->rbs, error) &&
          fading_build(&job->fading, scenario, job->rbs, error) && write_config_text(job, error);
 }
 
 void job_free(Job *job) {
+  loop_rules_free(&job->loop);
   fading_free(&job->fading);
   world_free(&job->world);
   layout_free(&job->layout);
@@ -65,5 +65,5 @@ void job_free(Job *job) {
 }
 
 double job_samples(const Job *job) {
-  return (double)job->drops * job->slots * job->ues * job->sectors * job->rbs;
+  return (double)job->drops * simulated_slots(job) * job->ues * job->sectors * job->rbs;
 }

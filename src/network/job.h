@@ -4,9 +4,10 @@
 
 #include "config/scenario.h"
 #include "model/link_budget.h"
-#include "model/rate.h"
+
 #include "network/fading_tables.h"
 #include "network/layout.h"
+#include "network/loop_rules.h"
 
 typedef struct {
   Scenario scenario;
@@ -16,12 +17,17 @@ typedef struct {
   Layout layout;
   World world;
   Fading fading;
-  ShannonLimits limits;
+  LoopRules loop;
 } Job;
 
 // Free the job whatever the outcome.
 bool job_load(Job *job, const char *path, const char *const *overrides, size_t override_count, Error *error);
 void job_free(Job *job);
+
+// With the warm-up.
+static inline uint32_t simulated_slots(const Job *job) {
+  return job->loop.warmup_slots + job->slots;
+}
 
 // A sample is one link on one RB in one slot.
 double job_samples(const Job *job);

@@ -28,11 +28,14 @@ void hex_wrap_shifts(const LayoutSettings *settings, Point shifts[WRAP_IMAGES]) 
     shifts[image] = hex_point(shift, settings->site_distance_m);
 }
 
-static void add_site(Layout *layout, const Scenario *scenario, Point site, double first_azimuth_deg) {
+// `colour` is the reuse group of a site's only sector, and differs between neighbours.
+static void add_site(Layout *layout, const Scenario *scenario, Point site, double first_azimuth_deg,
+                     int64_t colour) {
   int64_t count = scenario->layout.sectors_per_site;
   for (int64_t k = 0; k < count; k++) {
     SectorSettings *sector = &layout->sectors[layout->sector_count++];
     *sector = scenario->sector;
+    sector->reuse_group = (count == 1 ? colour % 3 + 3 : k) % 3;
     sector->x_m = site.x_m;
     sector->y_m = site.y_m;
     sector->azimuth_deg = fmod(first_azimuth_deg + 360.0 * (double)k / (double)count, 360);
@@ -41,12 +44,13 @@ static void add_site(Layout *layout, const Scenario *scenario, Point site, doubl
 
 // Each ring starts due east and runs anticlockwise.
 static void add_hexagons(Layout *layout, const Scenario *scenario) {
-  add_site(layout, scenario, (Point){0, 0}, FIRST_HEX_AZIMUTH_DEG);
+  add_site(layout, scenario, (Point){0, 0}, FIRST_HEX_AZIMUTH_DEG, 0);
   for (int64_t ring = 1; ring <= scenario->layout.rings; ring++) {
     HexCell cell = {ring, 0}, step = {-1, 1};
     for (int side = 0; side < 6; side++, step = turn_left(step))
       for (int64_t n = 0; n < ring; n++, cell = (HexCell){cell.i + step.i, cell.j + step.j})
-        add_site(layout, scenario, hex_point(cell, scenario->layout.site_distance_m), FIRST_HEX_AZIMUTH_DEG);
+        add_site(layout, scenario, hex_point(cell, scenario->layout.site_distance_m), FIRST_HEX_AZIMUTH_DEG,
+                 cell.i - cell.j);
   }
 }
 
@@ -57,7 +61,7 @@ static void add_office(Layout *layout, const Scenario *scenario) {
     for (int column = 0; column < OFFICE_COLUMNS; column++)
       add_site(layout, scenario,
                (Point){(float)((column - 2.5) * distance_m), (float)((row - 0.5) * distance_m)},
-               FIRST_OFFICE_AZIMUTH_DEG);
+               FIRST_OFFICE_AZIMUTH_DEG, column - row);
   layout->high = (Point){(float)(3 * distance_m), (float)(1.25 * distance_m)};
   layout->low = (Point){-layout->high.x_m, -layout->high.y_m};
 }
@@ -81,7 +85,7 @@ static bool number_sites(Layout *layout, Error *error) {
       layout->sites[layout->site_count++] = point;
       site_plus_one[bucket] = layout->site_count;
     }
-    layout->sectors[s].site = (int32_t)site_plus_one[bucket] - 1;
+    layout->sectors[s].site = site_plus_one[bucket] - 1;
   }
   free(site_plus_one);
   return true;
@@ -110,7 +114,9 @@ static size_t count_sectors(const LayoutSettings *settings) {
 }
 
 // The output shows the network as simulated.
-static void clear_idle_tilts(SectorSettings *sector) {
+static void complete_sector(SectorSettings *sector, size_t index) {
+  if (sector->reuse_group < 0)
+    sector->reuse_group = (int64_t)(index % 3);
   if (sector->antenna == ANTENNA_ISOTROPIC)
     sector->electrical_tilt_deg = sector->mechanical_tilt_deg = 0;
 }
@@ -130,7 +136,7 @@ bool layout_build(Layout *layout, const Scenario *scenario, Error *error) {
     layout->sector_count = (uint32_t)count;
   }
   for (size_t s = 0; s < count; s++)
-    clear_idle_tilts(&layout->sectors[s]);
+    complete_sector(&layout->sectors[s], s);
   if (!number_sites(layout, error))
     return false;
   if (scenario->layout.type != LAYOUT_INDOOR)

@@ -1,9 +1,15 @@
 #include "network/world.h"
 
+#include "network/carrier.h"
+
 #include <stdlib.h>
 
 static float turns_of(double degrees) {
   return (float)(degrees / 360);
+}
+
+static float noise_dbm(double bandwidth_hz, double noise_figure_db) {
+  return THERMAL_NOISE_DBM_PER_HZ + to_db((float)bandwidth_hz) + (float)noise_figure_db;
 }
 
 static Antenna build_antenna(const SectorSettings *settings) {
@@ -26,7 +32,7 @@ static Antenna build_antenna(const SectorSettings *settings) {
   };
 }
 
-static bool build_sectors(World *world, const Layout *layout, Error *error) {
+static bool build_sectors(World *world, const Layout *layout, double rb_hz, Error *error) {
   Sector *sectors = allocate(layout->sector_count, sizeof *sectors, error);
   for (uint32_t s = 0; sectors && s < layout->sector_count; s++) {
     const SectorSettings *settings = &layout->sectors[s];
@@ -36,6 +42,8 @@ static bool build_sectors(World *world, const Layout *layout, Error *error) {
         .position = {layout->sites[site].x_m, layout->sites[site].y_m, height_m},
         .site = site,
         .same_position = s > 0 && sectors[s - 1].site == site && sectors[s - 1].position.height_m == height_m,
+        .reuse_group = (uint8_t)settings->reuse_group,
+        .rb_noise_dbm = noise_dbm(rb_hz, settings->noise_figure_db),
         .power_dbm = (float)settings->power_dbm,
         .feeder_loss_db = (float)settings->feeder_loss_db,
         .antenna = build_antenna(settings),
@@ -66,6 +74,41 @@ static Propagation build_propagation(const Scenario *scenario) {
                                : (float)settings->reference_loss_db,
       .sigma_db = (float)settings->shadowing_sigma_db,
   };
+}
+
+// The spectrum of exp(-r) in the plane has 1 - 1 / sqrt(1 + k^2) of its power below wavenumber k. The waves
+// take equal shares of it, and the golden angle spreads their directions.
+static FieldWave *build_waves(Error *error) {
+  FieldWave *waves = allocate(FIELD_WAVES, sizeof *waves, error);
+  for (uint32_t i = 0; waves && i < FIELD_WAVES; i++) {
+    double above = 1 - (i + 0.5) / FIELD_WAVES,
+           length = sqrt(1 / (above * above) - 1) / (2 * PI) * FIELD_UNITS;
+    float direction = (float)fmod(i * 0.381966011250105, 1);
+    Words words = draw(0, DRAW_FIELD, 0, 0, i);
+    waves[i] = (FieldWave){(uint32_t)(int32_t)(length * cos_turns(direction)),
+                           (uint32_t)(int32_t)(length * sin_turns(direction)), words.a | 1, words.b | 1};
+  }
+  return waves;
+}
+
+static bool build_correlation(Correlation *correlation, const PropagationSettings *settings, Error *error) {
+  // Line of sight: TR 38.901 Table 7.6.3.1-2. Shadowing with it, without it and indoors: Table 7.5-6.
+  static const float distances_m[][4] = {
+      [MODEL_UMA] = {50, 37, 50, 7},         [MODEL_UMI] = {50, 10, 13, 7},
+      [MODEL_RMA] = {60, 37, 120, 120},      [MODEL_INH] = {10, 10, 6, 6},
+      [MODEL_FREE_SPACE] = {50, 50, 50, 50}, [MODEL_LOG_DISTANCE] = {50, 50, 50, 50}};
+  const float *standard_m = distances_m[settings->model];
+  *correlation = (Correlation){NULL,
+                               standard_m[0],
+                               standard_m[1],
+                               standard_m[2],
+                               standard_m[3],
+                               (float)sqrt(1 - settings->site_correlation),
+                               (float)sqrt(settings->site_correlation)};
+  if (!isnan(settings->shadowing_correlation_m))
+    correlation->los_m = correlation->nlos_m = correlation->indoor_m =
+        (float)settings->shadowing_correlation_m;
+  return !settings->spatial_correlation || (correlation->waves = build_waves(error));
 }
 
 // TR 38.901 Tables 7.4.3-1 and 7.4.3-2: a wall is part glass and part concrete.
@@ -129,20 +172,23 @@ static bool build_placement(Placement *placement, const Scenario *scenario, cons
                     100 * MIN_FREE_AREA_SHARE, low.x_m, high.x_m, low.y_m, high.y_m);
 }
 
-bool world_build(World *world, const Scenario *scenario, const Layout *layout, double bandwidth_hz,
-                 Error *error) {
+bool world_build(World *world, const Scenario *scenario, const Layout *layout, uint32_t rbs, Error *error) {
+  double rb_hz = rb_bandwidth_hz(&scenario->carrier);
   *world = (World){
       .seed = (uint64_t)scenario->seed,
       .wrap_around = scenario->layout.type == LAYOUT_HEX && scenario->layout.wrap_around,
       .propagation = build_propagation(scenario),
-      .noise_dbm =
-          THERMAL_NOISE_DBM_PER_HZ + to_db((float)bandwidth_hz) + (float)scenario->ue.noise_figure_db,
+      .noise_dbm = noise_dbm(rbs * rb_hz, scenario->ue.noise_figure_db),
+      .uplink = scenario->direction == UPLINK,
   };
   hex_wrap_shifts(&scenario->layout, world->wrap_shifts);
-  return build_sectors(world, layout, error) && build_placement(&world->placement, scenario, layout, error);
+  return build_sectors(world, layout, rb_hz, error) &&
+         build_correlation(&world->correlation, &scenario->propagation, error) &&
+         build_placement(&world->placement, scenario, layout, error);
 }
 
 void world_free(World *world) {
   free((void *)world->sectors);
+  free((void *)world->correlation.waves);
   free((void *)world->placement.listed);
 }

@@ -5,8 +5,7 @@
 #include "network/layout.h"
 
 // The world points into the layout.
-bool world_build(World *world, const Scenario *scenario, const Layout *layout, double bandwidth_hz,
-                 Error *error);
+bool world_build(World *world, const Scenario *scenario, const Layout *layout, uint32_t rbs, Error *error);
 void world_free(World *world);
 
 #endif

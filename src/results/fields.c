@@ -12,6 +12,29 @@ static bool has_samples(const Job *job) {
   return job->scenario.output.samples && job->slots > 0;
 }
 
+static bool is_open_loop(const Job *job) {
+  return job->slots > 0 && !job->loop.active;
+}
+static bool has_loop(const Job *job) {
+  return job->loop.active;
+}
+static bool has_uplink(const Job *job) {
+  return job->loop.active && job->loop.uplink;
+}
+static bool has_mcs(const Job *job) {
+  return job->loop.active && job->loop.link.count;
+}
+static bool has_files(const Job *job) {
+  return job->loop.active && job->loop.traffic.kind == FTP;
+}
+static bool has_ue_sinr_counts(const Job *job) {
+  return job->loop.ue_histograms;
+}
+static bool has_ue_mcs_counts(const Job *job) {
+  return job->loop.ue_histograms && has_mcs(job);
+}
+
+#define COUNTS(owner, bin, name) TYPE_INT64, {AXIS_DROP, owner, bin}, FROM_LOOP, offsetof(Results, name)
 #define NETWORK(name) {AXIS_SECTOR}, FROM_NETWORK, offsetof(SectorSettings, name)
 #define UE(name) {AXIS_DROP, AXIS_UE}, FROM_DROP, offsetof(Results, name)
 #define LINK(name) {AXIS_DROP, AXIS_UE, AXIS_SECTOR}, FROM_DROP, offsetof(Results, name), has_links
@@ -29,8 +52,17 @@ const Field fields[] = {
   {"/sector/electrical_tilt_deg", "degree", "electrical downtilt", TYPE_FLOAT, NETWORK(electrical_tilt_deg), NULL},
   {"/sector/mechanical_tilt_deg", "degree", "mechanical downtilt", TYPE_FLOAT, NETWORK(mechanical_tilt_deg), NULL},
   {"/sector/site", "1", "site index", TYPE_INT32, NETWORK(site), NULL},
+  {"/sector/reuse_group", "1", "third of the band under frequency reuse", TYPE_INT32, NETWORK(reuse_group), has_loop},
   {"/sector/ue_count", "1", "attached UEs", TYPE_INT32, SECTOR_TOTAL(sector_ues), NULL},
   {"/sector/throughput_mbps", "Mbit/s", "sector throughput", TYPE_FLOAT, SECTOR_TOTAL(sector_throughput_mbps), has_slots},
+  {"/sector/spectral_efficiency_bps_hz", "bit/s/Hz", "sector spectral efficiency", TYPE_FLOAT,
+   SECTOR_TOTAL(sector_spectral_efficiency_bps_hz), has_slots},
+  {"/sector/fairness", "1", "Jain's fairness of its UEs", TYPE_FLOAT, SECTOR_TOTAL(sector_fairness), has_slots},
+  {"/sector/rb_use", "1", "share of RBs in use", TYPE_FLOAT, SECTOR_TOTAL(sector_rb_use), has_loop},
+  {"/sector/bler", "1", "BLER of first transmissions", TYPE_FLOAT, SECTOR_TOTAL(sector_bler), has_mcs},
+  {"/sector/iot_db", "dB", "interference over thermal", TYPE_FLOAT, SECTOR_TOTAL(sector_iot_db), has_uplink},
+  {"/sector/sinr_histogram", "1", "RBs by SINR", COUNTS(AXIS_SECTOR, AXIS_SINR, sector_sinr_counts), has_loop},
+  {"/sector/mcs_histogram", "1", "blocks by MCS", COUNTS(AXIS_SECTOR, AXIS_MCS, sector_mcs_counts), has_mcs},
 
   {"/ue/x_m", "m", "position, east", TYPE_FLOAT, UE(x_m), NULL},
   {"/ue/y_m", "m", "position, north", TYPE_FLOAT, UE(y_m), NULL},
@@ -46,6 +78,25 @@ const Field fields[] = {
   {"/ue/sir_db", "dB", "SIR", TYPE_FLOAT, UE(sir_db), NULL},
   {"/ue/effective_sinr_db", "dB", "effective SINR", TYPE_FLOAT, UE_TOTAL(effective_sinr_db), has_slots},
   {"/ue/throughput_mbps", "Mbit/s", "throughput", TYPE_FLOAT, UE_TOTAL(throughput_mbps), has_slots},
+  {"/ue/spectral_efficiency_bps_hz", "bit/s/Hz", "spectral efficiency", TYPE_FLOAT,
+   UE_TOTAL(spectral_efficiency_bps_hz), has_slots},
+  {"/ue/rb_share", "1", "share of its sector's RBs", TYPE_FLOAT, UE_TOTAL(rb_share), has_loop},
+  {"/ue/outage", "1", "share of its RBs in outage", TYPE_FLOAT, UE_TOTAL(outage), has_loop},
+  {"/ue/cell_edge", "1", "1 if reuse treats it as cell-edge", TYPE_BYTE, UE_TOTAL(cell_edge), has_loop},
+  {"/ue/offered_bits", "bit", "bits offered", TYPE_INT64, UE_TOTAL(offered_bits), has_loop},
+  {"/ue/delivered_bits", "bit", "bits delivered", TYPE_INT64, UE_TOTAL(delivered_bits), has_loop},
+  {"/ue/queued_bits", "bit", "bits still queued or in HARQ", TYPE_INT64, UE_TOTAL(queued_bits), has_loop},
+  {"/ue/dropped_bits", "bit", "bits dropped", TYPE_INT64, UE_TOTAL(dropped_bits), has_loop},
+  {"/ue/tx_power_dbm", "dBm", "transmit power", TYPE_FLOAT, UE_TOTAL(tx_power_dbm), has_uplink},
+  {"/ue/blocks", "1", "first transmissions, not in outage", TYPE_INT64, UE_TOTAL(blocks), has_mcs},
+  {"/ue/bler", "1", "BLER of first transmissions", TYPE_FLOAT, UE_TOTAL(bler), has_mcs},
+  {"/ue/mean_mcs", "1", "mean MCS index", TYPE_FLOAT, UE_TOTAL(mean_mcs), has_mcs},
+  {"/ue/files", "1", "files, finished or not", TYPE_INT64, UE_TOTAL(files), has_files},
+  {"/ue/perceived_throughput_mbps", "Mbit/s", "perceived throughput", TYPE_FLOAT,
+   UE_TOTAL(perceived_throughput_mbps), has_files},
+  {"/ue/file_delay_ms", "ms", "file delay", TYPE_FLOAT, UE_TOTAL(file_delay_ms), has_files},
+  {"/ue/sinr_histogram", "1", "RBs by SINR", COUNTS(AXIS_UE, AXIS_SINR, ue_sinr_counts), has_ue_sinr_counts},
+  {"/ue/mcs_histogram", "1", "blocks by MCS", COUNTS(AXIS_UE, AXIS_MCS, ue_mcs_counts), has_ue_mcs_counts},
 
   {"/link/path_loss_db", "dB", "path loss, without wall or shadowing", TYPE_FLOAT, LINK(link_path_loss_db)},
   {"/link/shadowing_db", "dB", "shadowing loss", TYPE_FLOAT, LINK(link_shadowing_db)},
@@ -58,7 +109,10 @@ const Field fields[] = {
    offsetof(Results, sinr), has_samples},
 
   {NULL, NULL, NULL, TYPE_INT32, UE(links_out_of_range), NULL},
-  {NULL, NULL, NULL, TYPE_BIT_SUMS, {AXIS_RECEIVER}, FROM_SLOTS, offsetof(Results, bit_sums), has_slots},
+  {NULL, NULL, NULL, TYPE_BIT_SUMS, {AXIS_RECEIVER}, FROM_SLOTS, offsetof(Results, bit_sums), is_open_loop},
+  {NULL, NULL, NULL, TYPE_UE_COUNTERS, {AXIS_DROP, AXIS_UE}, FROM_LOOP, offsetof(Results, ue_counters), has_loop},
+  {NULL, NULL, NULL, TYPE_SECTOR_COUNTERS, {AXIS_DROP, AXIS_SECTOR}, FROM_LOOP,
+   offsetof(Results, sector_counters), has_loop},
 };
 // clang-format on
 
@@ -76,29 +130,45 @@ bool field_wanted(const Field *field, const Job *job) {
 }
 
 size_t type_size(ValueType type) {
-  static const size_t sizes[] = {[TYPE_FLOAT] = 4, [TYPE_DOUBLE] = 8, [TYPE_INT32] = 4,
-                                 [TYPE_INT64] = 8, [TYPE_BYTE] = 1,   [TYPE_BIT_SUMS] = sizeof(BitSums)};
+  static const size_t sizes[] = {[TYPE_FLOAT] = 4,
+                                 [TYPE_DOUBLE] = 8,
+                                 [TYPE_INT32] = 4,
+                                 [TYPE_INT64] = 8,
+                                 [TYPE_BYTE] = 1,
+                                 [TYPE_BIT_SUMS] = sizeof(BitSums),
+                                 [TYPE_UE_COUNTERS] = sizeof(UeCounters),
+                                 [TYPE_SECTOR_COUNTERS] = sizeof(SectorCounters)};
   return sizes[type];
 }
 
 const char *axis_name(Axis axis) {
   static const char *const names[] = {
-      [AXIS_DROP] = "drop",     [AXIS_SLOT] = "slot", [AXIS_UE] = "ue",
-      [AXIS_SECTOR] = "sector", [AXIS_RB] = "rb",     [AXIS_RECEIVER] = "receiver"};
+      [AXIS_DROP] = "drop", [AXIS_SLOT] = "slot",    [AXIS_UE] = "ue",   [AXIS_SECTOR] = "sector",
+      [AXIS_RB] = "rb",     [AXIS_SINR] = "sinr_db", [AXIS_MCS] = "mcs", [AXIS_RECEIVER] = "receiver"};
   return names[axis];
 }
 
 Batch whole_job(const Job *job) {
-  return (Batch){.drops = job->drops, .ues = job->ues, .slots = job->slots};
+  return (Batch){
+      .drops = job->drops, .ues = job->ues, .first_slot = job->loop.warmup_slots, .slots = job->slots};
+}
+
+bool ends_slots(const Job *job, const Batch *batch) {
+  return batch->first_slot + batch->slots == simulated_slots(job);
 }
 
 Slab field_slab(const Field *field, const Job *job, const Batch *batch) {
-  const size_t starts[AXIS_RECEIVER + 1] = {
-      [AXIS_DROP] = batch->first_drop, [AXIS_SLOT] = batch->first_slot, [AXIS_UE] = batch->first_ue};
-  const size_t counts[] = {
-      [AXIS_DROP] = batch->drops, [AXIS_SLOT] = batch->slots,
-      [AXIS_UE] = batch->ues,     [AXIS_SECTOR] = job->sectors,
-      [AXIS_RB] = job->rbs,       [AXIS_RECEIVER] = (size_t)batch_tiles(batch) * TILE_UES};
+  const size_t starts[AXIS_RECEIVER + 1] = {[AXIS_DROP] = batch->first_drop,
+                                            [AXIS_SLOT] = batch->first_slot - job->loop.warmup_slots,
+                                            [AXIS_UE] = batch->first_ue};
+  const size_t counts[] = {[AXIS_DROP] = batch->drops,
+                           [AXIS_SLOT] = batch->slots,
+                           [AXIS_UE] = batch->ues,
+                           [AXIS_SECTOR] = job->sectors,
+                           [AXIS_RB] = job->rbs,
+                           [AXIS_SINR] = SINR_BINS,
+                           [AXIS_MCS] = job->loop.link.count,
+                           [AXIS_RECEIVER] = (size_t)batch_tiles(batch) * TILE_UES};
   Slab slab = {.values = 1};
   for (; slab.rank < MAX_RANK && field->axes[slab.rank] != AXIS_NONE; slab.rank++) {
     slab.start[slab.rank] = starts[field->axes[slab.rank]];
@@ -160,7 +230,7 @@ bool write_network(const Job *job, const Sink *sink, Error *error) {
       if (field->type == TYPE_FLOAT)
         column[s].real = (float)*(const double *)setting;
       else
-        column[s].whole = *(const int32_t *)setting;
+        column[s].whole = (int32_t) * (const int64_t *)setting;
     }
     Slab slab = field_slab(field, job, &whole);
     written = sink->write(sink->context, field, &slab, column, error);

@@ -5,9 +5,28 @@
 #include "model/batch.h"
 #include "network/job.h"
 
-typedef enum { TYPE_FLOAT, TYPE_DOUBLE, TYPE_INT32, TYPE_INT64, TYPE_BYTE, TYPE_BIT_SUMS } ValueType;
+typedef enum {
+  TYPE_FLOAT,
+  TYPE_DOUBLE,
+  TYPE_INT32,
+  TYPE_INT64,
+  TYPE_BYTE,
+  TYPE_BIT_SUMS,
+  TYPE_UE_COUNTERS,
+  TYPE_SECTOR_COUNTERS
+} ValueType;
 
-typedef enum { AXIS_NONE, AXIS_DROP, AXIS_SLOT, AXIS_UE, AXIS_SECTOR, AXIS_RB, AXIS_RECEIVER } Axis;
+typedef enum {
+  AXIS_NONE,
+  AXIS_DROP,
+  AXIS_SLOT,
+  AXIS_UE,
+  AXIS_SECTOR,
+  AXIS_RB,
+  AXIS_SINR,
+  AXIS_MCS,
+  AXIS_RECEIVER
+} Axis;
 
 enum { MAX_RANK = 4 };
 
@@ -16,6 +35,7 @@ typedef enum {
   FROM_NETWORK, // the layout, before any drop
   FROM_DROP,    // the device's drop step
   FROM_SLOTS,   // the device, for each batch of slots
+  FROM_LOOP,    // the device, after a drop's last slot
   FROM_TALLY,   // the host, when a drop is whole
 } Stage;
 
@@ -31,9 +51,15 @@ typedef struct {
 
 // What the host works out from whole drops.
 typedef struct {
-  float *effective_sinr_db, *throughput_mbps; // [drop][ue]
-  int32_t *sector_ues;                        // [drop][sector]
-  float *sector_throughput_mbps;
+  // [drop][ue]
+  float *effective_sinr_db, *throughput_mbps, *spectral_efficiency_bps_hz;
+  float *rb_share, *outage, *tx_power_dbm, *bler, *mean_mcs, *perceived_throughput_mbps, *file_delay_ms;
+  uint64_t *offered_bits, *delivered_bits, *queued_bits, *dropped_bits, *blocks, *files;
+  uint8_t *cell_edge;
+  // [drop][sector]
+  int32_t *sector_ues;
+  float *sector_throughput_mbps, *sector_spectral_efficiency_bps_hz, *sector_fairness;
+  float *sector_rb_use, *sector_bler, *sector_iot_db;
 } Totals;
 
 extern const Field fields[];
@@ -51,7 +77,9 @@ bool field_wanted(const Field *field, const Job *job);
 size_t type_size(ValueType type);
 const char *axis_name(Axis axis);
 
+// Without the warm-up.
 Batch whole_job(const Job *job);
+bool ends_slots(const Job *job, const Batch *batch);
 Slab field_slab(const Field *field, const Job *job, const Batch *batch);
 double stored_bytes(const Job *job);
 

@@ -15,6 +15,8 @@ static double student_t(size_t freedom) {
 }
 
 Estimate estimate_mean(const double *values, size_t count) {
+  if (!count)
+    return (Estimate){0, 0};
   double total = 0, squares = 0;
   bool all_equal = true;
   for (size_t i = 0; i < count; i++) {
@@ -54,26 +56,27 @@ static void radix_sort(uint32_t *keys, uint32_t *spare, size_t count) {
   }
 }
 
-bool sort_values(SortedValues *sorted, float *values, size_t drops, size_t per_drop, int threads,
-                 Error *error) {
-  uint32_t *spare = allocate(drops * per_drop, sizeof *spare, error);
-  if (!spare)
-    return false;
-  *sorted =
-      (SortedValues){.keys = (uint32_t *)values, .sections = drops < MAX_SECTIONS ? drops : MAX_SECTIONS};
-  for (size_t section = 0; section <= sorted->sections; section++)
-    sorted->starts[section] = section * drops / sorted->sections * per_drop;
-#pragma omp parallel for num_threads(threads) if (drops * per_drop > 100000)
-  for (size_t section = 0; section < sorted->sections; section++) {
-    size_t start = sorted->starts[section], end = sorted->starts[section + 1];
-    for (size_t i = start; i < end; i++) {
-      uint32_t key = key_of(values[i]);
-      memcpy(&values[i], &key, sizeof key);
-    }
-    radix_sort(sorted->keys + start, spare + start, end - start);
+SortedValues cut_in_sections(float *values, const float *counted, size_t drops, size_t per_drop) {
+  SortedValues sorted = {.keys = (uint32_t *)values};
+  size_t parts = drops < MAX_SECTIONS ? drops : MAX_SECTIONS, kept = 0;
+  for (size_t part = 0, i = 0; part < parts; part++) {
+    for (size_t end = (part + 1) * drops / parts * per_drop; i < end; i++)
+      if (!counted || counted[i] != 0) {
+        uint32_t key = key_of(values[i]);
+        memcpy(&values[kept++], &key, sizeof key);
+      }
+    if (kept > sorted.starts[sorted.sections])
+      sorted.starts[++sorted.sections] = kept;
   }
-  free(spare);
-  return true;
+  return sorted;
+}
+
+void sort_sections(const SortedValues *sorted, uint32_t *spare, int threads) {
+#pragma omp parallel for num_threads(threads) if (sorted->starts[sorted->sections] > 100000)
+  for (size_t section = 0; section < sorted->sections; section++) {
+    size_t start = sorted->starts[section];
+    radix_sort(sorted->keys + start, spare + start, sorted->starts[section + 1] - start);
+  }
 }
 
 static size_t keys_below(const SortedValues *sorted, uint32_t limit) {
@@ -113,10 +116,16 @@ static double percentile(const SortedValues *sorted, double percent) {
 }
 
 Estimate estimate_percentile(const SortedValues *sorted, double percent) {
+  if (!sorted->sections)
+    return (Estimate){0, 0};
   double of_section[MAX_SECTIONS];
   for (size_t i = 0; i < sorted->sections; i++) {
     SortedValues section = {sorted->keys, 1, {sorted->starts[i], sorted->starts[i + 1]}};
     of_section[i] = percentile(&section, percent);
   }
   return (Estimate){percentile(sorted, percent), estimate_mean(of_section, sorted->sections).ci95};
+}
+
+double jain_fairness(double sum, double sum_of_squares, double count) {
+  return sum_of_squares > 0 ? sum * sum / (count * sum_of_squares) : 1;
 }

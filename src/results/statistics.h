@@ -8,11 +8,15 @@
 
 // A mean over independent drops, and the half-width of its 95% confidence interval (Student's t).
 // With one value, or with infinite ones that differ, the half-width is infinite.
+// With none, both are 0.
 typedef struct {
   double value, ci95;
 } Estimate;
 
 Estimate estimate_mean(const double *values, size_t count);
+
+// Jain's index: 1 if all values are equal, or there are none, and 1 / count if one has everything.
+double jain_fairness(double sum, double sum_of_squares, double count);
 
 enum { MAX_SECTIONS = 20 };
 
@@ -23,9 +27,12 @@ typedef struct {
   size_t sections, starts[MAX_SECTIONS + 1];
 } SortedValues;
 
-// Sorts `values`, which are [drops][per_drop], in place; they live on as `sorted->keys`.
-bool sort_values(SortedValues *sorted, float *values, size_t drops, size_t per_drop, int threads,
-                 Error *error);
+// `values` are [drops][per_drop], and become the keys. Those whose entry in `counted` is 0 are left out;
+// it may be NULL.
+SortedValues cut_in_sections(float *values, const float *counted, size_t drops, size_t per_drop);
+
+// `spare` has room for all the keys.
+void sort_sections(const SortedValues *sorted, uint32_t *spare, int threads);
 
 // Interpolates between ranks, as NumPy does by default.
 Estimate estimate_percentile(const SortedValues *sorted, double percent);

@@ -2,16 +2,39 @@
 
 #include <stdlib.h>
 
+// `weights` names a dataset that is 0 for the UEs that have no such value, and are left out.
 typedef struct {
-  const char *path;
+  const char *path, *weights;
   int first_bin, bins; // 1 dB wide
   bool logarithmic;    // for values that are not in dB already: ten bins a decade, and the first from 0
 } Binning;
 
 static const Binning binnings[] = {
-    {"/ue/coupling_loss_db", 0, 251, false}, {"/ue/geometry_db", -60, 161, false},
-    {"/ue/sir_db", -60, 161, false},         {"/ue/effective_sinr_db", -60, 161, false},
-    {"/ue/throughput_mbps", -31, 73, true},
+    {"/ue/coupling_loss_db", NULL, 0, 251, false},
+    {"/ue/geometry_db", NULL, -60, 161, false},
+    {"/ue/sir_db", NULL, -60, 161, false},
+    {"/ue/tx_power_dbm", "/ue/rb_share", -60, 121, false},
+    {"/ue/effective_sinr_db", "/ue/rb_share", -60, 161, false},
+    {"/ue/throughput_mbps", NULL, -31, 73, true},
+    {"/ue/perceived_throughput_mbps", "/ue/files", -31, 73, true},
+};
+
+// A figure that is the mean, over drops, of a dataset's weighted mean in each drop.
+typedef struct {
+  const char *name, *long_name, *path, *weights;
+} Average;
+
+static const Average averages[] = {
+    {"sector_throughput_mbps", "mean sector throughput", "/sector/throughput_mbps", NULL},
+    {"spectral_efficiency_bps_hz", "mean sector spectral efficiency", "/sector/spectral_efficiency_bps_hz",
+     NULL},
+    {"rb_use", "share of RBs in use", "/sector/rb_use", NULL},
+    {"outage", "share of those RBs in outage", "/ue/outage", "/ue/rb_share"},
+    {"bler", "BLER of first transmissions", "/ue/bler", "/ue/blocks"},
+    {"iot_db", "interference over thermal", "/sector/iot_db", NULL},
+    {"perceived_throughput_mbps", "perceived throughput of a file", "/ue/perceived_throughput_mbps",
+     "/ue/files"},
+    {"file_delay_ms", "delay of a file", "/ue/file_delay_ms", "/ue/files"},
 };
 
 typedef struct {
@@ -19,25 +42,43 @@ typedef struct {
   const Job *job;
   const Source *source;
   int threads;
-  float *values;    // one whole dataset
-  double *per_drop; // [drop]
+  float *values, *weights; // whole datasets
+  double *per_drop;
   Error *error;
 } Workspace;
 
-// Reads a dataset that has a row for each drop.
-static bool read_and_average(const Workspace *work, const Field *field, Estimate *mean) {
+// NULL unless the job has it.
+static const Field *stored_field(const Job *job, const char *path) {
+  const Field *field = path ? find_field(path) : NULL;
+  return field && field_wanted(field, job) ? field : NULL;
+}
+
+// Reads a dataset that has a row for each drop, and returns the row's length; 0 on failure.
+static size_t read_rows(const Workspace *work, const Field *field, float *values) {
   Batch whole = whole_job(work->job);
   Slab slab = field_slab(field, work->job, &whole);
-  if (!work->source->read(work->source->context, field, &slab, work->values, work->error))
-    return false;
-  for (size_t drop = 0; drop < slab.count[0]; drop++) {
-    double total = 0;
-    for (size_t i = 0; i < slab.count[1]; i++)
-      total += work->values[drop * slab.count[1] + i];
-    work->per_drop[drop] = total / (double)slab.count[1];
+  return work->source->read(work->source->context, field, &slab, TYPE_FLOAT, values, work->error)
+             ? slab.count[1]
+             : 0;
+}
+
+static size_t read_weighted(const Workspace *work, const Field *field, const Field *weights) {
+  return weights && !read_rows(work, weights, work->weights) ? 0 : read_rows(work, field, work->values);
+}
+
+// Drops without any weight are left out. `weights` may be NULL.
+static Estimate weighted_mean(const Workspace *work, const float *weights, size_t row) {
+  size_t drops = 0;
+  for (size_t first = 0; first < work->job->drops * row; first += row) {
+    double total = 0, weight = 0;
+    for (size_t i = first; i < first + row; i++) {
+      total += weights ? (double)weights[i] * work->values[i] : work->values[i];
+      weight += weights ? weights[i] : 1;
+    }
+    if (weight > 0)
+      work->per_drop[drops++] = total / weight;
   }
-  *mean = estimate_mean(work->per_drop, slab.count[0]);
-  return true;
+  return estimate_mean(work->per_drop, drops);
 }
 
 static void fill_histogram(Distribution *distribution, const Binning *binning, const SortedValues *sorted) {
@@ -54,16 +95,23 @@ static void fill_histogram(Distribution *distribution, const Binning *binning, c
 }
 
 static bool add_distribution(const Workspace *work, const Binning *binning) {
-  const Field *field = find_field(binning->path);
-  if (!field_wanted(field, work->job))
+  const Field *field = stored_field(work->job, binning->path),
+              *weights = stored_field(work->job, binning->weights);
+  if (!field)
     return true;
+  size_t row = read_weighted(work, field, weights);
+  if (!row)
+    return false;
+  float *counted = weights ? work->weights : NULL;
+  for (size_t i = 0; counted && i < work->job->drops * row; i++)
+    counted[i] = counted[i] > 0 ? 1.0f : 0.0f;
   Distribution *distribution = &work->summary->distributions[work->summary->distribution_count++];
   distribution->field = field;
   distribution->name = strrchr(field->path, '/') + 1;
-  SortedValues sorted;
-  if (!read_and_average(work, field, &distribution->mean) ||
-      !sort_values(&sorted, work->values, work->job->drops, work->job->ues, work->threads, work->error))
-    return false;
+  distribution->mean = weighted_mean(work, counted, row);
+
+  SortedValues sorted = cut_in_sections(work->values, counted, work->job->drops, row);
+  sort_sections(&sorted, (uint32_t *)work->weights, work->threads);
   for (int i = 0; i < PERCENTILES; i++)
     distribution->percentiles[i] = estimate_percentile(&sorted, i + 1);
   fill_histogram(distribution, binning, &sorted);
@@ -71,31 +119,75 @@ static bool add_distribution(const Workspace *work, const Binning *binning) {
 }
 
 static void add_figure(Summary *summary, const char *name, const char *units, const char *long_name,
-                       Estimate estimate, double scale) {
-  summary->figures[summary->figure_count++] =
-      (Figure){name, units, long_name, {estimate.value * scale, estimate.ci95 * scale}};
+                       Estimate estimate) {
+  summary->figures[summary->figure_count++] = (Figure){name, units, long_name, estimate};
 }
 
-static const Distribution *find_distribution(const Summary *summary, const char *name) {
-  const Distribution *distribution = summary->distributions;
-  while (strcmp(distribution->name, name) != 0)
-    distribution++;
-  return distribution;
+static bool add_average(const Workspace *work, const Average *average) {
+  const Field *field = stored_field(work->job, average->path),
+              *weights = stored_field(work->job, average->weights);
+  size_t row = field ? read_weighted(work, field, weights) : 0;
+  if (row)
+    add_figure(work->summary, average->name, field->units, average->long_name,
+               weighted_mean(work, weights ? work->weights : NULL, row));
+  return row || !field;
 }
 
 // Spectral efficiency is over the bandwidth of the resource blocks, without guard bands.
-static bool add_throughput_figures(const Workspace *work) {
-  Estimate sector;
-  if (!read_and_average(work, find_field("/sector/throughput_mbps"), &sector))
-    return false;
+static bool add_ue_figures(const Workspace *work) {
+  const Field *field = find_field("/ue/throughput_mbps");
+  size_t row = read_rows(work, field, work->values);
+  for (size_t drop = 0; drop < work->job->drops; drop++) {
+    double sum = 0, squares = 0;
+    for (const float *mbps = work->values + drop * row; mbps < work->values + (drop + 1) * row; mbps++) {
+      sum += *mbps;
+      squares += (double)*mbps * *mbps;
+    }
+    work->per_drop[drop] = jain_fairness(sum, squares, (double)row);
+  }
+  const Distribution *throughput = work->summary->distributions;
+  while (throughput->field != field)
+    throughput++;
   double per_hz = 1e6 / (work->job->rbs * work->job->rb_hz);
-  Summary *summary = work->summary;
-  add_figure(summary, "sector_throughput_mbps", "Mbit/s", "mean sector throughput", sector, 1);
-  add_figure(summary, "spectral_efficiency_bps_hz", "bit/s/Hz", "mean sector spectral efficiency", sector,
-             per_hz);
-  add_figure(summary, "edge_spectral_efficiency_bps_hz", "bit/s/Hz", "5th-percentile UE spectral efficiency",
-             find_distribution(summary, "throughput_mbps")->percentiles[5 - 1], per_hz);
-  return true;
+  Estimate edge = throughput->percentiles[5 - 1];
+  add_figure(work->summary, "edge_spectral_efficiency_bps_hz", "bit/s/Hz",
+             "5th-percentile UE spectral efficiency", (Estimate){edge.value * per_hz, edge.ci95 * per_hz});
+  add_figure(work->summary, "fairness", "1", "Jain's fairness of all UEs",
+             estimate_mean(work->per_drop, work->job->drops));
+  return row > 0;
+}
+
+static bool add_dropped_share(const Workspace *work) {
+  size_t row = read_weighted(work, find_field("/ue/dropped_bits"), find_field("/ue/offered_bits"));
+  for (size_t i = 0; i < work->job->drops * row; i++)
+    work->values[i] = work->weights[i] > 0 ? work->values[i] / work->weights[i] : 0.0f;
+  if (row)
+    add_figure(work->summary, "dropped_share", "1", "share of offered bits dropped",
+               weighted_mean(work, work->weights, row));
+  return row > 0;
+}
+
+// Sums a histogram of each sector and drop over both, a block of drops at a time.
+static bool add_counts(const Workspace *work, const char *path) {
+  const Job *job = work->job;
+  const Field *field = stored_field(job, path);
+  if (!field)
+    return true;
+  Counts *counts = &work->summary->counts[work->summary->counts_count++];
+  Batch block = {.drops = divide_up(4096, job->sectors)};
+  int64_t *values = allocate(field_slab(field, job, &block).values, sizeof *values, work->error);
+  bool read = values != NULL;
+  for (; read && block.first_drop < job->drops; block.first_drop += block.drops) {
+    block.drops = min_u32(block.drops, job->drops - block.first_drop);
+    Slab slab = field_slab(field, job, &block);
+    read = work->source->read(work->source->context, field, &slab, TYPE_INT64, values, work->error);
+    counts->field = field;
+    counts->bins = slab.count[2];
+    for (size_t i = 0; i < slab.values; i++)
+      counts->totals[i % counts->bins] += values[i];
+  }
+  free(values);
+  return read;
 }
 
 static size_t largest_dataset(const Job *job) {
@@ -113,13 +205,18 @@ bool summarise(Summary *summary, const Job *job, const Source *source, int threa
                     source,
                     threads,
                     allocate(largest_dataset(job), sizeof(float), error),
+                    allocate(largest_dataset(job), sizeof(float), error),
                     allocate(job->drops, sizeof(double), error),
                     error};
-  bool done = work.values && work.per_drop;
+  bool done = work.values && work.weights && work.per_drop;
   for (size_t i = 0; done && i < COUNT_OF(binnings); i++)
     done = add_distribution(&work, &binnings[i]);
-  done = done && (!job->slots || add_throughput_figures(&work));
+  for (size_t i = 0; done && i < COUNT_OF(averages); i++)
+    done = add_average(&work, &averages[i]);
+  done = done && (!job->slots || add_ue_figures(&work)) && (!job->loop.active || add_dropped_share(&work)) &&
+         add_counts(&work, "/sector/sinr_histogram") && add_counts(&work, "/sector/mcs_histogram");
   free(work.values);
+  free(work.weights);
   free(work.per_drop);
   return done;
 }

@@ -24,8 +24,16 @@ typedef struct {
   Estimate estimate;
 } Figure;
 
+// A histogram of each sector, summed over sectors and drops.
 typedef struct {
-  size_t distribution_count, figure_count;
+  const Field *field;
+  size_t bins;
+  int64_t totals[SINR_BINS];
+} Counts;
+
+typedef struct {
+  size_t distribution_count, figure_count, counts_count;
+  Counts counts[2];
   Distribution distributions[MAX_DISTRIBUTIONS];
   Figure figures[MAX_FIGURES];
   bool has_intervals; // they take two drops
@@ -34,7 +42,8 @@ typedef struct {
 // Where stored results come from.
 typedef struct {
   void *context;
-  bool (*read)(void *context, const Field *field, const Slab *slab, void *values, Error *error);
+  bool (*read)(void *context, const Field *field, const Slab *slab, ValueType type, void *values,
+               Error *error);
 } Source;
 
 bool summarise(Summary *summary, const Job *job, const Source *source, int threads, Error *error);

@@ -168,16 +168,18 @@ void h5_add_dataset(H5File *file, const DatasetSpec *spec, const void *values) {
   h5_set_text(file, spec->path, "long_name", spec->long_name);
 }
 
-void h5_add_index(H5File *file, const char *path, size_t length) {
+void h5_add_index(H5File *file, const char *path, Axis axis, size_t length) {
   if (h5_exists(file, path))
     return;
-  Phrase long_name = phrase("%s index", strrchr(path, '/') + 1);
-  h5_add_dataset(file, &(DatasetSpec){path, "1", long_name.text, TYPE_INT32, 1, {length}, {NULL}}, NULL);
+  bool binned = axis == AXIS_SINR;
+  Phrase long_name = binned ? phrase("SINR at the start of the bin") : phrase("%s index", axis_name(axis));
+  h5_add_dataset(
+      file, &(DatasetSpec){path, binned ? "dB" : "1", long_name.text, TYPE_INT32, 1, {length}, {NULL}}, NULL);
   int32_t indices[16384];
   for (size_t start = 0; start < length && file->error.status == STATUS_OK; start += COUNT_OF(indices)) {
     size_t count = length - start < COUNT_OF(indices) ? length - start : COUNT_OF(indices);
     for (size_t i = 0; i < count; i++)
-      indices[i] = (int32_t)(start + i);
+      indices[i] = (int32_t)(start + i) + (binned ? FIRST_SINR_BIN_DB : 0);
     h5_write(file, path, TYPE_INT32, &(Slab){1, {start}, {count}, count}, indices);
   }
 }

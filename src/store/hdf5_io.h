@@ -36,8 +36,8 @@ bool h5_exists(H5File *file, const char *path);
 void h5_add_group(H5File *file, const char *path);
 // Also makes its group, if need be. `values` may be NULL.
 void h5_add_dataset(H5File *file, const DatasetSpec *spec, const void *values);
-// An axis that counts from 0, unless the group has it already.
-void h5_add_index(H5File *file, const char *path, size_t length);
+// An axis, which counts from 0 or names its bins, unless the group has it already.
+void h5_add_index(H5File *file, const char *path, Axis axis, size_t length);
 
 void h5_write(H5File *file, const char *path, ValueType type, const Slab *slab, const void *values);
 void h5_read(H5File *file, const char *path, ValueType type, const Slab *slab, void *values);

@@ -12,7 +12,8 @@ static void add_field(H5File *file, const Job *job, const Field *field) {
   for (int axis = 0; axis < slab.rank; axis++) {
     spec.shape[axis] = slab.count[axis];
     spec.axes[axis] = axis_name(field->axes[axis]);
-    h5_add_index(file, phrase("%.*s/%s", group_length, field->path, spec.axes[axis]).text, spec.shape[axis]);
+    h5_add_index(file, phrase("%.*s/%s", group_length, field->path, spec.axes[axis]).text, field->axes[axis],
+                 spec.shape[axis]);
   }
   h5_add_dataset(file, &spec, NULL);
 }
@@ -46,9 +47,10 @@ static bool write_slab(void *context, const Field *field, const Slab *slab, cons
   return h5_ok(&output->file, error);
 }
 
-static bool read_slab(void *context, const Field *field, const Slab *slab, void *values, Error *error) {
+static bool read_slab(void *context, const Field *field, const Slab *slab, ValueType type, void *values,
+                      Error *error) {
   Output *output = context;
-  h5_read(&output->file, field->path, field->type, slab, values);
+  h5_read(&output->file, field->path, type, slab, values);
   return h5_ok(&output->file, error);
 }
 
@@ -98,6 +100,16 @@ static void add_distribution(H5File *file, const Summary *summary, const Distrib
       distribution->counts);
 }
 
+static void add_counts(H5File *file, const Counts *counts) {
+  const Field *field = counts->field;
+  const char *axis = axis_name(field->axes[2]);
+  Phrase path = phrase("/summary%s", strrchr(field->path, '/'));
+  h5_add_index(file, phrase("/summary/%s", axis).text, field->axes[2], counts->bins);
+  h5_add_dataset(
+      file, &(DatasetSpec){path.text, field->units, field->long_name, TYPE_INT64, 1, {counts->bins}, {axis}},
+      counts->totals);
+}
+
 static void add_summary(H5File *file, const Summary *summary) {
   int32_t percents[PERCENTILES];
   for (int i = 0; i < PERCENTILES; i++)
@@ -108,6 +120,8 @@ static void add_summary(H5File *file, const Summary *summary) {
       percents);
   for (size_t i = 0; i < summary->distribution_count; i++)
     add_distribution(file, summary, &summary->distributions[i]);
+  for (size_t i = 0; i < summary->counts_count; i++)
+    add_counts(file, &summary->counts[i]);
   for (const Figure *figure = summary->figures; figure < summary->figures + summary->figure_count; figure++)
     add_estimates(file, summary, figure->name, figure->units, figure->long_name, NULL, &figure->estimate, 1);
 }

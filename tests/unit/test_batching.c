@@ -30,7 +30,7 @@ static void check_tiling(const Job *job, size_t limit, double samples) {
   uint32_t *done = test_calloc((size_t)job->drops * job->ues, sizeof *done),
            steps = job->slots ? job->slots : 1;
   double covered = 0, total = (double)job->drops * job->ues * steps;
-  for (Batch batch = largest; batch.drops; batch = next_batch(job, &largest, &batch)) {
+  for (Batch batch = first_batch(job, &largest); batch.drops; batch = next_batch(job, &largest, &batch)) {
     assert_true(batch.first_drop + batch.drops <= job->drops);
     assert_true(batch.ues > 0 && batch.first_ue + batch.ues <= job->ues && batch.ues <= batch.stride);
     assert_true(batch.slots <= MAX_BATCH_SLOTS && (batch.slots > 0) == (job->slots > 0));

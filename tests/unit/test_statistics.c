@@ -3,6 +3,14 @@
 
 #include "results/statistics.h"
 
+static SortedValues sort_values(float *values, size_t drops, size_t per_drop, int threads) {
+  uint32_t *spare = test_malloc(drops * per_drop * sizeof *spare);
+  SortedValues sorted = cut_in_sections(values, NULL, drops, per_drop);
+  sort_sections(&sorted, spare, threads);
+  test_free(spare);
+  return sorted;
+}
+
 static void intervals_use_students_t(void **state) {
   (void)state;
   // The 97.5th percentile by degrees of freedom.
@@ -37,8 +45,7 @@ static void check_ramp(size_t drops, size_t per_drop, int threads) {
   float *values = test_malloc(count * sizeof *values);
   for (size_t i = 0; i < count; i++)
     values[i] = (float)(i * 7919 % count) - (float)negatives;
-  SortedValues sorted;
-  assert_true(sort_values(&sorted, values, drops, per_drop, threads, &(Error){0}));
+  SortedValues sorted = sort_values(values, drops, per_drop, threads);
   for (int percent = 0; percent <= 100; percent++)
     assert_near(estimate_percentile(&sorted, percent).value,
                 percent / 100.0 * (double)(count - 1) - (double)negatives, 1e-9);
@@ -60,8 +67,7 @@ static void ties_zeros_and_infinities_keep_their_order(void **state) {
   (void)state;
   float values[] = {INFINITY, 0.0f, -1e30f, 2, INFINITY, -0.0f, 2, -1e-30f, INFINITY};
   const double ascending[] = {-1e30f, -1e-30f, 0, 0, 2, 2, INFINITY, INFINITY, INFINITY};
-  SortedValues sorted;
-  assert_true(sort_values(&sorted, values, 3, 3, 1, &(Error){0}));
+  SortedValues sorted = sort_values(values, 3, 3, 1);
   for (int rank = 0; rank < 9; rank++)
     assert_near(estimate_percentile(&sorted, 12.5 * rank).value, ascending[rank], 0);
   assert_near(estimate_percentile(&sorted, 70).value, INFINITY, 0);
@@ -73,8 +79,7 @@ static void ties_zeros_and_infinities_keep_their_order(void **state) {
 static void a_percentiles_interval_is_from_its_spread_over_drops(void **state) {
   (void)state;
   float values[] = {9, 1, 0, 2, -5, 7, 3, 3, 50}; // the medians are 1, 2 and 3
-  SortedValues sorted;
-  assert_true(sort_values(&sorted, values, 3, 3, 1, &(Error){0}));
+  SortedValues sorted = sort_values(values, 3, 3, 1);
   assert_near(estimate_percentile(&sorted, 50).value, 3, 0);
   assert_near(estimate_percentile(&sorted, 50).ci95, 4.30265 / sqrt(3), 1e-4);
 }
