@@ -1,6 +1,7 @@
 """The manual names every key, dataset, command and option; its links resolve and its examples run."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,15 @@ from harness import ROOT, run, simulate
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = ["uma", "umi", "rma", "indoor", "two_sites"]
+STUDIES = ["schedulers", "link_adaptation", "ftp_load", "frequency_reuse", "uplink", "correlated_shadowing"]
+OPEN_LOOP = {"drops": 2, "slots": 1, "layout.rings": 0, "output": {"links": True, "samples": True}}
+CLOSED_LOOP = {
+    **OPEN_LOOP,
+    "direction": "uplink",
+    "link.model": "mcs",
+    "traffic.model": "ftp",
+    "output.histograms": True,
+}
 
 
 def prose(page: Path) -> str:
@@ -30,15 +40,14 @@ def test_every_key_is_documented():
     assert not keys - {part for span in code_spans("config.md") for part in span.split(".")}
 
 
-def test_every_dataset_is_documented():
-    datasets = simulate(
-        {"drops": 2, "slots": 1, "layout.rings": 0, "output": {"links": True, "samples": True}}
-    )
+@pytest.mark.parametrize("config", [OPEN_LOOP, CLOSED_LOOP], ids=["open_loop", "closed_loop"])
+def test_every_dataset_is_documented(config):
+    datasets = simulate(config)
     spans = code_spans("output.md")
     names = [span for span in spans if re.fullmatch(r"\w+", span)]
     documented = {span.replace("NAME", name) for span in spans for name in names}
     documented |= {f"{path}_ci95" for path in documented if path.startswith("/summary/")}
-    indices = {"drop", "slot", "ue", "sector", "rb"} & set(names)
+    indices = {"drop", "slot", "ue", "sector", "rb", "sinr_db", "mcs"} & set(names)
     assert not [path for path in datasets if f"/{path}" not in documented and Path(path).name not in indices]
 
 
@@ -63,3 +72,15 @@ def test_relative_links_resolve(page):
 def test_example_runs_without_a_warning(name, tmp_path):
     config = ROOT / "configs" / f"{name}.cfg"
     assert "warning" not in run("run", config, "--set", "slots=2", "-o", tmp_path / "out.h5").stderr
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_study_commands_run_without_a_warning(name, tmp_path):
+    config = ROOT / "configs" / f"{name}.cfg"
+    pattern = rf"^# +sectorsim run configs/{name}\.cfg -o (\S+)(.*)$"
+    commands = re.findall(pattern, config.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    assert len(commands) > 1
+    for output, options in commands:
+        brief = ["--set", "drops=1", "--set", "slots=2", "--threads", "1"]
+        result = run("run", config, *shlex.split(options), *brief, "-o", tmp_path / output)
+        assert "warning" not in result.stderr
