@@ -32,17 +32,18 @@ DEVICE void sum_lane(const KernelArgs &args, Warp warp, Sums &sums, uint32_t til
                      uint32_t pass) {
   const LinkRow *rows = args.step.links + first_row(tile, args.step.sector_count);
   const float *power = Sums::IS_SHAPED ? tile_power(&args.step, tile) + first_column(args) : nullptr;
+  const uint32_t last_row = Sums::IS_SHAPED ? args.step.interfering_sectors : args.step.sector_count;
   // The last lane never has more sectors than another, so it starts with the serving links.
   static_assert(SERVING_ROW == 0);
-  for (uint32_t row = sector_row(warp.lane) % LANES; row <= args.step.interfering_sectors; row += LANES) {
-    if (row + LANES <= args.step.interfering_sectors)
+  for (uint32_t row = sector_row(warp.lane) % LANES; row <= last_row; row += LANES) {
+    if (row + LANES <= last_row)
       asm volatile("prefetch.global.L1 [%0];" ::"l"(rows[row + LANES].to + threadIdx.x));
     sums.add_row(rows + row, Sums::IS_SHAPED ? power + row * power_stride(args.step.rbs) : nullptr,
                  args.step.batch.first_slot + slot, pass);
     // It runs once for the serving row. As an `if` it would be predicated, and cost every row its
     // instructions.
 #pragma unroll 1
-    for (uint32_t turn = row; turn <= SERVING_ROW; turn += args.step.rbs) {
+    for (uint32_t turn = row; turn <= SERVING_ROW; turn += args.step.sector_count) {
       sums.template write_to<false>(signal_tile<Sums>(args, warp), pass);
       sums.clear();
     }
@@ -84,7 +85,11 @@ template <class Sums> DEVICE void run_resident(const KernelArgs &args) {
   const Warp warp = this_warp();
   Sums sums(args);
   const uint32_t slots = args.step.batch.slots, pieces = batch_tiles(&args.step.batch) * slots;
-  for (uint32_t piece = blockIdx.x * MODULO + warp.modulo; piece < pieces; piece += gridDim.x * MODULO) {
+  // Neighbouring slots share their links, so they go to one block. With powers there is one slot, and
+  // perhaps few pieces, which then spread over the SMs first.
+  const uint32_t first =
+      Sums::IS_SHAPED ? warp.modulo * gridDim.x + blockIdx.x : blockIdx.x * MODULO + warp.modulo;
+  for (uint32_t piece = first; piece < pieces; piece += gridDim.x * MODULO) {
     uint32_t tile = uniform_value(piece / slots), slot = piece - tile * slots;
 #pragma unroll 1
     for (uint32_t pass = 0; pass < Sums::PASSES; pass++) {
@@ -100,6 +105,7 @@ template <class Sums> DEVICE void run_resident(const KernelArgs &args) {
 inline cudaError_t launch_resident(const void *function, const KernelArgs *args, uint32_t resident_blocks,
                                    cudaStream_t stream) {
   uint32_t pieces = batch_tiles(&args->step.batch) * args->step.batch.slots;
-  dim3 grid(min_u32(divide_up(pieces, MODULO), resident_blocks), 1, args->layout.column_tiles);
+  dim3 grid(min_u32(args->step.power ? pieces : divide_up(pieces, MODULO), resident_blocks), 1,
+            args->layout.column_tiles);
   return launch_blocks(function, grid, args, stream);
 }

@@ -127,6 +127,7 @@ def loop_cases(direction: str) -> list[Case]:
         case(
             f"{direction}, 275 RBs, table 2", f"{FAIR} carrier.resource_blocks=275 link.mcs_table=2", base=few
         ),
+        case(f"{direction}, many drops", f"{FAIR} {FTP} drops=41", base=few, sanitize=True),
         case(f"{direction}, crowded", f"{FAIR} layout.rings=0 ue.per_sector=101", base=base),
         case(f"{direction}, small memory limit", FAIR, "--memory-limit 400K", base),
         case(f"{direction}, little shared memory", FAIR, "--shared-memory 62K", base),

@@ -13,7 +13,7 @@ typedef struct {
   Fading fading;
   Batch batch;
   uint32_t sector_count, rbs;
-  uint32_t interfering_sectors; // all, or none for the signal alone
+  uint32_t interfering_sectors; // all; with powers, it may be none for the signal alone
   const LinkRow *links;
   ShannonLimits limits;
   // Exactly one of these two is given.
