@@ -45,16 +45,11 @@ DEVICE Warp this_warp() {
   return {index % LANES, index / LANES};
 }
 
-DEVICE void copy_to_shared(uint32_t offset, const uint4 *source, uint32_t bytes) {
-#pragma unroll 1
-  for (uint32_t i = thread_in_block(); i < bytes / sizeof(uint4); i += BLOCK_THREADS)
-    shared_at<uint4>(offset)[i] = __ldg(source + i);
-}
-
 DEVICE void stage_phasors(const KernelArgs &args) {
-  const SharedLayout &layout = args.layout;
-  copy_to_shared(layout.phasors, args.phasors + blockIdx.z * (layout.phasor_bytes / sizeof(uint4)),
-                 layout.phasor_bytes);
+  uint32_t count = args.layout.phasor_bytes / sizeof(uint4);
+#pragma unroll 1
+  for (uint32_t i = thread_in_block(); i < count; i += BLOCK_THREADS)
+    shared_at<uint4>(args.layout.phasors)[i] = __ldg(args.phasors + blockIdx.z * count + i);
 }
 
 DEVICE uint32_t first_column(const KernelArgs &args) {
@@ -84,6 +79,14 @@ struct ProcessTable {
 
 DEVICE ProcessTable process_of(const KernelArgs &args) {
   return {args.process, args.layout.process};
+}
+
+template <uint32_t THREADS = BLOCK_THREADS>
+DEVICE void stage_process(const ProcessTable &process, uint32_t thread) {
+#pragma unroll 8
+  for (uint32_t first = 0; first < PROCESS_BYTES / sizeof(uint4); first += THREADS)
+    shared_at<uint4>(process.shared_offset)[first + thread] =
+        __ldg(reinterpret_cast<const uint4 *>(process.global) + first + thread);
 }
 
 // link_tap() as two halves. `place` comes from tap_place().

@@ -79,7 +79,7 @@ template <class Sums> DEVICE void run_resident(const KernelArgs &args) {
 
   stage_phasors(args);
   if (args.layout.holds_process)
-    copy_to_shared(args.layout.process, reinterpret_cast<const uint4 *>(args.process), PROCESS_BYTES);
+    stage_process(process_of(args), thread_in_block());
   __syncthreads();
 
   const Warp warp = this_warp();

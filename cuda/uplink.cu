@@ -42,8 +42,7 @@ template <bool SHARED_PROCESS>
 __global__ void __launch_bounds__(THREADS, 1)
     uplink(const __grid_constant__ UplinkStep step, const ProcessTable process) {
   if (SHARED_PROCESS) {
-    for (uint32_t i = threadIdx.x; i < PROCESS_BYTES / sizeof(uint4); i += THREADS)
-      shared_at<uint4>(process.shared_offset)[i] = __ldg(reinterpret_cast<const uint4 *>(process.global) + i);
+    stage_process<THREADS>(process, threadIdx.x);
     __syncthreads();
   }
   const size_t count = size_t(step.batch.drops) * step.sector_count * step.rbs;

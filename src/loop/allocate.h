@@ -57,27 +57,35 @@ MODEL int32_t next_in_turn(const Cell *cell, uint32_t index, bool cell_edge) {
   return (int32_t)member;
 }
 
-// The search starts further on for each slot and group, so ties take turns.
+// Negative for a UE that is no candidate.
+MODEL float member_metric(const Cell *cell, uint32_t member, RbGroup group, bool cell_edge) {
+  const UeState *ue = &cell->ues[member];
+  if (!is_candidate(cell, ue, group, cell_edge))
+    return -1.0f;
+  GroupRate rate = reported_rate(cell, ue, group);
+  return cell->rules->scheduler == MAX_RATE ? rate.capacity
+                                            : rate.usable / max_float(ue->average_rate, MIN_AVERAGE_RATE);
+}
+
+// UEs that tie take turns, by slot and group.
 MODEL int32_t best_by_metric(const Cell *cell, uint32_t index, bool cell_edge) {
   RbGroup group = cell->rules->bands.groups[index];
-  int32_t best = OWNER_NONE;
-  float best_metric = -1.0f;
-  uint32_t member = (cell->step->slot + index) % cell->ue_count;
-  for (uint32_t tried = 0; tried < cell->ue_count;
-       tried++, member = member + 1 < cell->ue_count ? member + 1 : 0) {
-    const UeState *ue = &cell->ues[member];
-    if (!is_candidate(cell, ue, group, cell_edge))
-      continue;
-    GroupRate rate = reported_rate(cell, ue, group);
-    float metric = cell->rules->scheduler == MAX_RATE
-                       ? rate.capacity
-                       : rate.usable / max_float(ue->average_rate, MIN_AVERAGE_RATE);
-    if (metric > best_metric) {
-      best = (int32_t)member;
+  uint32_t best = 0, ties = 0;
+  float best_metric = 0.0f;
+  for (uint32_t member = 0; member < cell->ue_count; member++) {
+    float metric = member_metric(cell, member, group, cell_edge);
+    if (metric > best_metric || (metric == best_metric && !ties)) {
+      best = member;
       best_metric = metric;
+      ties = 0;
     }
+    ties += metric == best_metric;
   }
-  return best;
+  if (!ties)
+    return OWNER_NONE;
+  for (uint32_t skip = ties > 1 ? (cell->step->slot + index) % ties : 0; skip > 0;)
+    skip -= member_metric(cell, ++best, group, cell_edge) == best_metric;
+  return (int32_t)best;
 }
 
 MODEL bool is_edge_band(const Cell *cell, RbGroup group) {
@@ -110,8 +118,9 @@ MODEL void claim_group(const Cell *cell, uint32_t index) {
   scratch->demand_bits[index] = has_queues(cell) ? expected_bits(cell, &cell->ues[member], group, rate) : 0;
 }
 
-// A UE that has won more than it can use keeps its best groups.
-MODEL bool claim_stands(const Cell *cell, uint32_t index) {
+// A UE that has won more than it can use keeps its best groups. Among equals it starts from a random one,
+// or the weak UEs of all sectors would meet at the same end of the band.
+MODEL bool claim_stands(const Cell *cell, uint32_t index, uint32_t start) {
   const Scratch *scratch = cell->scratch;
   const UeState *ue = &cell->ues[scratch->claimant[index]];
   uint32_t rbs = ue->rbs;
@@ -119,7 +128,7 @@ MODEL bool claim_stands(const Cell *cell, uint32_t index) {
   for (uint32_t other = 0; other < cell->rules->bands.group_count; other++)
     if (scratch->claimant[other] == scratch->claimant[index] &&
         (scratch->value[other] > scratch->value[index] ||
-         (scratch->value[other] == scratch->value[index] && other < index))) {
+         (scratch->value[other] == scratch->value[index] && other - start < index - start))) {
       rbs += cell->rules->bands.groups[other].rbs;
       bits += scratch->demand_bits[other];
     }
@@ -146,6 +155,7 @@ MODEL void allocate_groups(const Cell *cell) {
   Scratch *scratch = cell->scratch;
   uint32_t groups = cell->rules->bands.group_count;
   bool limited = cell->rules->uplink || has_queues(cell);
+  uint32_t start = limited ? uniform_below(cell_draw(cell, DRAW_LOAD, cell->sector).c, groups) : 0;
   for (;;) {
     FOR_SHARE (index, groups, cell->team)
       claim_group(cell, index);
@@ -154,7 +164,7 @@ MODEL void allocate_groups(const Cell *cell) {
     FOR_SHARE (index, groups, cell->team) {
       if (scratch->claimant[index] < 0)
         continue;
-      if (!limited || claim_stands(cell, index))
+      if (!limited || claim_stands(cell, index, start))
         scratch->owner[index] = scratch->claimant[index];
       else
         given_back = true;

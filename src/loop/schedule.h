@@ -121,6 +121,9 @@ MODEL void start_blocks(const Cell *cell) {
   FOR_SHARE (member, cell->ue_count, cell->team)
     if (starts_block(cell, member)) {
       UeState *ue = &cell->ues[member];
+      if (current_block(cell, member)
+              ->outage) // the outer loop does not hear of it, so its offset must not count
+        ue->mcs = 0;
       current_block(cell, member)->mcs = (uint8_t)ue->mcs;
       current_block(cell, member)->bits = take_bits(cell, ue, block_bits(&link->mcs[ue->mcs], ue->rbs));
     }
