@@ -1,0 +1,90 @@
+#include "import/sector_text.h"
+
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+enum { MAX_PATH_BYTES = 4096 };
+
+uint32_t hash_bytes(uint32_t hash, const void *bytes, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    hash = (hash ^ ((const unsigned char *)bytes)[i]) * 16777619u;
+  return hash;
+}
+
+static bool is_formula_error(const char *text) {
+  static const char *const errors[] = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"};
+  for (size_t i = 0; *text == '#' && i < COUNT_OF(errors); i++)
+    if (strcasecmp(text, errors[i]) == 0)
+      return true;
+  return false;
+}
+
+static bool append_name(const ListFile *list, Quantity quantity, Phrase *name, Error *error) {
+  const char *text = cell_text(list, quantity), *joint = *name->text && *text ? "-" : "";
+  if (is_formula_error(text))
+    return refuse_cell(list, quantity, error, "which is a spreadsheet's error, not a name.");
+  for (const char *c = text; *c; c++)
+    if ((unsigned char)*c < ' ')
+      return refuse_cell(list, quantity, error, "but a name cannot hold a line break or control character.");
+  if (strlen(name->text) + strlen(joint) + strlen(text) > MAX_NAME_BYTES)
+    return refuse_cell(list, quantity, error, "but a name may have at most %d bytes.", MAX_NAME_BYTES);
+  phrase_append(name, "%s%s", joint, text);
+  return true;
+}
+
+bool read_name(ListFile *list, Phrase *name, Error *error) {
+  *name = (Phrase){""};
+  if (cell_is_given(list, COLUMN_NAME))
+    return append_name(list, COLUMN_NAME, name, error);
+  return append_name(list, COLUMN_SITE_ID, name, error) && append_name(list, COLUMN_SECTOR_ID, name, error);
+}
+
+// Writes the path of the first file that `cell` could mean, starting from the folder of `beside`.
+static bool find_file(char path[MAX_PATH_BYTES], const char *cell, const char *beside) {
+  static const char *const endings[] = {"", ".msi", ".pln", ".MSI", ".PLN"};
+  const char *slash = beside && *cell != '/' ? strrchr(beside, '/') : NULL;
+  int folder_length = slash ? (int)(slash - beside) + 1 : 0;
+  for (size_t i = 0; i < COUNT_OF(endings); i++) {
+    if (snprintf(path, MAX_PATH_BYTES, "%.*s%s%s", folder_length, slash ? beside : "", cell, endings[i]) >=
+        MAX_PATH_BYTES)
+      return false;
+    for (char *backslash = path + folder_length; (backslash = strchr(backslash, '\\'));)
+      *backslash = '/';
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+      return true;
+  }
+  return false;
+}
+
+static const char *find_antenna(const ListFile *list, Scenario *scenario, Error *error) {
+  const char *cell = cell_text(list, COLUMN_ANTENNA);
+  const char *built_in = strcasecmp(cell, "3gpp") == 0        ? "3gpp"
+                         : strcasecmp(cell, "isotropic") == 0 ? "isotropic"
+                                                              : NULL;
+  if (built_in)
+    return scenario_keep_antenna(scenario, built_in, NULL, error);
+  char path[MAX_PATH_BYTES];
+  if (find_file(path, cell, list->table.path) || find_file(path, cell, scenario->path))
+    return scenario_keep_path(scenario, path, NULL, error);
+  blame_cell(
+      list, COLUMN_ANTENNA, error,
+      "but no such file lies beside the list or the config, with or without .msi or .pln. Give a path, "
+      "\"3gpp\" or \"isotropic\", or set layout.columns.antenna = \"none\" to ignore the column.");
+  return NULL;
+}
+
+bool read_antenna(ListFile *list, Scenario *scenario, AntennaCache *cache, const char **antenna,
+                  Error *error) {
+  if (!cell_is_given(list, COLUMN_ANTENNA))
+    return true;
+  const char *cell = cell_text(list, COLUMN_ANTENNA);
+  size_t i = hash_bytes(FIRST_HASH, cell, strlen(cell)) % COUNT_OF(cache->slots);
+  if (!cache->slots[i].cell || strcmp(cache->slots[i].cell, cell) != 0) {
+    cache->slots[i].antenna = find_antenna(list, scenario, error);
+    cache->slots[i].cell = cache->slots[i].antenna ? scenario_keep_text(scenario, cell, error) : NULL;
+  }
+  *antenna = cache->slots[i].antenna;
+  return cache->slots[i].cell != NULL;
+}

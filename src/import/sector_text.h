@@ -1,0 +1,27 @@
+// The cells of a sector's row that are not numbers: its name and its antenna.
+#ifndef SECTORSIM_IMPORT_SECTOR_TEXT_H
+#define SECTORSIM_IMPORT_SECTOR_TEXT_H
+
+#include "import/cells.h"
+
+enum { MAX_NAME_BYTES = 255 };
+
+// Antenna cells seen before, so that a file is not looked for again with each row. Starts zeroed.
+typedef struct {
+  struct {
+    const char *cell, *antenna;
+  } slots[4096];
+} AntennaCache;
+
+// Empty if the row has none.
+bool read_name(ListFile *list, Phrase *name, Error *error);
+
+// Leaves `antenna` alone if the cell is empty.
+bool read_antenna(ListFile *list, Scenario *scenario, AntennaCache *cache, const char **antenna,
+                  Error *error);
+
+// FNV-1a, continued from `hash`.
+uint32_t hash_bytes(uint32_t hash, const void *bytes, size_t count);
+#define FIRST_HASH 2166136261u
+
+#endif
