@@ -12,6 +12,7 @@ PY = $$(make/setup which-python)
 
 include make/build.mk
 include make/checks.mk
+include make/fuzz.mk
 
 .PHONY: all run clean help
 all: $(BUILD)/sectorsim

@@ -1,19 +1,38 @@
-// The drop step, a thread for each UE.
+// The large-scale steps: a thread for each UE or pixel, and for each tile of UEs and sector of the matrix.
 #include "cuda/kernel.h"
+#include "model/map.h"
+#include "model/matrix.h"
 
 namespace {
 
 constexpr uint32_t THREADS = 128;
 
-__global__ void __launch_bounds__(THREADS) drop(const __grid_constant__ DropStep step) {
+__global__ void __launch_bounds__(THREADS, 4) drop(const __grid_constant__ DropStep step) {
   uint32_t receiver = blockIdx.x * THREADS + threadIdx.x;
   if (receiver < batch_tiles(&step.batch) * TILE_UES)
     drop_receiver(&step, receiver);
 }
 
+__global__ void __launch_bounds__(THREADS, 4) map(const __grid_constant__ DropStep step) {
+  uint32_t pixel = blockIdx.x * THREADS + threadIdx.x;
+  if (pixel < step.batch.ues)
+    map_pixel(&step, pixel);
+}
+
+// Neighbouring threads add to neighbouring sums.
+__global__ void __launch_bounds__(THREADS, 8) matrix(const __grid_constant__ DropStep step, size_t count) {
+  size_t at = size_t(blockIdx.x) * THREADS + threadIdx.x;
+  if (at < count)
+    add_to_matrix(&step, uint32_t(at / step.world.sector_count), uint32_t(at % step.world.sector_count));
+}
+
 } // namespace
 
 cudaError_t launch_drop(const DropStep *step, cudaStream_t stream) {
-  drop<<<divide_up(batch_tiles(&step->batch) * TILE_UES, THREADS), THREADS, 0, stream>>>(*step);
+  uint32_t tiles = batch_tiles(&step->batch);
+  (is_map_step(step) ? map : drop)<<<divide_up(tiles * TILE_UES, THREADS), THREADS, 0, stream>>>(*step);
+  size_t count = size_t(tiles) * step->world.sector_count;
+  if (step->matrix)
+    matrix<<<uint32_t((count + THREADS - 1) / THREADS), THREADS, 0, stream>>>(*step, count);
   return cudaGetLastError();
 }

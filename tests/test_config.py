@@ -270,4 +270,4 @@ def test_the_resolved_text_reruns_the_job(tmp_path, config):
 
 @pytest.mark.parametrize("path", sorted((ROOT / "configs").rglob("*.cfg")), ids=lambda path: path.name)
 def test_every_shipped_config_is_clean(path):
-    assert check(path).stderr == ""
+    assert "warning" not in check(path).stderr

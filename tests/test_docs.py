@@ -47,7 +47,7 @@ def test_every_dataset_is_documented(config):
     names = [span for span in spans if re.fullmatch(r"\w+", span)]
     documented = {span.replace("NAME", name) for span in spans for name in names}
     documented |= {f"{path}_ci95" for path in documented if path.startswith("/summary/")}
-    indices = {"drop", "slot", "ue", "sector", "rb", "sinr_db", "mcs"} & set(names)
+    indices = {"drop", "slot", "ue", "sector", "rb", "sinr_db", "mcs", "interferer", "pair"} & set(names)
     assert not [path for path in datasets if f"/{path}" not in documented and Path(path).name not in indices]
 
 

@@ -3,6 +3,8 @@
 import itertools
 from dataclasses import dataclass
 
+from program import ROOT
+
 PROFILES = [
     "none",
     "flat",
@@ -151,4 +153,38 @@ CLOSED_LOOP = [
     case("shadowing correlated between sites", "propagation.site_correlation=0.5"),
 ]
 
-CASES = FULL_LOAD + CLOSED_LOOP
+TOWN = str(ROOT / "configs" / "town.cfg")
+MAP = "map.pixel_m=97"
+
+OWN_NETWORKS = [
+    Case(
+        "town, antenna files",
+        ("drops=2", "slots=3", "output.links=true", "output.samples=true"),
+        command=("run", TOWN),
+    ),
+    Case(
+        "town, tilted",
+        ("slots=0", "sector[1].mechanical_tilt_deg=7", "sector.pattern_rotation=anticlockwise"),
+        command=("run", TOWN),
+    ),
+    Case("map of the town", (MAP,), sanitize=True, command=("map", TOWN)),
+    Case("map, one pixel", ("map.width_pixels=1", "map.height_pixels=1"), command=("map",)),
+    Case("map, speckled, small memory limit", (MAP,), ("--memory-limit", "5K"), command=("map",)),
+    Case(
+        "map, correlated", (MAP, "layout.rings=1", "propagation.spatial_correlation=true"), command=("map",)
+    ),
+    *(
+        case(
+            f"{model}, {environment}",
+            f"propagation.model={model} propagation.environment={environment} carrier.frequency_ghz={ghz}",
+        )
+        for model, environment, ghz in (
+            ("okumura_hata", "large_city", 0.2),
+            ("okumura_hata", "suburban", 0.9),
+            ("cost231_hata", "large_city", 1.8),
+            ("cost231_hata", "open", 1.8),
+        )
+    ),
+]
+
+CASES = FULL_LOAD + CLOSED_LOOP + OWN_NETWORKS

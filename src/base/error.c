@@ -22,11 +22,29 @@ void *allocate(size_t count, size_t size, Error *error) {
   return memory;
 }
 
+static void print_line(const char *kind, const char *format, va_list arguments) {
+  fputs(kind, stderr);
+  vfprintf(stderr, format, arguments);
+  fputc('\n', stderr);
+}
+
 void warn(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  fputs("warning: ", stderr);
-  vfprintf(stderr, format, arguments);
-  fputc('\n', stderr);
+  print_line("warning: ", format, arguments);
+  va_end(arguments);
+}
+
+static bool notes_silenced;
+
+void silence_notes(bool silenced) {
+  notes_silenced = silenced;
+}
+
+void note(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  if (!notes_silenced)
+    print_line("note: ", format, arguments);
   va_end(arguments);
 }

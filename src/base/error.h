@@ -33,6 +33,10 @@ void *allocate(size_t count, size_t size, Error *error);
 // One line on stderr.
 void warn(const char *format, ...) PRINTF_LIKE(1);
 
+// The same for what is merely good to know, unless notes are silenced.
+void note(const char *format, ...) PRINTF_LIKE(1);
+void silence_notes(bool silenced);
+
 #ifdef __cplusplus
 }
 #endif

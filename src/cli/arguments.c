@@ -22,7 +22,7 @@ typedef struct {
 
 // clang-format off
 static const Option options[] = {
-  {"--output", "-o", "FILE", OPTION_OUTPUT, TEXT, AT(output), 0, 0, "where to write; by default the config's name with .h5"},
+  {"--output", "-o", "FILE", OPTION_OUTPUT, TEXT, AT(output), 0, 0, "where to write; by default it takes the config's name"},
   {"--force", NULL, NULL, OPTION_FORCE, FLAG, AT(force), 0, 0, "replace an existing output"},
   {"--ue", NULL, "N", OPTION_UE, WHOLE, AT(ue), 0, INT_MAX, "the UE, counted from 0"},
   {"--drop", NULL, "D", OPTION_UE, WHOLE, AT(drop), 0, INT_MAX, "the drop, counted from 0 (default 0)"},

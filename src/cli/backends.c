@@ -43,10 +43,10 @@ static void entry_as_json(Json *json, const BackendEntry *entry) {
 
 static bool list_backends(const Arguments *arguments, Error *error) {
   BackendEntry chosen;
-  Phrase note;
+  Phrase remark;
   Error why = {0}; // a backend that cannot run is a finding here, not a failure
   (void)error;
-  bool found = choose_backend("auto", &arguments->device, &chosen, &note, &why);
+  bool found = choose_backend("auto", &arguments->device, &chosen, &remark, &why);
   Json json = {0};
   if (arguments->json) {
     json_object(&json, NULL);

@@ -70,8 +70,8 @@ static bool bench(const Arguments *arguments, const Job *job, Error *error) {
   const BackendOptions *options = &arguments->device;
   Row rows[BACKEND_COUNT] = {0};
   size_t count = 0;
-  Phrase note;
-  if (!choose_backend(arguments->backend, options, &rows[0].entry, &note, error))
+  Phrase remark;
+  if (!choose_backend(arguments->backend, options, &rows[0].entry, &remark, error))
     return false;
   for (size_t index = 0; index < BACKEND_COUNT; index++) {
     BackendEntry entry = probe_backend(index, options);

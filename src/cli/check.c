@@ -6,9 +6,9 @@
 
 static bool check(const Arguments *arguments, const Job *job, Error *error) {
   BackendEntry entry;
-  Phrase note;
+  Phrase remark;
   Batch batch;
-  if (!choose_backend(arguments->backend, &arguments->device, &entry, &note, error) ||
+  if (!choose_backend(arguments->backend, &arguments->device, &entry, &remark, error) ||
       !plan_batches(job, entry.backend, &arguments->device, &batch, error))
     return false;
   double working = (double)working_bytes(job, &batch);

@@ -36,7 +36,7 @@ static void trace_links(Explanation *it) {
   it->attachment = no_attachment();
   for (uint32_t s = 0; s < world->sector_count; s++) {
     Path path = trace_path(world, &world->sectors[s], &dropped);
-    LinkBudget budget = link_budget(&world->sectors[s], &it->ue, &path);
+    LinkBudget budget = link_budget(world, &world->sectors[s], &it->ue, &path);
     consider_sector(&it->attachment, s, &budget, over_noise(budget.received_dbm, world->noise_dbm));
     it->links[s] = (TracedLink){s, path, budget};
   }
@@ -51,9 +51,10 @@ static double interference_dbm(const Explanation *it) {
 static void print_serving_link(const Explanation *it) {
   const TracedLink *link = &it->links[0];
   const Sector *sector = &it->job->world.sectors[link->sector];
-  printf("Serving sector %u, %.1f m away, %s (probability %.3f)\n", link->sector,
-         link->path.geometry.distance_2d_m, link->path.los ? "line of sight" : "no line of sight",
-         link->path.los_probability);
+  const char *name = it->job->layout.sectors[link->sector].name;
+  printf("Serving sector %u%s, %.1f m away, %s (probability %.3f)\n", link->sector,
+         name ? phrase(" (%s)", name).text : "", link->path.geometry.distance_2d_m,
+         link->path.los ? "line of sight" : "no line of sight", link->path.los_probability);
   printf("    path loss         %8.2f dB\n", link->path.path_loss_db);
   printf("  + penetration loss  %8.2f dB\n", it->ue.penetration_loss_db);
   printf("  + shadowing         %8.2f dB\n", link->path.shadowing_db);
@@ -152,6 +153,8 @@ static void link_as_json(Json *json, const char *name, const Explanation *it, co
   const Sector *sector = &it->job->world.sectors[link->sector];
   json_object(json, name);
   json_number(json, "sector", link->sector);
+  if (it->job->layout.sectors[link->sector].name)
+    json_text(json, "name", it->job->layout.sectors[link->sector].name);
   json_number(json, "distance_2d_m", link->path.geometry.distance_2d_m);
   json_number(json, "distance_3d_m", link->path.geometry.distance_3d_m);
   json_flag(json, "los", link->path.los);

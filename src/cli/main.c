@@ -5,8 +5,9 @@
 #include <errno.h>
 #include <signal.h>
 
-static const Command *const commands[] = {&run_command,     &check_command,    &explain_command,
-                                          &compare_command, &backends_command, &bench_command};
+static const Command *const commands[] = {&run_command,     &map_command,     &check_command,
+                                          &explain_command, &compare_command, &backends_command,
+                                          &bench_command};
 
 static void print_overview(FILE *out) {
   fputs("Usage: sectorsim COMMAND [OPTIONS]\n\nSimulates interference in a cellular network.\n\nCommands:\n",
@@ -40,6 +41,7 @@ static bool execute(const Command *command, const Arguments *arguments, Error *e
     return print_command_help(command), true;
   if (arguments->version)
     return print_version(), true;
+  silence_notes(arguments->quiet);
   if (command->without_job)
     return command->without_job(arguments, error);
   Job job;

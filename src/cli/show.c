@@ -7,6 +7,10 @@ static Phrase counted(uint32_t count, const char *noun) {
 }
 
 Phrase describe_size(const Job *job) {
+  const Grid *grid = &job->world.placement.grid;
+  if (job->is_map)
+    return phrase("%s, %u by %u pixels of %.4g m", counted(job->sectors, "sector").text, grid->columns,
+                  grid->rows, grid->pixel_width_m);
   return phrase("%s, %s, %s, %s of %s", counted(job->sectors, "sector").text, counted(job->ues, "UE").text,
                 counted(job->rbs, "RB").text, counted(job->drops, "drop").text,
                 counted(job->slots, "slot").text);
@@ -14,6 +18,11 @@ Phrase describe_size(const Job *job) {
 
 void size_as_json(Json *json, const Job *job) {
   json_number(json, "sectors", job->sectors);
+  if (job->is_map) {
+    json_number(json, "width_pixels", job->world.placement.grid.columns);
+    json_number(json, "height_pixels", job->world.placement.grid.rows);
+    return;
+  }
   json_number(json, "ues", job->ues);
   json_number(json, "resource_blocks", job->rbs);
   json_number(json, "drops", job->drops);
@@ -21,8 +30,21 @@ void size_as_json(Json *json, const Job *job) {
   json_number(json, "samples", job_samples(job));
 }
 
-void print_summary(const Summary *summary) {
-  printf("%-36s", "UEs");
+static void print_pairs(const Job *job, const Summary *summary) {
+  enum { SHOWN_PAIRS = 3 };
+  if (summary->pair_count)
+    printf("Worst interference, against the signal of the victim's UEs\n");
+  for (const SectorPair *pair = summary->pairs;
+       pair < summary->pairs + min_u32(summary->pair_count, SHOWN_PAIRS); pair++)
+    printf("  %-39s %.1f dB\n",
+           phrase("%s from %s", sector_label(&job->layout, pair->victim).text,
+                  sector_label(&job->layout, pair->interferer).text)
+               .text,
+           pair->interference_db);
+}
+
+void print_summary(const Job *job, const Summary *summary) {
+  printf("%-36s", job->is_map ? "Pixels" : "UEs");
   for (size_t i = 0; i < COUNT_OF(shown_percentiles); i++)
     printf(" %8d%%", shown_percentiles[i]);
   printf(" %9s\n", "mean");
@@ -42,6 +64,7 @@ void print_summary(const Summary *summary) {
            summary->has_intervals ? phrase(" +/- %.*f", decimals, figure->estimate.ci95).text : "",
            strcmp(figure->units, "1") ? phrase(" %s", figure->units).text : "");
   }
+  print_pairs(job, summary);
 }
 
 static void estimate_as_json(Json *json, const Summary *summary, const char *name, Estimate estimate) {
@@ -50,7 +73,25 @@ static void estimate_as_json(Json *json, const Summary *summary, const char *nam
     json_number(json, phrase("%s_ci95", name).text, estimate.ci95);
 }
 
-void summary_as_json(Json *json, const Summary *summary) {
+static void pairs_as_json(Json *json, const Job *job, const Summary *summary) {
+  json_array(json, "worst_pairs");
+  for (const SectorPair *pair = summary->pairs; pair < summary->pairs + summary->pair_count; pair++) {
+    json_object(json, NULL);
+    json_number(json, "victim", pair->victim);
+    json_number(json, "interferer", pair->interferer);
+    if (job->layout.has_names) {
+      json_text(json, "victim_name", sector_label(&job->layout, pair->victim).text);
+      json_text(json, "interferer_name", sector_label(&job->layout, pair->interferer).text);
+    }
+    json_number(json, "interference_db", pair->interference_db);
+    json_end(json);
+  }
+  json_end(json);
+}
+
+void summary_as_json(Json *json, const Job *job, const Summary *summary) {
+  if (job->has_matrix)
+    pairs_as_json(json, job, summary);
   for (size_t d = 0; d < summary->distribution_count; d++) {
     const Distribution *distribution = &summary->distributions[d];
     json_object(json, distribution->name);

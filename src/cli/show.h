@@ -8,7 +8,7 @@
 Phrase describe_size(const Job *job);
 void size_as_json(Json *json, const Job *job);
 
-void print_summary(const Summary *summary);
-void summary_as_json(Json *json, const Summary *summary);
+void print_summary(const Job *job, const Summary *summary);
+void summary_as_json(Json *json, const Job *job, const Summary *summary);
 
 #endif

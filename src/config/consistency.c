@@ -6,15 +6,6 @@
 #include "loop/rules.h"
 #include "model/propagation.h"
 
-// A default in `sector` is not idle while a listed sector uses it.
-static bool used_by_listed_sector(const Scenario *scenario, Scope scope, const Key *key) {
-  Value list = find_value(root_scope(scenario), "layout.sectors");
-  for (size_t i = 0; scope.base == &scenario->sector && i < scenario->layout.sectors.count; i++)
-    if (condition_holds(scenario, item_scope(list, i), key->when, NULL))
-      return true;
-  return false;
-}
-
 static bool report_idle(const Scenario *scenario, const config_setting_t *setting, const Key *key,
                         const Unmet *unmet, Error *error) {
   const config_setting_t *group = config_setting_parent(setting);
@@ -39,14 +30,13 @@ static bool check_conditions(const Scenario *scenario, const config_setting_t *g
     const config_setting_t *setting = config_setting_get_elem(group, (unsigned)i);
     Value value = find_value(scope, config_setting_name(setting));
     Unmet unmet;
-    if (!condition_holds(scenario, scope, value.key->when, &unmet)) {
-      if (!is_off(value) && !used_by_listed_sector(scenario, scope, value.key) &&
-          !report_idle(scenario, setting, value.key, &unmet, error))
+    if (!key_applies(scenario, scope, value.key, &unmet)) {
+      if (!is_off(value) && !report_idle(scenario, setting, value.key, &unmet, error))
         return false;
     } else if (value.key->type == KEY_GROUP) {
       if (!check_conditions(scenario, setting, group_scope(value), error))
         return false;
-    } else if (value.key->type == KEY_LIST) {
+    } else if (value.key->type == KEY_LIST && !value.key->sparse) {
       for (int item = 0; item < config_setting_length(setting); item++)
         if (!check_conditions(scenario, config_setting_get_elem(setting, (unsigned)item),
                               item_scope(value, (size_t)item), error))
@@ -56,20 +46,34 @@ static bool check_conditions(const Scenario *scenario, const config_setting_t *g
   return true;
 }
 
+// West may lie east of east, for an area that spans the 180th meridian.
+static bool check_area(const Scenario *scenario, const char *group, Error *error) {
+  Phrase in_m = phrase("%s.area_m", group), in_deg = phrase("%s.area_deg", group);
+  const double *metres = ((const List *)find_value(root_scope(scenario), in_m.text).at)->items;
+  const double *degrees = ((const List *)find_value(root_scope(scenario), in_deg.text).at)->items;
+  if (metres && (metres[0] >= metres[2] || metres[1] >= metres[3]))
+    return refuse_key(scenario, in_m.text, error, "is empty: it must be [x_min, y_min, x_max, y_max].");
+  return !degrees ||
+         (degrees[0] != degrees[2] && degrees[1] >= -90 && degrees[1] < degrees[3] && degrees[3] <= 90) ||
+         refuse_key(scenario, in_deg.text, error,
+                    "must be [west, south, east, north], with latitudes from -90 to 90.");
+}
+
 static bool check_layout(const Scenario *scenario, Error *error) {
   const LayoutSettings *layout = &scenario->layout;
   const UeSettings *ue = &scenario->ue;
   if (layout->type == LAYOUT_LIST && !layout->sectors.count)
     return refuse_key(scenario, "layout.type", error,
                       "needs layout.sectors = ( { x_m = 0; y_m = 0; }, ... );");
-  if (layout->type == LAYOUT_HEX && !ue->positions.count && ue->min_distance_m > layout->site_distance_m / 2)
+  if (layout->type == LAYOUT_HEX && !ue->positions.count && !ue->file &&
+      ue->min_distance_m > layout->site_distance_m / 2)
     return refuse_key(scenario, "ue.min_distance_m", error,
                       "leaves no room for UEs: it must be from 0 to %g, half of layout.site_distance_m (%s).",
                       layout->site_distance_m / 2, scenario_origin(scenario, "layout.site_distance_m").text);
-  const double *area = ue->area_m.items;
-  if (area && (area[0] >= area[2] || area[1] >= area[3]))
-    return refuse_key(scenario, "ue.area_m", error, "is empty: it must be [x_min, y_min, x_max, y_max].");
-  return true;
+  if (layout->type == LAYOUT_FILE && !layout->file)
+    return refuse_key(scenario, "layout.type", error, "needs layout.file = \"sectors.csv\";");
+  return check_area(scenario, "layout", error) && check_area(scenario, "ue", error) &&
+         check_area(scenario, "map", error);
 }
 
 static bool check_models(const Scenario *scenario, Error *error) {
@@ -78,22 +82,30 @@ static bool check_models(const Scenario *scenario, Error *error) {
     return refuse_key(scenario, "propagation.los", error,
                       "clashes with propagation.model = \"free_space\", which is always line of sight: it "
                       "must be \"always\" or left out.");
-  if (propagation->model == MODEL_LOG_DISTANCE && propagation->los == LOS_ALWAYS)
+  if (propagation->model >= MODEL_LOG_DISTANCE && propagation->los == LOS_ALWAYS)
     return refuse_key(scenario, "propagation.los", error,
-                      "clashes with propagation.model = \"log_distance\", which is never line of sight: it "
-                      "must be \"never\" or left out.");
+                      "clashes with propagation.model = %s, which is never line of sight: it "
+                      "must be \"never\" or left out.",
+                      scenario_value(scenario, "propagation.model").text);
   if (scenario->link.model == LINK_SHANNON && scenario->link.min_sinr_db > scenario->link.max_sinr_db)
     return refuse_key(scenario, "link.min_sinr_db", error,
                       "must be at most link.max_sinr_db, which is %g (%s).", scenario->link.max_sinr_db,
                       scenario_origin(scenario, "link.max_sinr_db").text);
 
-  double frequency_ghz = scenario->carrier.frequency_ghz,
-         highest_ghz = propagation->model == MODEL_RMA ? 30 : 100;
-  if (propagation->model <= MODEL_INH && (frequency_ghz < 0.5 || frequency_ghz > highest_ghz))
-    warn("%s: TR 38.901 gives %s for 0.5 to %g GHz; it is applied as it is at %g GHz",
-         scenario_origin(scenario, "carrier.frequency_ghz").text,
-         scenario_value(scenario, "propagation.model").text, highest_ghz, frequency_ghz);
   return true;
+}
+
+void warn_of_frequency(const Scenario *scenario) {
+  static const double ranges_ghz[][2] = {
+      [MODEL_UMA] = {0.5, 100},           [MODEL_UMI] = {0.5, 100},       [MODEL_RMA] = {0.5, 30},
+      [MODEL_INH] = {0.5, 100},           [MODEL_FREE_SPACE] = {0, 100},  [MODEL_LOG_DISTANCE] = {0, 100},
+      [MODEL_OKUMURA_HATA] = {0.15, 1.5}, [MODEL_COST231_HATA] = {1.5, 2}};
+  const double *range = ranges_ghz[scenario->propagation.model],
+               frequency_ghz = scenario->carrier.frequency_ghz;
+  if (frequency_ghz < range[0] || frequency_ghz > range[1])
+    warn("%s: propagation.model = %s is made for %g to %g GHz; it is applied as it is at %g GHz",
+         scenario_origin(scenario, "carrier.frequency_ghz").text,
+         scenario_value(scenario, "propagation.model").text, range[0], range[1], frequency_ghz);
 }
 
 // These need to know which UE has each RB.

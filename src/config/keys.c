@@ -17,7 +17,10 @@
   KEY(KEY_LIST, member), .members = (keys), .item_size = sizeof(item), .high = (most)
 
 #define FAR_M 1e7
-#define DROPPED "ue.positions=none"
+#define DROPPED "ue.file=none & ue.positions=none"
+#define FROM_FILE "layout.type=file"
+#define EMPIRICAL "model=log_distance|okumura_hata|cost231_hata"
+#define AREA(member, limit) KEY(KEY_NUMBERS, member), .count = 4, .low = -(limit), .high = (limit)
 #define SCHEDULED "scheduler.type!=equal_share"
 #define COLUMN "antenna=3gpp"
 #define IN_UPLINK "direction=uplink"
@@ -34,8 +37,11 @@ static const Key carrier_keys[] = {
 #undef OWNER
 
 #define OWNER SectorSettings
-enum { PLACING_KEYS = 4 }; // the first ones, which only a listed sector has
+// An override has all these keys, a listed sector all but the first, and the group `sector` all but six.
+enum { OVERRIDE_KEYS = 1, PLACING_KEYS = 6 };
 static const Key sector_keys[] = {
+    {WHOLE(index, NAN, 0, MAX_SECTORS - 1)},
+    {KEY(KEY_TEXT, name)},
     {NUMBER(x_m, NAN, -FAR_M, FAR_M), .required = true},
     {NUMBER(y_m, NAN, -FAR_M, FAR_M), .required = true},
     {NUMBER(azimuth_deg, 0, -360, 360)},
@@ -44,7 +50,8 @@ static const Key sector_keys[] = {
     {NUMBER(power_dbm, 46, -100, 90)},
     {NUMBER(noise_figure_db, 5, 0, 50), .when = IN_UPLINK},
     {NUMBER(feeder_loss_db, 0, 0, 100)},
-    {CHOICE(antenna, "3gpp", "isotropic")},
+    {KEY(KEY_ANTENNA, antenna), .text = "3gpp"},
+    {CHOICE(pattern_rotation, "clockwise", "anticlockwise"), .when = "antenna!=3gpp|isotropic"},
     {WHOLE(elements, 10, 1, 128), .when = COLUMN},
     {NUMBER(electrical_tilt_deg, 12, -90, 90), .when = COLUMN},
     {NUMBER(mechanical_tilt_deg, 0, -90, 90), .when = "antenna!=isotropic"},
@@ -59,15 +66,44 @@ static const Key sector_keys[] = {
 };
 #undef OWNER
 
+#define OWNER ColumnSettings
+enum { SECTOR_COLUMNS = 9 }; // the first ones, which a list of UEs does not have
+static const Key column_keys[] = {
+    {KEY(KEY_TEXT, name)},
+    {KEY(KEY_TEXT, antenna)},
+    {KEY(KEY_TEXT, azimuth_deg)},
+    {KEY(KEY_TEXT, power_dbm)},
+    {KEY(KEY_TEXT, feeder_loss_db)},
+    {KEY(KEY_TEXT, electrical_tilt_deg)},
+    {KEY(KEY_TEXT, mechanical_tilt_deg)},
+    {KEY(KEY_TEXT, frequency_mhz)},
+    {KEY(KEY_TEXT, earfcn)},
+    {KEY(KEY_TEXT, x_m)},
+    {KEY(KEY_TEXT, y_m)},
+    {KEY(KEY_TEXT, latitude)},
+    {KEY(KEY_TEXT, longitude)},
+    {KEY(KEY_TEXT, height_m)},
+    {0},
+};
+#undef OWNER
+
 #define OWNER LayoutSettings
 static const Key layout_keys[] = {
-    {CHOICE(type, "hex", "indoor", "list")},
+    {CHOICE(type, "hex", "indoor", "list", "file")},
     {WHOLE(rings, 2, 0, 100), .when = "type=hex", .clashes = true},
     {NUMBER(site_distance_m, 500, 1, 50000), .when = "type=hex|indoor", .clashes = true},
     {WHOLE(sectors_per_site, 3, 1, 6), CHOICES("1", "3", "6"), .when = "type=hex|indoor", .clashes = true},
     {FLAG(wrap_around, true), .when = "type=hex", .clashes = true},
-    {LIST(sectors, sector_keys, SectorSettings, MAX_SECTORS), .low = 1, .inherits = "sector",
+    {LIST(sectors, sector_keys + OVERRIDE_KEYS, SectorSettings, MAX_SECTORS), .low = 1, .inherits = "sector",
      .when = "type=list", .clashes = true},
+    {KEY(KEY_PATH, file), .when = FROM_FILE, .clashes = true},
+    {GROUP(columns, column_keys), .when = FROM_FILE, .clashes = true},
+    {GROUP(units, column_keys + 2), .when = FROM_FILE, .clashes = true},
+    {AREA(area_m, FAR_M), .when = FROM_FILE, .clashes = true},
+    {AREA(area_deg, 180), .when = FROM_FILE " & area_m=none", .clashes = true},
+    {NUMBER(carrier_mhz, NAN, 100, 1e5), .when = FROM_FILE, .clashes = true},
+    {WHOLE(earfcn, NAN, 0, 262143), .when = FROM_FILE " & carrier_mhz=none", .clashes = true},
+    {LIST(overrides, sector_keys, SectorSettings, MAX_SECTORS), .sparse = true},
     {0},
 };
 #undef OWNER
@@ -92,26 +128,32 @@ static const Key ue_keys[] = {
     {NUMBER(noise_figure_db, 9, 0, 50)},
     {NUMBER(max_power_dbm, 23, -50, 60), .when = IN_UPLINK},
     {NUMBER(acs_db, 33, 0, 300), .when = "interferers=given"},
-    {KEY(KEY_NUMBERS, area_m), .count = 4, .low = -FAR_M, .high = FAR_M,
-     .when = DROPPED " & layout.type!=hex|indoor", .clashes = true},
-    {LIST(positions, position_keys, PositionSettings, MAX_UES), .low = 1, .inherits = "ue"},
+    {AREA(area_m, FAR_M), .when = DROPPED " & layout.type!=hex|indoor", .clashes = true},
+    {AREA(area_deg, 180), .when = DROPPED " & " FROM_FILE " & area_m=none", .clashes = true},
+    {LIST(positions, position_keys, PositionSettings, MAX_UES), .low = 1, .inherits = "ue",
+     .when = "file=none", .clashes = true},
+    {KEY(KEY_PATH, file)},
+    {GROUP(columns, column_keys + SECTOR_COLUMNS), .when = "file!=none", .clashes = true},
+    {GROUP(units, column_keys + SECTOR_COLUMNS), .when = "file!=none", .clashes = true},
     {0},
 };
 #undef OWNER
 
 #define OWNER PropagationSettings
 static const Key propagation_keys[] = {
-    {CHOICE(model, "uma", "umi", "rma", "inh", "free_space", "log_distance")},
+    {CHOICE(model, "uma", "umi", "rma", "inh", "free_space", "log_distance", "okumura_hata", "cost231_hata")},
     {CHOICE(los, "random", "always", "never")},
     {FLAG(shadowing, true), .when = "model!=free_space"},
     {CHOICE(office, "open", "mixed"), .when = "model=inh"},
+    {CHOICE(environment, "medium_city", "large_city", "suburban", "open"),
+     .when = "model=okumura_hata|cost231_hata"},
     // TR 38.901 Table 7.4.1-1
     {NUMBER(building_height_m, 5, 5, 50), .when = "model=rma"},
     {NUMBER(street_width_m, 20, 5, 50), .when = "model=rma"},
     {NUMBER(exponent, 3.5, 1, 10), .when = "model=log_distance"},
     {NUMBER(reference_distance_m, 1, 1, 10000), .when = "model=log_distance"},
     {NUMBER(reference_loss_db, NAN, 0, 250), .when = "model=log_distance"},
-    {NUMBER(shadowing_sigma_db, 8, 0, 20), .when = "model=log_distance & shadowing=true"},
+    {NUMBER(shadowing_sigma_db, 8, 0, 20), .when = EMPIRICAL " & shadowing=true"},
     {FLAG(spatial_correlation, false), .when = "model!=free_space"},
     {NUMBER(shadowing_correlation_m, NAN, 1, 10000),
      .when = "model!=free_space & shadowing=true & spatial_correlation=true"},
@@ -191,9 +233,22 @@ static const Key uplink_keys[] = {
 };
 #undef OWNER
 
+#define OWNER MapSettings
+static const Key map_keys[] = {
+    {AREA(area_m, FAR_M)},
+    {AREA(area_deg, 180), .when = FROM_FILE " & area_m=none", .clashes = true},
+    {NUMBER(pixel_m, NAN, 0.01, 1e5)},
+    {WHOLE(width_pixels, NAN, 1, 30000), .when = "pixel_m=none", .clashes = true},
+    {WHOLE(height_pixels, NAN, 1, 30000), .when = "pixel_m=none", .clashes = true},
+    {NUMBER(server_margin_db, 6, 0, 100)},
+    {0},
+};
+#undef OWNER
+
 #define OWNER OutputSettings
 static const Key output_keys[] = {
     {FLAG(links, false)},
+    {FLAG(interference_matrix, true)},
     {FLAG(samples, false), .when = "slots!=0", .clashes = true},
     {FLAG(histograms, false), .when = "slots!=0", .clashes = true},
     {0},
@@ -219,6 +274,7 @@ const Key root_keys[] = {
     {GROUP(reuse, reuse_keys)},
     {GROUP(uplink, uplink_keys)},
     {LIST(interferers, position_keys, PositionSettings, 0)},
+    {GROUP(map, map_keys)},
     {GROUP(output, output_keys)},
     {0},
 };
@@ -247,7 +303,7 @@ const Preset presets[] = {
     {"layout.type=indoor", "ue.min_distance_m", 0},
     // Table 7.5-6
     {"propagation.model=rma|inh", "fading.k_factor_db", 7},
-    {"propagation.model=free_space|log_distance", "ue.indoor_fraction", 0},
+    {"propagation.model=free_space|log_distance|okumura_hata|cost231_hata", "ue.indoor_fraction", 0},
     // TR 36.942 Annex A, and TS 38.306 clause 4.1.2
     {IN_UPLINK, "scheduler.type", ROUND_ROBIN},
     {IN_UPLINK, "link.efficiency", 0.4},

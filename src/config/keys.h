@@ -9,6 +9,9 @@ typedef enum {
   KEY_NUMBER,  // double
   KEY_FLAG,    // bool
   KEY_CHOICE,  // Choice
+  KEY_TEXT,    // const char *
+  KEY_PATH,    // the same, made absolute
+  KEY_ANTENNA, // a path, or a built-in antenna's name
   KEY_NUMBERS, // List of double
   KEY_GROUP,   // a struct of `members`
   KEY_LIST,    // List of such structs
@@ -19,9 +22,11 @@ struct Key {
   const char *name; // NULL ends a table
   KeyType type;
   bool clashes;  // giving it when it has no effect is an error, not just a warning
+  bool sparse;   // a list whose items have no defaults
   bool required; // in a list's item
   size_t offset;
   double fallback;            // the default; NAN for none
+  const char *text;           // the default of a text
   double low, high;           // of a value; for KEY_LIST, of the count
   const char *const *choices; // ends with NULL; a KEY_WHOLE may have them too
   // When the key has an effect, as "key=this|that & key!=other". A key is sought among its siblings first.

@@ -101,6 +101,22 @@ static char *trim(char *text) {
   return text;
 }
 
+// sector[3] or sector[NAME] stands for a new item of layout.overrides.
+static config_setting_t *override_sector(config_setting_t *root, const char *which, const char *argument,
+                                         Error *error) {
+  config_setting_t *layout = descend(root, (char[]){"layout"}, argument, error);
+  config_setting_t *list = layout ? config_setting_get_member(layout, "overrides") : NULL;
+  list = list || !layout ? list : add_setting(layout, "overrides", CONFIG_TYPE_LIST, argument);
+  config_setting_t *item =
+      list && config_setting_is_list(list) ? add_setting(list, NULL, CONFIG_TYPE_GROUP, argument) : NULL;
+  bool by_index = *which && !which[strspn(which, "0123456789")];
+  if (item && put_value(item, by_index ? "index" : "name",
+                        by_index || *which == '"' ? which : phrase("\"%s\"", which).text, argument, error))
+    return item;
+  error_set(error, STATUS_BAD_INPUT, "--set %s: layout.overrides must be a list", argument);
+  return NULL;
+}
+
 bool apply_override(config_t *tree, const char *argument, Error *error) {
   size_t key_length = strcspn(argument, "="), size = strlen(argument) + 1;
   if (!key_length || !argument[key_length])
@@ -112,6 +128,12 @@ bool apply_override(config_t *tree, const char *argument, Error *error) {
   copy[key_length] = '\0';
   config_setting_t *parent = config_root_setting(tree);
   char *name = trim(copy);
+  char *bracket = strncmp(name, "sector[", strlen("sector[")) == 0 ? strrchr(name, ']') : NULL;
+  if (bracket && bracket[1] == '.') {
+    *bracket = '\0';
+    parent = override_sector(parent, name + strlen("sector["), argument, error);
+    name = bracket + 2;
+  }
   for (char *dot; parent && (dot = strchr(name, '.')); name = dot + 1) {
     *dot = '\0';
     parent = descend(parent, name, argument, error);

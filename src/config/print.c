@@ -3,9 +3,26 @@
 
 #include <string.h>
 
+static void print_value(Value value, FILE *out) {
+  if (is_text(value.key)) {
+    fputc('"', out);
+    for (const unsigned char *c = *(const unsigned char **)value.at; *c; c++)
+      fprintf(out, *c < ' ' ? "\\x%02x" : *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
+    fputc('"', out);
+  } else if (value.key->type == KEY_NUMBERS) { // a phrase might not hold them all
+    const List *list = value.at;
+    for (size_t i = 0; i < list->count; i++)
+      fprintf(out, "%s%s", i ? ", " : "(", phrase_number(((const double *)list->items)[i]).text);
+    fputs(")", out);
+  } else {
+    fputs(spell_value(value).text, out);
+  }
+}
+
 static bool is_printed(const Scenario *scenario, Scope scope, const Key *key) {
   Value value = value_in(scope, key);
-  if (is_absent(value) || !condition_holds(scenario, scope, key->when, NULL))
+  Unmet unmet;
+  if (is_absent(value) || !key_applies(scenario, scope, key, &unmet))
     return false;
   if (key->type != KEY_GROUP)
     return true;
@@ -20,13 +37,16 @@ static void print_item(const Scenario *scenario, const Key *list, Scope item, FI
   Scope parent = list->inherits ? group_scope(find_value(root_scope(scenario), list->inherits)) : item;
   fputs("{", out);
   for (const Key *key = item.keys; key->name; key++) {
-    if (!is_printed(scenario, item, key))
+    if (list->sparse ? is_absent(value_in(item, key)) : !is_printed(scenario, item, key))
       continue;
     Phrase spelling = spell_value(value_in(item, key));
     Value inherited = list->inherits ? find_value(parent, key->name) : (Value){NULL, NULL};
     if (!inherited.key || !is_printed(scenario, parent, inherited.key) ||
-        strcmp(spell_value(inherited).text, spelling.text) != 0)
-      fprintf(out, " %s = %s;", key->name, spelling.text);
+        strcmp(spell_value(inherited).text, spelling.text) != 0) {
+      fprintf(out, " %s = ", key->name);
+      print_value(value_in(item, key), out);
+      fputc(';', out);
+    }
   }
   fputs(" }", out);
 }
@@ -47,13 +67,8 @@ static void print_scope(const Scenario *scenario, Scope scope, int indent, FILE 
         print_item(scenario, key, item_scope(value, i), out);
       }
       fprintf(out, "\n%*s)", indent, "");
-    } else if (key->type == KEY_NUMBERS) { // a phrase might not hold them all
-      const List *list = value.at;
-      for (size_t i = 0; i < list->count; i++)
-        fprintf(out, "%s%s", i ? ", " : "(", phrase_number(((const double *)list->items)[i]).text);
-      fputs(")", out);
     } else {
-      fputs(spell_value(value).text, out);
+      print_value(value, out);
     }
     fputs(";\n", out);
   }

@@ -3,9 +3,11 @@
 #include "config/syntax.h"
 #include "config/values.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
   Scenario *scenario;
@@ -110,6 +112,25 @@ static bool read_numbers(const Reader *reader, const config_setting_t *setting, 
   return true;
 }
 
+// A path given with --set starts from the current folder, as the shell completes it, if it is found there.
+static bool read_text(const Reader *reader, const config_setting_t *setting, Value value) {
+  const char *text = config_setting_get_string(setting), **target = value.at;
+  bool numeral = config_setting_type(setting) == CONFIG_TYPE_INT64 && value.key->type == KEY_TEXT;
+  if (!numeral && (!text || !*text))
+    return false;
+  const char *beside =
+      text && is_overridden(setting) && access(text, F_OK) == 0 ? NULL : reader->scenario->path;
+  *target =
+      value.key->type == KEY_TEXT
+          ? scenario_keep_text(reader->scenario, numeral ? spell_setting(setting).text : text, reader->error)
+      : value.key->type == KEY_PATH ? scenario_keep_path(reader->scenario, text, beside, reader->error)
+                                    : scenario_keep_antenna(reader->scenario, text, beside, reader->error);
+  if (*target && **target == '/' && value.key->type != KEY_TEXT && access(*target, R_OK) != 0)
+    return refuse_value(reader, setting, legal_values(value.key).text,
+                        phrase(" Cannot read %s: %s.", *target, strerror(errno)).text);
+  return *target != NULL;
+}
+
 static bool read_group(const Reader *reader, const config_setting_t *group, Scope scope);
 
 static bool read_setting(const Reader *reader, const config_setting_t *setting, Value value) {
@@ -123,6 +144,10 @@ static bool read_setting(const Reader *reader, const config_setting_t *setting, 
     return config_setting_type(setting) == CONFIG_TYPE_BOOL;
   case KEY_CHOICE:
     return read_choice(reader, setting, value);
+  case KEY_TEXT:
+  case KEY_PATH:
+  case KEY_ANTENNA:
+    return read_text(reader, setting, value);
   case KEY_NUMBERS:
     return read_numbers(reader, setting, value);
   case KEY_GROUP:
@@ -148,13 +173,18 @@ static bool read_group(const Reader *reader, const config_setting_t *group, Scop
 static bool read_item(const Reader *reader, const config_setting_t *setting, const Key *list, Scope item) {
   if (!config_setting_is_group(setting))
     return refuse_value(reader, setting, "a group, as in { x_m = 0; y_m = 0; }", "");
-  set_defaults(item);
+  if (list->sparse)
+    set_absent(item);
+  else
+    set_defaults(item);
   if (list->inherits)
     inherit_values(item, group_scope(find_value(root_scope(reader->scenario), list->inherits)));
   if (!read_group(reader, setting, item))
     return false;
+  if (config_setting_get_member(setting, "electrical_tilt_deg"))
+    ((SectorSettings *)item.base)->states_tilt = true;
   for (const Key *key = item.keys; key->name; key++)
-    if (key->required && !config_setting_get_member(setting, key->name))
+    if (key->required && !list->sparse && !config_setting_get_member(setting, key->name))
       return refuse(reader->error, "%s: %s lacks %s, which must be %s.",
                     setting_origin(setting, reader->scenario->path).text, setting_name(setting).text,
                     key->name, legal_values(key).text);

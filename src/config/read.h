@@ -10,4 +10,6 @@ bool read_values(Scenario *scenario, Error *error);
 // Refuses settings that contradict each other, and warns of those that have no effect.
 bool check_consistency(const Scenario *scenario, Error *error);
 
+void free_kept_texts(Scenario *scenario);
+
 #endif

@@ -34,6 +34,7 @@ void scenario_free(Scenario *scenario) {
   if (scenario->tree)
     config_destroy(scenario->tree);
   free(scenario->tree);
+  free_kept_texts(scenario);
   *scenario = (Scenario){0};
 }
 
@@ -56,4 +57,24 @@ void scenario_blame(const Scenario *scenario, const char *key, Error *error, con
   va_end(arguments);
   error_set(error, STATUS_BAD_INPUT, "%s: %s = %s %s", scenario_origin(scenario, key).text, key,
             scenario_value(scenario, key).text, rest);
+}
+
+bool scenario_gives(const Scenario *scenario, const char *key) {
+  return config_lookup(scenario->tree, key) != NULL;
+}
+
+static Scope sector_scope(const SectorSettings *sector) {
+  return (Scope){find_value((Scope){root_keys, &(Scenario){0}}, "layout.sectors").key->members,
+                 (void *)sector};
+}
+
+void apply_sector_override(SectorSettings *sector, const SectorSettings *override) {
+  inherit_values(sector_scope(sector), sector_scope(override));
+  sector->states_tilt |= override->states_tilt;
+}
+
+void sector_key_range(const char *key, double *low, double *high) {
+  const Key *found = find_value(sector_scope(&(SectorSettings){0}), key).key;
+  *low = found->low;
+  *high = found->high;
 }

@@ -15,24 +15,32 @@ typedef int Choice;
 enum { DOWNLINK, UPLINK };
 enum { LINK_SHANNON, LINK_MCS };
 enum { REUSE_1, REUSE_3, REUSE_FRACTIONAL, REUSE_SOFT };
-enum { LAYOUT_HEX, LAYOUT_INDOOR, LAYOUT_LIST };
+enum { LAYOUT_HEX, LAYOUT_INDOOR, LAYOUT_LIST, LAYOUT_FILE };
+enum { CLOCKWISE, ANTICLOCKWISE };
 
-// A key without a default is NaN, -1 or empty until it is given.
+// A key without a default is NaN, -1, NULL or empty until it is given.
 typedef struct {
   size_t count;
   void *items;
 } List;
 
 typedef struct {
+  int64_t index; // of the sector that an override is for
+  const char *name;
   double x_m, y_m, azimuth_deg;
   int64_t reuse_group;
   double height_m, power_dbm, noise_figure_db, feeder_loss_db;
-  Choice antenna;
+  const char *antenna; // "3gpp", "isotropic" or an absolute path
+  Choice pattern_rotation;
   int64_t elements;
   double electrical_tilt_deg, mechanical_tilt_deg;
   double element_gain_dbi, element_spacing_wavelengths;
   double horizontal_beamwidth_deg, vertical_beamwidth_deg, front_to_back_db, side_lobe_db;
-  int64_t site; // not a key: the layout numbers positions as they first appear
+  // Not keys:
+  int64_t site; // the layout numbers positions as they first appear
+  double latitude_deg, longitude_deg, true_north_deg;
+  uint32_t pattern; // among the layout's
+  bool states_tilt; // its own row or group gives an electrical tilt
 } SectorSettings;
 
 typedef struct {
@@ -44,24 +52,37 @@ typedef struct {
   int64_t subcarrier_khz, resource_blocks;
 } CarrierSettings;
 
+// For each quantity, the header of its column in a CSV file, or its unit there.
+typedef struct {
+  const char *name, *x_m, *y_m, *latitude, *longitude, *azimuth_deg, *height_m, *power_dbm, *feeder_loss_db;
+  const char *electrical_tilt_deg, *mechanical_tilt_deg, *antenna, *frequency_mhz, *earfcn;
+} ColumnSettings;
+
 typedef struct {
   Choice type;
   int64_t rings, sectors_per_site;
   double site_distance_m;
   bool wrap_around;
-  List sectors; // of SectorSettings
+  List sectors, overrides; // of SectorSettings
+  const char *file;
+  ColumnSettings columns, units;
+  List area_m, area_deg; // of double
+  double carrier_mhz;
+  int64_t earfcn;
 } LayoutSettings;
 
 typedef struct {
   int64_t per_sector;
   double indoor_fraction, high_loss_fraction, min_distance_m, height_m;
   double speed_kmh, noise_figure_db, max_power_dbm, acs_db;
-  List area_m;    // of double
-  List positions; // of PositionSettings
+  List area_m, area_deg; // of double
+  List positions;        // of PositionSettings
+  const char *file;
+  ColumnSettings columns, units;
 } UeSettings;
 
 typedef struct {
-  Choice model, los, office;
+  Choice model, los, office, environment;
   bool shadowing;
   double building_height_m, street_width_m;
   double exponent, reference_distance_m, reference_loss_db, shadowing_sigma_db;
@@ -105,7 +126,13 @@ typedef struct {
 } UplinkSettings;
 
 typedef struct {
-  bool links, samples, histograms;
+  double pixel_m, server_margin_db;
+  int64_t width_pixels, height_pixels;
+  List area_m, area_deg; // of double
+} MapSettings;
+
+typedef struct {
+  bool links, samples, histograms, interference_matrix;
 } OutputSettings;
 
 typedef struct {
@@ -123,16 +150,36 @@ typedef struct {
   ReuseSettings reuse;
   UplinkSettings uplink;
   List interferers;
+  MapSettings map;
   OutputSettings output;
 
   const char *path;      // of the config file, or NULL
   struct config_t *tree; // as written, for messages
+  struct KeptText *texts;
 } Scenario;
 
 // `path` may be NULL for all defaults. Overrides are KEY=VALUE. Free the scenario whatever the outcome.
 bool scenario_load(Scenario *scenario, const char *path, const char *const *overrides, size_t override_count,
                    Error *error);
 void scenario_free(Scenario *scenario);
+
+// A copy that lives as long as the scenario; NULL on failure.
+const char *scenario_keep_text(Scenario *scenario, const char *text, Error *error);
+// The same for a path, made absolute. A relative one starts from the folder of the file `beside`, if any.
+const char *scenario_keep_path(Scenario *scenario, const char *path, const char *beside, Error *error);
+// The same for an antenna, which is a path unless it is "3gpp" or "isotropic".
+const char *scenario_keep_antenna(Scenario *scenario, const char *antenna, const char *beside, Error *error);
+
+// Copies the keys that an item of layout.overrides gives.
+void apply_sector_override(SectorSettings *sector, const SectorSettings *override);
+
+// The range of a number key of a listed sector, such as "height_m".
+void sector_key_range(const char *key, double *low, double *high);
+
+// Once the frequency is known, which a sector list may set.
+void warn_of_frequency(const Scenario *scenario);
+
+bool scenario_gives(const Scenario *scenario, const char *key);
 
 // The resolved config: every key that has an effect, in libconfig syntax.
 void scenario_print(const Scenario *scenario, FILE *out);

@@ -32,6 +32,10 @@ Value find_value(Scope scope, const char *name) {
   return (Value){NULL, NULL};
 }
 
+bool is_text(const Key *key) {
+  return key->type == KEY_TEXT || key->type == KEY_PATH || key->type == KEY_ANTENNA;
+}
+
 void set_value(Value value, double number) {
   switch (value.key->type) {
   case KEY_WHOLE:
@@ -44,7 +48,7 @@ void set_value(Value value, double number) {
     *(bool *)value.at = number != 0;
     break;
   case KEY_CHOICE:
-    *(Choice *)value.at = (Choice)number;
+    *(Choice *)value.at = isnan(number) ? -1 : (Choice)number;
     break;
   default:
     break;
@@ -55,18 +59,24 @@ void set_defaults(Scope scope) {
   for (const Key *key = scope.keys; key->name; key++)
     if (key->type == KEY_GROUP)
       set_defaults(group_scope(value_in(scope, key)));
+    else if (is_text(key))
+      *(const char **)value_in(scope, key).at = key->text;
     else
       set_value(value_in(scope, key), key->fallback);
 }
 
+void set_absent(Scope scope) {
+  for (const Key *key = scope.keys; key->name; key++)
+    set_value(value_in(scope, key), NAN);
+}
+
 void inherit_values(Scope item, Scope from) {
-  static const size_t sizes[KEY_LIST + 1] = {[KEY_WHOLE] = sizeof(int64_t),
-                                             [KEY_NUMBER] = sizeof(double),
-                                             [KEY_FLAG] = sizeof(bool),
-                                             [KEY_CHOICE] = sizeof(Choice)};
+  static const size_t sizes[KEY_LIST + 1] = {
+      [KEY_WHOLE] = sizeof(int64_t), [KEY_NUMBER] = sizeof(double), [KEY_FLAG] = sizeof(bool),
+      [KEY_CHOICE] = sizeof(Choice), [KEY_TEXT] = sizeof(char *),   [KEY_ANTENNA] = sizeof(char *)};
   for (const Key *key = item.keys; key->name; key++) {
     Value source = find_value(from, key->name);
-    if (source.key)
+    if (source.key && !is_absent(source))
       memcpy(value_in(item, key).at, source.at, sizes[key->type]);
   }
 }
@@ -90,8 +100,10 @@ bool is_absent(Value value) {
   case KEY_NUMBERS:
   case KEY_LIST:
     return ((List *)value.at)->count == 0;
+  case KEY_CHOICE:
+    return *(Choice *)value.at < 0;
   default:
-    return false;
+    return is_text(value.key) && !*(const char **)value.at;
   }
 }
 
@@ -105,6 +117,8 @@ Phrase spell_value(Value value) {
   const List *list = value.at;
   if (is_absent(value))
     return phrase("none");
+  if (is_text(value.key))
+    return phrase("\"%s\"", *(const char **)value.at);
   switch (value.key->type) {
   case KEY_WHOLE:
     return phrase("%" PRId64 "%s", *(int64_t *)value.at, *(int64_t *)value.at > INT32_MAX ? "L" : "");
@@ -147,6 +161,12 @@ Phrase legal_values(const Key *key) {
     return phrase("a number %s", range.text);
   case KEY_FLAG:
     return phrase("true or false");
+  case KEY_TEXT:
+    return phrase("text in double quotes");
+  case KEY_PATH:
+    return phrase("a path in double quotes");
+  case KEY_ANTENNA:
+    return phrase("\"3gpp\", \"isotropic\" or the path of an MSI file");
   case KEY_NUMBERS:
     return phrase("a list of %s numbers, each %s", key->count ? phrase("%zu", key->count).text : "some",
                   range.text);
@@ -185,4 +205,20 @@ bool condition_holds(const Scenario *scenario, Scope scope, const char *conditio
     return false;
   }
   return true;
+}
+
+// A listed, imported or overridden sector may use a default that `sector` itself has no use for.
+bool key_applies(const Scenario *scenario, Scope scope, const Key *key, Unmet *unmet) {
+  const LayoutSettings *layout = &scenario->layout;
+  if (condition_holds(scenario, scope, key->when, unmet))
+    return true;
+  if (scope.base != &scenario->sector || (unmet && !unmet->sibling))
+    return false;
+  Value lists[] = {find_value(root_scope(scenario), "layout.sectors"),
+                   find_value(root_scope(scenario), "layout.overrides")};
+  for (size_t list = 0; list < COUNT_OF(lists); list++)
+    for (size_t i = 0; i < ((const List *)lists[list].at)->count; i++)
+      if (condition_holds(scenario, item_scope(lists[list], i), key->when, NULL))
+        return true;
+  return layout->type == LAYOUT_FILE && !layout->sectors.count; // its rows are not known yet
 }

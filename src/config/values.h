@@ -26,10 +26,12 @@ Value find_value(Scope scope, const char *name);
 // Sets a scalar; NAN makes it absent.
 void set_value(Value value, double number);
 void set_defaults(Scope scope);
+void set_absent(Scope scope); // of a zeroed struct
 // Gives each key of `item` the value of its namesake in `from`.
 void inherit_values(Scope item, Scope from);
 void free_values(Scope scope);
 
+bool is_text(const Key *key);
 bool is_absent(Value value);
 // False or zero, which asks for nothing and so cannot be ignored.
 bool is_off(Value value);
@@ -48,5 +50,7 @@ typedef struct {
 
 // A NULL condition always holds. `unmet` may be NULL.
 bool condition_holds(const Scenario *scenario, Scope scope, const char *condition, Unmet *unmet);
+
+bool key_applies(const Scenario *scenario, Scope scope, const Key *key, Unmet *unmet);
 
 #endif

@@ -5,11 +5,22 @@
 #include "cpu/host_device.h"
 #include "cpu/scalar_fading.h"
 #include "loop/phases.h"
+#include "model/map.h"
+#include "model/matrix.h"
 
 static inline void drop_on_host(Session *session, const DropStep *step) {
 #pragma omp parallel for schedule(dynamic, TILE_UES) num_threads(session_threads(session))
   for (uint32_t receiver = 0; receiver < batch_tiles(&step->batch) * TILE_UES; receiver++)
-    drop_receiver(step, receiver);
+    if (!is_map_step(step))
+      drop_receiver(step, receiver);
+    else if (receiver < step->batch.ues)
+      map_pixel(step, receiver);
+  if (!step->matrix)
+    return;
+#pragma omp parallel for num_threads(session_threads(session))
+  for (uint32_t interferer = 0; interferer < step->world.sector_count; interferer++)
+    for (uint32_t tile = 0; tile < batch_tiles(&step->batch); tile++)
+      add_to_matrix(step, tile, interferer);
 }
 
 static inline void phase_on_host(Session *session, const LoopStep *step, Phase phase) {

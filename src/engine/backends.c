@@ -46,10 +46,10 @@ Phrase backend_names(void) {
   return names;
 }
 
-bool choose_backend(const char *name, const BackendOptions *options, BackendEntry *chosen, Phrase *note,
+bool choose_backend(const char *name, const BackendOptions *options, BackendEntry *chosen, Phrase *remark,
                     Error *error) {
   size_t index = index_of(name);
-  *note = (Phrase){""};
+  *remark = (Phrase){""};
   if (index == BACKEND_COUNT) {
     Phrase why = {""};
     for (index--; !table[index].on_cpu; index--) {
@@ -61,7 +61,7 @@ bool choose_backend(const char *name, const BackendOptions *options, BackendEntr
     }
     if (options->device > 0) // a GPU was asked for by number
       return fail(error, "--device %d cannot be used: %s", options->device, why.text);
-    *note = phrase("no GPU is used: %s", why.text);
+    *remark = phrase("no GPU is used: %s", why.text);
   }
   *chosen = probe_backend(index, options);
   return chosen->status.usable ||

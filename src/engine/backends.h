@@ -16,9 +16,9 @@ typedef struct {
 // From the plainest to the fastest.
 BackendEntry probe_backend(size_t index, const BackendOptions *options);
 
-// "auto" takes the fastest that runs here, and `note` then says why if that is not a GPU.
+// "auto" takes the fastest that runs here, and `remark` then says why if that is not a GPU.
 // A backend asked for by name never falls back.
-bool choose_backend(const char *name, const BackendOptions *options, BackendEntry *chosen, Phrase *note,
+bool choose_backend(const char *name, const BackendOptions *options, BackendEntry *chosen, Phrase *remark,
                     Error *error);
 
 bool is_backend_name(const char *name);

@@ -32,13 +32,18 @@ size_t link_bytes(const Job *job, const Batch *batch) {
   return job->slots ? first_row(batch_tiles(batch), job->sectors) * sizeof(LinkRow) : 0;
 }
 
+size_t received_bytes(const Job *job, const Batch *batch) {
+  return job->has_matrix ? (size_t)batch_tiles(batch) * job->sectors * TILE_UES * sizeof(float) : 0;
+}
+
 size_t result_bytes(const Job *job, const Batch *batch) {
   return place_fields(job, batch, FROM_SLOTS, NULL, NULL) + place_fields(job, batch, FROM_LOOP, NULL, NULL) +
          place_fields(job, batch, FROM_DROP, NULL, NULL);
 }
 
 size_t working_bytes(const Job *job, const Batch *batch) {
-  return link_bytes(job, batch) + loop_bytes(job, batch) + RESULT_BUFFERS * result_bytes(job, batch);
+  return link_bytes(job, batch) + received_bytes(job, batch) + loop_bytes(job, batch) +
+         RESULT_BUFFERS * result_bytes(job, batch);
 }
 
 static bool fits(const Budget *budget, Batch batch) {
@@ -77,7 +82,7 @@ bool plan_batches(const Job *job, const Backend *backend, const BackendOptions *
     grow(&budget, &batch, &batch.slots, 1, min_u32(job->slots, MIN_LOOP_SLOTS));
     grow(&budget, &batch, &batch.drops, 1, job->drops);
   } else {
-    grow(&budget, &batch, &batch.ues, TILE_UES, job->ues);
+    grow(&budget, &batch, &batch.ues, job->is_map ? job->world.placement.grid.columns : TILE_UES, job->ues);
   }
   grow(&budget, &batch, &batch.slots, 1, min_u32(job->slots, MAX_BATCH_SLOTS));
   if (batch.ues == job->ues && !job->loop.active)

@@ -20,6 +20,7 @@ bool ends_drops(const Job *job, const Batch *batch);
 double share_done(const Job *job, const Batch *batch);
 
 size_t link_bytes(const Job *job, const Batch *batch);
+size_t received_bytes(const Job *job, const Batch *batch);
 size_t result_bytes(const Job *job, const Batch *batch);
 size_t working_bytes(const Job *job, const Batch *batch); // all that the memory limit counts
 

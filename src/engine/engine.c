@@ -23,8 +23,9 @@ static bool collect_batch(const Runner *runner, Tally *tally, const Batch *batch
   return (batch->first_slot > 0 || write_fields(job, batch, FROM_DROP, &results, sink, error)) &&
          (batch->first_slot < job->loop.warmup_slots ||
           write_fields(job, batch, FROM_SLOTS, &results, sink, error)) &&
-         (!ends_drops(job, batch) || (write_fields(job, batch, FROM_LOOP, &results, sink, error) &&
-                                      tally_write(tally, batch, &results, sink, error)));
+         (!ends_drops(job, batch) || job->is_map ||
+          (write_fields(job, batch, FROM_LOOP, &results, sink, error) &&
+           tally_write(tally, batch, &results, sink, error)));
 }
 
 // The next batch is queued before this one is collected, so the device computes while the host writes.
@@ -51,7 +52,9 @@ bool engine_run(const Job *job, const Backend *backend, const BackendOptions *op
   bool done = runner_open(&runner, job, backend, options, error) &&
               tally_create(&tally, job, runner.largest.drops, error) && write_network(job, sink, error);
   double start = clock_seconds();
-  done = done && run_batches(&runner, &tally, sink, observer, error);
+  done = done && run_batches(&runner, &tally, sink, observer, error) &&
+         (!job->has_matrix ||
+          (await_matrix(&runner, error) && tally_write_matrix(&tally, runner.host_matrix, sink, error)));
   *facts = (RunFacts){clock_seconds() - start, tally.links_out_of_range};
   tally_free(&tally);
   runner_close(&runner);

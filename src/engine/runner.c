@@ -10,6 +10,7 @@ static void upload_tables(Runner *runner) {
   World *world = &runner->world;
   Fading *fading = &runner->fading;
   world->sectors = upload(session, world->sectors, job->sectors * sizeof(Sector));
+  world->patterns = upload(session, world->patterns, job->layout.pattern_count * sizeof(Pattern));
   world->placement.sites =
       upload(session, world->placement.sites, world->placement.site_count * sizeof(Point));
   world->placement.listed = upload(session, world->placement.listed, job->ues * sizeof(Position));
@@ -19,6 +20,19 @@ static void upload_tables(Runner *runner) {
   fading->process = upload(session, fading->process, PROCESS_POINTS * sizeof(ProcessPoint));
   fading->phasors = upload(session, fading->phasors, phasor_count(job->rbs) * sizeof(Phasor));
   fading->rays = upload(session, fading->rays, (RAY_PHASES + 1) * sizeof(PairSums));
+}
+
+static size_t matrix_bytes(const Job *job) {
+  return (size_t)job->sectors * job->sectors * sizeof(uint64_t);
+}
+
+static void allocate_matrix(Runner *runner) {
+  const Device *device = runner->backend->device;
+  runner->received = device->allocate(runner->session, received_bytes(runner->job, &runner->largest));
+  runner->matrix = device->allocate(runner->session, matrix_bytes(runner->job));
+  runner->host_matrix = device->mirror(runner->session, runner->matrix, matrix_bytes(runner->job));
+  if (runner->matrix)
+    device->clear(runner->session, runner->matrix, matrix_bytes(runner->job));
 }
 
 bool runner_open(Runner *runner, const Job *job, const Backend *backend, const BackendOptions *options,
@@ -32,6 +46,8 @@ bool runner_open(Runner *runner, const Job *job, const Backend *backend, const B
   upload_tables(runner);
   if (job->slots)
     runner->links = device->allocate(runner->session, link_bytes(job, &runner->largest));
+  if (job->has_matrix)
+    allocate_matrix(runner);
   if (job->loop.active)
     runner->loop_memory = device->allocate(runner->session, loop_bytes(job, &runner->largest));
   size_t bytes = result_bytes(job, &runner->largest);
@@ -58,8 +74,14 @@ static Results results_in(const Runner *runner, const Batch *batch, char *memory
 }
 
 void queue_drop(const Runner *runner, const Batch *batch, int buffer) {
-  DropStep step = {runner->world, runner->fading, *batch, runner->links,
-                   results_in(runner, batch, runner->buffers[buffer].device)};
+  DropStep step = {runner->world,
+                   runner->fading,
+                   *batch,
+                   runner->links,
+                   results_in(runner, batch, runner->buffers[buffer].device),
+                   runner->received,
+                   runner->matrix,
+                   runner->job->map};
   runner->backend->drop(runner->session, &step);
 }
 
@@ -95,6 +117,12 @@ void queue_download(const Runner *runner, const Batch *batch, int buffer) {
 bool await_results(const Runner *runner, const Batch *batch, int buffer, Results *results, Error *error) {
   *results = results_in(runner, batch, runner->buffers[buffer].host);
   return runner->backend->device->wait(runner->session, buffer, error);
+}
+
+bool await_matrix(const Runner *runner, Error *error) {
+  const Device *device = runner->backend->device;
+  device->download(runner->session, 0, runner->host_matrix, runner->matrix, matrix_bytes(runner->job));
+  return device->wait(runner->session, 0, error);
 }
 
 bool await_device(const Runner *runner, Error *error) {

@@ -16,6 +16,8 @@ typedef struct {
   LoopRules rules;
   LinkRow *links;
   char *loop_memory;
+  float *received;
+  uint64_t *matrix, *host_matrix;
   struct {
     char *device, *host;
   } buffers[RESULT_BUFFERS];
@@ -33,6 +35,9 @@ void queue_download(const Runner *runner, const Batch *batch, int buffer);
 
 // Waits for the download, and points `results` into it.
 bool await_results(const Runner *runner, const Batch *batch, int buffer, Results *results, Error *error);
+
+// Waits until `host_matrix` holds the sums so far.
+bool await_matrix(const Runner *runner, Error *error);
 
 // Waits for all that is queued.
 bool await_device(const Runner *runner, Error *error);

@@ -1,6 +1,7 @@
 #include "engine/tally.h"
 
 #include "engine/loop_totals.h"
+#include "model/matrix.h"
 #include "results/statistics.h"
 
 #include <stdlib.h>
@@ -20,26 +21,33 @@ struct SectorTally {
 
 bool tally_create(Tally *tally, const Job *job, uint32_t most_drops, Error *error) {
   Batch drops = {.drops = most_drops, .ues = job->ues};
-  *tally = (Tally){.job = job,
-                   .ues = allocate((size_t)most_drops * job->ues, sizeof *tally->ues, error),
-                   .sectors = allocate(job->sectors, sizeof *tally->sectors, error),
-                   .totals = allocate(place_fields(job, &drops, FROM_TALLY, NULL, NULL), 1, error)};
-  return tally->ues && tally->sectors && tally->totals;
+  *tally =
+      (Tally){.job = job,
+              .ues = allocate(job->is_map ? 0 : (size_t)most_drops * job->ues, sizeof *tally->ues, error),
+              .served = allocate(job->sectors, sizeof *tally->served, error),
+              .sectors = allocate(job->sectors, sizeof *tally->sectors, error),
+              .totals = allocate(place_fields(job, &drops, FROM_TALLY, NULL, NULL), 1, error)};
+  return tally->ues && tally->served && tally->sectors && tally->totals;
 }
 
 void tally_free(Tally *tally) {
   free(tally->ues);
+  free(tally->served);
   free(tally->sectors);
   free(tally->totals);
 }
 
 void tally_add(Tally *tally, const Batch *batch, const Results *results) {
+  for (size_t at = 0; batch->first_slot == 0 && at < (size_t)batch->drops * batch->ues; at++)
+    tally->links_out_of_range += results->links_out_of_range[at];
+  if (tally->job->is_map)
+    return;
   for (size_t drop = 0; (batch->first_slot == 0 || results->bit_sums) && drop < batch->drops; drop++)
     for (size_t ue = 0; ue < batch->ues; ue++) {
       struct UeTally *total = &tally->ues[drop * tally->job->ues + batch->first_ue + ue];
       if (batch->first_slot == 0) {
         *total = (struct UeTally){.sector = results->serving_sector[drop * batch->ues + ue]};
-        tally->links_out_of_range += results->links_out_of_range[drop * batch->ues + ue];
+        tally->served[total->sector]++;
       }
       if (results->bit_sums) {
         total->capacity += results->bit_sums[drop * batch->stride + ue].capacity;
@@ -100,4 +108,21 @@ bool tally_write(Tally *tally, const Batch *batch, const Results *results, const
       total_drop(tally, drop, results, &totals);
   }
   return write_fields(job, &drops, FROM_TALLY, &totals, sink, error);
+}
+
+bool tally_write_matrix(const Tally *tally, const uint64_t *sums, const Sink *sink, Error *error) {
+  size_t sectors = tally->job->sectors;
+  float *row = allocate(sectors, sizeof *row, error);
+  bool written = row != NULL;
+  for (size_t victim = 0; written && victim < sectors; victim++) {
+    for (size_t interferer = 0; interferer < sectors; interferer++) {
+      double ratio = ratio_or_zero((double)sums[victim * sectors + interferer],
+                                   (double)tally->served[victim] * MATRIX_UNITS);
+      row[interferer] = ratio > 0 ? max_float(to_db((float)ratio), MATRIX_FLOOR_DB) : MATRIX_FLOOR_DB;
+    }
+    written = sink->write(sink->context, find_field("/sector/interference_db"),
+                          &(Slab){2, {victim, 0}, {1, sectors}, sectors}, row, error);
+  }
+  free(row);
+  return written;
 }

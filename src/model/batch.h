@@ -53,6 +53,9 @@ typedef struct {
   float *link_path_loss_db, *link_shadowing_db, *link_antenna_gain_db, *link_coupling_loss_db;
   float *link_environment_height_m;
   uint8_t *link_los;
+  // [y][x]: a map has these instead
+  int32_t *best_server, *servers;
+  float *rsrp_dbm, *map_sinr_db;
   // [receiver], over the batch's slots
   BitSums *bit_sums;
   // [drop][slot][ue][rb]

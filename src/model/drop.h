@@ -6,12 +6,28 @@
 #include "model/link_budget.h"
 
 typedef struct {
+  float server_margin_db;
+  float subcarriers_db; // from a sector's power to that of one subcarrier
+} MapRules;
+
+typedef struct {
   World world;
   Fading fading;
   Batch batch;
   LinkRow *links; // NULL if no slots follow
   Results results;
+  float *received;  // [tile][sector][TILE_UES], for the matrix; NULL without one
+  uint64_t *matrix; // [victim][interferer], added to
+  MapRules map;
 } DropStep;
+
+MODEL bool is_map_step(const DropStep *step) {
+  return step->world.placement.kind == PLACE_ON_GRID;
+}
+
+MODEL float *received_snr(const DropStep *step, uint32_t tile, uint32_t sector, uint32_t member) {
+  return step->received + ((size_t)tile * step->world.sector_count + sector) * TILE_UES + member;
+}
 
 MODEL void record_link(const Results *results, size_t at, const Path *path, const LinkBudget *budget) {
   results->link_path_loss_db[at] = path->path_loss_db;
@@ -79,10 +95,12 @@ MODEL void drop_receiver(const DropStep *step, uint32_t index) {
     float approach =
         -fmaf(heading_east, path.east_m, heading_north * path.north_m) / path.geometry.distance_3d_m;
     do {
-      LinkBudget budget = link_budget(&world->sectors[sector], &ue, &path);
+      LinkBudget budget = link_budget(world, &world->sectors[sector], &ue, &path);
       float snr = over_noise(budget.received_dbm, world->noise_dbm);
       consider_sector(&best, sector, &budget, snr);
       out_of_range += !in_range;
+      if (step->received)
+        *received_snr(step, index / TILE_UES, sector, member) = snr;
       if (step->results.link_los)
         record_link(&step->results, at * world->sector_count + sector, &path, &budget);
       if (rows) {

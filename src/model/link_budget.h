@@ -35,6 +35,7 @@ typedef struct {
   uint64_t seed;
   uint32_t sector_count;
   const Sector *sectors;
+  const Pattern *patterns;
   bool wrap_around;
   Point wrap_shifts[WRAP_IMAGES];
   Placement placement;
@@ -152,9 +153,10 @@ MODEL Path trace_path(const World *world, const Sector *sector, const DroppedUe 
   return path;
 }
 
-MODEL LinkBudget link_budget(const Sector *sector, const Ue *ue, const Path *path) {
+MODEL LinkBudget link_budget(const World *world, const Sector *sector, const Ue *ue, const Path *path) {
   LinkBudget budget;
-  budget.antenna_gain_db = antenna_gain_db(&sector->antenna, path->east_m, path->north_m, path->up_m);
+  budget.antenna_gain_db =
+      antenna_gain_db(&sector->antenna, world->patterns, path->east_m, path->north_m, path->up_m);
   float loss_db = path->path_loss_db + ue->penetration_loss_db + path->shadowing_db + sector->feeder_loss_db;
   budget.coupling_loss_db = min_float(loss_db - budget.antenna_gain_db, MAX_COUPLING_LOSS_DB);
   budget.received_dbm = sector->power_dbm - budget.coupling_loss_db;

@@ -1,5 +1,5 @@
-// Line-of-sight probability, path loss and shadowing: TR 38.901 clauses 7.4.1 and 7.4.2, free space
-// and log-distance. Frequencies are in GHz and lengths in metres throughout.
+// Line-of-sight probability, path loss and shadowing: TR 38.901 clauses 7.4.1 and 7.4.2, free space,
+// log-distance and Hata's formulas. Frequencies are in GHz and lengths in metres throughout.
 #ifndef SECTORSIM_MODEL_PROPAGATION_H
 #define SECTORSIM_MODEL_PROPAGATION_H
 
@@ -11,7 +11,17 @@
 #define MIN_DISTANCE_3D_M 1.0f                     // keeps a UE at the mast finite
 #define MIN_EFFECTIVE_HEIGHT_M 0.1f                // keeps the breakpoint positive
 
-typedef enum { MODEL_UMA, MODEL_UMI, MODEL_RMA, MODEL_INH, MODEL_FREE_SPACE, MODEL_LOG_DISTANCE } PathModel;
+typedef enum {
+  MODEL_UMA,
+  MODEL_UMI,
+  MODEL_RMA,
+  MODEL_INH,
+  MODEL_FREE_SPACE,
+  MODEL_LOG_DISTANCE,
+  MODEL_OKUMURA_HATA,
+  MODEL_COST231_HATA
+} PathModel;
+typedef enum { MEDIUM_CITY, LARGE_CITY, SUBURBAN, OPEN_AREA } Environment;
 typedef enum { LOS_RANDOM, LOS_ALWAYS, LOS_NEVER } LosRule;
 typedef enum { OFFICE_OPEN, OFFICE_MIXED } OfficeKind;
 
@@ -19,6 +29,7 @@ typedef struct {
   PathModel model;
   LosRule los;
   OfficeKind office;
+  Environment environment;
   bool shadowing;
   float frequency_ghz, log10_frequency;
   float building_height_m, street_width_m;                           // RMa
@@ -127,6 +138,33 @@ MODEL float free_space_loss_db(float log10_distance, float log10_frequency) {
   return FREE_SPACE_1M_1GHZ_DB + 20.0f * (log10_distance + log10_frequency);
 }
 
+// a(hm) of Hata (1980).
+MODEL float hata_mobile_db(const Propagation *propagation, float height_m, float log_mhz) {
+  if (propagation->environment != LARGE_CITY)
+    return (1.1f * log_mhz - 0.7f) * height_m - (1.56f * log_mhz - 0.8f);
+  bool low_band = propagation->frequency_ghz < 0.3f;
+  float log_height = strict_log10((low_band ? 1.54f : 11.75f) * max_float(height_m, MIN_EFFECTIVE_HEIGHT_M));
+  return low_band ? 8.29f * log_height * log_height - 1.1f : 3.2f * log_height * log_height - 4.97f;
+}
+
+// Hata (1980), and its extension in the COST 231 final report, clause 4.4.1, which has 3 dB more in
+// metropolitan centres and no suburban correction. Both go by the ground distance.
+MODEL float hata_loss_db(const Propagation *propagation, const PathGeometry *path) {
+  bool cost231 = propagation->model == MODEL_COST231_HATA;
+  float log_mhz = propagation->log10_frequency + 3.0f,
+        log_bs = strict_log10(max_float(path->bs_height_m, 1.0f));
+  float log_km = strict_log10(max_float(path->distance_2d_m, MIN_DISTANCE_3D_M)) - 3.0f;
+  float urban_db = (cost231 ? 46.3f + 33.9f * log_mhz : 69.55f + 26.16f * log_mhz) - 13.82f * log_bs -
+                   hata_mobile_db(propagation, path->ue_height_m, log_mhz) +
+                   (44.9f - 6.55f * log_bs) * log_km;
+  float log_ratio = log_mhz - 1.44715803f; // log10(f / 28)
+  if (propagation->environment == OPEN_AREA)
+    return urban_db - (4.78f * log_mhz * log_mhz - 18.33f * log_mhz + 40.94f);
+  if (cost231)
+    return propagation->environment == LARGE_CITY ? urban_db + 3.0f : urban_db;
+  return propagation->environment == SUBURBAN ? urban_db - (2.0f * log_ratio * log_ratio + 5.4f) : urban_db;
+}
+
 // Table 7.4.1-1. Without line of sight the loss is never below that with it.
 MODEL float path_loss_db(const Propagation *propagation, const PathGeometry *path, bool los) {
   float log_d = strict_log10(path->distance_3d_m), log_f = propagation->log10_frequency;
@@ -148,6 +186,9 @@ MODEL float path_loss_db(const Propagation *propagation, const PathGeometry *pat
     los_db = 32.4f + 17.3f * log_d + 20.0f * log_f;
     nlos_db = 17.3f + 38.3f * log_d + 24.9f * log_f;
     break;
+  case MODEL_OKUMURA_HATA:
+  case MODEL_COST231_HATA: // near the mast they would fall below free space
+    return max_float(hata_loss_db(propagation, path), free_space_loss_db(log_d, log_f));
   case MODEL_FREE_SPACE:
     return free_space_loss_db(log_d, log_f);
   default:
@@ -176,7 +217,7 @@ MODEL float shadowing_sigma_db(const Propagation *propagation, const PathGeometr
   }
 }
 
-// Whether Table 7.4.1-1 covers this distance.
+// Whether the model covers this distance.
 MODEL bool distance_in_range(const Propagation *propagation, const PathGeometry *path, bool los) {
   switch (propagation->model) {
   case MODEL_UMA:
@@ -186,6 +227,9 @@ MODEL bool distance_in_range(const Propagation *propagation, const PathGeometry 
     return path->distance_2d_m >= 10.0f && path->distance_2d_m <= (los ? 10000.0f : 5000.0f);
   case MODEL_INH:
     return path->distance_3d_m <= 150.0f;
+  case MODEL_OKUMURA_HATA:
+  case MODEL_COST231_HATA:
+    return path->distance_2d_m >= 1000.0f && path->distance_2d_m <= 20000.0f;
   default:
     return true;
   }

@@ -20,13 +20,24 @@ typedef struct {
   float x_m, y_m, height_m;
 } Position;
 
-typedef enum { PLACE_IN_HEXAGONS, PLACE_IN_BOX, PLACE_AS_LISTED } PlacementKind;
+typedef enum { PLACE_IN_HEXAGONS, PLACE_IN_BOX, PLACE_AS_LISTED, PLACE_ON_GRID } PlacementKind;
+
+// Pixels run from west to east, and their rows from south to north.
+typedef struct {
+  double west_m, south_m, pixel_width_m, pixel_height_m;
+  uint32_t columns, rows;
+} Grid;
+
+MODEL double pixel_centre_m(double start_m, double pixel_m, uint32_t index) {
+  return start_m + (index + 0.5) * pixel_m;
+}
 
 typedef struct {
   PlacementKind kind;
   uint32_t site_count;
   const Point *sites;
   const Position *listed;
+  Grid grid;
   float hexagon_radius_m;
   Point box_corner, box_size;
   float min_distance_m, height_m;
@@ -107,6 +118,12 @@ MODEL Ue place_ue(const Placement *placement, uint64_t seed, uint32_t drop, uint
   Ue ue = {{0.0f, 0.0f, placement->height_m}, uniform(state.a), 0.0f, 0.0f, false, false, false};
   if (placement->kind == PLACE_AS_LISTED) {
     ue.position = placement->listed[index];
+    return ue;
+  }
+  if (placement->kind == PLACE_ON_GRID) {
+    const Grid *grid = &placement->grid;
+    ue.position.x_m = (float)pixel_centre_m(grid->west_m, grid->pixel_width_m, index % grid->columns);
+    ue.position.y_m = (float)pixel_centre_m(grid->south_m, grid->pixel_height_m, index / grid->columns);
     return ue;
   }
   Point point = draw_point(placement, seed, drop, index);

@@ -1,5 +1,8 @@
 #include "network/job.h"
 
+#include "base/text_file.h"
+#include "import/lists.h"
+#include "model/matrix.h"
 #include "network/carrier.h"
 #include "network/world.h"
 
@@ -33,6 +36,30 @@ static bool count_work(Job *job, Error *error) {
   return true;
 }
 
+static void empty_list(List *list) {
+  free(list->items);
+  *list = (List){0};
+}
+
+static bool import_lists(Scenario *scenario, Projection *projection, Error *error) {
+  bool imported = true;
+  if (scenario->layout.type == LAYOUT_FILE) {
+    char *text = read_text_file(scenario->layout.file, error);
+    empty_list(&scenario->layout.sectors);
+    imported = text && import_sectors(scenario, text, projection, error);
+    free(text);
+  }
+  if (imported && scenario->ue.file) {
+    char *text = read_text_file(scenario->ue.file, error);
+    empty_list(&scenario->ue.positions);
+    imported = text && import_ues(scenario, text, projection, error);
+    free(text);
+  }
+  if (imported)
+    warn_of_frequency(scenario);
+  return imported;
+}
+
 static bool write_config_text(Job *job, Error *error) {
   size_t size;
   FILE *stream = open_memstream(&job->config_text, &size);
@@ -44,11 +71,19 @@ static bool write_config_text(Job *job, Error *error) {
 bool job_load(Job *job, const char *path, const char *const *overrides, size_t override_count, Error *error) {
   *job = (Job){0};
   const Scenario *scenario = &job->scenario;
+  Projection projection = {0};
   if (!scenario_load(&job->scenario, path, overrides, override_count, error) ||
-      !count_resource_blocks(scenario, &job->rbs, error) || !layout_build(&job->layout, scenario, error) ||
+      !import_lists(&job->scenario, &projection, error) ||
+      !count_resource_blocks(scenario, &job->rbs, error) ||
+      !layout_build(&job->layout, scenario, projection, error) ||
       !loop_rules_build(&job->loop, scenario, job->layout.sector_count, job->rbs, error) ||
       !count_work(job, error))
     return false;
+  job->has_matrix = scenario->output.interference_matrix && job->sectors <= MAX_MATRIX_SECTORS;
+  if (scenario->output.interference_matrix && !job->has_matrix)
+    warn(
+        "no interference matrix is kept for more than %d sectors; output.interference_matrix = false says so",
+        MAX_MATRIX_SECTORS);
   job->rb_hz = rb_bandwidth_hz(&scenario->carrier);
   job->slot_s = slot_seconds(&scenario->carrier);
   return world_build(&job->world, scenario, &job->layout, job->rbs, error) &&

@@ -3,7 +3,7 @@
 #define SECTORSIM_NETWORK_JOB_H
 
 #include "config/scenario.h"
-#include "model/link_budget.h"
+#include "model/drop.h"
 
 #include "network/fading_tables.h"
 #include "network/layout.h"
@@ -18,6 +18,8 @@ typedef struct {
   World world;
   Fading fading;
   LoopRules loop;
+  bool has_matrix, is_map;
+  MapRules map;
 } Job;
 
 // Free the job whatever the outcome.

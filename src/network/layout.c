@@ -1,5 +1,8 @@
 #include "network/layout.h"
 
+#include "network/antennas.h"
+#include "network/overrides.h"
+
 #include <stdlib.h>
 
 #define FIRST_HEX_AZIMUTH_DEG 30.0    // at a neighbouring site
@@ -62,8 +65,7 @@ static void add_office(Layout *layout, const Scenario *scenario) {
       add_site(layout, scenario,
                (Point){(float)((column - 2.5) * distance_m), (float)((row - 0.5) * distance_m)},
                FIRST_OFFICE_AZIMUTH_DEG, column - row);
-  layout->high = (Point){(float)(3 * distance_m), (float)(1.25 * distance_m)};
-  layout->low = (Point){-layout->high.x_m, -layout->high.y_m};
+  layout->area = (Area){-3 * distance_m, -1.25 * distance_m, 3 * distance_m, 1.25 * distance_m};
 }
 
 // An open-addressed table from position to site keeps this linear in the sectors.
@@ -102,29 +104,22 @@ static void enclose_sites(Layout *layout) {
   double spacing_m =
       sites > 1 ? fmax(sqrt(width_m * depth_m / sites), fmax(width_m, depth_m) / (sites - 1)) : 0;
   float margin_m = (float)(sites > 1 ? spacing_m / 2 : LONE_SITE_MARGIN_M);
-  layout->low = (Point){low.x_m - margin_m, low.y_m - margin_m};
-  layout->high = (Point){high.x_m + margin_m, high.y_m + margin_m};
+  layout->area = (Area){low.x_m - margin_m, low.y_m - margin_m, high.x_m + margin_m, high.y_m + margin_m};
 }
 
 static size_t count_sectors(const LayoutSettings *settings) {
   int64_t sites = settings->type == LAYOUT_HEX ? 1 + 3 * settings->rings * (settings->rings + 1)
                                                : (int64_t)OFFICE_COLUMNS * OFFICE_ROWS;
-  return settings->type == LAYOUT_LIST ? settings->sectors.count
+  return settings->type >= LAYOUT_LIST ? settings->sectors.count
                                        : (size_t)(sites * settings->sectors_per_site);
 }
 
-// The output shows the network as simulated.
-static void complete_sector(SectorSettings *sector, size_t index) {
-  if (sector->reuse_group < 0)
-    sector->reuse_group = (int64_t)(index % 3);
-  if (sector->antenna == ANTENNA_ISOTROPIC)
-    sector->electrical_tilt_deg = sector->mechanical_tilt_deg = 0;
-}
-
-bool layout_build(Layout *layout, const Scenario *scenario, Error *error) {
+bool layout_build(Layout *layout, const Scenario *scenario, Projection projection, Error *error) {
   size_t count = count_sectors(&scenario->layout);
   *layout = (Layout){.sectors = allocate(count, sizeof *layout->sectors, error),
-                     .sites = allocate(count, sizeof *layout->sites, error)};
+                     .sites = allocate(count, sizeof *layout->sites, error),
+                     .projection = projection,
+                     .has_names = scenario->layout.type == LAYOUT_FILE};
   if (!layout->sectors || !layout->sites)
     return false;
   if (scenario->layout.type == LAYOUT_HEX) {
@@ -135,9 +130,14 @@ bool layout_build(Layout *layout, const Scenario *scenario, Error *error) {
     memcpy(layout->sectors, scenario->layout.sectors.items, count * sizeof *layout->sectors);
     layout->sector_count = (uint32_t)count;
   }
-  for (size_t s = 0; s < count; s++)
-    complete_sector(&layout->sectors[s], s);
-  if (!number_sites(layout, error))
+  if (!apply_overrides(layout, scenario, error))
+    return false;
+  for (size_t s = 0; s < count; s++) {
+    SectorSettings *sector = &layout->sectors[s];
+    sector->reuse_group = sector->reuse_group < 0 ? (int64_t)(s % 3) : sector->reuse_group;
+    layout->has_names |= sector->name != NULL;
+  }
+  if (!load_antennas(layout, scenario, error) || !number_sites(layout, error))
     return false;
   if (scenario->layout.type != LAYOUT_INDOOR)
     enclose_sites(layout);
@@ -147,4 +147,49 @@ bool layout_build(Layout *layout, const Scenario *scenario, Error *error) {
 void layout_free(Layout *layout) {
   free(layout->sectors);
   free(layout->sites);
+  free(layout->patterns);
+}
+
+AntennaKind antenna_kind(const SectorSettings *sector) {
+  return strcmp(sector->antenna, "3gpp") == 0        ? ANTENNA_3GPP
+         : strcmp(sector->antenna, "isotropic") == 0 ? ANTENNA_ISOTROPIC
+                                                     : ANTENNA_PATTERN;
+}
+
+Phrase sector_label(const Layout *layout, uint32_t sector) {
+  return layout->sectors[sector].name ? phrase("%s", layout->sectors[sector].name)
+                                      : phrase("sector %u", sector);
+}
+
+// Parallels curve, so the box is drawn round points all along the edges.
+static Area enclose_degrees(const Projection *projection, const double corners[4]) {
+  enum { STEPS = 16 };
+  double span_deg = corners[2] - corners[0] + (corners[2] < corners[0] ? 360 : 0);
+  Area area = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+  for (int step = 0; step <= STEPS; step++)
+    for (int side = 1; side <= 3; side += 2) {
+      Projected point =
+          project(projection, (Geographic){corners[side], corners[0] + span_deg * step / STEPS});
+      area = (Area){fmin(area.west_m, point.x_m), fmin(area.south_m, point.y_m), fmax(area.east_m, point.x_m),
+                    fmax(area.north_m, point.y_m)};
+    }
+  return area;
+}
+
+bool chosen_area(Area *area, const Layout *layout, const Scenario *scenario, const char *group,
+                 const List *metres, const List *degrees, Error *error) {
+  const double *corners = metres->items, far_m = 2e6;
+  if (corners)
+    *area = (Area){corners[0], corners[1], corners[2], corners[3]};
+  if (corners || !degrees->count || scenario->layout.type != LAYOUT_FILE)
+    return true;
+  Phrase key = phrase("%s.area_deg", group);
+  if (!layout->projection.known)
+    return refuse_key(scenario, key.text, error,
+                      "needs a sector list with latitudes and longitudes. Give %s.area_m instead.", group);
+  *area = enclose_degrees(&layout->projection, degrees->items);
+  return (area->west_m > -far_m && area->south_m > -far_m && area->east_m < far_m && area->north_m < far_m) ||
+         refuse_key(scenario, key.text, error,
+                    "reaches over %g km from the network. It must be [west, south, east, north].",
+                    far_m / 1e3);
 }

@@ -3,17 +3,34 @@
 #define SECTORSIM_NETWORK_LAYOUT_H
 
 #include "config/scenario.h"
+#include "import/projection.h"
 #include "model/link_budget.h"
 
 typedef struct {
-  uint32_t sector_count, site_count;
+  double west_m, south_m, east_m, north_m;
+} Area;
+
+typedef struct {
+  uint32_t sector_count, site_count, pattern_count;
   SectorSettings *sectors;
   Point *sites;
-  Point low, high; // the corners of the area, unless it is hexagons
+  Pattern *patterns;
+  Area area; // UEs are dropped in it, unless it is hexagons
+  Projection projection;
+  bool has_names;
 } Layout;
 
-bool layout_build(Layout *layout, const Scenario *scenario, Error *error);
+bool layout_build(Layout *layout, const Scenario *scenario, Projection projection, Error *error);
 void layout_free(Layout *layout);
+
+AntennaKind antenna_kind(const SectorSettings *sector);
+
+// Its name, or "sector N".
+Phrase sector_label(const Layout *layout, uint32_t sector);
+
+// Replaces `area` if a group of keys gives one, in metres or in degrees.
+bool chosen_area(Area *area, const Layout *layout, const Scenario *scenario, const char *group,
+                 const List *metres, const List *degrees, Error *error);
 
 // The shifts that tile the plane with copies of a hexagonal grid.
 void hex_wrap_shifts(const LayoutSettings *settings, Point shifts[WRAP_IMAGES]);

@@ -14,9 +14,11 @@ static float noise_dbm(double bandwidth_hz, double noise_figure_db) {
 
 static Antenna build_antenna(const SectorSettings *settings) {
   return (Antenna){
-      .kind = (AntennaKind)settings->antenna,
-      .sin_azimuth = sin_turns(turns_of(settings->azimuth_deg)),
-      .cos_azimuth = cos_turns(turns_of(settings->azimuth_deg)),
+      .kind = antenna_kind(settings),
+      .pattern = settings->pattern,
+      .rotation = settings->pattern_rotation == CLOCKWISE ? 1.0f : -1.0f,
+      .sin_azimuth = sin_turns(turns_of(settings->azimuth_deg + settings->true_north_deg)),
+      .cos_azimuth = cos_turns(turns_of(settings->azimuth_deg + settings->true_north_deg)),
       .sin_mechanical_tilt = sin_turns(turns_of(settings->mechanical_tilt_deg)),
       .cos_mechanical_tilt = cos_turns(turns_of(settings->mechanical_tilt_deg)),
       .sin_electrical_tilt = sin_turns(turns_of(settings->electrical_tilt_deg)),
@@ -50,6 +52,7 @@ static bool build_sectors(World *world, const Layout *layout, double rb_hz, Erro
     };
   }
   world->sectors = sectors;
+  world->patterns = layout->patterns;
   world->sector_count = layout->sector_count;
   return sectors != NULL;
 }
@@ -62,6 +65,7 @@ static Propagation build_propagation(const Scenario *scenario) {
       .model = (PathModel)settings->model,
       .los = (LosRule)settings->los,
       .office = (OfficeKind)settings->office,
+      .environment = (Environment)settings->environment,
       .shadowing = settings->shadowing && settings->model != MODEL_FREE_SPACE,
       .frequency_ghz = frequency_ghz,
       .log10_frequency = strict_log10(frequency_ghz),
@@ -93,11 +97,13 @@ static FieldWave *build_waves(Error *error) {
 
 static bool build_correlation(Correlation *correlation, const PropagationSettings *settings, Error *error) {
   // Line of sight: TR 38.901 Table 7.6.3.1-2. Shadowing with it, without it and indoors: Table 7.5-6.
+  // The other models take the urban macro's 50 m throughout.
   static const float distances_m[][4] = {
-      [MODEL_UMA] = {50, 37, 50, 7},         [MODEL_UMI] = {50, 10, 13, 7},
-      [MODEL_RMA] = {60, 37, 120, 120},      [MODEL_INH] = {10, 10, 6, 6},
-      [MODEL_FREE_SPACE] = {50, 50, 50, 50}, [MODEL_LOG_DISTANCE] = {50, 50, 50, 50}};
-  const float *standard_m = distances_m[settings->model];
+      [MODEL_UMA] = {50, 37, 50, 7}, [MODEL_UMI] = {50, 10, 13, 7},         [MODEL_RMA] = {60, 37, 120, 120},
+      [MODEL_INH] = {10, 10, 6, 6},  [MODEL_FREE_SPACE] = {50, 50, 50, 50},
+  };
+  const float *standard_m =
+      distances_m[settings->model < MODEL_FREE_SPACE ? settings->model : MODEL_FREE_SPACE];
   *correlation = (Correlation){NULL,
                                standard_m[0],
                                standard_m[1],
@@ -141,9 +147,11 @@ static bool build_placement(Placement *placement, const Scenario *scenario, cons
   const UeSettings *ue = &scenario->ue;
   Choice model = scenario->propagation.model;
   float frequency_ghz = (float)scenario->carrier.frequency_ghz;
-  const double *area = scenario->layout.type == LAYOUT_INDOOR ? NULL : ue->area_m.items;
-  Point low = area ? (Point){(float)area[0], (float)area[1]} : layout->low;
-  Point high = area ? (Point){(float)area[2], (float)area[3]} : layout->high;
+  Area area = layout->area;
+  if (scenario->layout.type >= LAYOUT_LIST &&
+      !chosen_area(&area, layout, scenario, "ue", &ue->area_m, &ue->area_deg, error))
+    return false;
+  Point low = {(float)area.west_m, (float)area.south_m}, high = {(float)area.east_m, (float)area.north_m};
   *placement = (Placement){
       .kind = ue->positions.count                   ? PLACE_AS_LISTED
               : scenario->layout.type == LAYOUT_HEX ? PLACE_IN_HEXAGONS

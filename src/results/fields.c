@@ -15,6 +15,12 @@ static bool has_samples(const Job *job) {
 static bool is_open_loop(const Job *job) {
   return job->slots > 0 && !job->loop.active;
 }
+static bool has_matrix(const Job *job) {
+  return job->has_matrix;
+}
+static bool has_coordinates(const Job *job) {
+  return job->layout.projection.known;
+}
 static bool has_loop(const Job *job) {
   return job->loop.active;
 }
@@ -35,6 +41,7 @@ static bool has_ue_mcs_counts(const Job *job) {
 }
 
 #define COUNTS(owner, bin, name) TYPE_INT64, {AXIS_DROP, owner, bin}, FROM_LOOP, offsetof(Results, name)
+#define RASTER(name) {AXIS_Y, AXIS_X}, FROM_DROP, offsetof(Results, name), NULL
 #define NETWORK(name) {AXIS_SECTOR}, FROM_NETWORK, offsetof(SectorSettings, name)
 #define UE(name) {AXIS_DROP, AXIS_UE}, FROM_DROP, offsetof(Results, name)
 #define LINK(name) {AXIS_DROP, AXIS_UE, AXIS_SECTOR}, FROM_DROP, offsetof(Results, name), has_links
@@ -45,6 +52,8 @@ static bool has_ue_mcs_counts(const Job *job) {
 const Field fields[] = {
   {"/sector/x_m", "m", "position, east", TYPE_FLOAT, NETWORK(x_m), NULL},
   {"/sector/y_m", "m", "position, north", TYPE_FLOAT, NETWORK(y_m), NULL},
+  {"/sector/latitude_deg", "degree", "latitude, WGS 84", TYPE_DOUBLE, NETWORK(latitude_deg), has_coordinates},
+  {"/sector/longitude_deg", "degree", "longitude, WGS 84", TYPE_DOUBLE, NETWORK(longitude_deg), has_coordinates},
   {"/sector/height_m", "m", "antenna height", TYPE_FLOAT, NETWORK(height_m), NULL},
   {"/sector/azimuth_deg", "degree", "boresight, clockwise from north", TYPE_FLOAT, NETWORK(azimuth_deg), NULL},
   {"/sector/power_dbm", "dBm", "total transmit power", TYPE_FLOAT, NETWORK(power_dbm), NULL},
@@ -63,6 +72,14 @@ const Field fields[] = {
   {"/sector/iot_db", "dB", "interference over thermal", TYPE_FLOAT, SECTOR_TOTAL(sector_iot_db), has_uplink},
   {"/sector/sinr_histogram", "1", "RBs by SINR", COUNTS(AXIS_SECTOR, AXIS_SINR, sector_sinr_counts), has_loop},
   {"/sector/mcs_histogram", "1", "blocks by MCS", COUNTS(AXIS_SECTOR, AXIS_MCS, sector_mcs_counts), has_mcs},
+
+  {"/sector/interference_db", "dB", "mean interference over signal at the sector's UEs", TYPE_FLOAT,
+   {AXIS_SECTOR, AXIS_INTERFERER}, FROM_RUN, 0, has_matrix},
+
+  {"/map/best_server", "1", "strongest sector", TYPE_INT32, RASTER(best_server)},
+  {"/map/rsrp_dbm", "dBm", "RSRP", TYPE_FLOAT, RASTER(rsrp_dbm)},
+  {"/map/sinr_db", "dB", "SINR", TYPE_FLOAT, RASTER(map_sinr_db)},
+  {"/map/servers", "1", "sectors within the margin of the strongest", TYPE_INT32, RASTER(servers)},
 
   {"/ue/x_m", "m", "position, east", TYPE_FLOAT, UE(x_m), NULL},
   {"/ue/y_m", "m", "position, north", TYPE_FLOAT, UE(y_m), NULL},
@@ -125,8 +142,14 @@ const Field *find_field(const char *path) {
   return NULL;
 }
 
+bool is_raster(const Field *field) {
+  return field->axes[0] == AXIS_Y;
+}
+
+// A map stores the network and its rasters alone.
 bool field_wanted(const Field *field, const Job *job) {
-  return !field->wanted || field->wanted(job);
+  bool for_both = field->stage == FROM_NETWORK || !field->path;
+  return (for_both || is_raster(field) == job->is_map) && (!field->wanted || field->wanted(job));
 }
 
 size_t type_size(ValueType type) {
@@ -142,9 +165,17 @@ size_t type_size(ValueType type) {
 }
 
 const char *axis_name(Axis axis) {
-  static const char *const names[] = {
-      [AXIS_DROP] = "drop", [AXIS_SLOT] = "slot",    [AXIS_UE] = "ue",   [AXIS_SECTOR] = "sector",
-      [AXIS_RB] = "rb",     [AXIS_SINR] = "sinr_db", [AXIS_MCS] = "mcs", [AXIS_RECEIVER] = "receiver"};
+  static const char *const names[] = {[AXIS_DROP] = "drop",
+                                      [AXIS_SLOT] = "slot",
+                                      [AXIS_UE] = "ue",
+                                      [AXIS_SECTOR] = "sector",
+                                      [AXIS_RB] = "rb",
+                                      [AXIS_SINR] = "sinr_db",
+                                      [AXIS_MCS] = "mcs",
+                                      [AXIS_INTERFERER] = "interferer",
+                                      [AXIS_Y] = "y",
+                                      [AXIS_X] = "x",
+                                      [AXIS_RECEIVER] = "receiver"};
   return names[axis];
 }
 
@@ -158,7 +189,9 @@ bool ends_slots(const Job *job, const Batch *batch) {
 }
 
 Slab field_slab(const Field *field, const Job *job, const Batch *batch) {
-  const size_t starts[AXIS_RECEIVER + 1] = {[AXIS_DROP] = batch->first_drop,
+  uint32_t columns = job->is_map ? job->world.placement.grid.columns : 1; // a map's batches are whole rows
+  const size_t starts[AXIS_RECEIVER + 1] = {[AXIS_Y] = batch->first_ue / columns,
+                                            [AXIS_DROP] = batch->first_drop,
                                             [AXIS_SLOT] = batch->first_slot - job->loop.warmup_slots,
                                             [AXIS_UE] = batch->first_ue};
   const size_t counts[] = {[AXIS_DROP] = batch->drops,
@@ -166,6 +199,9 @@ Slab field_slab(const Field *field, const Job *job, const Batch *batch) {
                            [AXIS_UE] = batch->ues,
                            [AXIS_SECTOR] = job->sectors,
                            [AXIS_RB] = job->rbs,
+                           [AXIS_INTERFERER] = job->sectors,
+                           [AXIS_Y] = batch->ues / columns,
+                           [AXIS_X] = columns,
                            [AXIS_SINR] = SINR_BINS,
                            [AXIS_MCS] = job->loop.link.count,
                            [AXIS_RECEIVER] = (size_t)batch_tiles(batch) * TILE_UES};
@@ -216,10 +252,7 @@ bool write_fields(const Job *job, const Batch *batch, Stage stage, const void *a
 }
 
 bool write_network(const Job *job, const Sink *sink, Error *error) {
-  union {
-    float real;
-    int32_t whole;
-  } *column = allocate(job->sectors, sizeof *column, error);
+  void *column = allocate(job->sectors, sizeof(double), error);
   Batch whole = whole_job(job);
   bool written = column != NULL;
   for (const Field *field = fields; written && field < fields + field_count; field++) {
@@ -228,9 +261,11 @@ bool write_network(const Job *job, const Sink *sink, Error *error) {
     for (uint32_t s = 0; s < job->sectors; s++) {
       const void *setting = (const char *)&job->layout.sectors[s] + field->member;
       if (field->type == TYPE_FLOAT)
-        column[s].real = (float)*(const double *)setting;
+        ((float *)column)[s] = (float)*(const double *)setting;
+      else if (field->type == TYPE_DOUBLE)
+        ((double *)column)[s] = *(const double *)setting;
       else
-        column[s].whole = (int32_t) * (const int64_t *)setting;
+        ((int32_t *)column)[s] = (int32_t) * (const int64_t *)setting;
     }
     Slab slab = field_slab(field, job, &whole);
     written = sink->write(sink->context, field, &slab, column, error);

@@ -25,6 +25,9 @@ typedef enum {
   AXIS_RB,
   AXIS_SINR,
   AXIS_MCS,
+  AXIS_INTERFERER,
+  AXIS_Y,
+  AXIS_X,
   AXIS_RECEIVER
 } Axis;
 
@@ -37,6 +40,7 @@ typedef enum {
   FROM_SLOTS,   // the device, for each batch of slots
   FROM_LOOP,    // the device, after a drop's last slot
   FROM_TALLY,   // the host, when a drop is whole
+  FROM_RUN,     // the host, after the last drop
 } Stage;
 
 typedef struct {
@@ -73,6 +77,7 @@ typedef struct {
 } Slab;
 
 const Field *find_field(const char *path);
+bool is_raster(const Field *field);
 bool field_wanted(const Field *field, const Job *job);
 size_t type_size(ValueType type);
 const char *axis_name(Axis axis);

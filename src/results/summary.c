@@ -1,5 +1,7 @@
 #include "results/summary.h"
 
+#include "model/matrix.h"
+
 #include <stdlib.h>
 
 // `weights` names a dataset that is 0 for the UEs that have no such value, and are left out.
@@ -10,6 +12,8 @@ typedef struct {
 } Binning;
 
 static const Binning binnings[] = {
+    {"/map/rsrp_dbm", NULL, -200, 201, false},
+    {"/map/sinr_db", NULL, -60, 161, false},
     {"/ue/coupling_loss_db", NULL, 0, 251, false},
     {"/ue/geometry_db", NULL, -60, 161, false},
     {"/ue/sir_db", NULL, -60, 161, false},
@@ -58,7 +62,7 @@ static size_t read_rows(const Workspace *work, const Field *field, float *values
   Batch whole = whole_job(work->job);
   Slab slab = field_slab(field, work->job, &whole);
   return work->source->read(work->source->context, field, &slab, TYPE_FLOAT, values, work->error)
-             ? slab.count[1]
+             ? slab.values / work->job->drops
              : 0;
 }
 
@@ -190,6 +194,31 @@ static bool add_counts(const Workspace *work, const char *path) {
   return read;
 }
 
+// Of equal pairs, the first stays ahead.
+static void rank_pair(Summary *summary, SectorPair pair) {
+  uint32_t place = summary->pair_count;
+  for (; place > 0 && summary->pairs[place - 1].interference_db < pair.interference_db; place--)
+    if (place < WORST_PAIRS)
+      summary->pairs[place] = summary->pairs[place - 1];
+  if (place < WORST_PAIRS)
+    summary->pairs[place] = pair;
+  summary->pair_count = min_u32(summary->pair_count + 1, WORST_PAIRS);
+}
+
+static bool add_worst_pairs(const Workspace *work) {
+  uint32_t sectors = work->job->sectors;
+  for (uint32_t victim = 0; victim < sectors; victim++) {
+    Slab row = {2, {victim, 0}, {1, sectors}, sectors};
+    if (!work->source->read(work->source->context, find_field("/sector/interference_db"), &row, TYPE_FLOAT,
+                            work->values, work->error))
+      return false;
+    for (uint32_t interferer = 0; interferer < sectors; interferer++)
+      if (work->values[interferer] > MATRIX_FLOOR_DB)
+        rank_pair(work->summary, (SectorPair){victim, interferer, work->values[interferer]});
+  }
+  return true;
+}
+
 static size_t largest_dataset(const Job *job) {
   return (size_t)job->drops * (job->ues > job->sectors ? job->ues : job->sectors);
 }
@@ -213,8 +242,9 @@ bool summarise(Summary *summary, const Job *job, const Source *source, int threa
     done = add_distribution(&work, &binnings[i]);
   for (size_t i = 0; done && i < COUNT_OF(averages); i++)
     done = add_average(&work, &averages[i]);
-  done = done && (!job->slots || add_ue_figures(&work)) && (!job->loop.active || add_dropped_share(&work)) &&
-         add_counts(&work, "/sector/sinr_histogram") && add_counts(&work, "/sector/mcs_histogram");
+  done = done && (!job->has_matrix || add_worst_pairs(&work)) && (!job->slots || add_ue_figures(&work)) &&
+         (!job->loop.active || add_dropped_share(&work)) && add_counts(&work, "/sector/sinr_histogram") &&
+         add_counts(&work, "/sector/mcs_histogram");
   free(work.values);
   free(work.weights);
   free(work.per_drop);

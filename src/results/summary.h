@@ -6,9 +6,9 @@
 #include "results/fields.h"
 #include "results/statistics.h"
 
-enum { PERCENTILES = 99, MAX_BINS = 256, MAX_DISTRIBUTIONS = 12, MAX_FIGURES = 16 };
+enum { PERCENTILES = 99, MAX_BINS = 256, MAX_DISTRIBUTIONS = 12, MAX_FIGURES = 16, WORST_PAIRS = 10 };
 
-// Of one dataset under /ue.
+// Of one dataset under /ue or /map.
 typedef struct {
   const char *name;
   const Field *field;
@@ -32,6 +32,13 @@ typedef struct {
 } Counts;
 
 typedef struct {
+  uint32_t victim, interferer;
+  float interference_db;
+} SectorPair;
+
+typedef struct {
+  uint32_t pair_count;
+  SectorPair pairs[WORST_PAIRS]; // the worst first
   size_t distribution_count, figure_count, counts_count;
   Counts counts[2];
   Distribution distributions[MAX_DISTRIBUTIONS];

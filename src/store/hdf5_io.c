@@ -145,7 +145,7 @@ static void name_axes(H5File *file, hid_t dataset, const DatasetSpec *spec, cons
 }
 
 // Contiguous and allocated at once: writing values then changes none of the file's structure.
-void h5_add_dataset(H5File *file, const DatasetSpec *spec, const void *values) {
+static void add_dataset(H5File *file, const DatasetSpec *spec, hid_t type, const void *values) {
   Phrase group = phrase("%.*s", (int)(strrchr(spec->path, '/') - spec->path), spec->path);
   h5_add_group(file, group.text);
   hsize_t shape[MAX_RANK];
@@ -155,7 +155,7 @@ void h5_add_dataset(H5File *file, const DatasetSpec *spec, const void *values) {
         list = creation_list(file, H5P_DATASET_CREATE);
   h5_check(file, H5Pset_alloc_time(list, H5D_ALLOC_TIME_EARLY));
   h5_check(file, H5Pset_fill_time(list, H5D_FILL_TIME_NEVER));
-  hid_t type = native_type(spec->type);
+
   hid_t dataset =
       h5_check(file, H5Dcreate2(file->id, spec->path, type, space, H5P_DEFAULT, list, H5P_DEFAULT));
   if (values)
@@ -168,11 +168,29 @@ void h5_add_dataset(H5File *file, const DatasetSpec *spec, const void *values) {
   h5_set_text(file, spec->path, "long_name", spec->long_name);
 }
 
+void h5_add_dataset(H5File *file, const DatasetSpec *spec, const void *values) {
+  add_dataset(file, spec, native_type(spec->type), values);
+}
+
+static hid_t text_type(H5File *file, size_t width) {
+  hid_t type = h5_check(file, H5Tcopy(H5T_C_S1));
+  h5_check(file, H5Tset_size(type, width));
+  h5_check(file, H5Tset_cset(type, H5T_CSET_UTF8));
+  return type;
+}
+
+void h5_add_texts(H5File *file, const DatasetSpec *spec, size_t width, const char *texts) {
+  hid_t type = text_type(file, width);
+  add_dataset(file, spec, type, texts);
+  H5Tclose(type);
+}
+
 void h5_add_index(H5File *file, const char *path, Axis axis, size_t length) {
   if (h5_exists(file, path))
     return;
   bool binned = axis == AXIS_SINR;
-  Phrase long_name = binned ? phrase("SINR at the start of the bin") : phrase("%s index", axis_name(axis));
+  Phrase long_name =
+      binned ? phrase("SINR at the start of the bin") : phrase("%s index", strrchr(path, '/') + 1);
   h5_add_dataset(
       file, &(DatasetSpec){path, binned ? "dB" : "1", long_name.text, TYPE_INT32, 1, {length}, {NULL}}, NULL);
   int32_t indices[16384];
@@ -225,16 +243,9 @@ static void set_attribute(H5File *file, const char *object, const char *name, hi
   H5Oclose(owner);
 }
 
-// Variable-length UTF-8, which h5py reads as str and which has no size limit.
-static hid_t text_type(H5File *file) {
-  hid_t type = h5_check(file, H5Tcopy(H5T_C_S1));
-  h5_check(file, H5Tset_size(type, H5T_VARIABLE));
-  h5_check(file, H5Tset_cset(type, H5T_CSET_UTF8));
-  return type;
-}
-
+// Of variable length, which h5py reads as str and which has no size limit.
 void h5_set_text(H5File *file, const char *object, const char *name, const char *text) {
-  hid_t type = text_type(file);
+  hid_t type = text_type(file, H5T_VARIABLE);
   set_attribute(file, object, name, type, &text);
   H5Tclose(type);
 }
@@ -245,7 +256,7 @@ void h5_set_number(H5File *file, const char *object, const char *name, ValueType
 
 char *h5_get_text(H5File *file, const char *object, const char *name) {
   hid_t attribute = H5Aopen_by_name(file->id, object, name, H5P_DEFAULT, H5P_DEFAULT);
-  hid_t space = H5Aget_space(attribute), type = text_type(file);
+  hid_t space = H5Aget_space(attribute), type = text_type(file, H5T_VARIABLE);
   char *stored = NULL, *text = NULL;
   if (H5Sget_simple_extent_npoints(space) == 1 && H5Aread(attribute, type, &stored) >= 0 && stored)
     text = strdup(stored);

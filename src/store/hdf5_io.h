@@ -36,6 +36,8 @@ bool h5_exists(H5File *file, const char *path);
 void h5_add_group(H5File *file, const char *path);
 // Also makes its group, if need be. `values` may be NULL.
 void h5_add_dataset(H5File *file, const DatasetSpec *spec, const void *values);
+// UTF-8 strings, each padded with zeros to `width` bytes. The spec's type is not used.
+void h5_add_texts(H5File *file, const DatasetSpec *spec, size_t width, const char *texts);
 // An axis, which counts from 0 or names its bins, unless the group has it already.
 void h5_add_index(H5File *file, const char *path, Axis axis, size_t length);
 

@@ -1,6 +1,9 @@
 #include "store/output.h"
 
 #include "base/version.h"
+#include "store/map_axes.h"
+
+#include <stdlib.h>
 
 #define TRICKLE_BYTES ((size_t)16 << 20)
 
@@ -16,6 +19,28 @@ static void add_field(H5File *file, const Job *job, const Field *field) {
                  spec.shape[axis]);
   }
   h5_add_dataset(file, &spec, NULL);
+  if (is_raster(field))
+    georeference(file, job, field->path);
+}
+
+static Phrase antenna_label(const Layout *layout, uint32_t sector) {
+  const char *antenna = layout->sectors[sector].antenna, *slash = strrchr(antenna, '/');
+  return phrase("%s", slash ? slash + 1 : antenna);
+}
+
+static void add_labels(H5File *file, const Layout *layout, const char *path, const char *long_name,
+                       Phrase (*label)(const Layout *, uint32_t)) {
+  size_t width = 1;
+  for (uint32_t s = 0; s < layout->sector_count; s++)
+    width = (size_t)fmax((double)width, (double)strlen(label(layout, s).text) + 1);
+  char *texts = allocate(layout->sector_count, width, &file->error);
+  if (!texts)
+    return;
+  for (uint32_t s = 0; s < layout->sector_count; s++)
+    snprintf(texts + s * width, width, "%s", label(layout, s).text);
+  h5_add_texts(file, &(DatasetSpec){path, "1", long_name, TYPE_BYTE, 1, {layout->sector_count}, {"sector"}},
+               width, texts);
+  free(texts);
 }
 
 bool output_create(Output *output, const Job *job, const char *path, bool replace, Error *error) {
@@ -23,9 +48,15 @@ bool output_create(Output *output, const Job *job, const char *path, bool replac
   if (!staged_begin(&output->staged, path, replace, stored_bytes(job), error) ||
       !h5_create(&output->file, output->staged.temporary, path, error))
     return false;
+  if (job->is_map)
+    add_map_axes(&output->file, job);
   for (const Field *field = fields; field < fields + field_count; field++)
     if (field->path && field_wanted(field, job))
       add_field(&output->file, job, field);
+  if (job->layout.has_names)
+    add_labels(&output->file, &job->layout, "/sector/name", "name", sector_label);
+  if (job->layout.pattern_count)
+    add_labels(&output->file, &job->layout, "/sector/antenna", "antenna", antenna_label);
   return h5_ok(&output->file, error);
 }
 
@@ -88,7 +119,8 @@ static void add_distribution(H5File *file, const Summary *summary, const Distrib
 
   Phrase bins = phrase("%s_bin", name), bins_path = phrase("/summary/%s", bins.text),
          counts_path = phrase("/summary/%s_histogram", name);
-  Phrase bins_name = phrase("%s at the start of the bin", what), counts_name = phrase("UEs by %s", what);
+  Phrase bins_name = phrase("%s at the start of the bin", what),
+         counts_name = phrase("%s by %s", is_raster(distribution->field) ? "pixels" : "UEs", what);
   h5_add_dataset(
       file,
       &(DatasetSpec){bins_path.text, units, bins_name.text, TYPE_DOUBLE, 1, {distribution->bins}, {NULL}},
@@ -110,6 +142,36 @@ static void add_counts(H5File *file, const Counts *counts) {
       counts->totals);
 }
 
+static void add_pairs(H5File *file, const Summary *summary) {
+  int32_t victims[WORST_PAIRS], interferers[WORST_PAIRS];
+  float levels_db[WORST_PAIRS];
+  size_t count = summary->pair_count;
+  for (size_t i = 0; i < count; i++) {
+    victims[i] = (int32_t)summary->pairs[i].victim;
+    interferers[i] = (int32_t)summary->pairs[i].interferer;
+    levels_db[i] = summary->pairs[i].interference_db;
+  }
+  h5_add_index(file, "/summary/pair", AXIS_NONE, count);
+  h5_add_dataset(
+      file,
+      &(DatasetSpec){"/summary/worst_victim", "1", "sector that suffers", TYPE_INT32, 1, {count}, {"pair"}},
+      victims);
+  h5_add_dataset(
+      file,
+      &(DatasetSpec){
+          "/summary/worst_interferer", "1", "sector that interferes", TYPE_INT32, 1, {count}, {"pair"}},
+      interferers);
+  h5_add_dataset(file,
+                 &(DatasetSpec){"/summary/worst_interference_db",
+                                "dB",
+                                "mean interference over signal",
+                                TYPE_FLOAT,
+                                1,
+                                {count},
+                                {"pair"}},
+                 levels_db);
+}
+
 static void add_summary(H5File *file, const Summary *summary) {
   int32_t percents[PERCENTILES];
   for (int i = 0; i < PERCENTILES; i++)
@@ -122,6 +184,8 @@ static void add_summary(H5File *file, const Summary *summary) {
     add_distribution(file, summary, &summary->distributions[i]);
   for (size_t i = 0; i < summary->counts_count; i++)
     add_counts(file, &summary->counts[i]);
+  if (summary->pair_count)
+    add_pairs(file, summary);
   for (const Figure *figure = summary->figures; figure < summary->figures + summary->figure_count; figure++)
     add_estimates(file, summary, figure->name, figure->units, figure->long_name, NULL, &figure->estimate, 1);
 }

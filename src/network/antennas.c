@@ -1,0 +1,75 @@
+#include "network/antennas.h"
+
+#include "base/text_file.h"
+#include "import/antenna_file.h"
+
+#include <stdlib.h>
+
+#define TILT_TOLERANCE_DEG 1.0 // a cut's peak is seldom known better
+#define FREQUENCY_TOLERANCE 0.25
+
+typedef struct {
+  const char *path;
+  double tilt_deg;
+  uint32_t other_tilts, example; // sectors that state another tilt, and the first of them
+} Entry;
+
+static bool read_antenna(Layout *layout, const Scenario *scenario, Entry *entry, Error *error) {
+  Pattern *grown = realloc(layout->patterns, (layout->pattern_count + 1) * sizeof *grown);
+  if (!grown)
+    return fail(error, "out of host memory while reading %s", entry->path);
+  layout->patterns = grown;
+  AntennaFile file;
+  char *text = read_text_file(entry->path, error);
+  bool parsed = text && parse_antenna_file(text, entry->path, &file, error);
+  free(text);
+  if (!parsed)
+    return false;
+  layout->patterns[layout->pattern_count++] = file.pattern;
+  entry->tilt_deg = file.electrical_tilt_deg;
+  double carrier_mhz = 1e3 * scenario->carrier.frequency_ghz;
+  if (fabs(file.frequency_mhz / carrier_mhz - 1) > FREQUENCY_TOLERANCE)
+    warn("%s was measured at %g MHz; it is used as it is at %g MHz", entry->path, file.frequency_mhz,
+         carrier_mhz);
+  return true;
+}
+
+static bool attach_pattern(Layout *layout, const Scenario *scenario, uint32_t index, Entry *entries,
+                           Error *error) {
+  SectorSettings *sector = &layout->sectors[index];
+  for (sector->pattern = 0; sector->pattern < layout->pattern_count; sector->pattern++)
+    if (strcmp(entries[sector->pattern].path, sector->antenna) == 0)
+      break;
+  Entry *entry = &entries[sector->pattern];
+  entry->path = sector->antenna;
+  if (sector->pattern == layout->pattern_count && !read_antenna(layout, scenario, entry, error))
+    return false;
+  if (sector->states_tilt && fabs(sector->electrical_tilt_deg - entry->tilt_deg) > TILT_TOLERANCE_DEG &&
+      !entry->other_tilts++)
+    entry->example = index;
+  return true;
+}
+
+bool load_antennas(Layout *layout, const Scenario *scenario, Error *error) {
+  Entry *entries = allocate(layout->sector_count, sizeof *entries, error);
+  bool loaded = entries != NULL;
+  for (uint32_t s = 0; loaded && s < layout->sector_count; s++)
+    loaded = antenna_kind(&layout->sectors[s]) != ANTENNA_PATTERN ||
+             attach_pattern(layout, scenario, s, entries, error);
+  for (const Entry *entry = entries; loaded && entry < entries + layout->pattern_count; entry++)
+    if (entry->other_tilts)
+      warn("%s holds an electrical tilt of %g degrees, which is used. %u of its sectors state another, as %s "
+           "does with %g. "
+           "Take the file for that tilt, or change mechanical_tilt_deg.",
+           entry->path, entry->tilt_deg, entry->other_tilts, sector_label(layout, entry->example).text,
+           layout->sectors[entry->example].electrical_tilt_deg);
+  // The output shows the network as simulated.
+  for (SectorSettings *sector = layout->sectors; loaded && sector < layout->sectors + layout->sector_count;
+       sector++)
+    if (antenna_kind(sector) == ANTENNA_PATTERN)
+      sector->electrical_tilt_deg = entries[sector->pattern].tilt_deg;
+    else if (antenna_kind(sector) == ANTENNA_ISOTROPIC)
+      sector->electrical_tilt_deg = sector->mechanical_tilt_deg = 0;
+  free(entries);
+  return loaded;
+}

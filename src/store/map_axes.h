@@ -1,0 +1,13 @@
+// A map's axes and coordinate system, by the CF conventions, which GDAL, QGIS and xarray read.
+#ifndef SECTORSIM_STORE_MAP_AXES_H
+#define SECTORSIM_STORE_MAP_AXES_H
+
+#include "store/hdf5_io.h"
+
+// Before the rasters.
+void add_map_axes(H5File *file, const Job *job);
+
+// Ties a raster to the coordinate system, if the network has one.
+void georeference(H5File *file, const Job *job, const char *path);
+
+#endif
