@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 void error_set(Error *error, Status status, const char *format, ...) {
   if (error->status != STATUS_OK)
@@ -22,10 +23,38 @@ void *allocate(size_t count, size_t size, Error *error) {
   return memory;
 }
 
+uint64_t hash_text(const char *text) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+    hash = (hash ^ *c) * 0x100000001b3;
+  return hash;
+}
+
+static bool repeats_silenced;
+
+void silence_repeats(void) {
+  repeats_silenced = true;
+}
+
+// The override that a line starts with does not count: a key without effect has none at any of its values.
+static bool is_repeat(const char *line) {
+  static uint64_t printed[16384];
+  static size_t count;
+  const char *rest = strncmp(line, "--set ", strlen("--set ")) == 0 ? strstr(line, ": ") : NULL;
+  uint64_t hash = hash_text(rest ? rest : line);
+  for (size_t i = 0; i < count; i++)
+    if (printed[i] == hash)
+      return true;
+  if (count < COUNT_OF(printed))
+    printed[count++] = hash;
+  return false;
+}
+
 static void print_line(const char *kind, const char *format, va_list arguments) {
-  fputs(kind, stderr);
-  vfprintf(stderr, format, arguments);
-  fputc('\n', stderr);
+  char line[8192];
+  vsnprintf(line, sizeof line, format, arguments);
+  if (!repeats_silenced || !is_repeat(line))
+    fprintf(stderr, "%s%s\n", kind, line);
 }
 
 void warn(const char *format, ...) {

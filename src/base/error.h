@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -36,6 +37,12 @@ void warn(const char *format, ...) PRINTF_LIKE(1);
 // The same for what is merely good to know, unless notes are silenced.
 void note(const char *format, ...) PRINTF_LIKE(1);
 void silence_notes(bool silenced);
+
+// From now on, a warning or note that has been printed is not printed again.
+void silence_repeats(void);
+
+// FNV-1a, to tell texts apart without keeping them.
+uint64_t hash_text(const char *text);
 
 #ifdef __cplusplus
 }

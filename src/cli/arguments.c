@@ -27,6 +27,8 @@ static const Option options[] = {
   {"--ue", NULL, "N", OPTION_UE, WHOLE, AT(ue), 0, INT_MAX, "the UE, counted from 0"},
   {"--drop", NULL, "D", OPTION_UE, WHOLE, AT(drop), 0, INT_MAX, "the drop, counted from 0 (default 0)"},
   {"--set", NULL, "KEY=VALUE", OPTION_SET, TEXTS, AT(overrides), 0, 0, "override a config key, as in --set layout.rings=1; repeatable"},
+  {"--vary", NULL, "KEY=VALUES", OPTION_VARY, TEXTS, AT(variations), 0, 0, "a list A,B,C or a range FIRST:LAST:STEP; repeatable"},
+  {"--figures", NULL, "FORMAT", OPTION_FIGURES, TEXT, AT(figures), 0, 0, "also write each figure as png, svg or pdf"},
   {"--backend", NULL, "NAME", OPTION_BACKEND, BACKEND, AT(backend), 0, 0, "auto (default), reference, cpu, lean, heavy or tensor"},
   {"--threads", NULL, "N", OPTION_BACKEND, WHOLE, AT(device.threads), 1, 1024, "CPU threads (default: one a core)"},
   {"--device", NULL, "N", OPTION_BACKEND, WHOLE, AT(device.device), 0, 1023, "which GPU (default 0)"},
@@ -125,9 +127,10 @@ static bool parse_option(Arguments *arguments, const Command *command, int count
 bool parse_arguments(Arguments *arguments, const Command *command, int count, char **words, Error *error) {
   *arguments = (Arguments){.operands.items = allocate((size_t)count + 1, sizeof(char *), error),
                            .overrides.items = allocate((size_t)count, sizeof(char *), error),
+                           .variations.items = allocate((size_t)count, sizeof(char *), error),
                            .backend = "auto",
                            .ue = -1};
-  if (!arguments->operands.items || !arguments->overrides.items)
+  if (!arguments->operands.items || !arguments->overrides.items || !arguments->variations.items)
     return false;
   bool options_ended = false;
   for (int at = 0; at < count; at++)
@@ -152,6 +155,7 @@ bool parse_arguments(Arguments *arguments, const Command *command, int count, ch
 void free_arguments(Arguments *arguments) {
   free(arguments->operands.items);
   free(arguments->overrides.items);
+  free(arguments->variations.items);
 }
 
 void print_command_help(const Command *command) {

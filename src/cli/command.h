@@ -11,7 +11,9 @@ typedef enum {
   OPTION_SET = 1 << 2,
   OPTION_UE = 1 << 3,      // and --drop
   OPTION_BACKEND = 1 << 4, // and the options of its device
-  OPTION_ALWAYS = 1 << 5,
+  OPTION_VARY = 1 << 5,
+  OPTION_FIGURES = 1 << 6,
+  OPTION_ALWAYS = 1 << 7,
 } OptionGroup;
 
 typedef struct {
@@ -20,8 +22,8 @@ typedef struct {
 } Strings;
 
 typedef struct {
-  Strings operands, overrides;
-  const char *output, *backend;
+  Strings operands, overrides, variations;
+  const char *output, *backend, *figures;
   BackendOptions device;
   int ue; // -1 if not given
   int drop;
@@ -38,7 +40,7 @@ typedef struct {
 } Command;
 
 extern const Command run_command, check_command, explain_command, compare_command, backends_command,
-    bench_command, map_command;
+    bench_command, map_command, sweep_command, report_command;
 
 // `words` follow the command's name. Free the arguments whatever the outcome.
 bool parse_arguments(Arguments *arguments, const Command *command, int count, char **words, Error *error);

@@ -10,8 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// In the current folder.
-static Phrase default_output(const char *config, const char *ending) {
+Phrase default_output(const char *config, const char *ending) {
   const char *slash = config ? strrchr(config, '/') : NULL, *name = slash    ? slash + 1
                                                                     : config ? config
                                                                              : "sectorsim";
@@ -19,24 +18,45 @@ static Phrase default_output(const char *config, const char *ending) {
   return phrase("%.*s%s", (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name)), name, ending);
 }
 
-static bool spare_file(const char *input, const struct stat *output, Error *error) {
+typedef bool FileTest(const struct stat *input, const struct stat *output);
+
+static bool passes(const char *input, FileTest *test, const struct stat *output) {
   struct stat status;
-  return !input || stat(input, &status) != 0 || status.st_dev != output->st_dev ||
-         status.st_ino != output->st_ino ||
-         refuse(error, "the output is the input %s itself. Give -o another name.", input);
+  return input && stat(input, &status) == 0 && test(&status, output);
 }
 
-static bool spare_inputs(const Job *job, const char *path, Error *error) {
+// The first of the files named by the config that passes the test, or NULL.
+static const char *find_input(const Job *job, FileTest *test, const struct stat *output) {
+  for (const SectorSettings *sector = job->layout.sectors; sector < job->layout.sectors + job->sectors;
+       sector++)
+    if (antenna_kind(sector) == ANTENNA_PATTERN && passes(sector->antenna, test, output))
+      return sector->antenna;
+  if (passes(job->scenario.layout.file, test, output))
+    return job->scenario.layout.file;
+  return passes(job->scenario.ue.file, test, output) ? job->scenario.ue.file : NULL;
+}
+
+static bool is_same_file(const struct stat *input, const struct stat *output) {
+  return input->st_dev == output->st_dev && input->st_ino == output->st_ino;
+}
+
+static bool is_newer(const struct stat *input, const struct stat *output) {
+  return input->st_mtim.tv_sec != output->st_mtim.tv_sec ? input->st_mtim.tv_sec > output->st_mtim.tv_sec
+                                                         : input->st_mtim.tv_nsec >= output->st_mtim.tv_nsec;
+}
+
+const char *input_newer_than(const Job *job, const char *path) {
+  struct stat output;
+  return stat(path, &output) == 0 ? find_input(job, is_newer, &output) : NULL;
+}
+
+bool spare_inputs(const Job *job, const char *path, Error *error) {
   struct stat output;
   if (stat(path, &output) != 0)
     return true;
-  for (const SectorSettings *sector = job->layout.sectors; sector < job->layout.sectors + job->sectors;
-       sector++)
-    if (antenna_kind(sector) == ANTENNA_PATTERN && !spare_file(sector->antenna, &output, error))
-      return false;
-  return spare_file(job->scenario.path, &output, error) &&
-         spare_file(job->scenario.layout.file, &output, error) &&
-         spare_file(job->scenario.ue.file, &output, error);
+  const char *config = job->scenario.path;
+  const char *input = passes(config, is_same_file, &output) ? config : find_input(job, is_same_file, &output);
+  return !input || refuse(error, "the output is the input %s itself. Give -o another name.", input);
 }
 
 // Better known now than after the last drop.
@@ -47,7 +67,11 @@ static bool summary_fits(const Job *job, Error *error) {
               phrase_bytes(summary_bytes(job)).text, phrase_bytes(installed).text);
 }
 
-static void warn_of_ranges(const Job *job, uint64_t links) {
+bool can_simulate(const Job *job, const char *path, Error *error) {
+  return spare_inputs(job, path, error) && summary_fits(job, error);
+}
+
+void warn_of_ranges(const Job *job, uint64_t links) {
   if (links)
     warn("%llu of %.0f links are outside the distance range of propagation.model = %s; its formulas are "
          "applied as they are",
@@ -55,23 +79,24 @@ static void warn_of_ranges(const Job *job, uint64_t links) {
          scenario_value(&job->scenario, "propagation.model").text);
 }
 
-static void show_run(const Arguments *arguments, const Job *job, const Summary *summary,
-                     const RunRecord *record, const char *path) {
+static void show_run(const Arguments *arguments, const Job *job, const Outcome *outcome, const char *path) {
+  const Summary *summary = &outcome->summary;
+  const BackendEntry *entry = &outcome->entry;
   if (arguments->json) {
     Json json = {0};
     json_object(&json, NULL);
     json_text(&json, "output", path);
-    json_text(&json, "backend", record->backend);
-    json_text(&json, "device", record->device);
+    json_text(&json, "backend", entry->name);
+    json_text(&json, "device", entry->status.detail);
     size_as_json(&json, job);
-    json_number(&json, "simulation_s", record->simulation_s);
+    json_number(&json, "simulation_s", outcome->facts.seconds);
     summary_as_json(&json, job, summary);
     json_end(&json);
   } else if (!arguments->quiet) {
-    printf("%s\nBackend %s (%s): %s", describe_size(job).text, record->backend, record->device,
-           phrase_duration(record->simulation_s).text);
+    printf("%s\nBackend %s (%s): %s", describe_size(job).text, entry->name, entry->status.detail,
+           phrase_duration(outcome->facts.seconds).text);
     if (job->slots)
-      printf(", %s samples/s", phrase_count(job_samples(job) / record->simulation_s).text);
+      printf(", %s samples/s", phrase_count(job_samples(job) / outcome->facts.seconds).text);
     printf("\n\n");
     print_summary(job, summary);
     printf("\nWrote %s\n", path);
@@ -91,27 +116,31 @@ static bool simulate(const Arguments *arguments, const Job *job, Output *output,
          summarise(summary, job, &source, host_threads(&arguments->device), error);
 }
 
-bool simulate_to_file(const Arguments *arguments, const Job *job, const char *ending, Error *error) {
+bool simulate_into(const Arguments *arguments, const Job *job, const char *path, Outcome *outcome,
+                   Error *error) {
   double start_s = clock_seconds();
-  Phrase fallback = default_output(job->scenario.path, ending);
-  const char *path = arguments->output ? arguments->output : fallback.text;
   Progress progress;
   Observer observer = progress_begin(&progress, arguments->quiet);
   Output output = {0};
-  Summary summary;
-  BackendEntry entry;
-  RunFacts facts;
-  bool done = spare_inputs(job, path, error) && summary_fits(job, error) &&
-              output_create(&output, job, path, arguments->force, error) &&
-              simulate(arguments, job, &output, &observer, &summary, &entry, &facts, error);
+  BackendEntry *entry = &outcome->entry;
+  bool done = output_create(&output, job, path, arguments->force, error) &&
+              simulate(arguments, job, &output, &observer, &outcome->summary, entry, &outcome->facts, error);
   progress_end(&progress);
   if (done) {
-    RunRecord record = {entry.name, entry.status.detail, facts.seconds, clock_seconds() - start_s};
-    warn_of_ranges(job, facts.links_out_of_range);
-    done = output_finish(&output, job, &summary, &record, error);
-    if (done)
-      show_run(arguments, job, &summary, &record, path);
+    RunRecord record = {entry->name, entry->status.detail, outcome->facts.seconds, clock_seconds() - start_s};
+    done = output_finish(&output, job, &outcome->summary, &record, error);
   }
   output_close(&output);
   return done;
+}
+
+bool simulate_to_file(const Arguments *arguments, const Job *job, const char *ending, Error *error) {
+  Phrase fallback = default_output(job->scenario.path, ending);
+  const char *path = arguments->output ? arguments->output : fallback.text;
+  Outcome outcome;
+  if (!can_simulate(job, path, error) || !simulate_into(arguments, job, path, &outcome, error))
+    return false;
+  warn_of_ranges(job, outcome.facts.links_out_of_range);
+  show_run(arguments, job, &outcome, path);
+  return true;
 }
