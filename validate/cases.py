@@ -187,4 +187,24 @@ OWN_NETWORKS = [
     ),
 ]
 
-CASES = FULL_LOAD + CLOSED_LOOP + OWN_NETWORKS
+STEADY = "{x_m=120;y_m=80;height_m=10;power_dbm=30;}"
+PULSED = '{x_m=-300;y_m=40;antenna="3gpp";azimuth_deg=80;channel="adjacent";duty_cycle=0.4;band_start=0.3;band_end=0.8;}'
+BOTH = f"interferers=({STEADY},{PULSED}) second_network.layout=shifted second_network.ues_per_sector=2 second_network.load=0.6"
+
+COEXISTENCE = [
+    case("aggressors: a steady interferer", f"interferers=({STEADY})", "--memory-limit 100K"),
+    case("aggressors: a co-sited network", "second_network.layout=co_sited second_network.acir_db=15"),
+    case("aggressors: both, equal_share", BOTH),
+    *(
+        case(
+            f"aggressors: both, {direction}",
+            f"{BOTH} {FAIR} {FTP} direction={direction} layout.rings=0",
+            base=LOOP,
+            sanitize=direction == "uplink",
+        )
+        for direction in ("downlink", "uplink")
+    ),
+    Case("aggressors: on a map", (MAP, "layout.rings=1", *BOTH.split()), command=("map",)),
+]
+
+CASES = FULL_LOAD + CLOSED_LOOP + OWN_NETWORKS + COEXISTENCE

@@ -68,6 +68,7 @@ static void print_json(const Job *job, const Row *rows, size_t count) {
 
 static bool bench(const Arguments *arguments, const Job *job, Error *error) {
   const BackendOptions *options = &arguments->device;
+  job = joint_job(job);
   Row rows[BACKEND_COUNT] = {0};
   size_t count = 0;
   Phrase remark;

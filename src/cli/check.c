@@ -9,9 +9,9 @@ static bool check(const Arguments *arguments, const Job *job, Error *error) {
   Phrase remark;
   Batch batch;
   if (!choose_backend(arguments->backend, &arguments->device, &entry, &remark, error) ||
-      !plan_batches(job, entry.backend, &arguments->device, &batch, error))
+      !plan_batches(joint_job(job), entry.backend, &arguments->device, &batch, error))
     return false;
-  double working = (double)working_bytes(job, &batch);
+  double working = (double)working_bytes(joint_job(job), &batch);
   if (arguments->json) {
     Json json = {0};
     json_object(&json, NULL);

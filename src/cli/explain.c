@@ -17,7 +17,7 @@ typedef struct {
   uint32_t drop, index;
   Ue ue;
   Attachment attachment;
-  TracedLink *links; // strongest first
+  TracedLink *links; // the serving link, then the strongest first
   size_t shown;      // the serving link and some interferers
 } Explanation;
 
@@ -36,11 +36,14 @@ static void trace_links(Explanation *it) {
   it->attachment = no_attachment();
   for (uint32_t s = 0; s < world->sector_count; s++) {
     Path path = trace_path(world, &world->sectors[s], &dropped);
-    LinkBudget budget = link_budget(world, &world->sectors[s], &it->ue, &path);
-    consider_sector(&it->attachment, s, &budget, over_noise(budget.received_dbm, world->noise_dbm));
+    LinkBudget budget = link_budget(world, &world->sectors[s], &dropped, &path);
+    consider_sector(world, &it->attachment, s, &budget, over_noise(budget.received_dbm, world->noise_dbm));
     it->links[s] = (TracedLink){s, path, budget};
   }
-  qsort(it->links, world->sector_count, sizeof *it->links, stronger_first);
+  TracedLink serving = it->links[it->attachment.sector]; // an aggressor may be stronger
+  it->links[it->attachment.sector] = it->links[0];
+  it->links[0] = serving;
+  qsort(it->links + 1, world->sector_count - 1, sizeof *it->links, stronger_first);
   it->shown = min_u32(world->sector_count, 1 + MAX_INTERFERERS);
 }
 
@@ -76,7 +79,7 @@ typedef struct {
 } UplinkBudget;
 
 static UplinkBudget uplink_budget(const Explanation *it) {
-  const PowerControl *control = &it->job->loop.power_control;
+  const PowerControl *control = &it->job->loop.power_control[OWN_NETWORK];
   float loss_db = it->links[0].budget.coupling_loss_db, alone_mw = rb_power_mw(control, loss_db);
   uint32_t rbs = max_uplink_rbs(control, alone_mw, it->job->rbs);
   float noise_dbm = it->job->world.sectors[it->links[0].sector].rb_noise_dbm;
@@ -86,13 +89,13 @@ static UplinkBudget uplink_budget(const Explanation *it) {
 
 // What the UE, on one RB alone, adds to another sector's noise.
 static double uplink_inr_db(const Explanation *it, const TracedLink *link) {
-  return uplink_budget(it).rb_power_dbm - link->budget.coupling_loss_db -
+  return uplink_budget(it).rb_power_dbm - link->budget.coupling_loss_db - link->budget.isolation_db -
          it->job->world.sectors[link->sector].rb_noise_dbm;
 }
 
 static void print_uplink(const Explanation *it) {
   const Scenario *scenario = &it->job->scenario;
-  const PowerControl *control = &it->job->loop.power_control;
+  const PowerControl *control = &it->job->loop.power_control[OWN_NETWORK];
   UplinkBudget budget = uplink_budget(it);
   float loss_db = it->links[0].budget.coupling_loss_db;
   printf("\nUplink, on one RB alone\n");
@@ -145,6 +148,10 @@ static void print_text(const Explanation *it) {
            link->path.shadowing_db, link->budget.antenna_gain_db, link->budget.coupling_loss_db,
            link->budget.received_dbm,
            100 * from_db((float)(link->budget.received_dbm - interference_dbm(it))));
+  if (it->job->has_aggressors)
+    printf("  Sectors from %u on are aggressors, received less their ACIR; the interference counts their "
+           "mean activity.\n",
+           it->job->layout.own_sectors);
   if (it->job->loop.uplink)
     print_uplink(it);
 }
@@ -166,6 +173,7 @@ static void link_as_json(Json *json, const char *name, const Explanation *it, co
   json_number(json, "feeder_loss_db", sector->feeder_loss_db);
   json_number(json, "antenna_gain_db", link->budget.antenna_gain_db);
   json_number(json, "coupling_loss_db", link->budget.coupling_loss_db);
+  json_number(json, "isolation_db", link->budget.isolation_db);
   json_number(json, "received_dbm", link->budget.received_dbm);
   if (it->job->loop.uplink)
     json_number(json, "uplink_over_noise_db", uplink_inr_db(it, link));
@@ -200,10 +208,10 @@ static bool explain(const Arguments *arguments, const Job *job, Error *error) {
     return refuse(error, "explain needs --ue with a number from 0 to %u.", job->ues - 1);
   if ((uint32_t)arguments->drop >= job->drops)
     return refuse(error, "--drop is %d, but must be from 0 to %u.", arguments->drop, job->drops - 1);
-  Explanation it = {.job = job,
+  Explanation it = {.job = joint_job(job),
                     .drop = (uint32_t)arguments->drop,
                     .index = (uint32_t)arguments->ue,
-                    .links = allocate(job->sectors, sizeof *it.links, error)};
+                    .links = allocate(joint_job(job)->sectors, sizeof *it.links, error)};
   if (!it.links)
     return false;
   trace_links(&it);

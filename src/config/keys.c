@@ -22,6 +22,8 @@
 #define EMPIRICAL "model=log_distance|okumura_hata|cost231_hata"
 #define AREA(member, limit) KEY(KEY_NUMBERS, member), .count = 4, .low = -(limit), .high = (limit)
 #define SCHEDULED "scheduler.type!=equal_share"
+#define SECOND "second_network.layout!=none"
+#define BY_ACS "interferers=given / " SECOND " & second_network.acir_db=none"
 #define COLUMN "antenna=3gpp"
 #define IN_UPLINK "direction=uplink"
 #define RAY_ON_LOS_PROFILE "profile!=none|tdl_d|tdl_e"
@@ -127,7 +129,7 @@ static const Key ue_keys[] = {
     {NUMBER(speed_kmh, 3, 0, 1000), .when = "fading.profile!=none"},
     {NUMBER(noise_figure_db, 9, 0, 50)},
     {NUMBER(max_power_dbm, 23, -50, 60), .when = IN_UPLINK},
-    {NUMBER(acs_db, 33, 0, 300), .when = "interferers=given"},
+    {NUMBER(acs_db, 33, 0, 300), .when = "direction=downlink & " BY_ACS},
     {AREA(area_m, FAR_M), .when = DROPPED " & layout.type!=hex|indoor", .clashes = true},
     {AREA(area_deg, 180), .when = DROPPED " & " FROM_FILE " & area_m=none", .clashes = true},
     {LIST(positions, position_keys, PositionSettings, MAX_UES), .low = 1, .inherits = "ue",
@@ -229,6 +231,43 @@ static const Key uplink_keys[] = {
     // TS 38.213 clause 7.1.1
     {NUMBER(p0_dbm, -90, -202, 24), .when = IN_UPLINK},
     {NUMBER(alpha, 0.8, 0, 1), .when = IN_UPLINK},
+    {NUMBER(acs_db, 45, 0, 300), .when = IN_UPLINK " & " BY_ACS}, // the sectors'
+    {0},
+};
+#undef OWNER
+
+#define OWNER InterfererSettings
+static const Key interferer_keys[] = {
+    {NUMBER(x_m, NAN, -FAR_M, FAR_M), .required = true},
+    {NUMBER(y_m, NAN, -FAR_M, FAR_M), .required = true},
+    {NUMBER(height_m, 25, 0, 1000)},
+    {NUMBER(power_dbm, 46, -100, 90)},
+    {KEY(KEY_ANTENNA, antenna), .text = "isotropic"},
+    {NUMBER(azimuth_deg, 0, -360, 360), .when = "antenna!=isotropic"},
+    {WHOLE(elements, 10, 1, 128), .when = COLUMN},
+    {NUMBER(electrical_tilt_deg, 12, -90, 90), .when = COLUMN},
+    {NUMBER(mechanical_tilt_deg, 0, -90, 90), .when = "antenna!=isotropic"},
+    {CHOICE(channel, "same", "adjacent")},
+    {NUMBER(aclr_db, 45, 0, 300), .when = "channel=adjacent", .clashes = true},
+    {NUMBER(duty_cycle, 1, 0, 1)},
+    {NUMBER(band_start, 0, 0, 1)},
+    {NUMBER(band_end, 1, 0, 1)},
+    {0},
+};
+#undef OWNER
+
+#define OWNER SecondNetworkSettings
+static const Key second_network_keys[] = {
+    {CHOICE(layout, "none", "co_sited", "shifted")},
+    {KEY(KEY_NUMBERS, shift_m), .count = 2, .low = -FAR_M, .high = FAR_M, .when = "layout=shifted",
+     .clashes = true},
+    {WHOLE(ues_per_sector, 10, 1, MAX_UES), .when = SECOND, .clashes = true},
+    {NUMBER(power_dbm, NAN, -100, 90), .when = SECOND, .clashes = true},
+    {NUMBER(max_power_dbm, NAN, -50, 60), .when = SECOND " & " IN_UPLINK},
+    {NUMBER(p0_dbm, NAN, -202, 24), .when = SECOND " & " IN_UPLINK},
+    {NUMBER(load, 1, 0, 1), .when = SECOND, .clashes = true},
+    {NUMBER(aclr_db, 45, 0, 300), .when = SECOND " & acir_db=none", .clashes = true},
+    {NUMBER(acir_db, NAN, 0, 300), .when = SECOND, .clashes = true},
     {0},
 };
 #undef OWNER
@@ -273,7 +312,8 @@ const Key root_keys[] = {
     {GROUP(traffic, traffic_keys)},
     {GROUP(reuse, reuse_keys)},
     {GROUP(uplink, uplink_keys)},
-    {LIST(interferers, position_keys, PositionSettings, 0)},
+    {LIST(interferers, interferer_keys, InterfererSettings, 10000)},
+    {GROUP(second_network, second_network_keys)},
     {GROUP(map, map_keys)},
     {GROUP(output, output_keys)},
     {0},
@@ -309,5 +349,6 @@ const Preset presets[] = {
     {IN_UPLINK, "link.efficiency", 0.4},
     {IN_UPLINK, "link.max_sinr_db", 22},
     {IN_UPLINK, "link.overhead", 0.08},
+    {IN_UPLINK, "second_network.aclr_db", 30}, // a UE's: TS 38.101-1 clause 6.5.2.4
     {0},
 };

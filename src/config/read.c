@@ -181,7 +181,7 @@ static bool read_item(const Reader *reader, const config_setting_t *setting, con
     inherit_values(item, group_scope(find_value(root_scope(reader->scenario), list->inherits)));
   if (!read_group(reader, setting, item))
     return false;
-  if (config_setting_get_member(setting, "electrical_tilt_deg"))
+  if (list->item_size == sizeof(SectorSettings) && config_setting_get_member(setting, "electrical_tilt_deg"))
     ((SectorSettings *)item.base)->states_tilt = true;
   for (const Key *key = item.keys; key->name; key++)
     if (key->required && !list->sparse && !config_setting_get_member(setting, key->name))

@@ -68,6 +68,12 @@ static Scope sector_scope(const SectorSettings *sector) {
                  (void *)sector};
 }
 
+SectorSettings default_sector(void) {
+  SectorSettings sector = {0};
+  set_defaults(sector_scope(&sector));
+  return sector;
+}
+
 void apply_sector_override(SectorSettings *sector, const SectorSettings *override) {
   inherit_values(sector_scope(sector), sector_scope(override));
   sector->states_tilt |= override->states_tilt;

@@ -16,6 +16,8 @@ enum { DOWNLINK, UPLINK };
 enum { LINK_SHANNON, LINK_MCS };
 enum { REUSE_1, REUSE_3, REUSE_FRACTIONAL, REUSE_SOFT };
 enum { LAYOUT_HEX, LAYOUT_INDOOR, LAYOUT_LIST, LAYOUT_FILE };
+enum { SAME_CHANNEL, ADJACENT_CHANNEL };
+enum { SECOND_NONE, SECOND_CO_SITED, SECOND_SHIFTED };
 enum { CLOCKWISE, ANTICLOCKWISE };
 
 // A key without a default is NaN, -1, NULL or empty until it is given.
@@ -122,8 +124,24 @@ typedef struct {
 } ReuseSettings;
 
 typedef struct {
-  double p0_dbm, alpha;
+  double p0_dbm, alpha, acs_db;
 } UplinkSettings;
+
+typedef struct {
+  double x_m, y_m, height_m, power_dbm;
+  const char *antenna;
+  int64_t elements;
+  double azimuth_deg, electrical_tilt_deg, mechanical_tilt_deg;
+  Choice channel;
+  double aclr_db, duty_cycle, band_start, band_end;
+} InterfererSettings;
+
+typedef struct {
+  Choice layout;
+  List shift_m; // of double
+  int64_t ues_per_sector;
+  double power_dbm, max_power_dbm, p0_dbm, load, aclr_db, acir_db;
+} SecondNetworkSettings;
 
 typedef struct {
   double pixel_m, server_margin_db;
@@ -149,7 +167,8 @@ typedef struct {
   TrafficSettings traffic;
   ReuseSettings reuse;
   UplinkSettings uplink;
-  List interferers;
+  List interferers; // of InterfererSettings
+  SecondNetworkSettings second_network;
   MapSettings map;
   OutputSettings output;
 
@@ -169,6 +188,8 @@ const char *scenario_keep_text(Scenario *scenario, const char *text, Error *erro
 const char *scenario_keep_path(Scenario *scenario, const char *path, const char *beside, Error *error);
 // The same for an antenna, which is a path unless it is "3gpp" or "isotropic".
 const char *scenario_keep_antenna(Scenario *scenario, const char *antenna, const char *beside, Error *error);
+
+SectorSettings default_sector(void);
 
 // Copies the keys that an item of layout.overrides gives.
 void apply_sector_override(SectorSettings *sector, const SectorSettings *override);

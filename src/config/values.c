@@ -187,7 +187,7 @@ static bool is_among(const char *spelling, const char *options, size_t options_l
 }
 
 bool condition_holds(const Scenario *scenario, Scope scope, const char *condition, Unmet *unmet) {
-  for (const char *clause = condition; clause && *clause; clause += strspn(clause, " &")) {
+  for (const char *clause = condition; clause && *clause; clause += strspn(clause, " &/")) {
     int name_length = (int)strcspn(clause, "!=");
     bool negated = clause[name_length] == '!';
     const char *options = clause + name_length + 1 + negated;
@@ -197,7 +197,11 @@ bool condition_holds(const Scenario *scenario, Scope scope, const char *conditio
     assert(value.key);
     Phrase spelling = spell_value(value);
     clause = options + strcspn(options, " ");
-    if (is_among(spelling.text, options, (size_t)(clause - options)) != negated)
+    bool holds = is_among(spelling.text, options, (size_t)(clause - options)) != negated,
+         suffices = strncmp(clause, " /", 2) == 0;
+    if (holds && suffices)
+      return true;
+    if (holds || suffices)
       continue;
     if (unmet)
       *unmet = (Unmet){name, sibling.key != NULL,

@@ -19,7 +19,8 @@ static Job start_of(const Job *job) {
   start.slots = min_u32(job->slots, CHECKED_SLOTS);
   start.loop.warmup_slots = min_u32(job->loop.warmup_slots, CHECKED_WARMUP);
   double samples_per_ue = (double)start.drops * fmax(simulated_slots(&start), 1) * job->sectors * job->rbs;
-  start.ues = (uint32_t)fmin(job->ues, fmin(fmax(CHECKED_SAMPLES / samples_per_ue, TILE_UES + 1), 1000));
+  if (!job->has_aggressors) // their UEs come last
+    start.ues = (uint32_t)fmin(job->ues, fmin(fmax(CHECKED_SAMPLES / samples_per_ue, TILE_UES + 1), 1000));
   start.scenario.output.samples = true;
   return start;
 }

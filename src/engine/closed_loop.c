@@ -84,6 +84,10 @@ void queue_loop(const Runner *runner, const Batch *batch, const Results *results
   LoopStep loop = {.rules = runner->rules,
                    .state = memory.state,
                    .sectors = runner->world.sectors,
+                   .links = runner->links,
+                   .scale_with_ray = job->fading.scale_with_ray,
+                   .scale_without_ray = job->fading.scale_without_ray,
+                   .own_ues = job->world.aggressors.first_ue,
                    .batch = *batch,
                    .results = *results};
   interference.batch = *batch;

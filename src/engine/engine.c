@@ -4,6 +4,7 @@
 #include "engine/batching.h"
 #include "engine/runner.h"
 #include "engine/tally.h"
+#include "results/victim_sinks.h"
 
 static void queue_batch(const Runner *runner, const Batch *batch, int buffer) {
   if (batch->first_slot == 0)
@@ -45,8 +46,8 @@ static bool run_batches(const Runner *runner, Tally *tally, const Sink *sink, co
   return true;
 }
 
-bool engine_run(const Job *job, const Backend *backend, const BackendOptions *options, const Sink *sink,
-                const Observer *observer, RunFacts *facts, Error *error) {
+static bool run_job(const Job *job, const Backend *backend, const BackendOptions *options, const Sink *sink,
+                    const Observer *observer, RunFacts *facts, Error *error) {
   Runner runner;
   Tally tally = {0};
   bool done = runner_open(&runner, job, backend, options, error) &&
@@ -58,5 +59,37 @@ bool engine_run(const Job *job, const Backend *backend, const BackendOptions *op
   *facts = (RunFacts){clock_seconds() - start, tally.links_out_of_range};
   tally_free(&tally);
   runner_close(&runner);
+  return done;
+}
+
+// One of two runs, which an observer should see as one.
+typedef struct {
+  const Observer *observer;
+  double start, share;
+} Part;
+
+static bool report_part(void *context, double share_done, Error *error) {
+  const Part *part = context;
+  return !part->observer ||
+         part->observer->report(part->observer->context, part->start + part->share * share_done, error);
+}
+
+bool engine_run(const Job *job, const Backend *backend, const BackendOptions *options, const Sink *sink,
+                const Observer *observer, RunFacts *facts, Error *error) {
+  if (!job->joint)
+    return run_job(job, backend, options, sink, observer, facts, error);
+  Victim victim = {job, sink};
+  Sink cropped = cropping_sink(&victim), baseline = baseline_sink(&victim);
+  Job alone = *job;
+  alone.has_aggressors = alone.has_matrix = alone.scenario.output.links = alone.scenario.output.samples =
+      false;
+  // The larger run goes first, so that a lack of memory shows at once.
+  Part first = {observer, 0, job->slots ? 0.75 : 1}, second = {observer, first.share, 1 - first.share};
+  RunFacts later = {0};
+  bool done =
+      run_job(job->joint, backend, options, &cropped, &(Observer){&first, report_part}, facts, error) &&
+      (!job->slots ||
+       run_job(&alone, backend, options, &baseline, &(Observer){&second, report_part}, &later, error));
+  facts->seconds += later.seconds;
   return done;
 }

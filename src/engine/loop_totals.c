@@ -34,6 +34,8 @@ void total_ue(const Job *job, const UeCounters *counters, const Totals *totals, 
 void total_sector(const Job *job, const SectorCounters *counters, const Totals *totals, size_t cell) {
   double rb_slots = (double)job->slots * job->rbs;
   totals->sector_rb_use[cell] = (float)((double)counters->used_rbs / rb_slots);
+  if (totals->sector_inr_db)
+    totals->sector_inr_db[cell] = inr_db(counters->foreign_energy / rb_slots);
   if (totals->sector_iot_db)
     totals->sector_iot_db[cell] = to_db((float)(counters->noise_rise / rb_slots));
 }

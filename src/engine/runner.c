@@ -9,11 +9,13 @@ static void upload_tables(Runner *runner) {
   Session *session = runner->session;
   World *world = &runner->world;
   Fading *fading = &runner->fading;
-  world->sectors = upload(session, world->sectors, job->sectors * sizeof(Sector));
+  world->sectors = upload(session, world->sectors, world->sector_count * sizeof(Sector));
   world->patterns = upload(session, world->patterns, job->layout.pattern_count * sizeof(Pattern));
   world->placement.sites =
       upload(session, world->placement.sites, world->placement.site_count * sizeof(Point));
-  world->placement.listed = upload(session, world->placement.listed, job->ues * sizeof(Position));
+  world->aggressors.placement.sites = world->placement.sites;
+  world->placement.listed =
+      upload(session, world->placement.listed, job->scenario.ue.positions.count * sizeof(Position));
   world->correlation.waves = upload(session, world->correlation.waves, FIELD_WAVES * sizeof(FieldWave));
   BandPlan *bands = &runner->rules.bands;
   bands->groups = upload(session, bands->groups, bands->group_count * sizeof(RbGroup));

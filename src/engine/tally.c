@@ -39,7 +39,8 @@ void tally_free(Tally *tally) {
 
 void tally_add(Tally *tally, const Batch *batch, const Results *results) {
   for (size_t at = 0; batch->first_slot == 0 && at < (size_t)batch->drops * batch->ues; at++)
-    tally->links_out_of_range += results->links_out_of_range[at];
+    if (batch->first_ue + at % batch->ues < tally->job->world.aggressors.first_ue)
+      tally->links_out_of_range += results->links_out_of_range[at];
   if (tally->job->is_map)
     return;
   for (size_t drop = 0; (batch->first_slot == 0 || results->bit_sums) && drop < batch->drops; drop++)

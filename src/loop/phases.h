@@ -12,8 +12,8 @@ MODEL void enrol_ue(const Cell *cell, UeState *ue, uint32_t index) {
       rules->bands.separates_edge && cell->step->results.geometry_db[at] < rules->bands.edge_geometry_db;
   ue->max_rbs = rules->rbs;
   if (rules->uplink) {
-    ue->alone_mw = rb_power_mw(&rules->power_control, cell->step->results.coupling_loss_db[at]);
-    ue->max_rbs = max_uplink_rbs(&rules->power_control, ue->alone_mw, rules->rbs);
+    ue->alone_mw = rb_power_mw(cell_power_control(cell), cell->step->results.coupling_loss_db[at]);
+    ue->max_rbs = max_uplink_rbs(cell_power_control(cell), ue->alone_mw, rules->rbs);
   }
   cell->state->edge_count += ue->cell_edge;
 }
@@ -64,6 +64,7 @@ MODEL void finish_cell(const Cell *cell) {
   }
   if (cell->team.rank == 0) {
     results->sector_counters[cell->index] = cell->state->counters;
+    results->sector_counters[cell->index].foreign_energy = cell->rules->uplink ? foreign_energy(cell) : 0.0;
     copy_counts(results->sector_sinr_counts, cell->index, cell->state->sinr_counts, SINR_BINS);
     copy_counts(results->sector_mcs_counts, cell->index, cell->state->mcs_counts, mcs_count);
   }

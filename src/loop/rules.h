@@ -47,7 +47,7 @@ typedef struct {
   BandPlan bands;
   Traffic traffic;
   LinkAdaptation link;
-  PowerControl power_control;
+  PowerControl power_control[2]; // the network's own, and the second's
 } LoopRules;
 
 #endif

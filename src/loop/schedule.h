@@ -3,6 +3,7 @@
 #define SECTORSIM_LOOP_SCHEDULE_H
 
 #include "loop/allocate.h"
+#include "loop/external.h"
 
 MODEL void end_warmup(const Cell *cell) {
   FOR_SHARE (member, cell->ue_count, cell->team) {
@@ -46,7 +47,7 @@ MODEL void plan_member(const Cell *cell, uint32_t member) {
   ue->rbs = rbs;
   ue->average_rate = fmaf(cell->rules->forgetting, rate - ue->average_rate, ue->average_rate);
   if (rbs && cell->rules->uplink)
-    ue->power_mw = power_per_rb_mw(&cell->rules->power_control, ue->alone_mw, rbs);
+    ue->power_mw = power_per_rb_mw(cell_power_control(cell), ue->alone_mw, rbs);
 }
 
 // Tells the interference step, and leaves each RB's owner in `claimant` and its reported SINR in `value`.
@@ -59,11 +60,8 @@ MODEL void grant_group(const Cell *cell, uint32_t index) {
     grant.ue = cell->ues[member].ue;
     grant.power = rules->uplink ? cell->ues[member].power_mw : band_power(cell, group);
   }
-  float *power = cell->step->state.power +
-                 power_row(cell->drop, sector_row(cell->sector), rules->sector_count, rules->rbs);
   for (uint32_t rb = group.first_rb; rb < (uint32_t)group.first_rb + group.rbs; rb++) {
-    cell_grants(cell)[rb] = grant;
-    power[column_of_rb(rb, rules->rbs)] = grant.power;
+    set_grant(cell, rb, grant);
     cell->scratch->claimant[rb] = member;
     cell->scratch->value[rb] = member >= 0 ? sinr_at_power(cell, grant.ue, rb, grant.power) : 0.0f;
   }
@@ -148,12 +146,16 @@ MODEL void schedule_cell(const Cell *cell) {
   int32_t *owner = cell->scratch->owner;
   if (cell->step->slot == rules->warmup_slots)
     end_warmup(cell);
+  if (cell->network == EXTERNAL) {
+    run_interferer(cell);
+    return;
+  }
   FOR_SHARE (member, cell->ue_count, cell->team)
     prepare_member(cell, member);
   FOR_SHARE (index, rules->bands.group_count, cell->team)
     owner[index] = reserved_owner(cell, rules->bands.groups[index]);
   team_sync();
-  if (rules->traffic.kind == PARTIAL_LOAD && cell->team.rank == 0)
+  if (cell_load(cell) < 1.0f && cell->team.rank == 0)
     limit_load(cell);
   team_sync();
 

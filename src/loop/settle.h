@@ -156,6 +156,8 @@ MODEL void count_sector(const Cell *cell) {
 }
 
 MODEL void settle_cell(const Cell *cell) {
+  if (cell->network == EXTERNAL)
+    return;
   FOR_SHARE (rb, cell->rules->rbs, cell->team)
     receive_rb(cell, rb);
   team_sync();

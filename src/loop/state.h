@@ -73,6 +73,9 @@ typedef struct {
   LoopRules rules;
   LoopState state;
   const Sector *sectors;
+  const LinkRow *links;
+  float scale_with_ray, scale_without_ray; // of their gains
+  uint32_t own_ues;
   Batch batch;
   uint32_t slot;       // from the start of the warm-up
   Measurement channel; // the report for PHASE_SCHEDULE, this slot's for PHASE_SETTLE
@@ -95,7 +98,7 @@ typedef struct {
   Scratch *scratch;
   uint32_t drop, sector; // the drop counts within the batch
   size_t index;          // in [drop][sector]
-  uint32_t reuse_group;
+  uint32_t reuse_group, network;
   SectorState *state;
   size_t first_ue; // in [drop][ue]
   UeState *ues;
@@ -112,6 +115,7 @@ MODEL Cell open_cell(const LoopStep *step, size_t index, Team team, Scratch *scr
   cell.sector = (uint32_t)index % step->rules.sector_count;
   cell.index = index;
   cell.reuse_group = step->sectors[cell.sector].reuse_group;
+  cell.network = step->sectors[cell.sector].network;
   cell.state = &step->state.sectors[index];
   cell.first_ue = (size_t)cell.drop * step->batch.ues + cell.state->first_ue;
   cell.ues = step->state.ues + cell.first_ue;
@@ -127,6 +131,17 @@ MODEL Words cell_draw(const Cell *cell, DrawPurpose purpose, uint32_t who) {
 
 MODEL Grant *cell_grants(const Cell *cell) {
   return cell->step->state.grants + cell->index * cell->rules->rbs;
+}
+
+MODEL void set_grant(const Cell *cell, uint32_t rb, Grant grant) {
+  const LoopRules *rules = cell->rules;
+  cell_grants(cell)[rb] = grant;
+  cell->step->state.power[power_row(cell->drop, sector_row(cell->sector), rules->sector_count, rules->rbs) +
+                          column_of_rb(rb, rules->rbs)] = grant.power;
+}
+
+MODEL const PowerControl *cell_power_control(const Cell *cell) {
+  return &cell->rules->power_control[cell->network != OWN_NETWORK];
 }
 
 MODEL float band_power(const Cell *cell, RbGroup group) {

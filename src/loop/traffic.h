@@ -6,7 +6,14 @@
 #include "loop/state.h"
 
 MODEL bool has_queues(const Cell *cell) {
-  return cell->rules->traffic.kind == FTP;
+  return cell->rules->traffic.kind == FTP && cell->network == OWN_NETWORK;
+}
+
+// The second network has a fixed load of its own.
+MODEL float cell_load(const Cell *cell) {
+  if (cell->network != OWN_NETWORK)
+    return cell->step->sectors[cell->sector].activity;
+  return cell->rules->traffic.kind == PARTIAL_LOAD ? cell->rules->traffic.load : 1.0f;
 }
 
 MODEL uint32_t *arrival_slot(const Cell *cell, uint32_t member, uint32_t place) {
@@ -98,7 +105,7 @@ MODEL void limit_load(const Cell *cell) {
     used += owner[group] >= 0;
   }
   Words words = cell_draw(cell, DRAW_LOAD, cell->sector);
-  float target = cell->rules->traffic.load * (float)allowed;
+  float target = cell_load(cell) * (float)allowed;
   uint32_t wanted = (uint32_t)target + (uniform(words.a) <= target - floorf(target));
   uint32_t vacant = allowed - used, place = uniform_below(words.b, vacant);
   for (uint32_t group = 0; group < count; group++)

@@ -40,6 +40,13 @@ MODEL size_t first_row(uint32_t tile, uint32_t sector_count) {
   return (size_t)tile * (sector_count + 1);
 }
 
+// It has no gain if the sector is the UE's own.
+MODEL const Link *batch_link(const LinkRow *links, const Batch *batch, uint32_t sector_count, uint32_t drop,
+                             uint32_t ue, uint32_t sector) {
+  uint32_t receiver = drop * batch->stride + ue;
+  return &links[first_row(receiver / TILE_UES, sector_count) + sector_row(sector)].to[receiver % TILE_UES];
+}
+
 // Arrays over the batch; NULL where the job does not ask for one. src/results/fields.c describes them.
 typedef struct {
   // [drop][ue]
@@ -47,7 +54,7 @@ typedef struct {
   uint8_t *indoor, *high_loss;
   float *indoor_distance_m, *penetration_loss_db;
   int32_t *serving_sector;
-  float *coupling_loss_db, *geometry_db, *sir_db;
+  float *coupling_loss_db, *geometry_db, *sir_db, *inr_db;
   uint32_t *links_out_of_range;
   // [drop][ue][sector]
   float *link_path_loss_db, *link_shadowing_db, *link_antenna_gain_db, *link_coupling_loss_db;

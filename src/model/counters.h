@@ -25,7 +25,8 @@ typedef struct {
 
 typedef struct {
   uint64_t used_rbs;
-  double noise_rise; // uplink: (I + N) / N summed over all RBs
+  double noise_rise;     // uplink: (I + N) / N summed over all RBs
+  double foreign_energy; // uplink: the aggressors' part of I / N, likewise but without fast fading
 } SectorCounters;
 
 #endif

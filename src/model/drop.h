@@ -54,6 +54,8 @@ MODEL void record_attachment(const Results *results, size_t at, const Attachment
   results->coupling_loss_db[at] = best->coupling_loss_db;
   results->geometry_db[at] = geometry_db(best);
   results->sir_db[at] = sir_db(best);
+  if (results->inr_db)
+    results->inr_db[at] = inr_db(best->foreign);
 }
 
 // Kernels fade whole tiles, so padding gets links that carry nothing.
@@ -95,17 +97,18 @@ MODEL void drop_receiver(const DropStep *step, uint32_t index) {
     float approach =
         -fmaf(heading_east, path.east_m, heading_north * path.north_m) / path.geometry.distance_3d_m;
     do {
-      LinkBudget budget = link_budget(world, &world->sectors[sector], &ue, &path);
+      LinkBudget budget = link_budget(world, &world->sectors[sector], &dropped, &path);
       float snr = over_noise(budget.received_dbm, world->noise_dbm);
-      consider_sector(&best, sector, &budget, snr);
-      out_of_range += !in_range;
+      consider_sector(world, &best, sector, &budget, snr);
+      out_of_range += budget.may_serve && !in_range;
       if (step->received)
         *received_snr(step, index / TILE_UES, sector, member) = snr;
       if (step->results.link_los)
         record_link(&step->results, at * world->sector_count + sector, &path, &budget);
       if (rows) {
         if (world->uplink) // for 1 mW on an RB
-          snr = over_noise(-budget.coupling_loss_db, world->sectors[sector].rb_noise_dbm);
+          snr = over_noise(uplink_gain_db(world, &dropped, &path, &budget),
+                           world->sectors[sector].rb_noise_dbm);
         if (sector % 4 == 0) {
           keys = draw(world->seed, DRAW_FADING_KEY, drop, ue_index, sector / 4);
           offsets = draw(world->seed, DRAW_FADING_OFFSET, drop, ue_index / TILE_UES, sector / 4);

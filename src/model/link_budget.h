@@ -12,15 +12,29 @@
 #define MIN_LINK_SNR_DB (-200.0f) // keeps denormals out of the interference sums
 #define WRAP_IMAGES 6
 
+enum { OWN_NETWORK, SECOND_NETWORK, EXTERNAL };
+
 typedef struct {
   alignas(16) Position position;
   uint32_t site;      // sectors at one x and y share line of sight and shadowing
   bool same_position; // as the sector before, whose path then serves again
-  uint8_t reuse_group;
+  uint8_t reuse_group, network;
   float power_dbm, feeder_loss_db;
   float rb_noise_dbm; // in the uplink
   Antenna antenna;
+  // Aggressors:
+  float isolation_db;        // the ACIR towards the networks before its own
+  float activity;            // its load or duty cycle
+  uint16_t first_rb, end_rb; // an interferer's
 } Sector;
+
+// Their sectors and UEs follow the network's own: first the second network's, then the interferers'.
+typedef struct {
+  uint32_t first_sector, first_external;
+  uint32_t first_ue, first_external_ue;
+  Placement placement; // of the second network's UEs, before the shift
+  Point shift;
+} Aggressors;
 
 // TR 38.901 clauses 7.4.4 and 7.6.3.3. Distances are those over which a correlation falls to 1/e.
 typedef struct {
@@ -41,6 +55,7 @@ typedef struct {
   Placement placement;
   Propagation propagation;
   Correlation correlation;
+  Aggressors aggressors;
   bool uplink;
   float noise_dbm; // at a UE, over all resource blocks
 } World;
@@ -54,7 +69,8 @@ typedef struct {
 } Path;
 
 typedef struct {
-  float antenna_gain_db, coupling_loss_db, received_dbm;
+  float antenna_gain_db, coupling_loss_db, isolation_db, received_dbm;
+  bool may_serve;
 } LinkBudget;
 
 // Wrap-around by geographical distance: the nearest of a site and its six images.
@@ -93,10 +109,29 @@ typedef struct {
   uint32_t drop;
   uint32_t key; // of its draws: its index, or its position if UEs at one spot must agree
   float common_shadowing;
+  const Sector *home; // one of its own network; an interferer's own
 } DroppedUe;
 
+MODEL DroppedUe place_any_ue(const World *world, uint32_t drop, uint32_t index) {
+  const Aggressors *aggressors = &world->aggressors;
+  if (index >= aggressors->first_external_ue) {
+    const Sector *home = &world->sectors[aggressors->first_external + index - aggressors->first_external_ue];
+    DroppedUe external = {{home->position, 0.0f, 0.0f, 0.0f, false, false, false}, drop, index, 0.0f, home};
+    return external;
+  }
+  bool second = index >= aggressors->first_ue;
+  DroppedUe dropped = {
+      place_ue(second ? &aggressors->placement : &world->placement, world->seed, drop, index), drop, index,
+      0.0f, &world->sectors[second ? aggressors->first_sector : 0]};
+  if (second) {
+    dropped.ue.position.x_m += aggressors->shift.x_m;
+    dropped.ue.position.y_m += aggressors->shift.y_m;
+  }
+  return dropped;
+}
+
 MODEL DroppedUe drop_ue(const World *world, uint32_t drop, uint32_t index) {
-  DroppedUe dropped = {place_ue(&world->placement, world->seed, drop, index), drop, index, 0.0f};
+  DroppedUe dropped = place_any_ue(world, drop, index);
   const Ue *ue = &dropped.ue;
   if (world->correlation.waves)
     dropped.key = bits_of_float(ue->position.x_m) * 0x9e3779b1u + bits_of_float(ue->position.y_m);
@@ -153,14 +188,30 @@ MODEL Path trace_path(const World *world, const Sector *sector, const DroppedUe 
   return path;
 }
 
-MODEL LinkBudget link_budget(const World *world, const Sector *sector, const Ue *ue, const Path *path) {
+MODEL LinkBudget link_budget(const World *world, const Sector *sector, const DroppedUe *dropped,
+                             const Path *path) {
+  const Ue *ue = &dropped->ue;
+  const Sector *home = dropped->home;
   LinkBudget budget;
+  budget.may_serve = sector->network == EXTERNAL ? sector == home : sector->network == home->network;
+  budget.isolation_db =
+      budget.may_serve ? 0.0f : (sector->network > home->network ? sector : home)->isolation_db;
   budget.antenna_gain_db =
       antenna_gain_db(&sector->antenna, world->patterns, path->east_m, path->north_m, path->up_m);
   float loss_db = path->path_loss_db + ue->penetration_loss_db + path->shadowing_db + sector->feeder_loss_db;
   budget.coupling_loss_db = min_float(loss_db - budget.antenna_gain_db, MAX_COUPLING_LOSS_DB);
-  budget.received_dbm = sector->power_dbm - budget.coupling_loss_db;
+  budget.received_dbm = sector->power_dbm - budget.coupling_loss_db - budget.isolation_db;
   return budget;
+}
+
+// From a UE's power to what a sector receives. An interferer has an antenna at its end too.
+MODEL float uplink_gain_db(const World *world, const DroppedUe *dropped, const Path *path,
+                           const LinkBudget *budget) {
+  float gain_db = -budget->coupling_loss_db - budget->isolation_db;
+  if (dropped->home->network == EXTERNAL)
+    gain_db +=
+        antenna_gain_db(&dropped->home->antenna, world->patterns, -path->east_m, -path->north_m, -path->up_m);
+  return gain_db;
 }
 
 // Power and noise are both spread over all resource blocks, so this is also the ratio on each.
@@ -172,16 +223,23 @@ MODEL float over_noise(float power_dbm, float noise_dbm) {
 typedef struct {
   uint32_t sector;
   float received_dbm, coupling_loss_db, signal;
-  double interference;
+  double interference, foreign; // the aggressors' part, at their mean activity, counts in both
 } Attachment;
 
 MODEL Attachment no_attachment(void) {
-  Attachment none = {0, -INFINITY, 0.0f, 0.0f, 0.0};
+  Attachment none = {0, -INFINITY, 0.0f, 0.0f, 0.0, 0.0};
   return none;
 }
 
 // Sectors come in ascending order; a tie goes to the first.
-MODEL void consider_sector(Attachment *best, uint32_t sector, const LinkBudget *budget, float snr) {
+MODEL void consider_sector(const World *world, Attachment *best, uint32_t sector, const LinkBudget *budget,
+                           float snr) {
+  if (!budget->may_serve) {
+    double foreign = world->uplink ? 0.0 : (double)(snr * world->sectors[sector].activity);
+    best->interference += foreign;
+    best->foreign += foreign;
+    return;
+  }
   bool stronger = budget->received_dbm > best->received_dbm;
   best->interference += (double)(stronger ? best->signal : snr);
   if (stronger) {
@@ -196,8 +254,13 @@ MODEL float geometry_db(const Attachment *best) {
   return to_db(best->signal) - to_db((float)(best->interference + 1.0));
 }
 
+MODEL float inr_db(double foreign) {
+  return max_float(to_db(max_float((float)foreign, 1e-30f)), MIN_LINK_SNR_DB);
+}
+
 MODEL float sir_db(const Attachment *best) {
-  return best->interference > 0.0 ? to_db(best->signal) - to_db((float)best->interference) : INFINITY;
+  return best->interference > 0.0 ? to_db(best->signal) - to_db(max_float((float)best->interference, 1e-30f))
+                                  : INFINITY;
 }
 
 #endif

@@ -16,10 +16,11 @@ MODEL Survey survey_sectors(const World *world, const DroppedUe *dropped, float 
     Path path = trace_path(world, &world->sectors[sector], dropped);
     bool in_range = distance_in_range(&world->propagation, &path.geometry, path.los);
     do {
-      LinkBudget budget = link_budget(world, &world->sectors[sector], &dropped->ue, &path);
-      consider_sector(&survey.best, sector, &budget, over_noise(budget.received_dbm, world->noise_dbm));
-      survey.strong += budget.received_dbm >= strong_dbm;
-      survey.out_of_range += !in_range;
+      LinkBudget budget = link_budget(world, &world->sectors[sector], dropped, &path);
+      consider_sector(world, &survey.best, sector, &budget,
+                      over_noise(budget.received_dbm, world->noise_dbm));
+      survey.strong += budget.may_serve && budget.received_dbm >= strong_dbm;
+      survey.out_of_range += budget.may_serve && !in_range;
     } while (++sector < world->sector_count && world->sectors[sector].same_position);
   }
   return survey;

@@ -45,11 +45,8 @@ MODEL const Grant *sector_grants(const UplinkStep *step, uint32_t drop, uint32_t
   return step->grants + ((size_t)drop * step->sector_count + sector) * step->rbs;
 }
 
-// It has no gain if the sector is the UE's own.
 MODEL const Link *uplink_link(const UplinkStep *step, uint32_t drop, uint32_t ue, uint32_t sector) {
-  uint32_t receiver = drop * step->batch.stride + ue;
-  return &step->links[first_row(receiver / TILE_UES, step->sector_count) + sector_row(sector)]
-              .to[receiver % TILE_UES];
+  return batch_link(step->links, &step->batch, step->sector_count, drop, ue, sector);
 }
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/text_file.h"
 #include "import/lists.h"
 #include "model/matrix.h"
+#include "network/aggressors.h"
 #include "network/carrier.h"
 #include "network/world.h"
 
@@ -16,7 +17,7 @@ static bool count_work(Job *job, Error *error) {
   const Scenario *scenario = &job->scenario;
   job->drops = (uint32_t)scenario->drops;
   job->slots = (uint32_t)scenario->slots;
-  job->sectors = job->layout.sector_count;
+  job->sectors = job->layout.own_sectors;
   int64_t ues = scenario->ue.positions.count ? (int64_t)scenario->ue.positions.count
                                              : scenario->ue.per_sector * job->sectors;
   if (ues > MAX_UES)
@@ -68,6 +69,32 @@ static bool write_config_text(Job *job, Error *error) {
   return (stream && fclose(stream) == 0) || fail(error, "out of host memory");
 }
 
+// Until now the world and the layout hold the aggressors; afterwards only the joint job's do.
+static bool split_off_aggressors(Job *job, Error *error) {
+  const Scenario *scenario = &job->scenario;
+  Aggressors *aggressors = &job->world.aggressors;
+  int64_t second_ues =
+      scenario->second_network.ues_per_sector * (aggressors->first_external - aggressors->first_sector);
+  if (second_ues > MAX_UES)
+    return refuse_key(scenario, "second_network.ues_per_sector", error, "makes more than %d UEs in a drop.",
+                      MAX_UES);
+  aggressors->first_ue = job->ues;
+  aggressors->first_external_ue = job->ues + (uint32_t)second_ues;
+  job->has_aggressors = job->layout.sector_count > job->sectors;
+  if (!job->has_aggressors)
+    return true;
+  Job *joint = allocate(1, sizeof *joint, error);
+  if (!joint)
+    return false;
+  *joint = *job;
+  joint->sectors = joint->loop.sector_count = job->layout.sector_count;
+  joint->ues = aggressors->first_external_ue + (uint32_t)scenario->interferers.count;
+  joint->loop.active |= job->slots && aggressors_vary(&job->world, job->rbs);
+  job->joint = joint;
+  job->world.sector_count = job->layout.sector_count = job->sectors;
+  return true;
+}
+
 bool job_load(Job *job, const char *path, const char *const *overrides, size_t override_count, Error *error) {
   *job = (Job){0};
   const Scenario *scenario = &job->scenario;
@@ -76,7 +103,7 @@ bool job_load(Job *job, const char *path, const char *const *overrides, size_t o
       !import_lists(&job->scenario, &projection, error) ||
       !count_resource_blocks(scenario, &job->rbs, error) ||
       !layout_build(&job->layout, scenario, projection, error) ||
-      !loop_rules_build(&job->loop, scenario, job->layout.sector_count, job->rbs, error) ||
+      !loop_rules_build(&job->loop, scenario, job->layout.own_sectors, job->rbs, error) ||
       !count_work(job, error))
     return false;
   job->has_matrix = scenario->output.interference_matrix && job->sectors <= MAX_MATRIX_SECTORS;
@@ -87,7 +114,8 @@ bool job_load(Job *job, const char *path, const char *const *overrides, size_t o
   job->rb_hz = rb_bandwidth_hz(&scenario->carrier);
   job->slot_s = slot_seconds(&scenario->carrier);
   return world_build(&job->world, scenario, &job->layout, job->rbs, error) &&
-         fading_build(&job->fading, scenario, job->rbs, error) && write_config_text(job, error);
+         fading_build(&job->fading, scenario, job->rbs, error) && write_config_text(job, error) &&
+         split_off_aggressors(job, error);
 }
 
 void job_free(Job *job) {
@@ -97,6 +125,7 @@ void job_free(Job *job) {
   layout_free(&job->layout);
   scenario_free(&job->scenario);
   free(job->config_text);
+  free(job->joint);
 }
 
 double job_samples(const Job *job) {

@@ -9,7 +9,7 @@
 #include "network/layout.h"
 #include "network/loop_rules.h"
 
-typedef struct {
+typedef struct Job {
   Scenario scenario;
   char *config_text; // resolved
   uint32_t drops, slots, ues, sectors, rbs;
@@ -18,13 +18,19 @@ typedef struct {
   World world;
   Fading fading;
   LoopRules loop;
-  bool has_matrix, is_map;
+  bool has_matrix, is_map, has_aggressors;
+  // The same with the aggressors' sectors and UEs, or NULL. It shares this job's tables.
+  struct Job *joint;
   MapRules map;
 } Job;
 
 // Free the job whatever the outcome.
 bool job_load(Job *job, const char *path, const char *const *overrides, size_t override_count, Error *error);
 void job_free(Job *job);
+
+static inline const Job *joint_job(const Job *job) {
+  return job->joint ? job->joint : job;
+}
 
 // With the warm-up.
 static inline uint32_t simulated_slots(const Job *job) {

@@ -1,5 +1,6 @@
 #include "network/layout.h"
 
+#include "network/aggressors.h"
 #include "network/antennas.h"
 #include "network/overrides.h"
 
@@ -88,6 +89,8 @@ static bool number_sites(Layout *layout, Error *error) {
       site_plus_one[bucket] = layout->site_count;
     }
     layout->sectors[s].site = site_plus_one[bucket] - 1;
+    if (s < layout->own_sectors)
+      layout->own_sites = layout->site_count;
   }
   free(site_plus_one);
   return true;
@@ -96,11 +99,11 @@ static bool number_sites(Layout *layout, Error *error) {
 // The sites' bounding box, widened by about half the distance between them.
 static void enclose_sites(Layout *layout) {
   Point low = layout->sites[0], high = low;
-  for (uint32_t s = 1; s < layout->site_count; s++) {
+  for (uint32_t s = 1; s < layout->own_sites; s++) {
     low = (Point){min_float(low.x_m, layout->sites[s].x_m), min_float(low.y_m, layout->sites[s].y_m)};
     high = (Point){max_float(high.x_m, layout->sites[s].x_m), max_float(high.y_m, layout->sites[s].y_m)};
   }
-  double width_m = high.x_m - low.x_m, depth_m = high.y_m - low.y_m, sites = layout->site_count;
+  double width_m = high.x_m - low.x_m, depth_m = high.y_m - low.y_m, sites = layout->own_sites;
   double spacing_m =
       sites > 1 ? fmax(sqrt(width_m * depth_m / sites), fmax(width_m, depth_m) / (sites - 1)) : 0;
   float margin_m = (float)(sites > 1 ? spacing_m / 2 : LONE_SITE_MARGIN_M);
@@ -115,9 +118,10 @@ static size_t count_sectors(const LayoutSettings *settings) {
 }
 
 bool layout_build(Layout *layout, const Scenario *scenario, Projection projection, Error *error) {
-  size_t count = count_sectors(&scenario->layout);
-  *layout = (Layout){.sectors = allocate(count, sizeof *layout->sectors, error),
-                     .sites = allocate(count, sizeof *layout->sites, error),
+  size_t count = count_sectors(&scenario->layout), room = count + aggressor_sectors(scenario, count);
+  *layout = (Layout){.own_sectors = (uint32_t)count,
+                     .sectors = allocate(room, sizeof *layout->sectors, error),
+                     .sites = allocate(room, sizeof *layout->sites, error),
                      .projection = projection,
                      .has_names = scenario->layout.type == LAYOUT_FILE};
   if (!layout->sectors || !layout->sites)
@@ -130,11 +134,11 @@ bool layout_build(Layout *layout, const Scenario *scenario, Projection projectio
     memcpy(layout->sectors, scenario->layout.sectors.items, count * sizeof *layout->sectors);
     layout->sector_count = (uint32_t)count;
   }
-  if (!apply_overrides(layout, scenario, error))
+  if (!apply_overrides(layout, scenario, error) || !add_aggressors(layout, scenario, error))
     return false;
-  for (size_t s = 0; s < count; s++) {
+  for (size_t s = 0; s < room; s++) {
     SectorSettings *sector = &layout->sectors[s];
-    sector->reuse_group = sector->reuse_group < 0 ? (int64_t)(s % 3) : sector->reuse_group;
+    sector->reuse_group = sector->reuse_group < 0 ? (int64_t)(s % count % 3) : sector->reuse_group;
     layout->has_names |= sector->name != NULL;
   }
   if (!load_antennas(layout, scenario, error) || !number_sites(layout, error))

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
   uint32_t sector_count, site_count, pattern_count;
+  uint32_t own_sectors, own_sites; // the aggressors' follow
   SectorSettings *sectors;
   Point *sites;
   Pattern *patterns;

@@ -133,6 +133,14 @@ static ShannonLimits rate_limits(const LinkSettings *settings, const LinkAdaptat
                          strict_log2_1p(from_db((float)settings->max_sinr_db))};
 }
 
+// NAN stands for the network's own setting.
+static PowerControl build_power_control(const Scenario *scenario, double p0_dbm, double max_power_dbm) {
+  float width_db = to_db((float)(rb_bandwidth_hz(&scenario->carrier) / P0_BANDWIDTH_HZ));
+  return (PowerControl){(float)(isnan(p0_dbm) ? scenario->uplink.p0_dbm : p0_dbm) + width_db,
+                        (float)scenario->uplink.alpha,
+                        from_db((float)(isnan(max_power_dbm) ? scenario->ue.max_power_dbm : max_power_dbm))};
+}
+
 bool loop_rules_build(LoopRules *rules, const Scenario *scenario, uint32_t sector_count, uint32_t rbs,
                       Error *error) {
   const SchedulerSettings *scheduler = &scenario->scheduler;
@@ -152,8 +160,10 @@ bool loop_rules_build(LoopRules *rules, const Scenario *scenario, uint32_t secto
       .forgetting = (float)(1 / scheduler->averaging_slots),
       .bits_per_rb = scenario->link.efficiency * rb_hz * slot_seconds(&scenario->carrier),
       .traffic = build_traffic(scenario),
-      .power_control = {(float)scenario->uplink.p0_dbm + to_db((float)(rb_hz / P0_BANDWIDTH_HZ)),
-                        (float)scenario->uplink.alpha, from_db((float)scenario->ue.max_power_dbm)}};
+  };
+  const SecondNetworkSettings *second = &scenario->second_network;
+  rules->power_control[0] = build_power_control(scenario, NAN, NAN);
+  rules->power_control[1] = build_power_control(scenario, second->p0_dbm, second->max_power_dbm);
   rules->ue_histograms = rules->active && scenario->output.histograms;
   rules->reports = scheduled ? divide_up(rules->feedback_delay, rules->feedback_period) + 1 : 0;
   if (scenario->output.histograms && scenario->slots && !rules->active)

@@ -33,6 +33,11 @@ static bool build_grid(Grid *grid, const Job *job, Error *error) {
 
 bool map_job(Job *map, const Job *job, Error *error) {
   *map = *job;
+  map->joint = NULL; // no sector of the aggressors is stored or serves, so their signals are all it needs
+  map->has_aggressors = false;
+  map->world = joint_job(job)->world;
+  map->world.uplink = false;
+  map->world.aggressors.first_ue = map->world.aggressors.first_external_ue = UINT32_MAX;
   Placement *placement = &map->world.placement;
   if (!build_grid(&placement->grid, job, error))
     return false;

@@ -1,5 +1,6 @@
 #include "network/world.h"
 
+#include "network/aggressors.h"
 #include "network/carrier.h"
 
 #include <stdlib.h>
@@ -44,6 +45,7 @@ static bool build_sectors(World *world, const Layout *layout, double rb_hz, Erro
         .position = {layout->sites[site].x_m, layout->sites[site].y_m, height_m},
         .site = site,
         .same_position = s > 0 && sectors[s - 1].site == site && sectors[s - 1].position.height_m == height_m,
+        .activity = 1.0f,
         .reuse_group = (uint8_t)settings->reuse_group,
         .rb_noise_dbm = noise_dbm(rb_hz, settings->noise_figure_db),
         .power_dbm = (float)settings->power_dbm,
@@ -156,7 +158,7 @@ static bool build_placement(Placement *placement, const Scenario *scenario, cons
       .kind = ue->positions.count                   ? PLACE_AS_LISTED
               : scenario->layout.type == LAYOUT_HEX ? PLACE_IN_HEXAGONS
                                                     : PLACE_IN_BOX,
-      .site_count = layout->site_count,
+      .site_count = layout->own_sites,
       .sites = layout->sites,
       .hexagon_radius_m = (float)(scenario->layout.site_distance_m / sqrt(3)),
       .box_corner = low,
@@ -192,7 +194,8 @@ bool world_build(World *world, const Scenario *scenario, const Layout *layout, u
   hex_wrap_shifts(&scenario->layout, world->wrap_shifts);
   return build_sectors(world, layout, rb_hz, error) &&
          build_correlation(&world->correlation, &scenario->propagation, error) &&
-         build_placement(&world->placement, scenario, layout, error);
+         build_placement(&world->placement, scenario, layout, error) &&
+         couple_aggressors(world, (Sector *)world->sectors, layout, scenario, rbs, error);
 }
 
 void world_free(World *world) {

@@ -27,6 +27,15 @@ static bool has_loop(const Job *job) {
 static bool has_uplink(const Job *job) {
   return job->loop.active && job->loop.uplink;
 }
+static bool has_baseline(const Job *job) {
+  return job->has_aggressors && job->slots > 0;
+}
+static bool has_ue_inr(const Job *job) {
+  return job->has_aggressors && !job->loop.uplink;
+}
+static bool has_sector_inr(const Job *job) {
+  return job->has_aggressors && has_uplink(job);
+}
 static bool has_mcs(const Job *job) {
   return job->loop.active && job->loop.link.count;
 }
@@ -70,6 +79,7 @@ const Field fields[] = {
   {"/sector/rb_use", "1", "share of RBs in use", TYPE_FLOAT, SECTOR_TOTAL(sector_rb_use), has_loop},
   {"/sector/bler", "1", "BLER of first transmissions", TYPE_FLOAT, SECTOR_TOTAL(sector_bler), has_mcs},
   {"/sector/iot_db", "dB", "interference over thermal", TYPE_FLOAT, SECTOR_TOTAL(sector_iot_db), has_uplink},
+  {"/sector/inr_db", "dB", "aggressors over noise, sectors", TYPE_FLOAT, SECTOR_TOTAL(sector_inr_db), has_sector_inr},
   {"/sector/sinr_histogram", "1", "RBs by SINR", COUNTS(AXIS_SECTOR, AXIS_SINR, sector_sinr_counts), has_loop},
   {"/sector/mcs_histogram", "1", "blocks by MCS", COUNTS(AXIS_SECTOR, AXIS_MCS, sector_mcs_counts), has_mcs},
 
@@ -97,6 +107,11 @@ const Field fields[] = {
   {"/ue/throughput_mbps", "Mbit/s", "throughput", TYPE_FLOAT, UE_TOTAL(throughput_mbps), has_slots},
   {"/ue/spectral_efficiency_bps_hz", "bit/s/Hz", "spectral efficiency", TYPE_FLOAT,
    UE_TOTAL(spectral_efficiency_bps_hz), has_slots},
+  {"/ue/inr_db", "dB", "aggressors over noise", TYPE_FLOAT, UE(inr_db), has_ue_inr},
+  {"/ue/baseline_effective_sinr_db", "dB", "effective SINR without aggressors", TYPE_FLOAT,
+   {AXIS_DROP, AXIS_UE}, FROM_RUN, 0, has_baseline},
+  {"/ue/baseline_throughput_mbps", "Mbit/s", "throughput without aggressors", TYPE_FLOAT,
+   {AXIS_DROP, AXIS_UE}, FROM_RUN, 0, has_baseline},
   {"/ue/rb_share", "1", "share of its sector's RBs", TYPE_FLOAT, UE_TOTAL(rb_share), has_loop},
   {"/ue/outage", "1", "share of its RBs in outage", TYPE_FLOAT, UE_TOTAL(outage), has_loop},
   {"/ue/cell_edge", "1", "1 if reuse treats it as cell-edge", TYPE_BYTE, UE_TOTAL(cell_edge), has_loop},
@@ -212,6 +227,16 @@ Slab field_slab(const Field *field, const Job *job, const Batch *batch) {
     slab.values *= slab.count[slab.rank];
   }
   return slab;
+}
+
+size_t place_in_slab(const Slab *outer, const Slab *inner, size_t index) {
+  size_t place = 0, step = 1;
+  for (int axis = inner->rank - 1; axis >= 0; axis--) {
+    place += (inner->start[axis] - outer->start[axis] + index % inner->count[axis]) * step;
+    index /= inner->count[axis];
+    step *= outer->count[axis];
+  }
+  return place;
 }
 
 double stored_bytes(const Job *job) {

@@ -63,7 +63,7 @@ typedef struct {
   // [drop][sector]
   int32_t *sector_ues;
   float *sector_throughput_mbps, *sector_spectral_efficiency_bps_hz, *sector_fairness;
-  float *sector_rb_use, *sector_bler, *sector_iot_db;
+  float *sector_rb_use, *sector_bler, *sector_iot_db, *sector_inr_db;
 } Totals;
 
 extern const Field fields[];
@@ -86,6 +86,8 @@ const char *axis_name(Axis axis);
 Batch whole_job(const Job *job);
 bool ends_slots(const Job *job, const Batch *batch);
 Slab field_slab(const Field *field, const Job *job, const Batch *batch);
+// Where value number `index` of a slab lies in a larger one that holds it.
+size_t place_in_slab(const Slab *outer, const Slab *inner, size_t index);
 double stored_bytes(const Job *job);
 
 // Points the members of `arrays`, a Results or a Totals, at consecutive parts of `memory` for the wanted

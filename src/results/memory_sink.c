@@ -30,15 +30,9 @@ static bool write_slab(void *context, const Field *field, const Slab *slab, cons
   Batch whole_batch = whole_job(results->job);
   Slab whole = field_slab(field, results->job, &whole_batch);
   size_t size = type_size(field->type), run = slab->count[slab->rank - 1];
-  for (size_t from = 0; from < slab->values; from += run) {
-    size_t to = 0, step = 1, rest = from;
-    for (int axis = slab->rank - 1; axis >= 0; axis--) {
-      to += (slab->start[axis] + rest % slab->count[axis]) * step;
-      rest /= slab->count[axis];
-      step *= whole.count[axis];
-    }
-    memcpy(results->arrays[field - fields] + to * size, (const char *)values + from * size, run * size);
-  }
+  for (size_t from = 0; from < slab->values; from += run)
+    memcpy(results->arrays[field - fields] + place_in_slab(&whole, slab, from) * size,
+           (const char *)values + from * size, run * size);
   return true;
 }
 

@@ -115,17 +115,33 @@ static double percentile(const SortedValues *sorted, double percent) {
   return low == high ? low : low + (high - low) * (rank - floor(rank));
 }
 
+static double section_percentile(const SortedValues *sorted, size_t section, double percent) {
+  return percentile(&(SortedValues){sorted->keys, 1, {sorted->starts[section], sorted->starts[section + 1]}},
+                    percent);
+}
+
 Estimate estimate_percentile(const SortedValues *sorted, double percent) {
   if (!sorted->sections)
     return (Estimate){0, 0};
   double of_section[MAX_SECTIONS];
-  for (size_t i = 0; i < sorted->sections; i++) {
-    SortedValues section = {sorted->keys, 1, {sorted->starts[i], sorted->starts[i + 1]}};
-    of_section[i] = percentile(&section, percent);
-  }
+  for (size_t i = 0; i < sorted->sections; i++)
+    of_section[i] = section_percentile(sorted, i, percent);
   return (Estimate){percentile(sorted, percent), estimate_mean(of_section, sorted->sections).ci95};
 }
 
 double jain_fairness(double sum, double sum_of_squares, double count) {
   return sum_of_squares > 0 ? sum * sum / (count * sum_of_squares) : 1;
+}
+
+double loss_percent(double value, double baseline) {
+  return baseline > 0 ? 100 * (1 - value / baseline) : 0;
+}
+
+Estimate estimate_percentile_loss(const SortedValues *sorted, const SortedValues *baseline, double percent) {
+  double of_section[MAX_SECTIONS];
+  for (size_t i = 0; i < sorted->sections; i++)
+    of_section[i] =
+        loss_percent(section_percentile(sorted, i, percent), section_percentile(baseline, i, percent));
+  return (Estimate){loss_percent(percentile(sorted, percent), percentile(baseline, percent)),
+                    estimate_mean(of_section, sorted->sections).ci95};
 }

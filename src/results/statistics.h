@@ -37,6 +37,12 @@ void sort_sections(const SortedValues *sorted, uint32_t *spare, int threads);
 // Interpolates between ranks, as NumPy does by default.
 Estimate estimate_percentile(const SortedValues *sorted, double percent);
 
+// 100 (1 - a / b) of that percentile, with an interval from the same in each section. Both are cut alike.
+Estimate estimate_percentile_loss(const SortedValues *sorted, const SortedValues *baseline, double percent);
+
+// 100 (1 - value / baseline), or 0 if the baseline is.
+double loss_percent(double value, double baseline);
+
 size_t count_below(const SortedValues *sorted, float limit);
 
 #endif

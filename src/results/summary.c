@@ -17,6 +17,8 @@ static const Binning binnings[] = {
     {"/ue/coupling_loss_db", NULL, 0, 251, false},
     {"/ue/geometry_db", NULL, -60, 161, false},
     {"/ue/sir_db", NULL, -60, 161, false},
+    {"/ue/inr_db", NULL, -100, 201, false},
+    {"/sector/inr_db", NULL, -100, 201, false},
     {"/ue/tx_power_dbm", "/ue/rb_share", -60, 121, false},
     {"/ue/effective_sinr_db", "/ue/rb_share", -60, 161, false},
     {"/ue/throughput_mbps", NULL, -31, 73, true},
@@ -171,6 +173,36 @@ static bool add_dropped_share(const Workspace *work) {
   return row > 0;
 }
 
+// Each drop is paired with itself without the aggressors, which makes the intervals narrow.
+static bool add_losses(const Workspace *work) {
+  size_t drops = work->job->drops, row = read_weighted(work, find_field("/ue/throughput_mbps"),
+                                                       find_field("/ue/baseline_throughput_mbps"));
+  uint32_t *spare = row ? allocate(drops * row, sizeof *spare, work->error) : NULL;
+  if (!spare)
+    return false;
+  double total = 0, baseline_total = 0;
+  for (size_t drop = 0; drop < drops; drop++) {
+    double sum = 0, baseline_sum = 0;
+    for (size_t i = drop * row; i < (drop + 1) * row; i++) {
+      sum += work->values[i];
+      baseline_sum += work->weights[i];
+    }
+    work->per_drop[drop] = loss_percent(sum, baseline_sum);
+    total += sum;
+    baseline_total += baseline_sum;
+  }
+  add_figure(work->summary, "mean_throughput_loss_percent", "%", "loss of mean throughput",
+             (Estimate){loss_percent(total, baseline_total), estimate_mean(work->per_drop, drops).ci95});
+  SortedValues sorted = cut_in_sections(work->values, NULL, drops, row),
+               baseline = cut_in_sections(work->weights, NULL, drops, row);
+  sort_sections(&sorted, spare, work->threads);
+  sort_sections(&baseline, spare, work->threads);
+  add_figure(work->summary, "edge_throughput_loss_percent", "%", "loss of 5th-percentile throughput",
+             estimate_percentile_loss(&sorted, &baseline, 5));
+  free(spare);
+  return true;
+}
+
 // Sums a histogram of each sector and drop over both, a block of drops at a time.
 static bool add_counts(const Workspace *work, const char *path) {
   const Job *job = work->job;
@@ -224,7 +256,7 @@ static size_t largest_dataset(const Job *job) {
 }
 
 double summary_bytes(const Job *job) {
-  return 2.0 * sizeof(float) * (double)largest_dataset(job) + 8.0 * job->drops;
+  return (job->has_aggressors ? 3.0 : 2.0) * sizeof(float) * (double)largest_dataset(job) + 8.0 * job->drops;
 }
 
 bool summarise(Summary *summary, const Job *job, const Source *source, int threads, Error *error) {
@@ -243,8 +275,9 @@ bool summarise(Summary *summary, const Job *job, const Source *source, int threa
   for (size_t i = 0; done && i < COUNT_OF(averages); i++)
     done = add_average(&work, &averages[i]);
   done = done && (!job->has_matrix || add_worst_pairs(&work)) && (!job->slots || add_ue_figures(&work)) &&
-         (!job->loop.active || add_dropped_share(&work)) && add_counts(&work, "/sector/sinr_histogram") &&
-         add_counts(&work, "/sector/mcs_histogram");
+         (!job->loop.active || add_dropped_share(&work)) &&
+         (!job->has_aggressors || !job->slots || add_losses(&work)) &&
+         add_counts(&work, "/sector/sinr_histogram") && add_counts(&work, "/sector/mcs_histogram");
   free(work.values);
   free(work.weights);
   free(work.per_drop);

@@ -120,7 +120,11 @@ static void add_distribution(H5File *file, const Summary *summary, const Distrib
   Phrase bins = phrase("%s_bin", name), bins_path = phrase("/summary/%s", bins.text),
          counts_path = phrase("/summary/%s_histogram", name);
   Phrase bins_name = phrase("%s at the start of the bin", what),
-         counts_name = phrase("%s by %s", is_raster(distribution->field) ? "pixels" : "UEs", what);
+         counts_name = phrase("%s by %s",
+                              is_raster(distribution->field)            ? "pixels"
+                              : distribution->field->axes[1] == AXIS_UE ? "UEs"
+                                                                        : "sectors",
+                              what);
   h5_add_dataset(
       file,
       &(DatasetSpec){bins_path.text, units, bins_name.text, TYPE_DOUBLE, 1, {distribution->bins}, {NULL}},

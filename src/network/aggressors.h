@@ -1,0 +1,19 @@
+// A second operator's network and external interferers. They join the layout as further sectors, and the
+// drop as further UEs, after the network's own: those then keep their indices, and so their random draws.
+// An interferer is both a sector, for the downlink, and that sector's one UE, for the uplink.
+#ifndef SECTORSIM_NETWORK_AGGRESSORS_H
+#define SECTORSIM_NETWORK_AGGRESSORS_H
+
+#include "network/layout.h"
+
+size_t aggressor_sectors(const Scenario *scenario, size_t own_sectors);
+bool add_aggressors(Layout *layout, const Scenario *scenario, Error *error);
+
+// Sets each sector's network, isolation and activity, and says which UEs are whose.
+bool couple_aggressors(World *world, Sector *sectors, const Layout *layout, const Scenario *scenario,
+                       uint32_t rbs, Error *error);
+
+// Whether any of them sends on only some RBs, or in only some slots.
+bool aggressors_vary(const World *world, uint32_t rbs);
+
+#endif

@@ -1,0 +1,18 @@
+// A job with aggressors runs twice, without and with them. These sinks fit both runs into its one output.
+#ifndef SECTORSIM_RESULTS_VICTIM_SINKS_H
+#define SECTORSIM_RESULTS_VICTIM_SINKS_H
+
+#include "results/fields.h"
+
+typedef struct {
+  const Job *job; // the victim
+  const Sink *sink;
+} Victim;
+
+// Stores /ue/NAME as /ue/baseline_NAME, where there is such a field, and drops the rest.
+Sink baseline_sink(Victim *victim);
+
+// Cuts away the aggressors' sectors and UEs.
+Sink cropping_sink(Victim *victim);
+
+#endif
