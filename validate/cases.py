@@ -188,8 +188,8 @@ OWN_NETWORKS = [
 ]
 
 STEADY = "{x_m=120;y_m=80;height_m=10;power_dbm=30;}"
-PULSED = '{x_m=-300;y_m=40;antenna="3gpp";azimuth_deg=80;channel="adjacent";duty_cycle=0.4;band_start=0.3;band_end=0.8;}'
-BOTH = f"interferers=({STEADY},{PULSED}) second_network.layout=shifted second_network.ues_per_sector=2 second_network.load=0.6"
+PULSED = '{x_m=-300;y_m=40;antenna="3gpp";channel="adjacent";duty_cycle=0.4;band_start=0.3;band_end=0.8;}'
+BOTH = f'interferers=({STEADY},{PULSED}) second_network={{layout="shifted";ues_per_sector=2;load=0.6;}}'
 
 COEXISTENCE = [
     case("aggressors: a steady interferer", f"interferers=({STEADY})", "--memory-limit 100K"),
