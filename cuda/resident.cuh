@@ -6,6 +6,7 @@
 // `Sums` holds a lane's accumulators, in whatever arrangement suits it, and has:
 //   COLUMNS, PASSES                  the widest tile, and in how many passes it covers a tile's UEs
 //   IS_SHAPED                        whether the step has powers
+//   PREFETCHES                       whether it pays to ask for the next row early
 //   add_row(row, power, slot, pass)  adds gain |H|^2 of a row of links
 //   write_to<ADD>(tile, pass)        stores or adds the accumulators to shared memory, at index(column, ue)
 //   clear()
@@ -36,7 +37,7 @@ DEVICE void sum_lane(const KernelArgs &args, Warp warp, Sums &sums, uint32_t til
   // The last lane never has more sectors than another, so it starts with the serving links.
   static_assert(SERVING_ROW == 0);
   for (uint32_t row = sector_row(warp.lane) % LANES; row <= last_row; row += LANES) {
-    if (row + LANES <= last_row)
+    if (Sums::PREFETCHES && row + LANES <= last_row)
       asm volatile("prefetch.global.L1 [%0];" ::"l"(rows[row + LANES].to + threadIdx.x));
     sums.add_row(rows + row, Sums::IS_SHAPED ? power + row * power_stride(args.step.rbs) : nullptr,
                  args.step.batch.first_slot + slot, pass);

@@ -40,6 +40,8 @@ public:
       SHARED_PROCESS && !SHAPED && ARCHITECTURE < 100 ? TECHNIQUES.ues_per_pass : 1;
   static constexpr uint32_t PASSES = 4 / THREAD_UES;
   static constexpr bool IS_SHAPED = SHAPED;
+  // Without powers, the block's other slots have usually brought the row in.
+  static constexpr bool PREFETCHES = SHAPED;
 
   DEVICE explicit TensorSums(const KernelArgs &args)
       : args(args), multiplier(args.step.fading.multipliers[quarter()]) {
