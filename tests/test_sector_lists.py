@@ -85,9 +85,19 @@ def test_units_and_numerals(folder, header, cells, dataset, expected):
 
 
 def test_thousands_are_settled_by_the_column(folder):
-    sectors = folder.read("x|y\n1,234|1.234\n2,345.5|2.345,5\n1 500|1'500.25\n")
+    sectors = folder.read("x|y\n1,234|1.234\n2,345.5|2.345,5\n1 500|1'500,25\n")
     assert list(sectors["x_m"]) == [1234, 2345.5, 1500]
     assert list(sectors["y_m"]) == [1234, 2345.5, 1500.25]
+
+
+def test_a_row_of_units_a_total_and_ids_with_decimals(folder):
+    sectors = folder.read(
+        "site,sector,x,y,height\n-,,km,km,[ft]\nA,1.0,1,0,50\nB,2,2,0,50\nTotal,3,3,0,100\n"
+    )
+    assert list(sectors["name"]) == [b"A-1", b"B-2"]
+    assert list(sectors["x_m"]) == [1000, 2000]
+    assert sectors["height_m"] == pytest.approx([15.24, 15.24])
+    assert ":5: skipped the text or total" in folder.stderr
 
 
 def test_degrees_minutes_and_seconds(folder):
@@ -117,6 +127,8 @@ def test_the_config_maps_columns_and_units(folder):
         ("x,y,height\n0,0,20-25\n", {}, "must be one number"),
         ("x,y,height\n0,0,80ft\n9,0,75\n", {}, "line 2 has a unit and line 3 has none"),
         ("x,y,Height (yd)\n0,0,9\n", {}, "layout.units.height_m"),
+        ("x,y,Height (in)\n0,0,9\n", {}, "layout.units.height_m"),
+        ("x,y\n0,0\n#####,0\n", {}, ':3: column 1 ("x") is "#####"'),
         ("x,y,power_w\n0,0,0\n", {}, "power_dbm must be from"),
         ("x,y\n0,\n", {}, ':2: column 2 ("y") is empty'),
         ("x;y\n1,234;0\n", {}, "could be 1.234 or 1234"),
@@ -160,6 +172,7 @@ def test_refusals(folder, text, config, message):
         ("x,y,band\n0,0,3\n9,0,20\n", {}, "all sectors are simulated on one carrier"),
         ("x,y,name\n0,0,A\n9,0,A\n", {}, 'the name "A" is also on line 2'),
         ("x,y\n0,0\nEnd of report\n", {}, ":3: skipped the text"),
+        ("name,x,y\n#A,0,0\n", {}, ":2: the row starts with #"),
         ("lat,lon\n0,0\n0,6\n", {}, "reaches 334 km"),
         (CARRIERS, {"layout.earfcn": 6300, "carrier.frequency_ghz": 2}, "at 806 MHz (EARFCN 6300) are simul"),
     ],

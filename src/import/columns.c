@@ -185,6 +185,30 @@ static bool is_wanted(const ListFile *list, Quantity quantity) {
   }
 }
 
+// A row without digits below the header, such as -,deg,deg,[ft], gives the columns' units.
+static void read_units_row(ListFile *list) {
+  Table preview = table_preview(&list->table);
+  Error ignored = {0}; // the reading proper reports a broken row
+  const Unit *units[QUANTITIES] = {NULL};
+  bool fits = table_next(&preview, &ignored) == ROW_READ, stated = false;
+  for (int quantity = 0; fits && quantity < QUANTITIES; quantity++) {
+    const Column *column = &list->columns[quantity];
+    const char *cell = column->present ? row_cell(&preview.row, column->index) : "";
+    units[quantity] = header_unit(cell, quantity_dimension(quantity));
+    stated |= units[quantity] || strcmp(cell, "-") == 0;
+    fits = !strpbrk(cell, "0123456789") &&
+           (units[quantity] ? !column->unit || column->unit == units[quantity]
+                            : !*cell || strcmp(cell, "-") == 0 || quantity_dimension(quantity) == TEXT);
+  }
+  if (fits && stated) {
+    for (int quantity = 0; quantity < QUANTITIES; quantity++)
+      if (units[quantity])
+        list->columns[quantity].unit = units[quantity];
+    list->table.body = list->table.next = preview.next;
+  }
+  table_close(&preview);
+}
+
 bool open_list(ListFile *list, const char *text, const char *path, Error *error) {
   if (!table_open(&list->table, text, path, score_header, list, error))
     return false;
@@ -204,6 +228,7 @@ bool open_list(ListFile *list, const char *text, const char *path, Error *error)
                         error, "has no effect, as no column of %s is read as %s.", path,
                         quantity_key(quantity));
   }
+  read_units_row(list);
   return true;
 }
 

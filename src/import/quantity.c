@@ -23,11 +23,12 @@ static const Description descriptions[QUANTITIES] = {
     [COLUMN_LATITUDE] = {KEYED(latitude), ANGLE,
                          "latitude lat latitud latitudine breite breitengrad antennalatitude celllatitude "
                          "sectorlatitude celllat",
-                         "sitelatitude sitelat gpslatitude gpslat lattitude", ""},
-    [COLUMN_LONGITUDE] = {KEYED(longitude), ANGLE,
-                          "longitude lon long lng longitud longitudine länge längengrad antennalongitude "
-                          "celllongitude sectorlongitude celllon",
-                          "sitelongitude sitelon sitelong gpslongitude gpslon longtitude", ""},
+                         "sitelatitude sitelat gpslatitude gpslat lattitude latitude°n lat°n latituden", ""},
+    [COLUMN_LONGITUDE] =
+        {KEYED(longitude), ANGLE,
+         "longitude lon long lng longitud longitudine länge längengrad antennalongitude "
+         "celllongitude sectorlongitude celllon",
+         "sitelongitude sitelon sitelong gpslongitude gpslon longtitude longitude°e lon°e longitudee", ""},
     [COLUMN_HEIGHT] =
         {KEYED(height_m), LENGTH,
          "antennaheight antennaht antheight antht antennahgt heightofantenna antennenhöhe ueheight",
@@ -70,22 +71,22 @@ static const Description descriptions[QUANTITIES] = {
 
 // The first of each dimension is that of the keys.
 static const Unit units[] = {
-    {LENGTH, "m", "m meter meters metre metres mtr mtrs", 1, 0, false},
-    {LENGTH, "ft", "ft feet foot ' ′", 0.3048, 0, false},
-    {LENGTH, "km", "km", 1000, 0, false},
-    {LENGTH, "cm", "cm", 0.01, 0, false},
-    {ANGLE, "deg", "deg degs degree degrees ° º ˚", 1, 0, false},
-    {ANGLE, "rad", "rad radian radians", 57.29577951308232, 0, false},
-    {POWER, "dBm", "dbm", 1, 0, false},
-    {POWER, "dBW", "dbw", 1, 30, false},
-    {POWER, "W", "w watt watts", 1e3, 0, true},
-    {POWER, "mW", "mw", 1, 0, true},
-    {POWER, "kW", "kw", 1e6, 0, true},
-    {LOSS, "dB", "db", 1, 0, false},
-    {FREQUENCY, "MHz", "mhz", 1, 0, false},
-    {FREQUENCY, "GHz", "ghz", 1e3, 0, false},
-    {FREQUENCY, "kHz", "khz", 1e-3, 0, false},
-    {FREQUENCY, "Hz", "hz", 1e-6, 0, false},
+    {LENGTH, false, "m", "m meter meters metre metres mtr mtrs", 1, 0},
+    {LENGTH, false, "ft", "ft feet foot ' ′", 0.3048, 0},
+    {LENGTH, false, "km", "km", 1000, 0},
+    {LENGTH, false, "cm", "cm", 0.01, 0},
+    {ANGLE, false, "deg", "deg degs degree degrees ° º ˚", 1, 0},
+    {ANGLE, false, "rad", "rad radian radians", 57.29577951308232, 0},
+    {POWER, false, "dBm", "dbm", 1, 0},
+    {POWER, false, "dBW", "dbw", 1, 30},
+    {POWER, true, "W", "w watt watts", 1e3, 0},
+    {POWER, true, "mW", "mw", 1, 0},
+    {POWER, true, "kW", "kw", 1e6, 0},
+    {LOSS, false, "dB", "db", 1, 0},
+    {FREQUENCY, false, "MHz", "mhz", 1, 0},
+    {FREQUENCY, false, "GHz", "ghz", 1e3, 0},
+    {FREQUENCY, false, "kHz", "khz", 1e-3, 0},
+    {FREQUENCY, false, "Hz", "hz", 1e-6, 0},
 };
 
 // Words after a header's name that leave its meaning as it is.
@@ -189,7 +190,7 @@ Phrase plain_header(const char *header) {
 // Whether `text` is nothing but qualifiers and at most one unit.
 static bool match_suffix(const char *text, Dimension dimension, const Unit **unit) {
   size_t total = strlen(text);
-  if (total > 32 || (total && dimension == TEXT))
+  if (total > 32 || (total && dimension == TEXT) || strcmp(text, "in") == 0) // "in" alone is inches
     return false;
   for (size_t length = total; length; length--) {
     const Unit *found = *unit ? *unit : unit_of(text, length, dimension);

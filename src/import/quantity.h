@@ -32,10 +32,10 @@ typedef enum { TEXT, LENGTH, ANGLE, POWER, LOSS, FREQUENCY, CHANNEL } Dimension;
 
 typedef struct {
   Dimension dimension;
+  bool linear_power; // the factor gives milliwatts
   const char *symbol;
   const char *spellings; // in lower case, between spaces
   double factor, offset;
-  bool linear_power; // the factor gives milliwatts
 } Unit;
 
 // How well a header fits a quantity. A guess is warned of.

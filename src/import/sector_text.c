@@ -20,6 +20,13 @@ static bool is_formula_error(const char *text) {
   return false;
 }
 
+// An id that has passed through floating point comes back as 2.0.
+static int id_length(const char *id) {
+  size_t digits = strspn(id, "0123456789");
+  bool padded = digits && (id[digits] == '.' || id[digits] == ',') && strcmp(id + digits + 1, "0") == 0;
+  return (int)(padded ? digits : strlen(id));
+}
+
 static bool append_name(const ListFile *list, Quantity quantity, Phrase *name, Error *error) {
   const char *text = cell_text(list, quantity), *joint = *name->text && *text ? "-" : "";
   if (is_formula_error(text))
@@ -29,7 +36,7 @@ static bool append_name(const ListFile *list, Quantity quantity, Phrase *name, E
       return refuse_cell(list, quantity, error, "but a name cannot hold a line break or control character.");
   if (strlen(name->text) + strlen(joint) + strlen(text) > MAX_NAME_BYTES)
     return refuse_cell(list, quantity, error, "but a name may have at most %d bytes.", MAX_NAME_BYTES);
-  phrase_append(name, "%s%s", joint, text);
+  phrase_append(name, "%s%.*s", joint, quantity == COLUMN_NAME ? MAX_NAME_BYTES : id_length(text), text);
   return true;
 }
 

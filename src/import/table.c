@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_TITLE_LINES = 200, MAX_COLUMNS = 16384 }; // a spreadsheet has no more columns
 
@@ -111,8 +112,10 @@ static Cursor next_line(Cursor cursor) {
   return (Cursor){end + (*end == '\n'), cursor.line + 1};
 }
 
+// Not #N/A, nor the ##### of a narrow column.
 static bool is_comment(const char *line) {
-  return line[0] == '#' && (line[1] == ' ' || line[1] == '#' || line[1] == '\n');
+  size_t marks = *line == '#' ? strspn(line, "#") : 0;
+  return marks && (line[marks] == ' ' || line[marks] == '\n');
 }
 
 bool table_open(Table *table, const char *text, const char *path, HeaderScore *score, const void *context,
@@ -162,6 +165,15 @@ static bool is_remark(const Row *row) {
          !strpbrk(text, ";|");
 }
 
+// Only as the last row, since a site may have such a name.
+static bool is_total(const Table *table) {
+  static const char *const labels[] = {"total", "total:", "totals", "grand total", "sum"};
+  for (size_t i = 0; i < COUNT_OF(labels); i++)
+    if (strcasecmp(row_cell(&table->row, 0), labels[i]) == 0)
+      return !table->next.text[strspn(table->next.text, ",;\t| \n")];
+  return false;
+}
+
 static bool lines_up(Table *table) {
   const Row *row = &table->row;
   size_t filled = filled_count(row);
@@ -183,6 +195,8 @@ static bool check_row(Table *table, Error *error) {
   if (table->footer_line)
     return refuse(error, "%s:%zu: the row has text in column 1 only. Start the line with \"# \" to skip it.",
                   table->path, table->footer_line);
+  if (*row_cell(row, 0) == '#' && !table->hash_line)
+    table->hash_line = row->line;
   if (lines_up(table))
     return true;
   bool too_long = row->count > table->named_count;
@@ -208,13 +222,16 @@ RowResult table_next(Table *table, Error *error) {
       continue;
     if (!table->named_count)
       return ROW_READ;
-    if (is_remark(&table->row))
+    if (is_remark(&table->row) || is_total(table))
       table->footer_line = table->footer_line ? table->footer_line : table->row.line;
     else if (!repeats_header(table))
       return check_row(table, error) ? ROW_READ : ROW_FAILED;
   }
+  if (table->hash_line)
+    warn("%s:%zu: the row starts with #, but is read. Start a line with \"# \" to skip it.", table->path,
+         table->hash_line);
   if (table->footer_line)
-    warn("%s:%zu: skipped the text below the last row.", table->path, table->footer_line);
+    warn("%s:%zu: skipped the text or total below the last row.", table->path, table->footer_line);
   return ROW_END;
 }
 

@@ -24,6 +24,7 @@ typedef struct {
   size_t named_count; // of columns, up to the last with a header
   size_t first_count; // of cells in the first row
   size_t footer_line; // of the first remark below the last row so far, or 0
+  size_t hash_line;   // of the first row that may be meant as a comment, or 0
   Cursor body, next;
 } Table;
 
