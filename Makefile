@@ -11,6 +11,7 @@ AFTER_SETUP = $(MAKE) $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 PY = $$(make/setup which-python)
 
 include make/build.mk
+include make/report.mk
 include make/checks.mk
 include make/fuzz.mk
 

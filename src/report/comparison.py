@@ -1,0 +1,125 @@
+"""The reports of several runs or several maps. Each file is set against the first."""
+
+import difflib
+from collections.abc import Sequence
+
+import numpy as np
+
+from . import charts, pairing, plan, tables
+from .distributions import add_distributions, quantities
+from .maps import LEVELS
+from .page import Page, estimate, number, with_unit
+from .result import Result, capitalised
+
+PERCENT = np.arange(1, 100)
+CHANGE_OF = {"dBm": "dB"}  # the unit of a difference, where it is not the quantity's own
+MAX_DIFFERENCE_LINES = 400
+MAX_COMPARED_LINES = 5000
+
+
+def compare_runs(page: Page, results: Sequence[Result]) -> None:
+    tables.add_key_figures(page, results)
+    add_distributions(page, results)
+    page.section("Paired differences")
+    first, paired = results[0], {}
+    for index, other in enumerate(results[1:], 1):
+        if reason := pairing.obstacle(first, other):
+            page.text(f"{other.label} cannot be paired with {first.label}: {reason}.")
+        else:
+            paired[index] = other
+    if paired:
+        _add_paired_differences(page, first, paired)
+    _add_configs(page, results)
+
+
+def _add_paired_differences(page: Page, first: Result, others: dict[int, Result]) -> None:
+    """`others` go by their place among the files, which sets the style of their lines."""
+    page.text(
+        f"Each file minus {first.label}, on the same drops, with 95% intervals over the drops if there are "
+        "two or more. An interval that holds 0 does not show a change."
+    )
+    rows, figures = [], []
+    for key, name, unit in quantities([first]):
+        if (path := f"ue/{key}") not in first:
+            continue
+        change_unit = CHANGE_OF.get(unit, unit)
+        figure, axes = charts.chart("Percentile of UEs (%)", with_unit(f"Change in {name}", change_unit))
+        axes.axhline(0, color="#555555", linewidth=0.8)
+        ours, changed = pairing.counted_values(first, path), False
+        for index, other in others.items():
+            if path not in other:
+                continue
+            theirs = pairing.counted_values(other, path)
+            change, half = pairing.percentile_differences(ours, theirs, PERCENT)
+            cells = [estimate(*pairing.mean_difference(ours, theirs), "+")]
+            cells += [estimate(change[percent - 1], half[percent - 1], "+") for percent in tables.PERCENTILES]
+            rows.append([with_unit(capitalised(name), change_unit), other.label, *cells])
+            style = charts.line_style(index)
+            axes.plot(PERCENT, change, label=charts.literal(f"{other.label} minus {first.label}"), **style)
+            axes.fill_between(PERCENT, change - half, change + half, color=style["color"], alpha=0.16, lw=0)
+            changed |= bool(change[np.isfinite(change)].any())
+        if changed:
+            charts.legend(figure, axes)
+            figures.append((f"change-{key}", figure, f"How each percentile of {name} moves."))
+    page.table(["Change in", "File", "Mean", "5th percentile", "Median", "95th percentile"], rows)
+    for entry in figures:
+        page.figure(*entry)
+
+
+def compare_maps(page: Page, results: Sequence[Result]) -> None:
+    tables.add_key_figures(page, results)
+    page.section("Differences")
+    first = results[0]
+    for position, other in enumerate(results[1:], 2):
+        if reason := _grid_obstacle(first, other):
+            page.text(f"{other.label} has no difference map against {first.label}: {reason}.")
+        else:
+            _add_difference_maps(page, first, other, position)
+    page.section("Maps")
+    rasters = [plan.read_raster(result, "sinr_db") for result in results]
+    limits = plan.colour_limits(np.concatenate([raster.values.ravel() for raster in rasters]))
+    for position, (result, raster) in enumerate(zip(results, rasters, strict=True), 1):
+        figure = plan.raster_chart(result, raster, "SINR (dB)", {"extend": "both"}, **limits)
+        figure.axes[0].set_title(charts.literal(result.label))
+        page.figure(f"map-sinr_db-{position}", figure, f"SINR in {result.label}.{raster.note()}")
+    add_distributions(page, results)
+    _add_configs(page, results)
+
+
+def _grid_obstacle(first: Result, other: Result) -> str:
+    if not all(np.array_equal(first.read(axis), other.read(axis)) for axis in ("map/x", "map/y")):
+        return "their grids differ. Give both the same map.area_m and map.pixel_m"
+    projections = [r.attribute("map/crs", "crs_wkt") if "map/crs" in r else "" for r in (first, other)]
+    return "their coordinate systems differ" if projections[0] != projections[1] else ""
+
+
+def _add_difference_maps(page: Page, first: Result, other: Result, position: int) -> None:
+    for name, quantity, _ in LEVELS:
+        raster = plan.read_raster(first, name)
+        change = plan.read_raster(other, name).values - raster.values
+        sizes = np.abs(change[np.isfinite(change) & (change != 0)])
+        limit = max(float(np.percentile(sizes, 99)), 0.1) if sizes.size else 1.0
+        label, bar = f"Change in {quantity} (dB)", {"extend": "both"}
+        raster = raster._replace(values=change)
+        figure = plan.raster_chart(other, raster, label, bar, cmap="RdBu", vmin=-limit, vmax=limit)
+        figure.axes[0].set_title(charts.literal(f"{other.label} minus {first.label}"))
+        caption = (
+            f"{quantity} rises by over 1 dB in {number(100 * float(np.mean(change > 1)))}% of the pixels, "
+            f"and falls by over 1 dB in {number(100 * float(np.mean(change < -1)))}%.{raster.note()}"
+        )
+        page.figure(f"change-{name}-{position}", figure, caption)
+
+
+def _add_configs(page: Page, results: Sequence[Result]) -> None:
+    page.section("Configs")
+    first = results[0]
+    for other in results[1:]:
+        ours, theirs = first.config.splitlines(), other.config.splitlines()
+        cut = max(len(ours), len(theirs)) > MAX_COMPARED_LINES
+        ours, theirs = ours[:MAX_COMPARED_LINES], theirs[:MAX_COMPARED_LINES]
+        lines = list(difflib.unified_diff(ours, theirs, first.label, other.label, lineterm=""))
+        if cut or len(lines) > MAX_DIFFERENCE_LINES:
+            lines = [*lines[:MAX_DIFFERENCE_LINES], "… The configs are too long to compare in full."]
+        page.listing(f"What {other.label} changes", "\n".join(lines) or "Nothing.", unfolded=True)
+    for result in results:
+        tables.add_config(page, result, unfolded=False)

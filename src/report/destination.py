@@ -1,0 +1,55 @@
+"""Where a report goes. Each file has a temporary name until it is whole."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from .errors import BadInput
+
+
+class Destination:
+    def __init__(self, name: str, figure_format: str) -> None:
+        self.page = Path(name)
+        if name.endswith("/") or not self.page.name:
+            raise BadInput(f'the output must be a file name, not "{name}"')
+        self.folder = self.page.with_name(self.page.stem + "-figures")
+        self.figure_format = figure_format
+
+    def check(self, inputs: Sequence[Path], replace: bool) -> None:
+        """Refuses before any work is done."""
+        if not self.page.parent.is_dir():
+            raise BadInput(f"cannot write {self.page}: there is no folder {self.page.parent}")
+        if not os.access(self.page.parent, os.W_OK):
+            raise BadInput(f"cannot write {self.page}: its folder is read-only")
+        taken = []
+        if self.page.exists():
+            if not self.page.is_file():
+                raise BadInput(f"{self.page} is not a file that a report can replace")
+            if any(path.exists() and path.samefile(self.page) for path in inputs):
+                raise BadInput(f"{self.page} is an input. Give -o with another name.")
+            taken.append(self.page)
+        if self.figure_format and self.folder.exists():
+            if not self.folder.is_dir():
+                raise BadInput(f"{self.folder} is not a folder, so the figures cannot go there")
+            taken += sorted(self.folder.glob(f"*.{self.figure_format}"))
+        if taken and not replace:
+            raise BadInput(f"{taken[0]} exists. Give --force to replace it, or -o with another name.")
+
+    def write(self, html: str, figures: Mapping[str, bytes]) -> list[Path]:
+        """Returns the figures' paths. The page comes last, so it stands for the whole report."""
+        paths = {self.folder / f"{name}.{self.figure_format}": data for name, data in figures.items()}
+        if paths:
+            self.folder.mkdir(exist_ok=True)
+        for path, data in paths.items():
+            _write_whole(path, data)
+        _write_whole(self.page, html.encode(errors="replace"))
+        return list(paths)
+
+
+def _write_whole(path: Path, data: bytes) -> None:
+    partial = path.with_name(f"{path.name}.partial-{os.getpid()}")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,86 @@
+"""Cumulative distributions, from the percentiles in /summary: their cost does not depend on the UEs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from . import charts
+from .page import Page, with_unit
+from .result import Array, Result, capitalised
+
+BASELINE = "ue/baseline_throughput_mbps"
+LEADING = ("coupling_loss_db", "rsrp_dbm", "sinr_db", "geometry_db", "effective_sinr_db", "throughput_mbps")
+
+
+class Quantity(NamedTuple):
+    key: str
+    name: str  # in lower case, but for abbreviations
+    unit: str
+
+
+class Curve(NamedTuple):
+    label: str
+    percent: Array
+    values: Array
+    half_widths: Array | None
+    style: int
+
+
+def quantities(results: Sequence[Result]) -> list[Quantity]:
+    """Everything that one of the files has percentiles of."""
+    found: dict[str, Quantity] = {}
+    for result in results:
+        for member in result.members("summary"):
+            key, path = member.removesuffix("_percentiles"), f"summary/{member}"
+            if key != member:
+                name = result.attribute(path, "long_name").removeprefix("percentiles of ")
+                found.setdefault(key, Quantity(key, name, result.unit(path)))
+    return [found.pop(key) for key in LEADING if key in found] + list(found.values())
+
+
+def add_distributions(page: Page, results: Sequence[Result]) -> None:
+    page.section("Distributions")
+    counted = "Pixels" if results[0].is_map else "UEs"
+    for quantity in quantities(results):
+        if f"ue/{quantity.key}" == BASELINE:
+            continue  # drawn with the throughput
+        name = capitalised(quantity.name)
+        curves = [curve for curve in _curves(results, quantity.key) if np.isfinite(curve.values).any()]
+        if not curves:
+            page.text(f"{name} has no finite percentiles to draw.")
+            continue
+        figure, axes = charts.chart(with_unit(name, quantity.unit), f"{counted} at or below (%)")
+        for label, percent, values, half_widths, index in curves:
+            style = charts.line_style(index)
+            axes.plot(values, percent, label=charts.literal(label) or None, **style)
+            if half_widths is not None:
+                low, high = values - half_widths, values + half_widths
+                axes.fill_betweenx(percent, low, high, color=style["color"], alpha=0.16, linewidth=0)
+        axes.set_ylim(0, 100)
+        if quantity.unit == "Mbit/s":
+            axes.set_xlim(left=0)
+        charts.legend(figure, axes)
+        caption = f"{name}, percentiles 1 to 99."
+        if any(curve.half_widths is not None for curve in curves):
+            caption += " Shading is the 95% interval."
+        if not all(np.isfinite(curve.values).all() for curve in curves):
+            caption += " Infinite values are left out."
+        page.figure(f"cdf-{quantity.key}", figure, caption)
+
+
+def _curves(results: Sequence[Result], key: str) -> list[Curve]:
+    curves = []
+    path = f"summary/{key}_percentiles"
+    for index, result in enumerate(results):
+        if path not in result:
+            continue
+        percent = result.read("summary/percentile")
+        has_baseline = key == "throughput_mbps" and BASELINE in result
+        label = result.label if len(results) > 1 else "With the aggressor" if has_baseline else ""
+        curves.append(Curve(label, percent, result.read(path), result.read_if_there(path + "_ci95"), index))
+        if has_baseline:
+            label = f"{result.label} without the aggressor" if len(results) > 1 else "Without the aggressor"
+            values = np.percentile(result.read(BASELINE), percent)
+            curves.append(Curve(label, percent, values, None, len(results) + index))
+    return curves

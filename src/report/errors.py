@@ -1,0 +1,5 @@
+"""The failure that a user can mend."""
+
+
+class BadInput(Exception):
+    """Ends the command with this message and exit status 2."""

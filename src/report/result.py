@@ -1,0 +1,96 @@
+"""Reads the file of a run or a map. Whatever is wrong with it becomes BadInput here."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import h5py  # type: ignore[import-untyped, unused-ignore]
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import BadInput
+
+Array = NDArray[Any]
+FORMAT_VERSION = 1
+
+
+class Result:
+    def __init__(self, path: Path, label: str, stack: ExitStack) -> None:
+        self.path, self.label = path, label
+        with self._reading():
+            self._file = stack.enter_context(h5py.File(path, "r"))
+            attributes = self._file.attrs
+            if not all(name in attributes for name in ("format_version", "sectorsim_version", "config")):
+                raise BadInput(f"{path} is an HDF5 file, but not one that sectorsim wrote")
+            if attributes["format_version"] != FORMAT_VERSION:
+                raise BadInput(
+                    f"{path} has format version {attributes['format_version']}, "
+                    f"and this sectorsim reads version {FORMAT_VERSION}"
+                )
+            self.config = _text(attributes["config"])
+            self.version = _text(attributes["sectorsim_version"])
+        self.is_map = "map" in self
+
+    @contextmanager
+    def _reading(self, dataset: str = "") -> Iterator[None]:
+        try:
+            yield
+        except (OSError, KeyError, ValueError, RuntimeError, TypeError, AttributeError) as error:
+            if isinstance(error, OSError) and error.errno:
+                raise BadInput(f"cannot read {self.path}: {os.strerror(error.errno)}") from error
+            if dataset:
+                raise BadInput(f"{self.path} is damaged: /{dataset} is missing or unreadable") from error
+            raise BadInput(f"{self.path} is not an HDF5 file, or is truncated or damaged") from error
+
+    def __contains__(self, name: str) -> bool:
+        with self._reading(name):
+            return name in self._file
+
+    def read(self, name: str, part: Any = ()) -> Array:
+        with self._reading(name):
+            return np.asarray(self._file[name][part])
+
+    def read_if_there(self, name: str) -> Array | None:
+        return self.read(name) if name in self else None
+
+    def shape(self, name: str) -> tuple[int, ...]:
+        with self._reading(name):
+            return tuple(self._file[name].shape)
+
+    def members(self, group: str) -> list[str]:
+        with self._reading(group):
+            return list(self._file[group])
+
+    def attribute(self, name: str, attribute: str) -> str:
+        with self._reading(name):
+            return _text(self._file[name].attrs[attribute])
+
+    def unit(self, name: str) -> str:
+        unit = self.attribute(name, "units")
+        return {"1": "", "percent": "%", "degree": "°"}.get(unit, unit)
+
+    def long_name(self, name: str) -> str:
+        return capitalised(self.attribute(name, "long_name"))
+
+    def setting(self, key: str) -> str:
+        """The value of a top-level config key."""
+        found = re.search(rf"^{key} = (.*?)L?;$", self.config, re.MULTILINE)
+        return found[1].strip('"') if found else ""
+
+    @cached_property
+    def sector_names(self) -> list[str]:
+        if "sector/name" in self:
+            return [_text(name) for name in self.read("sector/name")]
+        return [str(index) for index in range(self.shape("sector/x_m")[0])]
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _text(value: object) -> str:
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)

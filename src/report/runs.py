@@ -1,0 +1,90 @@
+"""The report of one run."""
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from . import charts, plan, tables
+from .distributions import add_distributions
+from .page import Page, number, with_unit
+from .result import Result
+
+MAX_DRAWN_UES = 6000
+MAX_MATRIX_SECTORS = 600
+FLOOR_DB = -80  # of /sector/interference_db
+HISTOGRAMS = (
+    ("sinr_histogram", "SINR of an RB (dB)", "RBs", -19.5),  # the centre of the first bin
+    ("mcs_histogram", "MCS (index)", "Blocks", 0),
+)
+
+
+def describe_run(page: Page, result: Result) -> None:
+    tables.add_key_figures(page, [result])
+    _add_layout(page, result)
+    add_distributions(page, [result])
+    _add_histograms(page, result)
+    tables.add_sectors(page, result)
+    _add_interferers(page, result)
+    page.section("Config")
+    tables.add_config(page, result, unfolded=True)
+
+
+def _add_layout(page: Page, result: Result) -> None:
+    page.section("Layout")
+    figure, axes = plan.plan_chart()
+    plan.draw_sectors(axes, result, named=True)
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.margins(0.18)
+    axes.grid(color="#e2e5e9")
+    page.figure("layout", figure, "The sectors. An arrow is a boresight.")
+
+    drops, ues = result.shape("ue/x_m")
+    part = np.s_[: max(1, MAX_DRAWN_UES // ues), :: -(-ues // MAX_DRAWN_UES)]
+    x, y, geometry = (result.read(f"ue/{name}", part).ravel() for name in ("x_m", "y_m", "geometry_db"))
+    figure, axes = plan.plan_chart()
+    size = np.clip(15000 / x.size, 5, 30)
+    dots = axes.scatter(
+        x, y, s=size, c=geometry, linewidths=0, rasterized=True, **plan.colour_limits(geometry)
+    )
+    plan.draw_sectors(axes, result)
+    axes.set_aspect("equal", adjustable="datalim")
+    plan.colour_bar(figure, axes, dots, "Geometry (dB)", extend="both")
+    caption = f"{x.size:,} of {drops * ues:,} UEs, by downlink SINR at full load without fast fading."
+    page.figure("ues", figure, caption)
+
+
+def _add_histograms(page: Page, result: Result) -> None:
+    for name, label, counted, first in HISTOGRAMS:
+        counts = result.read_if_there(f"summary/{name}")
+        if counts is not None and counts.any():
+            figure, axes = charts.chart(label, f"{counted} (%)")
+            axes.bar(first + np.arange(counts.size), 100 * (counts / counts.sum()), color=charts.COLOURS[0])
+            page.figure(name, figure, f"{counted} of all sectors and drops, after the warm-up.")
+
+
+def _add_interferers(page: Page, result: Result) -> None:
+    page.section("Worst interferers")
+    if "summary/worst_victim" not in result:
+        page.text("This run has no interference matrix.")
+        return
+    names = result.sector_names
+    worst = (result.read(f"summary/worst_{name}") for name in ("victim", "interferer", "interference_db"))
+    rows = [
+        [names[victim], names[interferer], number(level)]
+        for victim, interferer, level in zip(*worst, strict=True)
+        if level > FLOOR_DB
+    ]
+    if not rows:
+        page.text(f"No sector interferes with another above {FLOOR_DB} dB.")
+        return
+    label = with_unit("Interference over signal", "dB")
+    page.text("Means over the victim's UEs, in the downlink at full load without fast fading.")
+    page.table(["Victim", "Interferer", label], rows)
+    if len(names) <= MAX_MATRIX_SECTORS:
+        figure, axes = charts.chart("Interferer (sector index)", "Victim (sector index)", 5.0, grid=False)
+        matrix = result.read("sector/interference_db")
+        top = float(matrix.max())
+        image = axes.imshow(matrix, cmap="Blues", vmin=top - 30, vmax=top, interpolation="nearest")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator(integer=True))
+        plan.colour_bar(figure, axes, image, label, extend="min")
+        page.figure("interference", figure, "All pairs, in the order of the sector table.")

@@ -1,0 +1,114 @@
+"""The tables and listings that the reports of runs and maps share."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from .distributions import quantities
+from .page import Page, estimate, number, with_unit
+from .result import Result, capitalised
+
+PERCENTILES = (5, 50, 95)
+MAX_SECTOR_ROWS = 2000
+MAX_CONFIG_LETTERS = 300_000
+SECTOR_SETTINGS = {
+    "site": "Site",
+    "x_m": "East",
+    "y_m": "North",
+    "height_m": "Height",
+    "azimuth_deg": "Azimuth",
+    "electrical_tilt_deg": "Electrical tilt",
+    "mechanical_tilt_deg": "Mechanical tilt",
+    "power_dbm": "Power",
+}
+SECTOR_OUTCOMES = {
+    "ue_count": "UEs",
+    "throughput_mbps": "Throughput",
+    "fairness": "Fairness",
+    "rb_use": "RB use",
+    "bler": "BLER",
+    "iot_db": "IoT",
+    "inr_db": "I/N",
+}
+
+
+def overview(result: Result) -> str:
+    sectors = len(result.sector_names)
+    if result.is_map:
+        rows, columns = result.shape("map/sinr_db")[-2:]
+        size = f"{columns:,} by {rows:,} pixels"
+    else:
+        shape = result.shape("ue/x_m")
+        size = f"UEs in a drop {shape[-1]:,}, drops {shape[0]:,}, slots {result.setting('slots')}"
+        size += f", {result.setting('direction')}"
+    return (
+        f"{result.path.name}: sectors {sectors:,}, {size}, seed {result.setting('seed')}. "
+        f"From sectorsim {result.version}."
+    )
+
+
+def add_key_figures(page: Page, results: Sequence[Result]) -> None:
+    page.section("Key figures")
+    for result in results:
+        page.text(overview(result))
+    several, distributed = len(results) > 1, quantities(results)
+    rows = []
+    for key, name, unit in distributed:
+        path = f"summary/{key}_percentiles"
+        for result in results:
+            if path in result:
+                cells = [_figure(result, path, percentile - 1) for percentile in PERCENTILES]
+                names = [with_unit(capitalised(name), unit), *[result.label] * several]
+                rows.append([*names, _figure(result, f"summary/{key}_mean"), *cells])
+    page.table(["Quantity", *["File"] * several, "Mean", "5th percentile", "Median", "95th percentile"], rows)
+
+    shown = {f"{quantity.key}_mean" for quantity in distributed}
+    scalars = {
+        path: with_unit(result.long_name(path), result.unit(path))
+        for result in results
+        for member in result.members("summary")
+        if not result.shape(path := f"summary/{member}") and member not in shown and "_ci95" not in member
+    }
+    if scalars:
+        header = ["Network", *(result.label if several else "Value" for result in results)]
+        page.table(header, ([name, *(_figure(r, path) for r in results)] for path, name in scalars.items()))
+    if any(member.endswith("_ci95") for result in results for member in result.members("summary")):
+        page.text("± is the 95% interval over drops. It covers sampling noise, not the error of the models.")
+    elif not results[0].is_map:
+        page.text("Confidence intervals need two drops or more.")
+
+
+def _figure(result: Result, path: str, index: int = 0) -> str:
+    if path not in result:
+        return "n/a"
+    half_widths = result.read_if_there(path + "_ci95")
+    half_width = math.nan if half_widths is None else float(half_widths.flat[index])
+    return estimate(float(result.read(path).flat[index]), half_width)
+
+
+def add_sectors(page: Page, result: Result) -> None:
+    page.section("Sectors")
+    names = result.sector_names
+    header, columns = ["Sector"], [names[:MAX_SECTOR_ROWS]]
+    for key, title in (SECTOR_SETTINGS | SECTOR_OUTCOMES).items():
+        if (path := f"sector/{key}") not in result:
+            continue
+        values = result.read(path, np.s_[..., :MAX_SECTOR_ROWS])
+        header.append(with_unit(title, result.unit(path)))
+        if values.ndim == 1:
+            columns.append([f"{round(float(value), 1) + 0:.10g}" for value in values])
+        else:
+            columns.append([number(value) for value in values.mean(axis=0, dtype=float)])
+    if not result.is_map:
+        page.text("Results are means over the drops.")
+    if len(names) > MAX_SECTOR_ROWS:
+        page.text(f"These are the first {MAX_SECTOR_ROWS:,} of {len(names):,}; /sector in the file has all.")
+    page.table(header, zip(*columns, strict=True))
+
+
+def add_config(page: Page, result: Result, unfolded: bool) -> None:
+    text = result.config
+    if len(text) > MAX_CONFIG_LETTERS:
+        text = text[:MAX_CONFIG_LETTERS] + "\n… The file's attribute `config` has the rest."
+    page.listing(f"The resolved config of {result.label}", text, unfolded)
