@@ -174,3 +174,12 @@ def test_an_interrupt_keeps_what_is_finished(tmp_path):
     assert 2 <= len(files) < 500
     assert {path.name for path in (tmp_path / "out").iterdir()} == {*files, "summary.csv"}
     assert json.loads(sweep(tmp_path, "--vary", "seed=1,2", "--json").stdout)["skipped"] == 2
+
+
+def test_an_interferers_antenna_is_an_input(tmp_path):
+    antenna = shutil.copy(next((ROOT / "configs" / "town").glob("*.msi")), tmp_path / "panel.msi")
+    os.utime(antenna, (0, 0))
+    interferers = [{"x_m": 200, "y_m": 0, "height_m": 10, "power_dbm": 30, "antenna": "panel.msi"}]
+    sweep(tmp_path, *POWERS, interferers=interferers)
+    os.utime(antenna)
+    assert "panel.msi" in sweep(tmp_path, *POWERS, status=2, interferers=interferers).stderr

@@ -27,7 +27,8 @@ static bool passes(const char *input, FileTest *test, const struct stat *output)
 
 // The first of the files named by the config that passes the test, or NULL.
 static const char *find_input(const Job *job, FileTest *test, const struct stat *output) {
-  for (const SectorSettings *sector = job->layout.sectors; sector < job->layout.sectors + job->sectors;
+  const Layout *layout = &joint_job(job)->layout;
+  for (const SectorSettings *sector = layout->sectors; sector < layout->sectors + layout->sector_count;
        sector++)
     if (antenna_kind(sector) == ANTENNA_PATTERN && passes(sector->antenna, test, output))
       return sector->antenna;

@@ -86,7 +86,7 @@ static bool check_one(Sweep *sweep, size_t combination, const Job *job, const ch
   const Arguments *arguments = sweep->arguments;
   Batch batch;
   struct stat status;
-  return plan_batches(job, sweep->entry.backend, &arguments->device, &batch, error) &&
+  return plan_batches(joint_job(job), sweep->entry.backend, &arguments->device, &batch, error) &&
          can_simulate(job, path, error) &&
          spare_inputs(job, path_in(sweep->folder, "summary.csv").text, error) &&
          (arguments->force || lstat(path, &status) != 0 ||

@@ -138,6 +138,8 @@ enum { SHOWN_METRICS = 3, SHOWN_ROWS = 40 };
 static size_t choose_shown(const SweepTable *table, size_t columns[SHOWN_METRICS]) {
   static const char *const names[] = {"mean_throughput_loss_percent",
                                       "edge_throughput_loss_percent",
+                                      "perceived_throughput_mbps_mean",
+                                      "perceived_throughput_mbps_p5",
                                       "throughput_mbps_mean",
                                       "throughput_mbps_p5",
                                       "effective_sinr_db_p50",
