@@ -4,9 +4,9 @@ import numpy as np
 import numpy_model as model
 import pytest
 from harness import run, simulate, write_config
+from loop_scenes import FAST_FADING, SLOT_S, SMALL_NETWORK, cell
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special
-from test_schedulers import FAST_FADING, SLOT_S, SMALL_NETWORK, cell
 
 # TS 38.214 Tables 5.1.3.1-1 and 5.1.3.1-2: for each modulation order, the code rates times 1024.
 CODE_RATES = {

@@ -4,9 +4,9 @@ import numpy as np
 import numpy_model as model
 import pytest
 from harness import simulate
+from loop_scenes import PLAIN, RB_NOISE_DBM, SCHEDULERS, cell
 from numpy.testing import assert_allclose, assert_array_equal
 from scenes import listed, sector, ues_at
-from test_schedulers import PLAIN, RB_NOISE_DBM, SCHEDULERS, cell
 
 PLANS = {
     "reuse_3": {"reuse.scheme": "reuse_3"},

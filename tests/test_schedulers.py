@@ -4,35 +4,20 @@ import numpy as np
 import numpy_model as model
 import pytest
 from harness import run, simulate, write_config
+from loop_scenes import (
+    FAST_FADING,
+    PLAIN,
+    PURE_SHANNON,
+    RB_HZ,
+    SCHEDULERS,
+    SLOT_S,
+    SMALL_NETWORK,
+    assert_mean_over_drops,
+    cell,
+)
 from numpy.testing import assert_allclose, assert_array_equal
 from scenes import listed, sector, ues_at
-from scipy import special, stats
-
-SCHEDULERS = ["round_robin", "proportional_fair", "max_rate"]
-SLOT_S = 0.5e-3
-RB_HZ = 360e3
-RB_NOISE_DBM = -109.437  # -174 dBm/Hz over 360 kHz, and a noise figure of 9 dB
-PURE_SHANNON = {"link.efficiency": 1, "link.min_sinr_db": -100, "link.max_sinr_db": 100}
-FAST_FADING = {"fading.profile": "tdl_c", "fading.delay_spread_ns": 1000, "ue.speed_kmh": 60}
-SMALL_NETWORK = {"layout.rings": 1, "layout.sectors_per_site": 1, "carrier.resource_blocks": 12, "drops": 2}
-# Level antennas of 0 dBi, a loss of 40 + 40 log10(d) dB, and nothing random.
-PLAIN = {
-    "drops": 1,
-    "sector.antenna": "isotropic",
-    "sector.height_m": 1.5,
-    "propagation.model": "log_distance",
-    "propagation.exponent": 4,
-    "propagation.reference_loss_db": 40,
-    "propagation.shadowing": False,
-    "fading.profile": "none",
-}
-
-
-def cell(snr_db, rbs=10):
-    """A lone sector under round robin, with one UE at each of the given mean SNRs."""
-    loss_db = 30 - model.to_db(rbs) - RB_NOISE_DBM - np.asarray(snr_db, float)
-    config = PLAIN | listed(sector(power_dbm=30)) | ues_at(10 ** ((loss_db - 40) / 40))
-    return config | {"carrier.resource_blocks": rbs, "scheduler.type": "round_robin"}
+from scipy import special
 
 
 def by_sector(result, name):
@@ -234,12 +219,6 @@ def jain(values):
     return values.sum() ** 2 / (values.size * (values**2).sum())
 
 
-def assert_mean_over_drops(result, name, by_drop):
-    half_width = stats.t.ppf(0.975, by_drop.size - 1) * stats.sem(by_drop)
-    assert result[f"summary/{name}"] == pytest.approx(by_drop.mean(), rel=1e-4), name
-    assert result[f"summary/{name}_ci95"] == pytest.approx(half_width, rel=2e-3, abs=1e-7), name
-
-
 def test_sector_figures_follow_from_the_ues(network):
     throughput = network["ue/throughput_mbps"].astype(float)
     assert_allclose(throughput, network["ue/delivered_bits"] / (100 * SLOT_S) / 1e6, rtol=1e-5)
@@ -279,3 +258,19 @@ def test_equal_share_is_refused_by_name_where_it_has_no_meaning(key, value, tmp_
     message = run("check", config, status=2).stderr
     assert "equal_share" in message
     assert value in message
+
+
+@pytest.mark.parametrize(("delay", "age"), [(0, 1), (1, 1), (3, 3)])
+def test_a_report_holds_the_transmit_powers_of_an_earlier_slot(delay, age):
+    """The near UE is the better one, unless the pulsed interferer beside it is on."""
+    config = PLAIN | listed(sector(power_dbm=30)) | ues_at([100, -150]) | {"slots": 400, "warmup_slots": 0}
+    config |= {"scheduler.type": "max_rate", "scheduler.feedback_delay_slots": delay, "output.samples": True}
+    config |= {"interferers": [{"x_m": 120, "y_m": 0, "height_m": 1.5, "power_dbm": 0, "duty_cycle": 0.5}]}
+    result = simulate(config | PURE_SHANNON | {"carrier.resource_blocks": 1})
+    sinr = result["samples/sinr"][0, :, :, 0].astype(float)
+    chosen = np.roll(sinr.argmax(axis=1), age)
+    assert 0.4 < chosen.mean() < 0.6
+    bits = 180 * np.log2(1 + sinr) * (chosen[:, None] == [0, 1])
+    assert_allclose(
+        result["ue/delivered_bits"][0], bits.sum(axis=0), rtol=0, atol=age * 180 * np.log2(1 + sinr.max())
+    )

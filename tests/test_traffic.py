@@ -4,9 +4,9 @@ import numpy as np
 import numpy_model as model
 import pytest
 from harness import simulate
+from loop_scenes import PLAIN, RB_NOISE_DBM, SLOT_S, SMALL_NETWORK, assert_mean_over_drops, cell
 from numpy.testing import assert_allclose, assert_array_equal
 from scenes import listed, sector, ues_at
-from test_schedulers import PLAIN, RB_NOISE_DBM, SLOT_S, SMALL_NETWORK, assert_mean_over_drops, cell
 
 # Each sector puts 20 dBm on an RB. UE 0 loses 120 dB to its own sector, and 132.04 dB to the other.
 TWO_CELLS = PLAIN | listed(sector(0), sector(300)) | ues_at([100, 290])

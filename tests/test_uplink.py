@@ -6,10 +6,10 @@ import numpy as np
 import numpy_model as model
 import pytest
 from harness import run, simulate, write_config
+from loop_scenes import PLAIN, SCHEDULERS, SMALL_NETWORK, assert_mean_over_drops
 from numpy.testing import assert_allclose, assert_array_equal
 from scenes import listed, sector, ues_at
 from scipy import stats
-from test_schedulers import PLAIN, SCHEDULERS, SMALL_NETWORK, assert_mean_over_drops
 
 UPLINK = {"direction": "uplink", "output.samples": True, "output.links": True}
 LONE = PLAIN | UPLINK | listed(sector()) | {"carrier.resource_blocks": 10, "slots": 20}
