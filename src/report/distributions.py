@@ -41,15 +41,13 @@ def quantities(results: Sequence[Result]) -> list[Quantity]:
 
 def add_distributions(page: Page, results: Sequence[Result]) -> None:
     page.section("Distributions")
-    counted = "Pixels" if results[0].is_map else "UEs"
     for quantity in quantities(results):
-        if f"ue/{quantity.key}" == BASELINE:
-            continue  # drawn with the throughput
         name = capitalised(quantity.name)
         curves = [curve for curve in _curves(results, quantity.key) if np.isfinite(curve.values).any()]
         if not curves:
             page.text(f"{name} has no finite percentiles to draw.")
             continue
+        counted = " or ".join(sorted({_population(result, quantity.key) for result in results} - {""}))
         figure, axes = charts.chart(with_unit(name, quantity.unit), f"{counted} at or below (%)")
         for label, percent, values, half_widths, index in curves:
             style = charts.line_style(index)
@@ -67,6 +65,12 @@ def add_distributions(page: Page, results: Sequence[Result]) -> None:
         if not all(np.isfinite(curve.values).all() for curve in curves):
             caption += " Infinite values are left out."
         page.figure(f"cdf-{quantity.key}", figure, caption)
+
+
+def _population(result: Result, key: str) -> str:
+    """What a distribution counts. In the uplink, I/N belongs to the sectors."""
+    groups = {"map": "Pixels", "ue": "UEs", "sector": "Sectors"}
+    return next((name for group, name in groups.items() if f"{group}/{key}" in result), "")
 
 
 def _curves(results: Sequence[Result], key: str) -> list[Curve]:

@@ -53,6 +53,10 @@ def _is_loss(metric: str) -> bool:
     return metric.endswith("throughput_loss_percent")
 
 
+def _is_constant(points: Sequence[Point], metric: str) -> bool:
+    return all(point.values[metric] == points[0].values[metric] for point in points)
+
+
 def _is_numeric(points: Sequence[Point], key: str) -> bool:
     try:
         return all(math.isfinite(float(point.settings[key])) for point in points)
@@ -73,9 +77,13 @@ def _add_charts(page: Page, sweep: Sweep, key: str, lines: Lines) -> None:
             f"The figures show the first {len(labels)} of {len(lines):,} combinations of the other keys."
         )
     groups = [labels[start : start + charts.MAX_LINES] for start in range(0, len(labels), charts.MAX_LINES)]
-    for metric in sorted(
-        sweep.metrics, key=lambda metric: (not _is_loss(metric), "throughput" not in metric)
-    ):
+    constant = [
+        metric for metric in sweep.metrics if _is_constant(sweep.points, metric) and not _is_loss(metric)
+    ]
+    if constant:
+        page.text(f"The same in every run, and so only in the table below: {', '.join(constant)}.")
+    drawn = [metric for metric in sweep.metrics if metric not in constant]
+    for metric in sorted(drawn, key=lambda metric: (not _is_loss(metric), "throughput" not in metric)):
         for position, group in enumerate(groups, 1):
             if any(math.isfinite(point.values[metric]) for label in group for point in lines[label]):
                 figure = _chart(sweep, key, metric, {label: lines[label] for label in group})

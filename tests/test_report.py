@@ -1,0 +1,233 @@
+"""sectorsim report: what its pages say, and how it refuses."""
+
+import base64
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from html.parser import HTMLParser
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from harness import BINARY, ROOT, run, write_config
+from scipy import stats
+
+SMALL = {"drops": 4, "slots": 2, "layout.rings": 0, "layout.wrap_around": False, "ue.per_sector": 8}
+NAMES = ["<script>", "=1+1", r"$\nope{$"]
+SWEEP_HEADER = "file,scheduler.type,acir_db,sectors,mean_throughput_loss_percent"
+SWEEP_HEADER += ",mean_throughput_loss_percent_ci95,iot_db\n"
+
+
+class Report(HTMLParser):
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.tags: list[tuple[str, dict[str, str | None]]] = []
+        self.rows: list[list[str]] = []
+        self.text = ""
+        self.in_cell = False
+        self.feed(path.read_text(encoding="utf-8"))
+        # Each figure's axis labels, as "Y against X".
+        self.axes = [" ".join(str(found["alt"]).split()) for tag, found in self.tags if tag == "img"]
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.tags.append((tag, dict(attrs)))
+        self.in_cell = tag in ("td", "th")
+        if tag == "tr":
+            self.rows.append([])
+
+    def handle_endtag(self, tag: str) -> None:
+        self.in_cell = False
+
+    def handle_data(self, data: str) -> None:
+        self.text += data
+        if self.in_cell:
+            self.rows[-1].append(data)
+
+    def row(self, *start: str) -> list[str]:
+        """The rest of the last row that starts so."""
+        return [row[len(start) :] for row in self.rows if tuple(row[: len(start)]) == start][-1]
+
+
+@pytest.fixture(autouse=True)
+def this_python(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("SECTORSIM_PYTHON", sys.executable)
+
+
+def make(folder: Path, name: str, changes: dict[str, object], command: str = "run") -> Path:
+    run(command, write_config(folder, SMALL | changes), "-o", folder / name, "--quiet", "--threads", 1)
+    return folder / name
+
+
+def report(folder: Path, *arguments: object) -> Report:
+    """Also checks what holds for every page: no script, nothing to fetch, and a unit on each axis."""
+    assert run("report", *arguments, "-o", folder / "out.html").stderr == ""
+    page = Report(folder / "out.html")
+    for tag, attributes in page.tags:
+        assert tag not in ("script", "link", "iframe", "object")
+        assert str(attributes.get("href", "#")).startswith("#")
+        if tag == "img":
+            kind, data = str(attributes["src"]).split(",")
+            assert kind == "data:image/png;base64" and base64.b64decode(data).startswith(b"\x89PNG")
+    assert all(re.fullmatch(r".+ \(.+\) against .+ \(.+\)", labels) for labels in page.axes)
+    assert not list(folder.rglob("*.partial*"))
+    return page
+
+
+def numbers(cell: str) -> list[float]:
+    return [float(part) for part in cell.split(" ± ")]
+
+
+def test_a_run_shows_its_figures_and_keeps_names_as_text(tmp_path: Path) -> None:
+    path = make(tmp_path, "<b>.h5", {})
+    with h5py.File(path, "r+") as file:
+        file["sector/name"] = np.array(NAMES, dtype="S")
+        throughput = file["ue/throughput_mbps"][:].astype(float)
+        file["ue/baseline_throughput_mbps"] = 2 * throughput
+        by_sector = file["sector/throughput_mbps"][:].mean(axis=0)
+        matrix = file["sector/interference_db"][:]
+    page = report(tmp_path, path, "--figures", "svg")
+    assert "b" not in dict(page.tags)
+    mean, _, median, _ = map(numbers, page.row("Throughput (Mbit/s)"))
+    interval = stats.t.ppf(0.975, 3) * stats.sem(throughput.mean(axis=1))
+    assert mean == pytest.approx([throughput.mean(), interval], abs=0.006)
+    assert median[0] == pytest.approx(np.median(throughput), abs=0.006)
+    column = page.row("Sector").index("Throughput (Mbit/s)")
+    for site_row, expected in zip(([name, "0"] for name in NAMES), by_sector, strict=True):
+        assert float(page.row(*site_row)[column - 1]) == pytest.approx(expected, abs=0.006)
+    victim, interferer = np.unravel_index(matrix.argmax(), matrix.shape)
+    assert float(page.row(NAMES[victim], NAMES[interferer])[0]) == pytest.approx(matrix.max(), abs=0.006)
+    for quantity in ("Coupling loss (dB)", "Effective SINR (dB)", "Throughput (Mbit/s)"):
+        assert f"UEs at or below (%) against {quantity}" in page.axes
+    assert "per_sector = 8;" in page.text
+    figures = tmp_path / "out-figures"
+    assert len(list(figures.glob("*.svg"))) == len(page.axes)
+    assert "Without the aggressor" in (figures / "cdf-throughput_mbps.svg").read_text()
+
+
+def test_runs_are_paired_where_they_share_their_drops(tmp_path: Path) -> None:
+    changes: list[dict[str, object]] = [{}, {"sector.electrical_tilt_deg": 4}, {"seed": 9}, {"drops": 3}]
+    paths = [make(tmp_path, f"{n}.h5", {"slots": 0} | c) for n, c in zip("abcd", changes, strict=True)]
+    page = report(tmp_path, *paths)
+    with h5py.File(paths[0]) as first, h5py.File(paths[1]) as second:
+        a, b = (file["ue/coupling_loss_db"][:].astype(float) for file in (first, second))
+    mean, _, median, _ = map(numbers, page.row("Coupling loss (dB)", "b"))
+    low, high = stats.ttest_rel(b.mean(axis=1), a.mean(axis=1)).confidence_interval()
+    assert mean == pytest.approx([(low + high) / 2, (high - low) / 2], abs=0.006)
+    low, high = stats.ttest_rel(np.median(b, axis=1), np.median(a, axis=1)).confidence_interval()
+    assert median == pytest.approx([np.median(b) - np.median(a), (high - low) / 2], abs=0.006)
+    assert "c cannot be paired with a: their seeds differ (1 and 9)" in page.text
+    assert "d cannot be paired with a: their numbers of drops differ (4 and 3)" in page.text
+    assert "+  electrical_tilt_deg = 4;" in page.text
+
+
+@pytest.mark.slow
+def test_a_map_shows_its_four_rasters(tmp_path: Path) -> None:
+    page = report(tmp_path, make(tmp_path, "a.h5", {"map.width_pixels": 20}, "map"), "--figures", "pdf")
+    assert page.axes.count("North (m) against East (m)") == 4
+    for name in ("sinr_db", "rsrp_dbm", "best_server", "servers"):
+        assert (tmp_path / f"out-figures/map-{name}.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_maps_are_subtracted_where_their_grids_agree(tmp_path: Path) -> None:
+    changes = [{}, {"sector.power_dbm": 49}, {"map.width_pixels": 1}]
+    base = {"map.width_pixels": 20, "sector.power_dbm": 46}
+    paths = [make(tmp_path, f"{n}.h5", base | c, "map") for n, c in zip("abc", changes, strict=True)]
+    page = report(tmp_path, *paths)
+    assert "RSRP rises by over 1 dB in 100.00% of the pixels, and falls by over 1 dB in 0.00%" in page.text
+    assert "c has no difference map against a: their grids differ" in page.text
+
+
+def test_a_sweep_finds_where_the_loss_is_five_percent(tmp_path: Path) -> None:
+    rows = [
+        "c.h5,'=1+1,30,3,2,0.5,",
+        "a.h5,'=1+1,10,3,20,inf,",
+        "b.h5,'=1+1,20,3,6,,",
+        "d.h5,$^$<script>,10,3,inf,,",
+        "e.h5,$^$<script>,20,3,7,1,",
+    ]
+    (tmp_path / "summary.csv").write_text(SWEEP_HEADER + "\n".join(rows))
+    page = report(tmp_path, tmp_path, "--figures", "svg")
+    assert page.axes == ["Mean throughput loss (%) against acir_db (dB)"]
+    assert page.row("Mean throughput loss, scheduler.type = =1+1") == ["22.50"]  # a quarter from 6 to 2
+    assert page.row("Mean throughput loss, scheduler.type = $^$<script>") == ["above in every run"]
+    assert page.row("=1+1", "30") == ["2.00 ± 0.50", "n/a", "c.h5"]
+    assert "5% loss" in (tmp_path / "out-figures/mean_throughput_loss_percent.svg").read_text()
+
+
+@pytest.mark.slow
+def test_an_uplink_sweep_with_aggressors_and_one_of_its_runs(tmp_path: Path) -> None:
+    folder = tmp_path / "sweep"
+    small = ["drops=2", "slots=2", "layout.rings=1", "ue.per_sector=2", "direction=uplink", "warmup_slots=0"]
+    options = [word for setting in small for word in ("--set", setting)]
+    options += ["--vary", "second_network.acir_db=10,40", "--threads", "1"]
+    run("sweep", ROOT / "configs/coexistence.cfg", "-o", folder, *options)
+    axes = report(folder, folder).axes
+    assert "Edge throughput loss (%) against second_network.acir_db (dB)" in axes
+    assert not any("Coupling loss" in labels for labels in axes)  # ACIR cannot change it
+    page = report(tmp_path, min(folder.glob("*.h5")))
+    assert any(labels.startswith("Sectors at or below (%)") for labels in page.axes)
+    assert page.row("Loss of mean throughput (%)")
+
+
+def test_a_copy_works_from_any_folder_and_replaces_only_when_forced(tmp_path: Path) -> None:
+    copy = shutil.copy(BINARY, tmp_path / "copy")
+    (tmp_path / "html.py").write_text("raise SystemExit(9)")
+    (tmp_path / "study.csv").write_text(SWEEP_HEADER + "a.h5,x,1,3,,,\nb.h5,y,1,3,1,,\n")
+    page = tmp_path / "study.html"
+    page.write_text("mine")
+    assert "Give --force" in run("report", "study.csv", status=2, cwd=tmp_path).stderr
+    assert page.read_text() == "mine"
+    printed = subprocess.check_output([copy, "report", "study.csv", "--force", "--json"], cwd=tmp_path)
+    assert json.loads(printed) == {"output": "study.html", "figures": []}
+    assert Report(page).axes == ["Mean throughput loss (%) against scheduler.type"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("absent.h5", "cannot read absent.h5: No such file"),
+        ("cut.h5", "truncated"),
+        ("foreign.h5", "not one that sectorsim wrote"),
+        ("gutted.h5", "/summary/percentile is missing"),
+        ("a.h5 -o a.h5 --force", "is an input"),
+        ("a.h5 --figures gif", "png, svg or pdf"),
+        ("short.csv", "short.csv:2: 2 cells"),
+        ("sectors.csv", "not a sweep's summary"),
+    ],
+)
+def test_bad_input_is_refused_in_one_line(tmp_path: Path, arguments: str, message: str) -> None:
+    whole = make(tmp_path, "a.h5", {"slots": 0}).read_bytes()
+    (tmp_path / "cut.h5").write_bytes(whole[: len(whole) // 2])
+    h5py.File(tmp_path / "foreign.h5", "w").close()
+    with h5py.File(shutil.copy(tmp_path / "a.h5", tmp_path / "gutted.h5"), "r+") as file:
+        del file["summary/percentile"]
+    (tmp_path / "short.csv").write_text(SWEEP_HEADER + "a.h5,1\n")
+    shutil.copy(ROOT / "configs/town/sectors.csv", tmp_path)
+    before = set(tmp_path.iterdir())
+    stderr = run("report", *arguments.split(), status=2, cwd=tmp_path).stderr
+    assert message in stderr and stderr.count("\n") == 1
+    assert set(tmp_path.iterdir()) == before
+
+
+def test_it_says_what_to_install(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    (tmp_path / "h5py.py").write_text("raise ImportError")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    stderr = run("report", "a.h5", status=3, cwd=tmp_path).stderr
+    assert "cannot import h5py" in stderr and "pip install" in stderr
+    monkeypatch.setenv("SECTORSIM_PYTHON", str(tmp_path / "absent"))
+    assert "pip install" in run("report", "a.h5", status=3, cwd=tmp_path).stderr
+
+
+@pytest.mark.slow
+def test_a_million_ues_take_under_20_s_and_10_mb(tmp_path: Path) -> None:
+    path = make(tmp_path, "a.h5", {"slots": 0, "drops": 10, "ue.per_sector": 33334})
+    start = time.monotonic()
+    page = report(tmp_path, path)
+    assert time.monotonic() - start < 20
+    assert "of 1,000,020 UEs" in page.text
+    assert (tmp_path / "out.html").stat().st_size < 10e6
