@@ -193,3 +193,34 @@ def test_a_map_shows_the_interferer_but_is_never_served_by_it(tmp_path):
 )
 def test_clashes_are_refused_by_name(tmp_path, settings, words):
     assert words in run("check", write_config(tmp_path, CELL | settings), status=2).stderr
+
+
+@pytest.mark.parametrize("direction", DIRECTIONS)
+def test_wrap_around_leaves_an_interferer_where_it_is(direction):
+    far = {"layout.rings": 1, "direction": direction, "interferers": [INTERFERER | {"x_m": 5000}]}
+    config = {key: value for key, value in (CELL | far).items() if key != "layout"}
+    name = "ue/inr_db" if direction == "downlink" else "sector/inr_db"
+    _, noise_dbm, receiver = budget(direction)
+    expected_db = 30 - loss_db((5000, 400, 10), receiver) - noise_dbm
+    assert simulate(config)[name][0, 0] == pytest.approx(expected_db, abs=0.01)
+
+
+def test_the_keys_of_dropped_ues_hold_for_the_second_network_beside_listed_ones(tmp_path):
+    config = CELL | {
+        "direction": "uplink",
+        "second_network": {"layout": "co_sited"},
+        "ue.min_distance_m": 200,
+    }
+    resolved = run("check", write_config(tmp_path, config))
+    assert "warning" not in resolved.stderr
+    assert inr_db(simulate(resolved.stdout)) == inr_db(simulate(config))
+    assert (
+        "free for UEs"
+        in run("check", write_config(tmp_path, config | {"ue.min_distance_m": 5000}), status=2).stderr
+    )
+
+
+@pytest.mark.parametrize(("direction", "share"), [("downlink", " 100.0%"), ("uplink", " 0.0%")])
+def test_explain_gives_an_interferer_its_share(tmp_path, direction, share):
+    config = CELL | {"direction": direction, "interferers": [INTERFERER | {"duty_cycle": 0.5}]}
+    assert share in run("explain", write_config(tmp_path, config), "--ue", 0).stdout

@@ -86,3 +86,14 @@ def test_an_override_equals_the_edited_list_and_survives_the_resolved_config(tmp
 )
 def test_a_bad_override_is_refused(tmp_path, setting, words):
     assert words in run("check", write_config(tmp_path, NAMED), "--set", setting, status=2).stderr
+
+
+def test_moving_a_sector_of_a_grid_moves_no_ue():
+    config = {"layout.rings": 1, "slots": 0}
+    assert np.array_equal(simulate(config, "--set", "sector[0].x_m=1")["ue/x_m"], simulate(config)["ue/x_m"])
+
+
+@pytest.mark.parametrize("key", ["horizontal_beamwidth_deg", "noise_figure_db", "mechanical_tilt_deg"])
+def test_an_override_without_effect_warns(key):
+    done = run("check", "--set", "sector.antenna=isotropic", "--set", f"sector[0].{key}=20")
+    assert f"{key} given for sector 0 has no effect" in done.stderr

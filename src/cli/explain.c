@@ -51,6 +51,15 @@ static double interference_dbm(const Explanation *it) {
   return it->links[0].budget.received_dbm - sir_db(&it->attachment);
 }
 
+// In an uplink job the aggressors have no part in the downlink's interference.
+static double interference_share(const Explanation *it, const TracedLink *link) {
+  const World *world = &it->job->world;
+  float activity = world->uplink && !link->budget.may_serve ? 0.0f : world->sectors[link->sector].activity;
+  return activity > 0 ? activity * over_noise(link->budget.received_dbm, world->noise_dbm) /
+                            it->attachment.interference
+                      : 0;
+}
+
 static void print_serving_link(const Explanation *it) {
   const TracedLink *link = &it->links[0];
   const Sector *sector = &it->job->world.sectors[link->sector];
@@ -146,8 +155,7 @@ static void print_text(const Explanation *it) {
     printf("  %6u %11.1f %4s %8.2f %10.2f %11.2f %12.2f %13.2f %5.1f%%\n", link->sector,
            link->path.geometry.distance_2d_m, link->path.los ? "yes" : "no", link->path.path_loss_db,
            link->path.shadowing_db, link->budget.antenna_gain_db, link->budget.coupling_loss_db,
-           link->budget.received_dbm,
-           100 * from_db((float)(link->budget.received_dbm - interference_dbm(it))));
+           link->budget.received_dbm, 100 * interference_share(it, link));
   if (it->job->has_aggressors)
     printf("  Sectors from %u on are aggressors, received less their ACIR; the interference counts their "
            "mean activity.\n",

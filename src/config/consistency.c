@@ -65,8 +65,7 @@ static bool check_layout(const Scenario *scenario, Error *error) {
   if (layout->type == LAYOUT_LIST && !layout->sectors.count)
     return refuse_key(scenario, "layout.type", error,
                       "needs layout.sectors = ( { x_m = 0; y_m = 0; }, ... );");
-  if (layout->type == LAYOUT_HEX && !ue->positions.count && !ue->file &&
-      ue->min_distance_m > layout->site_distance_m / 2)
+  if (layout->type == LAYOUT_HEX && drops_ues(scenario) && ue->min_distance_m > layout->site_distance_m / 2)
     return refuse_key(scenario, "ue.min_distance_m", error,
                       "leaves no room for UEs: it must be from 0 to %g, half of layout.site_distance_m (%s).",
                       layout->site_distance_m / 2, scenario_origin(scenario, "layout.site_distance_m").text);

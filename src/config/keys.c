@@ -23,6 +23,7 @@
 #define AREA(member, limit) KEY(KEY_NUMBERS, member), .count = 4, .low = -(limit), .high = (limit)
 #define SCHEDULED "scheduler.type!=equal_share"
 #define SECOND "second_network.layout!=none"
+#define ANY_DROPPED SECOND " / " DROPPED
 #define BY_ACS "interferers=given / " SECOND " & second_network.acir_db=none"
 #define COLUMN "antenna=3gpp"
 #define IN_UPLINK "direction=uplink"
@@ -122,16 +123,17 @@ static const Key position_keys[] = {
 #define OWNER UeSettings
 static const Key ue_keys[] = {
     {WHOLE(per_sector, 10, 1, MAX_UES), .when = DROPPED, .clashes = true},
-    {NUMBER(indoor_fraction, 0.8, 0, 1), .when = DROPPED},
-    {NUMBER(high_loss_fraction, 0.5, 0, 1), .when = DROPPED " & propagation.model!=inh & indoor_fraction!=0"},
-    {NUMBER(min_distance_m, 35, 0, FAR_M), .when = DROPPED},
+    {NUMBER(indoor_fraction, 0.8, 0, 1), .when = ANY_DROPPED},
+    {NUMBER(high_loss_fraction, 0.5, 0, 1),
+     .when = "propagation.model!=inh & indoor_fraction!=0 & " ANY_DROPPED},
+    {NUMBER(min_distance_m, 35, 0, FAR_M), .when = ANY_DROPPED},
     {NUMBER(height_m, 1.5, 0, 1000)},
     {NUMBER(speed_kmh, 3, 0, 1000), .when = "fading.profile!=none"},
     {NUMBER(noise_figure_db, 9, 0, 50)},
     {NUMBER(max_power_dbm, 23, -50, 60), .when = IN_UPLINK},
     {NUMBER(acs_db, 33, 0, 300), .when = "direction=downlink & " BY_ACS},
-    {AREA(area_m, FAR_M), .when = DROPPED " & layout.type!=hex|indoor", .clashes = true},
-    {AREA(area_deg, 180), .when = DROPPED " & " FROM_FILE " & area_m=none", .clashes = true},
+    {AREA(area_m, FAR_M), .when = "layout.type!=hex|indoor & " ANY_DROPPED, .clashes = true},
+    {AREA(area_deg, 180), .when = FROM_FILE " & area_m=none & " ANY_DROPPED, .clashes = true},
     {LIST(positions, position_keys, PositionSettings, MAX_UES), .low = 1, .inherits = "ue",
      .when = "file=none", .clashes = true},
     {KEY(KEY_PATH, file)},

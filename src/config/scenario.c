@@ -84,3 +84,20 @@ void sector_key_range(const char *key, double *low, double *high) {
   *low = found->low;
   *high = found->high;
 }
+
+void warn_of_idle_override(const Scenario *scenario, const SectorSettings *sector,
+                           const SectorSettings *override, const char *label) {
+  Scope given = sector_scope(override);
+  for (const Key *key = given.keys; key->name; key++) {
+    Unmet unmet;
+    if (!is_absent(value_in(given, key)) &&
+        !condition_holds(scenario, sector_scope(sector), key->when, &unmet))
+      warn("the %s given for %s has no effect when %s %s", key->name, label, unmet.key.text,
+           unmet.reason.text);
+  }
+}
+
+bool drops_ues(const Scenario *scenario) {
+  return scenario->second_network.layout != SECOND_NONE ||
+         (!scenario->ue.positions.count && !scenario->ue.file);
+}

@@ -194,11 +194,18 @@ SectorSettings default_sector(void);
 // Copies the keys that an item of layout.overrides gives.
 void apply_sector_override(SectorSettings *sector, const SectorSettings *override);
 
+// Warns of those of them that have no effect on the sector as it now is.
+void warn_of_idle_override(const Scenario *scenario, const SectorSettings *sector,
+                           const SectorSettings *override, const char *label);
+
 // The range of a number key of a listed sector, such as "height_m".
 void sector_key_range(const char *key, double *low, double *high);
 
 // Once the frequency is known, which a sector list may set.
 void warn_of_frequency(const Scenario *scenario);
+
+// Whether any UEs, the network's own or a second network's, are placed at random.
+bool drops_ues(const Scenario *scenario);
 
 bool scenario_gives(const Scenario *scenario, const char *key);
 

@@ -9,9 +9,11 @@ typedef struct {
   uint32_t rank, size;
 } Team;
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `index` is declared here
+// NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared here
 #define FOR_SHARE(index, count, team)                                                                        \
   for (uint32_t index = (team).rank; index < (count); index += (team).size)
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Also waits for the others.
 MODEL bool team_any(bool value) {

@@ -74,9 +74,9 @@ typedef struct {
 } LinkBudget;
 
 // Wrap-around by geographical distance: the nearest of a site and its six images.
-MODEL Point nearest_image_offset(const World *world, Position from, Position to) {
+MODEL Point nearest_image_offset(const World *world, Position from, Position to, bool wraps) {
   Point direct = {to.x_m - from.x_m, to.y_m - from.y_m}, best = direct;
-  if (!world->wrap_around)
+  if (!wraps)
     return direct;
   float best_m2 = squared_norm(direct.x_m, direct.y_m);
   for (int image = 0; image < WRAP_IMAGES; image++) {
@@ -158,7 +158,9 @@ MODEL float draw_shadowing(const World *world, const DroppedUe *dropped, uint32_
 MODEL Path trace_path(const World *world, const Sector *sector, const DroppedUe *dropped) {
   const Propagation *propagation = &world->propagation;
   const Ue *ue = &dropped->ue;
-  Point offset = nearest_image_offset(world, sector->position, ue->position);
+  // An interferer is where it is said to be, also outside the grid.
+  bool wraps = world->wrap_around && sector->network != EXTERNAL && dropped->home->network != EXTERNAL;
+  Point offset = nearest_image_offset(world, sector->position, ue->position, wraps);
   Words words = draw(world->seed, DRAW_PATH, dropped->drop, dropped->key, sector->site);
   Path path;
   path.east_m = offset.x_m;

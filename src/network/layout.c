@@ -36,6 +36,7 @@ void hex_wrap_shifts(const LayoutSettings *settings, Point shifts[WRAP_IMAGES]) 
 static void add_site(Layout *layout, const Scenario *scenario, Point site, double first_azimuth_deg,
                      int64_t colour) {
   int64_t count = scenario->layout.sectors_per_site;
+  layout->cells[layout->cell_count++] = site;
   for (int64_t k = 0; k < count; k++) {
     SectorSettings *sector = &layout->sectors[layout->sector_count++];
     *sector = scenario->sector;
@@ -122,9 +123,10 @@ bool layout_build(Layout *layout, const Scenario *scenario, Projection projectio
   *layout = (Layout){.own_sectors = (uint32_t)count,
                      .sectors = allocate(room, sizeof *layout->sectors, error),
                      .sites = allocate(room, sizeof *layout->sites, error),
+                     .cells = allocate(count, sizeof *layout->cells, error),
                      .projection = projection,
                      .has_names = scenario->layout.type == LAYOUT_FILE};
-  if (!layout->sectors || !layout->sites)
+  if (!layout->sectors || !layout->sites || !layout->cells)
     return false;
   if (scenario->layout.type == LAYOUT_HEX) {
     add_hexagons(layout, scenario);
@@ -151,6 +153,7 @@ bool layout_build(Layout *layout, const Scenario *scenario, Projection projectio
 void layout_free(Layout *layout) {
   free(layout->sectors);
   free(layout->sites);
+  free(layout->cells);
   free(layout->patterns);
 }
 

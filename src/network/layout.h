@@ -15,6 +15,8 @@ typedef struct {
   uint32_t own_sectors, own_sites; // the aggressors' follow
   SectorSettings *sectors;
   Point *sites;
+  uint32_t cell_count;
+  Point *cells; // a grid's sites before any override: a moved sector brings no UEs of its own
   Pattern *patterns;
   Area area; // UEs are dropped in it, unless it is hexagons
   Projection projection;

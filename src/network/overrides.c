@@ -1,6 +1,7 @@
 #include "network/overrides.h"
 
-static void override_sector(Layout *layout, uint32_t index, const SectorSettings *override) {
+static void override_sector(Layout *layout, const Scenario *scenario, uint32_t index,
+                            const SectorSettings *override) {
   SectorSettings *sector = &layout->sectors[index];
   apply_sector_override(sector, override);
   if (layout->projection.known && !(isnan(override->x_m) && isnan(override->y_m))) {
@@ -9,22 +10,17 @@ static void override_sector(Layout *layout, uint32_t index, const SectorSettings
     sector->longitude_deg = moved.longitude_deg;
     sector->true_north_deg = project(&layout->projection, moved).true_north_deg;
   }
-  if (antenna_kind(sector) == ANTENNA_ISOTROPIC &&
-      (override->states_tilt || !isnan(override->mechanical_tilt_deg)))
-    warn("the tilt given for %s has no effect: its antenna is isotropic", sector_label(layout, index).text);
-  if (antenna_kind(sector) != ANTENNA_3GPP && override->elements > 0)
-    warn("the elements given for %s have no effect: its antenna is not \"3gpp\"",
-         sector_label(layout, index).text);
+  warn_of_idle_override(scenario, sector, override, sector_label(layout, index).text);
 }
 
 // Every sector of that name is changed.
-static bool override_by_name(Layout *layout, const SectorSettings *override, const char *origin,
-                             Error *error) {
+static bool override_by_name(Layout *layout, const Scenario *scenario, const SectorSettings *override,
+                             const char *origin, Error *error) {
   Nearest nearest = nearest_to(override->name);
   bool found = false;
   for (uint32_t s = 0; s < layout->sector_count; s++)
     if (layout->sectors[s].name && strcmp(layout->sectors[s].name, override->name) == 0) {
-      override_sector(layout, s, override);
+      override_sector(layout, scenario, s, override);
       found = true;
     }
   for (uint32_t s = 0; !found && s < layout->sector_count; s++)
@@ -46,8 +42,8 @@ bool apply_overrides(Layout *layout, const Scenario *scenario, Error *error) {
       return refuse(error, "%s: layout.overrides[%zu] needs the name or the index of a sector.", origin.text,
                     i);
     if (override->index >= 0)
-      override_sector(layout, (uint32_t) override->index, override);
-    else if (!override_by_name(layout, override, origin.text, error))
+      override_sector(layout, scenario, (uint32_t) override->index, override);
+    else if (!override_by_name(layout, scenario, override, origin.text, error))
       return false;
   }
   return true;

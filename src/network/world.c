@@ -149,17 +149,18 @@ static bool build_placement(Placement *placement, const Scenario *scenario, cons
   const UeSettings *ue = &scenario->ue;
   Choice model = scenario->propagation.model;
   float frequency_ghz = (float)scenario->carrier.frequency_ghz;
+  bool hexagons = scenario->layout.type == LAYOUT_HEX;
   Area area = layout->area;
   if (scenario->layout.type >= LAYOUT_LIST &&
       !chosen_area(&area, layout, scenario, "ue", &ue->area_m, &ue->area_deg, error))
     return false;
   Point low = {(float)area.west_m, (float)area.south_m}, high = {(float)area.east_m, (float)area.north_m};
   *placement = (Placement){
-      .kind = ue->positions.count                   ? PLACE_AS_LISTED
-              : scenario->layout.type == LAYOUT_HEX ? PLACE_IN_HEXAGONS
-                                                    : PLACE_IN_BOX,
-      .site_count = layout->own_sites,
-      .sites = layout->sites,
+      .kind = ue->positions.count ? PLACE_AS_LISTED
+              : hexagons          ? PLACE_IN_HEXAGONS
+                                  : PLACE_IN_BOX,
+      .site_count = hexagons ? layout->cell_count : layout->own_sites,
+      .sites = hexagons ? layout->cells : layout->sites,
       .hexagon_radius_m = (float)(scenario->layout.site_distance_m / sqrt(3)),
       .box_corner = low,
       .box_size = {high.x_m - low.x_m, high.y_m - low.y_m},
@@ -173,9 +174,9 @@ static bool build_placement(Placement *placement, const Scenario *scenario, cons
       .low_loss_wall_db = wall_loss_db(0.3f, 2.0f + 0.2f * frequency_ghz, frequency_ghz),
       .high_loss_wall_db = wall_loss_db(0.7f, 23.0f + 0.3f * frequency_ghz, frequency_ghz),
   };
-  if (placement->kind == PLACE_AS_LISTED)
-    return list_positions(placement, &ue->positions, error);
-  return placement->kind == PLACE_IN_HEXAGONS || has_room(placement) ||
+  if (placement->kind == PLACE_AS_LISTED && !list_positions(placement, &ue->positions, error))
+    return false;
+  return hexagons || !drops_ues(scenario) || has_room(placement) ||
          refuse_key(scenario, "ue.min_distance_m", error,
                     "leaves less than %g%% of the area free for UEs (x from %g to %g m, y from %g to %g m). "
                     "Make it smaller, or the area larger.",
