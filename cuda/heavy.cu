@@ -11,7 +11,8 @@ constexpr uint32_t SUM_SETS = RESIDENT_SUM_SETS + (IN_REGISTERS ? 0 : LANES * MO
 template <bool SHARED_PROCESS, bool SHAPED> class HeavySums {
 public:
   static constexpr uint32_t COLUMNS = 2 * PAIRS, PASSES = 1;
-  static constexpr bool IS_SHAPED = SHAPED, PREFETCHES = true;
+  static constexpr bool IS_SHAPED = SHAPED;
+  static constexpr bool PREFETCHES = !SHAPED || ARCHITECTURE < 100; // there its address would spill
 
   DEVICE explicit HeavySums(const KernelArgs &args) : args(args) {}
 

@@ -35,9 +35,9 @@ template <bool SHARED_PROCESS, bool SHAPED, int GROUPS> class TensorSums {
 public:
   static constexpr uint32_t COLUMNS = WIDE_GROUPS * GROUP_COLUMNS;
 
-  // More UEs at once would spill registers; so would two where the compiler has more loads to hoist.
+  // More UEs at once would spill registers; so would two with more to load, or on other architectures.
   static constexpr int THREAD_UES =
-      SHARED_PROCESS && !SHAPED && ARCHITECTURE < 100 ? TECHNIQUES.ues_per_pass : 1;
+      SHARED_PROCESS && !SHAPED && ARCHITECTURE == 90 ? TECHNIQUES.ues_per_pass : 1;
   static constexpr uint32_t PASSES = 4 / THREAD_UES;
   static constexpr bool IS_SHAPED = SHAPED;
   // Without powers, the block's other slots have usually brought the row in.

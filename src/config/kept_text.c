@@ -22,7 +22,7 @@ static char *keep(Scenario *scenario, size_t length, Error *error) {
 
 const char *scenario_keep_text(Scenario *scenario, const char *text, Error *error) {
   char *copy = keep(scenario, strlen(text), error);
-  return copy ? memcpy(copy, text, strlen(text)) : NULL;
+  return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
 }
 
 const char *scenario_keep_path(Scenario *scenario, const char *path, const char *beside, Error *error) {

@@ -221,7 +221,7 @@ bool key_applies(const Scenario *scenario, Scope scope, const Key *key, Unmet *u
   Value lists[] = {find_value(root_scope(scenario), "layout.sectors"),
                    find_value(root_scope(scenario), "layout.overrides")};
   for (size_t list = 0; list < COUNT_OF(lists); list++)
-    for (size_t i = 0; i < ((const List *)lists[list].at)->count; i++)
+    for (size_t i = 0; lists[list].key && i < ((const List *)lists[list].at)->count; i++)
       if (condition_holds(scenario, item_scope(lists[list], i), key->when, NULL))
         return true;
   return layout->type == LAYOUT_FILE && !layout->sectors.count; // its rows are not known yet
