@@ -141,7 +141,7 @@ def test_the_tilt_line_is_not_added(tilt, tmp_path):
 
 
 @pytest.mark.parametrize("source", ["config", "csv"])
-@pytest.mark.parametrize(("stated_deg", "differs"), [(4, False), (4.9, False), (5.5, True), (0, True)])
+@pytest.mark.parametrize(("stated_deg", "differs"), [(4, False), (4.4, False), (5, True), (0, True)])
 def test_a_stated_electrical_tilt_is_only_compared(stated_deg, differs, source, tmp_path):
     config = scene(sector(electrical_tilt_deg=stated_deg))
     if source == "csv":

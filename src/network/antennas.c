@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#define TILT_TOLERANCE_DEG 1.0 // a cut's peak is seldom known better
+#define TILT_TOLERANCE_DEG 0.5 // half the usual step of a cut
 #define FREQUENCY_TOLERANCE 0.25
 
 typedef struct {
