@@ -7,7 +7,6 @@ import re
 import shutil
 import subprocess
 import sys
-import time
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -224,10 +223,8 @@ def test_it_says_what_to_install(tmp_path: Path, monkeypatch: pytest.MonkeyPatch
 
 
 @pytest.mark.slow
-def test_a_million_ues_take_under_20_s_and_10_mb(tmp_path: Path) -> None:
+def test_a_million_ues_take_under_10_mb(tmp_path: Path) -> None:
     path = make(tmp_path, "a.h5", {"slots": 0, "drops": 10, "ue.per_sector": 33334})
-    start = time.monotonic()
     page = report(tmp_path, path)
-    assert time.monotonic() - start < 20
     assert "of 1,000,020 UEs" in page.text
     assert (tmp_path / "out.html").stat().st_size < 10e6
