@@ -136,10 +136,9 @@ def test_finished_files_are_skipped_in_any_order(tmp_path):
     assert rows(tmp_path)[:0:-1] == first_rows
 
 
-@pytest.mark.parametrize("change", ["another config", "another version", "older than", "not a whole"])
+@pytest.mark.parametrize("change", ["another config", "another version", "panel.msi changed", "not a whole"])
 def test_a_file_that_differs_needs_force(tmp_path, change):
     antenna = shutil.copy(next((ROOT / "configs" / "town").glob("*.msi")), tmp_path / "panel.msi")
-    os.utime(antenna, (0, 0))
     options = [*POWERS, "--set", "sector.antenna=panel.msi"]
     sweep(tmp_path, *options)
     last = tmp_path / "out" / "sector.power_dbm=43.h5"
@@ -148,8 +147,8 @@ def test_a_file_that_differs_needs_force(tmp_path, change):
     elif change == "another version":
         with h5py.File(last, "r+") as file:
             file.attrs.modify("sectorsim_version", "0")
-    elif change == "older than":
-        os.utime(antenna)
+    elif change == "panel.msi changed":
+        antenna.write_text(antenna.read_text().replace("GAIN ", "GAIN -"))
     else:
         last.write_bytes(b"text")
     before = stamps(tmp_path)
@@ -176,10 +175,16 @@ def test_an_interrupt_keeps_what_is_finished(tmp_path):
     assert json.loads(sweep(tmp_path, "--vary", "seed=1,2", "--json").stdout)["skipped"] == 2
 
 
-def test_an_interferers_antenna_is_an_input(tmp_path):
+def test_an_input_counts_as_changed_by_its_text_or_without_a_copy_by_its_date(tmp_path):
     antenna = shutil.copy(next((ROOT / "configs" / "town").glob("*.msi")), tmp_path / "panel.msi")
-    os.utime(antenna, (0, 0))
     interferers = [{"x_m": 200, "y_m": 0, "height_m": 10, "power_dbm": 30, "antenna": "panel.msi"}]
     sweep(tmp_path, *POWERS, interferers=interferers)
     os.utime(antenna)
-    assert "panel.msi" in sweep(tmp_path, *POWERS, status=2, interferers=interferers).stderr
+    assert "skipped 2" in sweep(tmp_path, *POWERS, interferers=interferers).stdout
+    with h5py.File(tmp_path / "out" / "sector.power_dbm=43.h5", "r+") as file:
+        del file["inputs"]
+        file.attrs.modify("sectorsim_version", "0.1.0")
+    os.utime(antenna, (0, 0))
+    assert "skipped 2" in sweep(tmp_path, *POWERS, interferers=interferers).stdout
+    os.utime(antenna)
+    assert "older than its input" in sweep(tmp_path, *POWERS, status=2, interferers=interferers).stderr

@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/hash.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,11 +25,10 @@ void *allocate(size_t count, size_t size, Error *error) {
   return memory;
 }
 
-uint64_t hash_text(const char *text) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const unsigned char *c = (const unsigned char *)text; *c; c++)
-    hash = (hash ^ *c) * 0x100000001b3;
-  return hash;
+char *copy_text(const char *text, Error *error) {
+  size_t size = strlen(text) + 1;
+  char *copy = allocate(size, 1, error);
+  return copy ? memcpy(copy, text, size) : NULL;
 }
 
 static bool repeats_silenced;

@@ -30,6 +30,7 @@ void error_set(Error *error, Status status, const char *format, ...) PRINTF_LIKE
 
 // Zeroed memory, or NULL and an error.
 void *allocate(size_t count, size_t size, Error *error);
+char *copy_text(const char *text, Error *error);
 
 // One line on stderr.
 void warn(const char *format, ...) PRINTF_LIKE(1);
@@ -40,9 +41,6 @@ void silence_notes(bool silenced);
 
 // From now on, a warning or note that has been printed is not printed again.
 void silence_repeats(void);
-
-// FNV-1a, to tell texts apart without keeping them.
-uint64_t hash_text(const char *text);
 
 #ifdef __cplusplus
 }

@@ -20,11 +20,11 @@ static bool check(const Arguments *arguments, const Job *job, Error *error) {
     json_number(&json, "working_bytes", working);
     json_number(&json, "summary_bytes", summary_bytes(job));
     json_number(&json, "output_bytes", stored_bytes(job));
-    json_text(&json, "config", job->config_text);
+    json_text(&json, "config", job->scenario.recipe->config_text);
     json_end(&json);
   } else if (!arguments->quiet) {
     // The rest is comments, so that the whole can be saved as a config.
-    printf("%s\n# Job: %s; %s samples\n", job->config_text, describe_size(job).text,
+    printf("%s\n# Job: %s; %s samples\n", job->scenario.recipe->config_text, describe_size(job).text,
            phrase_count(job_samples(job)).text);
     printf("# Memory: %s on backend %s (%s), and %s on the host for the summary\n",
            phrase_bytes(working).text, entry.name, entry.status.detail,

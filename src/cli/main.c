@@ -1,6 +1,7 @@
 // Finds the command, runs it, and turns its outcome into an exit status.
 #include "base/version.h"
 #include "cli/command.h"
+#include "cli/load.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -45,8 +46,7 @@ static bool execute(const Command *command, const Arguments *arguments, Error *e
   if (command->without_job)
     return command->without_job(arguments, error);
   Job job;
-  bool done = job_load(&job, arguments->operands.items[0], arguments->overrides.items,
-                       arguments->overrides.count, error) &&
+  bool done = load_job(&job, arguments->operands.items[0], arguments->overrides, error) &&
               command->with_job(arguments, &job, error);
   job_free(&job);
   return done;

@@ -18,46 +18,15 @@ Phrase default_output(const char *config, const char *ending) {
   return phrase("%.*s%s", (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name)), name, ending);
 }
 
-typedef bool FileTest(const struct stat *input, const struct stat *output);
-
-static bool passes(const char *input, FileTest *test, const struct stat *output) {
-  struct stat status;
-  return input && stat(input, &status) == 0 && test(&status, output);
-}
-
-// The first of the files named by the config that passes the test, or NULL.
-static const char *find_input(const Job *job, FileTest *test, const struct stat *output) {
-  const Layout *layout = &joint_job(job)->layout;
-  for (const SectorSettings *sector = layout->sectors; sector < layout->sectors + layout->sector_count;
-       sector++)
-    if (antenna_kind(sector) == ANTENNA_PATTERN && passes(sector->antenna, test, output))
-      return sector->antenna;
-  if (passes(job->scenario.layout.file, test, output))
-    return job->scenario.layout.file;
-  return passes(job->scenario.ue.file, test, output) ? job->scenario.ue.file : NULL;
-}
-
-static bool is_same_file(const struct stat *input, const struct stat *output) {
-  return input->st_dev == output->st_dev && input->st_ino == output->st_ino;
-}
-
-static bool is_newer(const struct stat *input, const struct stat *output) {
-  return input->st_mtim.tv_sec != output->st_mtim.tv_sec ? input->st_mtim.tv_sec > output->st_mtim.tv_sec
-                                                         : input->st_mtim.tv_nsec >= output->st_mtim.tv_nsec;
-}
-
-const char *input_newer_than(const Job *job, const char *path) {
-  struct stat output;
-  return stat(path, &output) == 0 ? find_input(job, is_newer, &output) : NULL;
-}
-
 bool spare_inputs(const Job *job, const char *path, Error *error) {
-  struct stat output;
-  if (stat(path, &output) != 0)
-    return true;
-  const char *config = job->scenario.path;
-  const char *input = passes(config, is_same_file, &output) ? config : find_input(job, is_same_file, &output);
-  return !input || refuse(error, "the output is the input %s itself. Give -o another name.", input);
+  const Recipe *recipe = job->scenario.recipe;
+  struct stat input, output;
+  for (size_t i = 0; i <= recipe->file_count && stat(path, &output) == 0; i++) {
+    const char *name = i < recipe->file_count ? recipe->files[i].path : job->scenario.path;
+    if (name && stat(name, &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+      return refuse(error, "the output is the input %s itself. Give -o another name.", name);
+  }
+  return true;
 }
 
 // Better known now than after the last drop.

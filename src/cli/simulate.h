@@ -25,7 +25,5 @@ void warn_of_ranges(const Job *job, uint64_t links);
 
 // Refuses to write over a file that the job reads.
 bool spare_inputs(const Job *job, const char *path, Error *error);
-// A list or antenna file of the job that has changed since `path` was written, or NULL.
-const char *input_newer_than(const Job *job, const char *path);
 
 #endif

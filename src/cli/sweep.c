@@ -1,12 +1,13 @@
 // sectorsim sweep: one pass checks every combination and takes in the finished ones, and a second runs the
 // rest.
-#include "base/version.h"
+#include "cli/load.h"
 #include "cli/progress.h"
 #include "cli/simulate.h"
 #include "cli/sweep_table.h"
 #include "engine/backends.h"
 #include "engine/batching.h"
 #include "store/output.h"
+#include "store/provenance.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -48,28 +49,13 @@ static bool make_folder(const char *folder, Error *error) {
          fail(error, "cannot make the folder %s: %s", folder, strerror(errno));
 }
 
-static bool has_text(H5File *file, const char *name, const char *expected) {
-  char *text = h5_get_text(file, "/", name);
-  bool same = text && strcmp(text, expected) == 0;
-  free(text);
-  return same;
-}
-
-static bool is_current(H5File *file, const Job *job, const char *path, Error *error) {
-  if (!has_text(file, "sectorsim_version", SECTORSIM_VERSION))
-    return refuse(error, "%s is from another version of sectorsim", path);
-  if (!has_text(file, "config", job->config_text))
-    return refuse(error, "%s was made with another config", path);
-  const char *input = input_newer_than(job, path);
-  return !input || refuse(error, "%s is older than its input %s", path, input);
-}
-
 static bool take_finished(Sweep *sweep, size_t combination, const Job *job, const char *path, Error *error) {
   Output output = {0};
   Source source = output_source(&output);
   Summary summary;
   Error cause = {0};
-  bool done = h5_open(&output.file, path, &cause) && is_current(&output.file, job, path, &cause) &&
+  bool done = h5_open(&output.file, path, &cause) &&
+              provenance_matches(&output.file, job->scenario.recipe, &cause) &&
               summarise(&summary, job, &source, host_threads(&sweep->arguments->device), &cause);
   output_close(&output);
   if (!done) {
@@ -126,7 +112,7 @@ static bool visit(Sweep *sweep, size_t combination, Step *step, Error *error) {
   FileName path = path_in(sweep->folder, combination_file(variations, combination).text);
   Job job;
   Error cause = {0};
-  bool done = job_load(&job, arguments->operands.items[0], sweep->overrides, count, &cause) &&
+  bool done = load_job(&job, arguments->operands.items[0], (Strings){count, sweep->overrides}, &cause) &&
               step(sweep, combination, &job, path.text, &cause);
   job_free(&job);
   if (!done)

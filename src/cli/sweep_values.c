@@ -1,5 +1,7 @@
 #include "cli/sweep_values.h"
 
+#include "base/hash.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 

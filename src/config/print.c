@@ -1,10 +1,26 @@
 // The resolved config. Read back, it gives the same scenario and the same text.
 #include "config/values.h"
 
+#include "base/hash.h"
+
+#include <inttypes.h>
 #include <string.h>
 
-static void print_value(Value value, FILE *out) {
-  if (is_text(value.key)) {
+typedef struct {
+  const Scenario *scenario;
+  FILE *out;
+  bool by_content; // files are named by their place in the recipe, and not by path
+} Printer;
+
+static void print_value(const Printer *printer, Value value) {
+  const Recipe *recipe = printer->scenario->recipe;
+  FILE *out = printer->out;
+  const InputFile *file = printer->by_content && is_text(value.key) && value.key->type != KEY_TEXT
+                              ? recipe_find(recipe, *(const char **)value.at)
+                              : NULL;
+  if (file) {
+    fprintf(out, "file %td", file - recipe->files);
+  } else if (is_text(value.key)) {
     fputc('"', out);
     for (const unsigned char *c = *(const unsigned char **)value.at; *c; c++)
       fprintf(out, *c < ' ' ? "\\x%02x" : *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
@@ -33,7 +49,9 @@ static bool is_printed(const Scenario *scenario, Scope scope, const Key *key) {
 }
 
 // Leaves out what the item would inherit anyway, so that --set on the group still reaches it.
-static void print_item(const Scenario *scenario, const Key *list, Scope item, FILE *out) {
+static void print_item(const Printer *printer, const Key *list, Scope item) {
+  const Scenario *scenario = printer->scenario;
+  FILE *out = printer->out;
   Scope parent = list->inherits ? group_scope(find_value(root_scope(scenario), list->inherits)) : item;
   fputs("{", out);
   for (const Key *key = item.keys; key->name; key++) {
@@ -44,36 +62,46 @@ static void print_item(const Scenario *scenario, const Key *list, Scope item, FI
     if (!inherited.key || !is_printed(scenario, parent, inherited.key) ||
         strcmp(spell_value(inherited).text, spelling.text) != 0) {
       fprintf(out, " %s = ", key->name);
-      print_value(value_in(item, key), out);
+      print_value(printer, value_in(item, key));
       fputc(';', out);
     }
   }
   fputs(" }", out);
 }
 
-static void print_scope(const Scenario *scenario, Scope scope, int indent, FILE *out) {
+static void print_scope(const Printer *printer, Scope scope, int indent) {
+  FILE *out = printer->out;
   for (const Key *key = scope.keys; key->name; key++) {
-    if (!is_printed(scenario, scope, key))
+    if (!is_printed(printer->scenario, scope, key))
       continue;
     Value value = value_in(scope, key);
     fprintf(out, "%*s%s = ", indent, "", key->name);
     if (key->type == KEY_GROUP) {
       fputs("{\n", out);
-      print_scope(scenario, group_scope(value), indent + 2, out);
+      print_scope(printer, group_scope(value), indent + 2);
       fprintf(out, "%*s}", indent, "");
     } else if (key->type == KEY_LIST) {
       for (size_t i = 0; i < ((const List *)value.at)->count; i++) {
         fprintf(out, "%s\n%*s", i ? "," : "(", indent + 2, "");
-        print_item(scenario, key, item_scope(value, i), out);
+        print_item(printer, key, item_scope(value, i));
       }
       fprintf(out, "\n%*s)", indent, "");
     } else {
-      print_value(value, out);
+      print_value(printer, value);
     }
     fputs(";\n", out);
   }
 }
 
 void scenario_print(const Scenario *scenario, FILE *out) {
-  print_scope(scenario, root_scope(scenario), 0, out);
+  print_scope(&(Printer){scenario, out, false}, root_scope(scenario), 0);
+}
+
+void scenario_print_fingerprint(const Scenario *scenario, FILE *out) {
+  for (size_t i = 0; i < scenario->recipe->file_count; i++) {
+    const InputFile *file = &scenario->recipe->files[i];
+    fprintf(out, "%s, with checksum %016" PRIx64 "\n", strrchr(file->path, '/') + 1,
+            hash_text(file->text ? file->text : ""));
+  }
+  print_scope(&(Printer){scenario, out, true}, root_scope(scenario), 0);
 }

@@ -125,10 +125,12 @@ static bool read_text(const Reader *reader, const config_setting_t *setting, Val
           ? scenario_keep_text(reader->scenario, numeral ? spell_setting(setting).text : text, reader->error)
       : value.key->type == KEY_PATH ? scenario_keep_path(reader->scenario, text, beside, reader->error)
                                     : scenario_keep_antenna(reader->scenario, text, beside, reader->error);
-  if (*target && **target == '/' && value.key->type != KEY_TEXT && access(*target, R_OK) != 0)
+  if (!*target || **target != '/' || value.key->type == KEY_TEXT)
+    return *target != NULL;
+  if (!scenario_has_file(reader->scenario, *target))
     return refuse_value(reader, setting, legal_values(value.key).text,
                         phrase(" Cannot read %s: %s.", *target, strerror(errno)).text);
-  return *target != NULL;
+  return recipe_add(reader->scenario->recipe, *target, NULL, reader->error);
 }
 
 static bool read_group(const Reader *reader, const config_setting_t *group, Scope scope);

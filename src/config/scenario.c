@@ -7,26 +7,38 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
-static bool parse_file(config_t *tree, const char *path, Error *error) {
-  char *text = read_text_file(path, error);
-  bool parsed = text && parse_config(tree, text, path, error);
+static bool parse_source(config_t *tree, const ConfigSource *source, Error *error) {
+  const Recipe *rerun = source->rerun;
+  char *text = rerun ? decode_text(rerun->config_text, strlen(rerun->config_text), source->path, error)
+                     : read_text_file(source->path, error);
+  bool parsed = text && parse_config(tree, text, source->path, error);
   free(text);
   return parsed;
 }
 
-bool scenario_load(Scenario *scenario, const char *path, const char *const *overrides, size_t override_count,
-                   Error *error) {
-  *scenario = (Scenario){.path = path, .tree = allocate(1, sizeof(config_t), error)};
+static bool note_config_path(Scenario *scenario, Error *error) {
+  const char *path =
+      scenario->rerun && scenario->rerun->config_path ? scenario->rerun->config_path : scenario->path;
+  path = scenario_keep_path(scenario, path ? path : "", NULL, error);
+  return path && (scenario->recipe->config_path = copy_text(path, error));
+}
+
+bool scenario_load(Scenario *scenario, const ConfigSource *source, Error *error) {
+  *scenario =
+      (Scenario){.path = source->path, .tree = allocate(1, sizeof(config_t), error), .rerun = source->rerun};
   if (!scenario->tree)
     return false;
   config_init(scenario->tree);
-  if (path && !parse_file(scenario->tree, path, error))
+  scenario->recipe = allocate(1, sizeof(Recipe), error);
+  if (!scenario->recipe || (source->path && !parse_source(scenario->tree, source, error)))
     return false;
-  for (size_t i = 0; i < override_count; i++)
-    if (!apply_override(scenario->tree, overrides[i], error))
+  for (size_t i = 0; i < source->override_count; i++)
+    if (!apply_override(scenario->tree, source->overrides[i], error))
       return false;
-  return read_values(scenario, error) && check_consistency(scenario, error);
+  return read_values(scenario, error) && check_consistency(scenario, error) &&
+         (scenario->layout.type != LAYOUT_FILE || note_config_path(scenario, error));
 }
 
 void scenario_free(Scenario *scenario) {
@@ -35,6 +47,9 @@ void scenario_free(Scenario *scenario) {
     config_destroy(scenario->tree);
   free(scenario->tree);
   free_kept_texts(scenario);
+  if (scenario->recipe)
+    recipe_free(scenario->recipe);
+  free(scenario->recipe);
   *scenario = (Scenario){0};
 }
 

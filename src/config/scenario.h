@@ -3,6 +3,7 @@
 #define SECTORSIM_CONFIG_SCENARIO_H
 
 #include "base/text.h"
+#include "config/recipe.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -175,11 +176,19 @@ typedef struct {
   const char *path;      // of the config file, or NULL
   struct config_t *tree; // as written, for messages
   struct KeptText *texts;
+  Recipe *recipe;      // its files so far; the job adds the resolved config
+  const Recipe *rerun; // while the job loads
 } Scenario;
 
-// `path` may be NULL for all defaults. Overrides are KEY=VALUE. Free the scenario whatever the outcome.
-bool scenario_load(Scenario *scenario, const char *path, const char *const *overrides, size_t override_count,
-                   Error *error);
+typedef struct {
+  const char *path;             // NULL for all defaults
+  const Recipe *rerun;          // if given, it takes the place of the file at `path` and of those it holds
+  const char *const *overrides; // KEY=VALUE
+  size_t override_count;
+} ConfigSource;
+
+// Free the scenario whatever the outcome.
+bool scenario_load(Scenario *scenario, const ConfigSource *source, Error *error);
 void scenario_free(Scenario *scenario);
 
 // A copy that lives as long as the scenario; NULL on failure.
@@ -188,6 +197,11 @@ const char *scenario_keep_text(Scenario *scenario, const char *text, Error *erro
 const char *scenario_keep_path(Scenario *scenario, const char *path, const char *beside, Error *error);
 // The same for an antenna, which is a path unless it is "3gpp" or "isotropic".
 const char *scenario_keep_antenna(Scenario *scenario, const char *antenna, const char *beside, Error *error);
+
+// By absolute path. False leaves the cause in errno.
+bool scenario_has_file(const Scenario *scenario, const char *path);
+// As read_text_file gives it, but it lives as long as the scenario.
+const char *scenario_read_file(const Scenario *scenario, const char *path, Error *error);
 
 SectorSettings default_sector(void);
 
@@ -211,6 +225,9 @@ bool scenario_gives(const Scenario *scenario, const char *key);
 
 // The resolved config: every key that has an effect, in libconfig syntax.
 void scenario_print(const Scenario *scenario, FILE *out);
+// A line for each of its files, with its checksum, and then the same without paths. Two scenarios that print
+// alike give the same results, wherever their files lie.
+void scenario_print_fingerprint(const Scenario *scenario, FILE *out);
 
 // Where a key got its value: "FILE:LINE", "--set ..." or the default.
 Phrase scenario_origin(const Scenario *scenario, const char *key);

@@ -47,8 +47,9 @@ bool read_name(ListFile *list, Phrase *name, Error *error) {
   return append_name(list, COLUMN_SITE_ID, name, error) && append_name(list, COLUMN_SECTOR_ID, name, error);
 }
 
-// Writes the path of the first file that `cell` could mean, starting from the folder of `beside`.
-static bool find_file(char path[MAX_PATH_BYTES], const char *cell, const char *beside) {
+// Writes the path of the first file that `cell` could mean, starting from the folder of `beside`. It looks
+// in `recipe`, or without one on the disk.
+static bool find_file(char path[MAX_PATH_BYTES], const char *cell, const char *beside, const Recipe *recipe) {
   static const char *const endings[] = {"", ".msi", ".pln", ".MSI", ".PLN"};
   const char *slash = beside && *cell != '/' ? strrchr(beside, '/') : NULL;
   int folder_length = slash ? (int)(slash - beside) + 1 : 0;
@@ -59,7 +60,7 @@ static bool find_file(char path[MAX_PATH_BYTES], const char *cell, const char *b
     for (char *backslash = path + folder_length; (backslash = strchr(backslash, '\\'));)
       *backslash = '/';
     struct stat status;
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+    if (recipe ? recipe_find(recipe, path) != NULL : stat(path, &status) == 0 && S_ISREG(status.st_mode))
       return true;
   }
   return false;
@@ -73,8 +74,11 @@ static const char *find_antenna(const ListFile *list, Scenario *scenario, Error 
   if (built_in)
     return scenario_keep_antenna(scenario, built_in, NULL, error);
   char path[MAX_PATH_BYTES];
-  if (find_file(path, cell, list->table.path) || find_file(path, cell, scenario->path))
-    return scenario_keep_path(scenario, path, NULL, error);
+  const char *beside[] = {list->table.path, scenario->recipe->config_path};
+  for (size_t look = scenario->rerun ? 0 : 2; look < 4; look++)
+    if (find_file(path, cell, beside[look % 2], look < 2 ? scenario->rerun : NULL))
+      return recipe_add(scenario->recipe, path, NULL, error) ? scenario_keep_path(scenario, path, NULL, error)
+                                                             : NULL;
   blame_cell(
       list, COLUMN_ANTENNA, error,
       "but no such file lies beside the list or the config, with or without .msi or .pln. Give a path, "

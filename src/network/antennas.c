@@ -1,6 +1,5 @@
 #include "network/antennas.h"
 
-#include "base/text_file.h"
 #include "import/antenna_file.h"
 
 #include <stdlib.h>
@@ -20,10 +19,8 @@ static bool read_antenna(Layout *layout, const Scenario *scenario, Entry *entry,
     return fail(error, "out of host memory while reading %s", entry->path);
   layout->patterns = grown;
   AntennaFile file;
-  char *text = read_text_file(entry->path, error);
-  bool parsed = text && parse_antenna_file(text, entry->path, &file, error);
-  free(text);
-  if (!parsed)
+  const char *text = scenario_read_file(scenario, entry->path, error);
+  if (!text || !parse_antenna_file(text, entry->path, &file, error))
     return false;
   layout->patterns[layout->pattern_count++] = file.pattern;
   entry->tilt_deg = file.electrical_tilt_deg;

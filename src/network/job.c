@@ -1,6 +1,5 @@
 #include "network/job.h"
 
-#include "base/text_file.h"
 #include "import/lists.h"
 #include "model/matrix.h"
 #include "network/aggressors.h"
@@ -45,28 +44,33 @@ static void empty_list(List *list) {
 static bool import_lists(Scenario *scenario, Projection *projection, Error *error) {
   bool imported = true;
   if (scenario->layout.type == LAYOUT_FILE) {
-    char *text = read_text_file(scenario->layout.file, error);
+    const char *text = scenario_read_file(scenario, scenario->layout.file, error);
     empty_list(&scenario->layout.sectors);
     imported = text && import_sectors(scenario, text, projection, error);
-    free(text);
   }
   if (imported && scenario->ue.file) {
-    char *text = read_text_file(scenario->ue.file, error);
+    const char *text = scenario_read_file(scenario, scenario->ue.file, error);
     empty_list(&scenario->ue.positions);
     imported = text && import_ues(scenario, text, projection, error);
-    free(text);
   }
   if (imported)
     warn_of_frequency(scenario);
   return imported;
 }
 
-static bool write_config_text(Job *job, Error *error) {
+static char *printed(void (*print)(const Scenario *, FILE *), const Scenario *scenario, Error *error) {
+  char *text = NULL;
   size_t size;
-  FILE *stream = open_memstream(&job->config_text, &size);
-  if (stream)
-    scenario_print(&job->scenario, stream);
-  return (stream && fclose(stream) == 0) || fail(error, "out of host memory");
+  FILE *stream = open_memstream(&text, &size);
+  if (stream) {
+    print(scenario, stream);
+    bool whole = !ferror(stream);
+    if (fclose(stream) == 0 && whole && text)
+      return text;
+  }
+  free(text);
+  error_set(error, STATUS_FAILED, "out of host memory");
+  return NULL;
 }
 
 // Until now the world and the layout hold the aggressors; afterwards only the joint job's do.
@@ -95,12 +99,10 @@ static bool split_off_aggressors(Job *job, Error *error) {
   return true;
 }
 
-bool job_load(Job *job, const char *path, const char *const *overrides, size_t override_count, Error *error) {
-  *job = (Job){0};
+static bool build(Job *job, const ConfigSource *source, Error *error) {
   const Scenario *scenario = &job->scenario;
   Projection projection = {0};
-  if (!scenario_load(&job->scenario, path, overrides, override_count, error) ||
-      !import_lists(&job->scenario, &projection, error) ||
+  if (!scenario_load(&job->scenario, source, error) || !import_lists(&job->scenario, &projection, error) ||
       !count_resource_blocks(scenario, &job->rbs, error) ||
       !layout_build(&job->layout, scenario, projection, error) ||
       !loop_rules_build(&job->loop, scenario, job->layout.own_sectors, job->rbs, error) ||
@@ -114,8 +116,16 @@ bool job_load(Job *job, const char *path, const char *const *overrides, size_t o
   job->rb_hz = rb_bandwidth_hz(&scenario->carrier);
   job->slot_s = slot_seconds(&scenario->carrier);
   return world_build(&job->world, scenario, &job->layout, job->rbs, error) &&
-         fading_build(&job->fading, scenario, job->rbs, error) && write_config_text(job, error) &&
+         fading_build(&job->fading, scenario, job->rbs, error) &&
+         (scenario->recipe->config_text = printed(scenario_print, scenario, error)) &&
          split_off_aggressors(job, error);
+}
+
+bool job_load(Job *job, const ConfigSource *source, Error *error) {
+  *job = (Job){0};
+  bool loaded = build(job, source, error);
+  job->scenario.rerun = NULL;
+  return loaded;
 }
 
 void job_free(Job *job) {
@@ -124,10 +134,14 @@ void job_free(Job *job) {
   world_free(&job->world);
   layout_free(&job->layout);
   scenario_free(&job->scenario);
-  free(job->config_text);
+
   free(job->joint);
 }
 
 double job_samples(const Job *job) {
   return (double)job->drops * simulated_slots(job) * job->ues * job->sectors * job->rbs;
+}
+
+char *job_fingerprint(const Job *job, Error *error) {
+  return printed(scenario_print_fingerprint, &job->scenario, error);
 }

@@ -11,7 +11,7 @@
 
 typedef struct Job {
   Scenario scenario;
-  char *config_text; // resolved
+
   uint32_t drops, slots, ues, sectors, rbs;
   double rb_hz, slot_s;
   Layout layout;
@@ -25,7 +25,7 @@ typedef struct Job {
 } Job;
 
 // Free the job whatever the outcome.
-bool job_load(Job *job, const char *path, const char *const *overrides, size_t override_count, Error *error);
+bool job_load(Job *job, const ConfigSource *source, Error *error);
 void job_free(Job *job);
 
 static inline const Job *joint_job(const Job *job) {
@@ -39,5 +39,8 @@ static inline uint32_t simulated_slots(const Job *job) {
 
 // A sample is one link on one RB in one slot.
 double job_samples(const Job *job);
+
+// The text of scenario_print_fingerprint, which the caller frees; NULL on failure.
+char *job_fingerprint(const Job *job, Error *error);
 
 #endif

@@ -77,6 +77,17 @@ bool h5_create(H5File *file, const char *path, const char *name, Error *error) {
   return h5_ok(file, error);
 }
 
+bool h5_is_hdf5(const char *path) {
+  struct stat status;
+  FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+  char start[8] = "";
+  bool is_hdf5 =
+      file && fread(start, sizeof start, 1, file) && memcmp(start, "\x89HDF\r\n\x1a\n", sizeof start) == 0;
+  if (file)
+    fclose(file);
+  return is_hdf5;
+}
+
 // 0 if the file has none.
 static int read_format_version(const H5File *file) {
   int version = 0;

@@ -23,6 +23,8 @@ typedef struct {
 } DatasetSpec;
 
 bool h5_create(H5File *file, const char *path, const char *name, Error *error);
+// By its first bytes. A pipe is left unread.
+bool h5_is_hdf5(const char *path);
 // Refuses a file that is not a whole sectorsim output of a known format.
 bool h5_open(H5File *file, const char *path, Error *error);
 bool h5_close(H5File *file, Error *error);

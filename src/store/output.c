@@ -2,6 +2,7 @@
 
 #include "base/version.h"
 #include "store/map_axes.h"
+#include "store/provenance.h"
 
 #include <stdlib.h>
 
@@ -204,7 +205,7 @@ bool output_finish(Output *output, const Job *job, const Summary *summary, const
   h5_set_number(file, "/run", "simulation_s", TYPE_DOUBLE, &record->simulation_s);
   h5_set_number(file, "/run", "total_s", TYPE_DOUBLE, &record->total_s);
   // These come last: a file without them is not taken for a finished one.
-  h5_set_text(file, "/", "config", job->config_text);
+  provenance_write(file, job->scenario.recipe);
   h5_set_text(file, "/", "sectorsim_version", SECTORSIM_VERSION);
   h5_set_number(file, "/", "format_version", TYPE_INT32, &(int32_t){FORMAT_VERSION});
   return h5_close(file, error) && staged_commit(&output->staged, error);

@@ -38,7 +38,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     overrides[count++] = line;
 
   Scenario scenario;
-  bool loaded = scenario_load(&scenario, path.text, overrides, count, &error);
+  bool loaded = scenario_load(&scenario, &(ConfigSource){path.text, NULL, overrides, count}, &error);
   require_explained(loaded, &error);
   if (loaded)
     print_and_discard(&scenario);

@@ -37,7 +37,8 @@ static const Scenario *loaded_config(size_t index) {
   size_t count = 0;
   while (count < COUNT_OF(configs[index]) && configs[index][count])
     count++;
-  require(scenarios[index].tree || scenario_load(&scenarios[index], NULL, configs[index], count, &error));
+  require(scenarios[index].tree ||
+          scenario_load(&scenarios[index], &(ConfigSource){NULL, NULL, configs[index], count}, &error));
   return &scenarios[index];
 }
 
@@ -46,6 +47,8 @@ static void import_both(const char *text, const Scenario *config) {
   Projection projection = {0};
   Scenario scenario = *config; // owns only what the importers add
   scenario.texts = NULL;
+  Recipe recipe = {.config_path = config->recipe->config_path};
+  scenario.recipe = &recipe;
   bool imported = import_sectors(&scenario, text, &projection, &sector_error);
   require_explained(imported, &sector_error);
   if (imported)
@@ -57,6 +60,8 @@ static void import_both(const char *text, const Scenario *config) {
   free(scenario.layout.sectors.items);
   free(scenario.ue.positions.items);
   free_kept_texts(&scenario);
+  recipe.config_path = NULL;
+  recipe_free(&recipe);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

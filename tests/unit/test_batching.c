@@ -14,7 +14,8 @@ static void load(Job *job, uint32_t drops, uint32_t per_sector, uint32_t slots, 
   const char *overrides[COUNT_OF(texts)];
   for (size_t i = 0; i < COUNT_OF(texts); i++)
     overrides[i] = texts[i].text;
-  assert_true(job_load(job, NULL, overrides, COUNT_OF(overrides), &(Error){0}));
+  assert_true(job_load(job, &(ConfigSource){.overrides = overrides, .override_count = COUNT_OF(overrides)},
+                       &(Error){0}));
 }
 
 static Batch plan(const Job *job, size_t limit, double samples) {

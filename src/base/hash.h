@@ -1,0 +1,20 @@
+// 64-bit FNV-1a, to tell things apart without keeping them. It is no defence against forgery.
+#ifndef SECTORSIM_BASE_HASH_H
+#define SECTORSIM_BASE_HASH_H
+
+#include <stdint.h>
+#include <string.h>
+
+#define EMPTY_HASH UINT64_C(0xcbf29ce484222325)
+
+static inline uint64_t hash_more(uint64_t hash, const void *bytes, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+  return hash;
+}
+
+static inline uint64_t hash_text(const char *text) {
+  return hash_more(EMPTY_HASH, text, strlen(text));
+}
+
+#endif

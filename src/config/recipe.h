@@ -1,0 +1,31 @@
+// All that a job is made from: its resolved config, and the text of each file that this names.
+#ifndef SECTORSIM_CONFIG_RECIPE_H
+#define SECTORSIM_CONFIG_RECIPE_H
+
+#include "base/error.h"
+
+typedef struct {
+  char *path; // absolute
+  char *text; // NULL for a file that is named, but that no sector uses
+} InputFile;
+
+// Starts zeroed, and owns its texts.
+typedef struct {
+  char *config_text;
+  char *config_path; // absolute, since a list's antennas may lie beside it; NULL without a list
+  size_t file_count;
+  InputFile *files;
+} Recipe;
+
+void recipe_free(Recipe *recipe);
+
+// NULL if it has no such file. `recipe` may be NULL.
+const InputFile *recipe_find(const Recipe *recipe, const char *path);
+
+// Copies both. A file that it has already gains the text. `text` may be NULL.
+bool recipe_add(Recipe *recipe, const char *path, const char *text, Error *error);
+
+// The path of a file whose text differs between the two, or NULL.
+const char *recipe_changed_file(const Recipe *a, const Recipe *b);
+
+#endif

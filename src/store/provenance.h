@@ -1,0 +1,17 @@
+// The recipe that an output holds, from which its job can be run again.
+#ifndef SECTORSIM_STORE_PROVENANCE_H
+#define SECTORSIM_STORE_PROVENANCE_H
+
+#include "config/recipe.h"
+#include "store/hdf5_io.h"
+
+// As attributes alone, so that outputs with and without them have the same datasets. It needs /run.
+void provenance_write(H5File *file, const Recipe *recipe);
+
+// Version 0.1.0 stored the config, but no files. Free the recipe whatever the outcome.
+bool provenance_read(H5File *file, Recipe *recipe, Error *error);
+
+// Refuses an output that the recipe would not give again.
+bool provenance_matches(H5File *file, const Recipe *recipe, Error *error);
+
+#endif
