@@ -7,3 +7,7 @@ const Backend *gpu_backend(const char *name) {
 }
 
 const char *const gpu_backend_absence = "this binary was built without nvcc";
+
+int gpu_count(void) {
+  return 0;
+}

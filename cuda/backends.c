@@ -99,3 +99,8 @@ const Backend *gpu_backend(const char *name) {
 }
 
 const char *const gpu_backend_absence = "this binary was built with another kernel alone";
+
+int gpu_count(void) {
+  int count = 0;
+  return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
+}

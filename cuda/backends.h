@@ -10,4 +10,7 @@ const Backend *gpu_backend(const char *name);
 // Why it might.
 extern const char *const gpu_backend_absence;
 
+// 0 without a driver.
+int gpu_count(void);
+
 #endif

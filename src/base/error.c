@@ -17,6 +17,23 @@ void error_set(Error *error, Status status, const char *format, ...) {
   va_end(arguments);
 }
 
+bool error_pass(Error *error, const Error *cause) {
+  if (error->status == STATUS_OK && cause->status != STATUS_OK)
+    *error = *cause;
+  return cause->status == STATUS_OK;
+}
+
+void error_append(Error *error, const char *format, ...) {
+  char sentence[sizeof error->message];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(sentence, sizeof sentence, format, arguments);
+  va_end(arguments);
+  size_t length = strlen(error->message);
+  bool ended = !length || strchr(".?", error->message[length - 1]);
+  snprintf(error->message + length, sizeof error->message - length, "%s %s", ended ? "" : ".", sentence);
+}
+
 void *allocate(size_t count, size_t size, Error *error) {
   void *memory = calloc(count ? count : 1, size ? size : 1);
   if (!memory)
@@ -58,10 +75,17 @@ static void print_line(const char *kind, const char *format, va_list arguments) 
     fprintf(stderr, "%s%s\n", kind, line);
 }
 
+static bool warnings_silenced;
+
+void silence_warnings(void) {
+  warnings_silenced = true;
+}
+
 void warn(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  print_line("warning: ", format, arguments);
+  if (!warnings_silenced)
+    print_line("warning: ", format, arguments);
   va_end(arguments);
 }
 

@@ -24,6 +24,12 @@ typedef struct {
 // Keeps the first failure, which is the cause of any that follow.
 void error_set(Error *error, Status status, const char *format, ...) PRINTF_LIKE(3);
 
+// Hands on a failure, if `cause` holds one, and is then false.
+bool error_pass(Error *error, const Error *cause);
+
+// Adds a sentence to the message.
+void error_append(Error *error, const char *format, ...) PRINTF_LIKE(2);
+
 // Both are false, for `return refuse(error, ...)`.
 #define refuse(error, ...) (error_set(error, STATUS_BAD_INPUT, __VA_ARGS__), false)
 #define fail(error, ...) (error_set(error, STATUS_FAILED, __VA_ARGS__), false)
@@ -34,6 +40,7 @@ char *copy_text(const char *text, Error *error);
 
 // One line on stderr.
 void warn(const char *format, ...) PRINTF_LIKE(1);
+void silence_warnings(void);
 
 // The same for what is merely good to know, unless notes are silenced.
 void note(const char *format, ...) PRINTF_LIKE(1);

@@ -72,6 +72,35 @@ static size_t edit_distance(const char *a, const char *b) {
   return row[b_length];
 }
 
+char *print_to_text(void (*print)(FILE *out, const void *context), const void *context, Error *error) {
+  char *text = NULL;
+  size_t size;
+  FILE *stream = open_memstream(&text, &size);
+  if (stream) {
+    print(stream, context);
+    bool whole = !ferror(stream);
+    if (fclose(stream) == 0 && whole && text)
+      return text;
+  }
+  free(text);
+  error_set(error, STATUS_FAILED, "out of host memory");
+  return NULL;
+}
+
+static Phrase line_at(const char *text) {
+  text += strspn(text, " ");
+  return phrase("%.*s", (int)strcspn(text, "\n"), text);
+}
+
+bool first_different_lines(const char *a, const char *b, Phrase lines[2]) {
+  size_t line_start = 0, at = 0;
+  for (; a[at] && a[at] == b[at]; at++)
+    line_start = a[at] == '\n' ? at + 1 : line_start;
+  lines[0] = line_at(a + line_start);
+  lines[1] = line_at(b + line_start);
+  return a[at] != b[at];
+}
+
 Nearest nearest_to(const char *word) {
   return (Nearest){.word = word, .distance = SIZE_MAX};
 }

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#include <stdio.h>
+
 // A short string by value, for use within one expression. Anything longer is cut.
 typedef struct {
   char text[512];
@@ -16,6 +18,12 @@ Phrase phrase_number(double value); // the shortest form that reads back exactly
 Phrase phrase_bytes(double bytes);
 Phrase phrase_count(double count); // 1.5 G
 Phrase phrase_duration(double seconds);
+
+// All that `print` writes, which the caller frees; NULL on failure.
+char *print_to_text(void (*print)(FILE *out, const void *context), const void *context, Error *error);
+
+// False if the texts are equal. The lines are without their indent.
+bool first_different_lines(const char *a, const char *b, Phrase lines[2]);
 
 // Finds the candidate that a misspelt word most likely meant.
 typedef struct {

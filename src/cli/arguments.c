@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-typedef enum { FLAG, TEXT, TEXTS, WHOLE, SIZE, BACKEND } OptionType;
+typedef enum { FLAG, TEXT, TEXTS, WHOLE, SECONDS, SIZE, BACKEND } OptionType;
 
 typedef struct {
   const char *name, *alias, *value;
@@ -24,6 +24,8 @@ typedef struct {
 static const Option options[] = {
   {"--output", "-o", "FILE", OPTION_OUTPUT, TEXT, AT(output), 0, 0, "where to write; by default it takes the config's name"},
   {"--force", NULL, NULL, OPTION_FORCE, FLAG, AT(force), 0, 0, "replace an existing output"},
+  {"--resume", NULL, NULL, OPTION_RESUME, FLAG, AT(resume), 0, 0, "go on from the output's checkpoint, if it has one"},
+  {"--checkpoint-seconds", NULL, "S", OPTION_RESUME, SECONDS, AT(checkpoint_s), 0, 0, "time between checkpoints (default 60)"},
   {"--ue", NULL, "N", OPTION_UE, WHOLE, AT(ue), 0, INT_MAX, "the UE, counted from 0"},
   {"--drop", NULL, "D", OPTION_UE, WHOLE, AT(drop), 0, INT_MAX, "the drop, counted from 0 (default 0)"},
   {"--set", NULL, "KEY=VALUE", OPTION_SET, TEXTS, AT(overrides), 0, 0, "override a config key, as in --set layout.rings=1; repeatable"},
@@ -31,7 +33,7 @@ static const Option options[] = {
   {"--figures", NULL, "FORMAT", OPTION_FIGURES, TEXT, AT(figures), 0, 0, "also write each figure as png, svg or pdf"},
   {"--backend", NULL, "NAME", OPTION_BACKEND, BACKEND, AT(backend), 0, 0, "auto (default), reference, cpu, lean, heavy or tensor"},
   {"--threads", NULL, "N", OPTION_BACKEND, WHOLE, AT(device.threads), 1, 1024, "CPU threads (default: one a core)"},
-  {"--device", NULL, "N", OPTION_BACKEND, WHOLE, AT(device.device), 0, 1023, "which GPU (default 0)"},
+  {"--device", NULL, "N", OPTION_BACKEND, WHOLE, AT(device.device), 0, 1023, "which GPU (default 0; under mpirun, each rank its own)"},
   {"--memory-limit", NULL, "SIZE", OPTION_BACKEND, SIZE, AT(device.memory_limit), 0, 0, "working memory on the device, as in 512M or 2G"},
   {"--shared-memory", NULL, "SIZE", OPTION_BACKEND, SIZE, AT(device.shared_limit), 0, 0, "GPU shared memory a block, as in 64K (default: all)"},
   {"--json", NULL, NULL, OPTION_ALWAYS, FLAG, AT(json), 0, 0, "print the result as JSON"},
@@ -90,10 +92,15 @@ static bool store_option(Arguments *arguments, const Option *option, const char 
   case WHOLE: {
     long number = strtol(value, &end, 10);
     *(int *)target = (int)number;
+    arguments->device_given |= option->offset == AT(device.device);
     return (end != value && !*end && number >= option->low && number <= option->high) ||
            refuse(error, "%s is \"%s\", but must be a whole number from %d to %d.", option->name, value,
                   option->low, option->high);
   }
+  case SECONDS:
+    *(double *)target = strtod(value, &end);
+    return (end != value && !*end && *(double *)target >= 0) ||
+           refuse(error, "%s is \"%s\", but must be a number of seconds, from 0 up.", option->name, value);
   case SIZE:
     return parse_size(value, target) ||
            refuse(error, "%s is \"%s\", but must be a size such as 64K, 512M or 2G.", option->name, value);
@@ -129,6 +136,7 @@ bool parse_arguments(Arguments *arguments, const Command *command, int count, ch
                            .overrides.items = allocate((size_t)count, sizeof(char *), error),
                            .variations.items = allocate((size_t)count, sizeof(char *), error),
                            .backend = "auto",
+                           .checkpoint_s = 60,
                            .ue = -1};
   if (!arguments->operands.items || !arguments->overrides.items || !arguments->variations.items)
     return false;

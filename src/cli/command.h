@@ -13,7 +13,8 @@ typedef enum {
   OPTION_BACKEND = 1 << 4, // and the options of its device
   OPTION_VARY = 1 << 5,
   OPTION_FIGURES = 1 << 6,
-  OPTION_ALWAYS = 1 << 7,
+  OPTION_RESUME = 1 << 7, // and --checkpoint-seconds
+  OPTION_ALWAYS = 1 << 8,
 } OptionGroup;
 
 typedef struct {
@@ -27,7 +28,8 @@ typedef struct {
   BackendOptions device;
   int ue; // -1 if not given
   int drop;
-  bool force, json, quiet, help, version;
+  double checkpoint_s;
+  bool device_given, force, resume, json, quiet, help, version;
 } Arguments;
 
 typedef struct {

@@ -2,9 +2,13 @@
 #include "base/version.h"
 #include "cli/command.h"
 #include "cli/load.h"
+#include "ranks/leader.h"
+#include "ranks/worker.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 static const Command *const commands[] = {&run_command,     &map_command,      &sweep_command,
                                           &report_command,  &check_command,    &explain_command,
@@ -70,18 +74,49 @@ static bool dispatch(int count, char **words, Error *error) {
   return done;
 }
 
-int main(int argc, char **argv) {
+static Status report_outcome(bool done, Error *error) {
+  if (fflush(stdout) != 0 || ferror(stdout))
+    error_set(error, STATUS_FAILED, "cannot write to standard output: %s", strerror(errno));
+  if (error->status == STATUS_OK)
+    return done ? STATUS_OK : STATUS_DIFFERENT;
+  fprintf(stderr, "error: %s\n", error->message);
+  return error->status;
+}
+
+static Status run_command_line(int argc, char **argv) {
   if (argc < 2) {
     print_overview(stderr);
     return STATUS_BAD_INPUT;
   }
-  signal(SIGXFSZ, SIG_IGN); // a file size limit is then a failed write, with a message
   Error error = {0};
-  bool done = dispatch(argc - 1, argv + 1, &error);
-  if (fflush(stdout) != 0 || ferror(stdout))
-    error_set(&error, STATUS_FAILED, "cannot write to standard output: %s", strerror(errno));
-  if (error.status == STATUS_OK)
-    return done ? STATUS_OK : STATUS_DIFFERENT;
-  fprintf(stderr, "error: %s\n", error.message);
-  return (int)error.status;
+  return report_outcome(dispatch(argc - 1, argv + 1, &error), &error);
+}
+
+static bool finished;
+
+// OpenMP and libconfig call exit when they run out of memory, with statuses that mean something else here.
+static void catch_library_exit(void) {
+  if (finished)
+    return;
+  fputs("error: a library ended the program, most likely for lack of host memory or threads\n", stderr);
+  _exit(STATUS_FAILED);
+}
+
+int main(int argc, char **argv) {
+  signal(SIGXFSZ, SIG_IGN); // a file size limit is then a failed write, with a message
+  atexit(catch_library_exit);
+  h5_start();
+  Error error = {0};
+  Status status = STATUS_OK;
+  if (!post_open(&error)) {
+    status = report_outcome(false, &error);
+  } else if (post_address().rank > 0) {
+    work_for_leader();
+  } else {
+    status = run_command_line(argc, argv);
+    dismiss_workers();
+  }
+  post_close();
+  finished = true;
+  return (int)status;
 }

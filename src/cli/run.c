@@ -8,6 +8,7 @@ static bool run(const Arguments *arguments, const Job *job, Error *error) {
 const Command run_command = {.name = "run",
                              .usage = "[CONFIG] [-o OUT.h5]",
                              .summary = "Simulate, write HDF5 and print a summary",
-                             .options = OPTION_OUTPUT | OPTION_FORCE | OPTION_SET | OPTION_BACKEND,
+                             .options =
+                                 OPTION_OUTPUT | OPTION_FORCE | OPTION_RESUME | OPTION_SET | OPTION_BACKEND,
                              .max_operands = 1,
                              .with_job = run};

@@ -1,12 +1,13 @@
 #include "cli/simulate.h"
 
 #include "base/clock.h"
-
+#include "base/host_memory.h"
+#include "base/stop_signal.h"
 #include "cli/progress.h"
 #include "cli/show.h"
-#include "engine/backends.h"
-#include "store/output.h"
+#include "ranks/leader.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -29,16 +30,11 @@ bool spare_inputs(const Job *job, const char *path, Error *error) {
   return true;
 }
 
-// Better known now than after the last drop.
-static bool summary_fits(const Job *job, Error *error) {
-  double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-  return installed <= 0 || summary_bytes(job) <= installed ||
-         fail(error, "the summary of this job needs %s of host memory, and there are %s. Use fewer drops.",
-              phrase_bytes(summary_bytes(job)).text, phrase_bytes(installed).text);
-}
-
+// The summary's need is better known now than after the last drop.
 bool can_simulate(const Job *job, const char *path, Error *error) {
-  return spare_inputs(job, path, error) && summary_fits(job, error);
+  return spare_inputs(job, path, error) &&
+         host_memory_fits(summary_bytes(job), "the summary of this job",
+                          job->is_map ? "Use fewer pixels." : "Use fewer drops.", error);
 }
 
 void warn_of_ranges(const Job *job, uint64_t links) {
@@ -49,68 +45,120 @@ void warn_of_ranges(const Job *job, uint64_t links) {
          scenario_value(&job->scenario, "propagation.model").text);
 }
 
+static void ranks_as_json(Json *json, const Outcome *outcome) {
+  json_array(json, "ranks");
+  for (int i = 0; i < outcome->record.ranks; i++) {
+    const RankRecord *rank = &outcome->ranks[i];
+    json_object(json, NULL);
+    json_text(json, "host", rank->host.text);
+    json_text(json, "backend", rank->backend.text);
+    json_text(json, "device", rank->device.text);
+    json_number(json, "gpu", rank->gpu < 0 ? NAN : (double)rank->gpu);
+    json_number(json, "drops", (double)rank->tasks);
+    json_end(json);
+  }
+  json_end(json);
+}
+
+static void print_speed(const Job *job, const Outcome *outcome) {
+  const RunRecord *record = &outcome->record;
+  printf("Backend %s (%s)%s: %s", record->backend.text, record->device.text,
+         record->ranks > 1 ? phrase(", %d ranks", record->ranks).text : "",
+         phrase_duration(record->simulation_s).text);
+  if (job->slots)
+    printf(", %s samples/s", phrase_count(job_samples(job) / record->simulation_s).text);
+  printf("\n");
+  for (int i = 0; i < record->ranks; i++) {
+    const RankRecord *rank = &outcome->ranks[i];
+    if (strcmp(rank->backend.text, record->backend.text) != 0)
+      warn("rank %d on %s used the %s backend, and rank 0 %s", i, rank->host.text, rank->backend.text,
+           record->backend.text);
+  }
+}
+
 static void show_run(const Arguments *arguments, const Job *job, const Outcome *outcome, const char *path) {
-  const Summary *summary = &outcome->summary;
-  const BackendEntry *entry = &outcome->entry;
   if (arguments->json) {
     Json json = {0};
     json_object(&json, NULL);
     json_text(&json, "output", path);
-    json_text(&json, "backend", entry->name);
-    json_text(&json, "device", entry->status.detail);
+    json_text(&json, "backend", outcome->record.backend.text);
+    json_text(&json, "device", outcome->record.device.text);
     size_as_json(&json, job);
-    json_number(&json, "simulation_s", outcome->facts.seconds);
-    summary_as_json(&json, job, summary);
+    json_number(&json, "simulation_s", outcome->record.simulation_s);
+    json_number(&json, "resumed_share", outcome->resumed_share);
+    ranks_as_json(&json, outcome);
+    summary_as_json(&json, job, &outcome->summary);
     json_end(&json);
   } else if (!arguments->quiet) {
-    printf("%s\nBackend %s (%s): %s", describe_size(job).text, entry->name, entry->status.detail,
-           phrase_duration(outcome->facts.seconds).text);
-    if (job->slots)
-      printf(", %s samples/s", phrase_count(job_samples(job) / outcome->facts.seconds).text);
-    printf("\n\n");
-    print_summary(job, summary);
-    printf("\nWrote %s\n", path);
+    printf("%s\n", describe_size(job).text);
+    print_speed(job, outcome);
+    printf("\n");
+    print_summary(job, &outcome->summary);
+    printf(outcome->ranks ? "\nWrote %s\n" : "\n%s was finished already\n", path);
   }
 }
 
-static bool simulate(const Arguments *arguments, const Job *job, Output *output, const Observer *observer,
-                     Summary *summary, BackendEntry *entry, RunFacts *facts, Error *error) {
-  Phrase remark;
-  if (!choose_backend(arguments->backend, &arguments->device, entry, &remark, error))
-    return false;
-  if (remark.text[0])
-    note("%s", remark.text);
-  Sink sink = output_sink(output);
-  Source source = output_source(output);
-  return engine_run(job, entry->backend, &arguments->device, &sink, observer, facts, error) &&
-         summarise(summary, job, &source, host_threads(&arguments->device), error);
-}
-
-bool simulate_into(const Arguments *arguments, const Job *job, const char *path, Outcome *outcome,
-                   Error *error) {
-  double start_s = clock_seconds();
+static bool simulate(const Arguments *arguments, Output *output, Outcome *outcome, Error *error) {
+  Terms terms = {phrase("%s", arguments->backend), arguments->device, arguments->device_given,
+                 arguments->checkpoint_s};
+  outcome->resumed_share = output->saved_share;
+  if (output->saved_tasks)
+    note("%s: going on from %.1f%%", output->staged.path, 100 * output->saved_share);
   Progress progress;
-  Observer observer = progress_begin(&progress, arguments->quiet);
-  Output output = {0};
-  BackendEntry *entry = &outcome->entry;
-  bool done = output_create(&output, job, path, arguments->force, error) &&
-              simulate(arguments, job, &output, &observer, &outcome->summary, entry, &outcome->facts, error);
+  Observer observer = progress_begin(&progress, output->saved_share, arguments->quiet);
+  bool done = lead_job(output, &terms, &observer, outcome->ranks, error);
   progress_end(&progress);
-  if (done) {
-    RunRecord record = {entry->name, entry->status.detail, outcome->facts.seconds, clock_seconds() - start_s};
-    done = output_finish(&output, job, &outcome->summary, &record, error);
+  return done && output_summarise(output, &outcome->summary, host_threads(&arguments->device), error);
+}
+
+bool simulate_into(const Arguments *arguments, const Job *job, const Destination *destination,
+                   Outcome *outcome, Error *error) {
+  double start_s = clock_seconds();
+  int ranks = ranks_for(job);
+  *outcome = (Outcome){.ranks = allocate((size_t)ranks, sizeof *outcome->ranks, error)};
+  catch_stop_signals();
+  Output output = {0};
+  bool done = outcome->ranks && output_open(&output, job, destination, error);
+  start_s -= output.now.simulation_s;
+  if (done && simulate(arguments, &output, outcome, error)) {
+    outcome->record = (RunRecord){outcome->ranks->backend, outcome->ranks->device, ranks,
+                                  output.now.simulation_s, clock_seconds() - start_s};
+    outcome->links_out_of_range = output.now.carry.links_out_of_range;
+    output_finish(&output, &outcome->summary, &outcome->record, error);
   }
+  if (done && error->status != STATUS_OK)
+    output_save(&output, error);
+  outcome->saved_share = output.saved_share;
   output_close(&output);
-  return done;
+  return error->status == STATUS_OK;
+}
+
+static bool adopt(const Arguments *arguments, const Job *job, const char *path, Outcome *outcome,
+                  Error *error) {
+  outcome->resumed_share = 1;
+  if (output_adopt(path, job, &outcome->summary, &outcome->record, host_threads(&arguments->device), error))
+    return true;
+  error_append(error, "Give --force to replace it, or -o with another name.");
+  return false;
 }
 
 bool simulate_to_file(const Arguments *arguments, const Job *job, const char *ending, Error *error) {
   Phrase fallback = default_output(job->scenario.path, ending);
-  const char *path = arguments->output ? arguments->output : fallback.text;
-  Outcome outcome;
-  if (!can_simulate(job, path, error) || !simulate_into(arguments, job, path, &outcome, error))
-    return false;
-  warn_of_ranges(job, outcome.facts.links_out_of_range);
-  show_run(arguments, job, &outcome, path);
-  return true;
+  Destination destination = {arguments->output ? arguments->output : fallback.text, arguments->force,
+                             arguments->resume};
+  const char *path = destination.path;
+  Outcome outcome = {0};
+  bool done =
+      can_simulate(job, path, error) && (destination.resume && !destination.replace && access(path, F_OK) == 0
+                                             ? adopt(arguments, job, path, &outcome, error)
+                                             : simulate_into(arguments, job, &destination, &outcome, error));
+  if (done) {
+    warn_of_ranges(job, outcome.links_out_of_range);
+    show_run(arguments, job, &outcome, path);
+  } else if (outcome.saved_share > 0) {
+    error_append(error, "%.1f%% is saved, and the same command with --resume goes on from there.",
+                 100 * outcome.saved_share);
+  }
+  free(outcome.ranks);
+  return done;
 }

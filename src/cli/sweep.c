@@ -1,13 +1,12 @@
 // sectorsim sweep: one pass checks every combination and takes in the finished ones, and a second runs the
 // rest.
+#include "base/stop_signal.h"
 #include "cli/load.h"
-#include "cli/progress.h"
+
 #include "cli/simulate.h"
 #include "cli/sweep_table.h"
 #include "engine/backends.h"
 #include "engine/batching.h"
-#include "store/output.h"
-#include "store/provenance.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -25,7 +24,7 @@ typedef struct {
   Variations variations;
   SweepTable table;
   size_t skipped, simulated;
-  bool warned_of_ranges;
+  bool warned_of_ranges, has_checkpoint;
 } Sweep;
 
 typedef bool Step(Sweep *sweep, size_t combination, const Job *job, const char *path, Error *error);
@@ -50,18 +49,10 @@ static bool make_folder(const char *folder, Error *error) {
 }
 
 static bool take_finished(Sweep *sweep, size_t combination, const Job *job, const char *path, Error *error) {
-  Output output = {0};
-  Source source = output_source(&output);
   Summary summary;
-  Error cause = {0};
-  bool done = h5_open(&output.file, path, &cause) &&
-              provenance_matches(&output.file, job->scenario.recipe, &cause) &&
-              summarise(&summary, job, &source, host_threads(&sweep->arguments->device), &cause);
-  output_close(&output);
-  if (!done) {
-    error_set(error, cause.status,
-              "%s%s Give --force to run every combination again, or -o with another folder.", cause.message,
-              cause.message[strlen(cause.message) - 1] == '.' ? "" : ".");
+  RunRecord record;
+  if (!output_adopt(path, job, &summary, &record, host_threads(&sweep->arguments->device), error)) {
+    error_append(error, "Give --force to run every combination again, or -o with another folder.");
     return false;
   }
   sweep->skipped++;
@@ -79,25 +70,23 @@ static bool check_one(Sweep *sweep, size_t combination, const Job *job, const ch
           take_finished(sweep, combination, job, path, error));
 }
 
-// A run notices a signal only between its batches, and a short one has a single batch.
-static bool may_go_on(const Sweep *sweep, Error *error) {
-  Progress progress;
-  Observer observer = progress_begin(&progress, true);
-  return observer.report(observer.context,
-                         (double)sweep->table.finished / (double)sweep->variations.combinations, error);
-}
-
 static bool run_one(Sweep *sweep, size_t combination, const Job *job, const char *path, Error *error) {
-  if (!may_go_on(sweep, error))
-    return false;
+  const Arguments *arguments = sweep->arguments;
+  if (stop_signal())
+    return fail(error, "stopped: %s", strsignal(stop_signal()));
   note("%zu of %zu: %s", combination + 1, sweep->variations.combinations,
        combination_label(&sweep->variations, combination).text);
   Outcome outcome;
-  if (!simulate_into(sweep->arguments, job, path, &outcome, error))
+  bool done = simulate_into(arguments, job,
+                            &(Destination){path, arguments->force, arguments->resume || !arguments->force},
+                            &outcome, error);
+  free(outcome.ranks);
+  sweep->has_checkpoint = !done && outcome.saved_share > 0;
+  if (!done)
     return false;
   if (!sweep->warned_of_ranges)
-    warn_of_ranges(job, outcome.facts.links_out_of_range);
-  sweep->warned_of_ranges |= outcome.facts.links_out_of_range > 0;
+    warn_of_ranges(job, outcome.links_out_of_range);
+  sweep->warned_of_ranges |= outcome.links_out_of_range > 0;
   sweep->simulated++;
   return sweep_table_add(&sweep->table, combination, job, &outcome.summary, error);
 }
@@ -152,7 +141,7 @@ static bool run_all(Sweep *sweep, Error *error) {
   bool written = (whole || sweep->simulated) && sweep_table_write(&sweep->table, path.text, error);
   if (whole && written)
     show_sweep(sweep, path.text);
-  else if (sweep->table.finished)
+  else if (sweep->table.finished || sweep->has_checkpoint)
     note("%zu of %zu combinations are finished. The same command%s goes on from there.",
          sweep->table.finished, sweep->variations.combinations,
          sweep->arguments->force ? " without --force" : "");
@@ -188,7 +177,7 @@ static bool run_sweep(const Arguments *arguments, Error *error) {
 const Command sweep_command = {.name = "sweep",
                                .usage = "[CONFIG] --vary KEY=A,B,C [-o DIR]",
                                .summary = "Run every combination of some keys' values, and write summary.csv",
-                               .options =
-                                   OPTION_VARY | OPTION_OUTPUT | OPTION_FORCE | OPTION_SET | OPTION_BACKEND,
+                               .options = OPTION_VARY | OPTION_OUTPUT | OPTION_FORCE | OPTION_RESUME |
+                                          OPTION_SET | OPTION_BACKEND,
                                .max_operands = 1,
                                .without_job = run_sweep};

@@ -2,7 +2,6 @@
 
 #include "store/staged_file.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 static const int percentiles[] = {5, 50, 95};
@@ -110,26 +109,19 @@ static void write_row(FILE *out, const SweepTable *table, size_t combination) {
   fputc('\n', out);
 }
 
-static bool write_csv(const SweepTable *table, const char *path) {
-  FILE *out = fopen(path, "w");
-  if (!out)
-    return false;
+static void write_csv(FILE *out, const void *context) {
+  const SweepTable *table = context;
   write_header(out, table);
   for (size_t combination = 0; combination < table->variations->combinations; combination++)
     if (table->rows[combination].metrics)
       write_row(out, table, combination);
-  bool written = !ferror(out);
-  return fclose(out) == 0 && written;
 }
 
 bool sweep_table_write(const SweepTable *table, const char *path, Error *error) {
-  StagedFile file;
-  bool done =
-      staged_begin(&file, path, true, 0, error) &&
-      (write_csv(table, file.temporary) || fail(error, "cannot write %s: %s", path, strerror(errno))) &&
-      staged_commit(&file, error);
-  staged_end(&file);
-  return done;
+  char *text = print_to_text(write_csv, table, error);
+  bool written = text && write_whole_file(path, text, strlen(text), error);
+  free(text);
+  return written;
 }
 
 enum { SHOWN_METRICS = 3, SHOWN_ROWS = 40 };

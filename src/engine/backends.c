@@ -35,6 +35,11 @@ static size_t index_of(const char *name) {
   return index;
 }
 
+int count_gpus(const char *name) {
+  size_t index = index_of(name);
+  return index < BACKEND_COUNT && table[index].on_cpu ? 0 : gpu_count();
+}
+
 bool is_backend_name(const char *name) {
   return strcmp(name, "auto") == 0 || index_of(name) < BACKEND_COUNT;
 }

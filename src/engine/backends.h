@@ -21,6 +21,9 @@ BackendEntry probe_backend(size_t index, const BackendOptions *options);
 bool choose_backend(const char *name, const BackendOptions *options, BackendEntry *chosen, Phrase *remark,
                     Error *error);
 
+// Those that this process sees, or 0 if the backend of that name uses none.
+int count_gpus(const char *name);
+
 bool is_backend_name(const char *name);
 Phrase backend_names(void);
 

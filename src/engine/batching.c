@@ -13,6 +13,9 @@
 #define MIN_LOOP_SLOTS 8
 #define MAX_RECEIVERS (1u << 24)
 
+#define BATCH_S 0.1
+#define LEAST_STEP_SHARE (1.0 / 256) // of a batch, below which the time between steps counts
+
 typedef struct {
   const Job *job;
   size_t memory_limit;
@@ -46,13 +49,20 @@ size_t working_bytes(const Job *job, const Batch *batch) {
          RESULT_BUFFERS * result_bytes(job, batch);
 }
 
+static double cost_of(const Job *job, double receivers, double slots) {
+  return receivers * (job->sectors + ACCOUNTING_COST_IN_LINKS) *
+         (DROP_COST_PER_LINK + slots * fmax(job->rbs, MIN_COST_PER_FADED_LINK));
+}
+
+static double batch_cost(const Backend *backend, const BackendOptions *options) {
+  return backend->batch_samples * (backend->per_thread ? host_threads(options) : 1);
+}
+
 static bool fits(const Budget *budget, Batch batch) {
   const Job *job = budget->job;
   batch = with_stride(job, batch);
   double receivers = (double)batch.drops * batch.stride;
-  double cost = receivers * (job->sectors + ACCOUNTING_COST_IN_LINKS) *
-                (DROP_COST_PER_LINK + batch.slots * fmax(job->rbs, MIN_COST_PER_FADED_LINK));
-  return receivers <= MAX_RECEIVERS && cost <= budget->samples &&
+  return receivers <= MAX_RECEIVERS && cost_of(job, receivers, batch.slots) <= budget->samples &&
          result_bytes(job, &batch) <= MAX_RESULT_BYTES && working_bytes(job, &batch) <= budget->memory_limit;
 }
 
@@ -74,7 +84,7 @@ bool plan_batches(const Job *job, const Backend *backend, const BackendOptions *
                   Error *error) {
   Budget budget = {job,
                    options->memory_limit ? options->memory_limit : backend->device->default_memory_limit(),
-                   backend->batch_samples * (backend->per_thread ? host_threads(options) : 1)};
+                   batch_cost(backend, options)};
   Batch batch = {.drops = 1, .slots = min_u32(job->slots, 1)};
   if (job->loop.active) {
     // Its slots run in turn, so it needs whole drops, and many of them to fill a device.
@@ -100,25 +110,33 @@ bool plan_batches(const Job *job, const Backend *backend, const BackendOptions *
   return false;
 }
 
+// A step of the closed loop is one slot.
+Pace plan_pace(const Job *job, const Backend *backend, const BackendOptions *options, const Batch *largest) {
+  double step_cost = cost_of(job, job->ues, job->loop.active ? 1 : largest->slots),
+         full = batch_cost(backend, options);
+  return (Pace){(uint32_t)fmin(ceil(LEAST_STEP_SHARE * full / step_cost), largest->drops), largest->drops,
+                full / BATCH_S / cost_of(job, job->ues, simulated_slots(job))};
+}
+
 bool ends_drops(const Job *job, const Batch *batch) {
   return ends_slots(job, batch) && batch->first_ue + batch->ues == job->ues;
 }
 
 // As large as may be, from where it starts. None spans the end of the warm-up.
-static Batch filled(const Job *job, const Batch *largest, Batch batch) {
+static Batch filled(const Job *job, const Batch *largest, Drops drops, Batch batch) {
   uint32_t end_slot =
       batch.first_slot < job->loop.warmup_slots ? job->loop.warmup_slots : simulated_slots(job);
-  batch.drops = min_u32(largest->drops, job->drops - batch.first_drop);
+  batch.drops = min_u32(largest->drops, drops.first + drops.count - batch.first_drop);
   batch.ues = min_u32(largest->ues, job->ues - batch.first_ue);
   batch.slots = min_u32(largest->slots, end_slot - batch.first_slot);
   return with_stride(job, batch);
 }
 
-Batch first_batch(const Job *job, const Batch *largest) {
-  return filled(job, largest, (Batch){0});
+Batch first_batch(const Job *job, const Batch *largest, Drops drops) {
+  return filled(job, largest, drops, (Batch){.first_drop = drops.first});
 }
 
-Batch next_batch(const Job *job, const Batch *largest, const Batch *batch) {
+Batch next_batch(const Job *job, const Batch *largest, Drops drops, const Batch *batch) {
   Batch next = {.first_drop = batch->first_drop};
   if (ends_drops(job, batch)) {
     next.first_drop += batch->drops;
@@ -128,11 +146,11 @@ Batch next_batch(const Job *job, const Batch *largest, const Batch *batch) {
     next.first_ue = batch->first_ue;
     next.first_slot = batch->first_slot + batch->slots;
   }
-  return filled(job, largest, next);
+  return filled(job, largest, drops, next);
 }
 
-double share_done(const Job *job, const Batch *batch) {
+double share_done(const Job *job, Drops drops, const Batch *batch) {
   double slots = job->slots ? (double)(batch->first_slot + batch->slots) / simulated_slots(job) : 1;
   double ues = (batch->first_ue + batch->ues * slots) / job->ues;
-  return (batch->first_drop + batch->drops * ues) / job->drops;
+  return (batch->first_drop - drops.first + batch->drops * ues) / drops.count;
 }

@@ -9,15 +9,27 @@
 bool plan_batches(const Job *job, const Backend *backend, const BackendOptions *options, Batch *largest,
                   Error *error);
 
-// Slots advance first, then UEs, then drops. After the last batch, `drops` is 0.
-Batch first_batch(const Job *job, const Batch *largest);
-Batch next_batch(const Job *job, const Batch *largest, const Batch *batch);
+// How a backend likes its drops.
+typedef struct {
+  uint32_t least, group; // fewer than the first leave it idle; the second fill a batch
+  double drops_per_s;    // a guess
+} Pace;
+
+Pace plan_pace(const Job *job, const Backend *backend, const BackendOptions *options, const Batch *largest);
+
+typedef struct {
+  uint32_t first, count;
+} Drops;
+
+// Slots advance first, then UEs, then drops. After the last batch, its `drops` is 0.
+Batch first_batch(const Job *job, const Batch *largest, Drops drops);
+Batch next_batch(const Job *job, const Batch *largest, Drops drops, const Batch *batch);
 
 // Whether the batch is the last of its drops.
 bool ends_drops(const Job *job, const Batch *batch);
 
-// The share of the job that is done once this batch is.
-double share_done(const Job *job, const Batch *batch);
+// The share of those drops that is done once this batch is.
+double share_done(const Job *job, Drops drops, const Batch *batch);
 
 size_t link_bytes(const Job *job, const Batch *batch);
 size_t received_bytes(const Job *job, const Batch *batch);

@@ -28,9 +28,14 @@ static Job start_of(const Job *job) {
 static bool run_in_memory(MemoryResults *results, const Job *job, const Backend *backend,
                           const BackendOptions *options, Error *error) {
   Sink sink = memory_sink(results);
-  RunFacts facts;
-  return memory_results_create(results, job, error) &&
-         engine_run(job, backend, options, &sink, NULL, &facts, error);
+  Engine engine = {0};
+  Carry carry;
+  bool done = memory_results_create(results, job, error) &&
+              engine_open(&engine, job, backend, options, error) &&
+              engine_run(&engine, (Piece){0, job->drops}, &sink, NULL, &carry, error) &&
+              carry_write(&carry, job, &sink, error);
+  engine_close(&engine);
+  return done;
 }
 
 bool check_backend(const Job *job, const Backend *backend, const BackendOptions *options, Error *error) {

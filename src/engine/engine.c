@@ -1,9 +1,7 @@
 #include "engine/engine.h"
 
-#include "base/clock.h"
+#include "base/host_memory.h"
 #include "engine/batching.h"
-#include "engine/runner.h"
-#include "engine/tally.h"
 #include "results/victim_sinks.h"
 
 static void queue_batch(const Runner *runner, const Batch *batch, int buffer) {
@@ -30,66 +28,73 @@ static bool collect_batch(const Runner *runner, Tally *tally, const Batch *batch
 }
 
 // The next batch is queued before this one is collected, so the device computes while the host writes.
-static bool run_batches(const Runner *runner, Tally *tally, const Sink *sink, const Observer *observer,
-                        Error *error) {
-  Batch batch = first_batch(runner->job, &runner->largest);
+static bool run_batches(const Runner *runner, Tally *tally, Drops drops, const Sink *sink,
+                        const Observer *observer, Error *error) {
+  Batch batch = first_batch(runner->job, &runner->largest, drops);
   queue_batch(runner, &batch, 0);
   for (int buffer = 0; batch.drops; buffer = 1 - buffer) {
-    Batch next = next_batch(runner->job, &runner->largest, &batch);
+    Batch next = next_batch(runner->job, &runner->largest, drops, &batch);
     if (next.drops)
       queue_batch(runner, &next, 1 - buffer);
     if (!collect_batch(runner, tally, &batch, buffer, sink, error) ||
-        (observer && !observer->report(observer->context, share_done(runner->job, &batch), error)))
+        (observer && next.drops &&
+         !observer->report(observer->context, share_done(runner->job, drops, &batch), error)))
       return false;
     batch = next;
   }
   return true;
 }
 
-static bool run_job(const Job *job, const Backend *backend, const BackendOptions *options, const Sink *sink,
-                    const Observer *observer, RunFacts *facts, Error *error) {
-  Runner runner;
-  Tally tally = {0};
-  bool done = runner_open(&runner, job, backend, options, error) &&
-              tally_create(&tally, job, runner.largest.drops, error) && write_network(job, sink, error);
-  double start = clock_seconds();
-  done = done && run_batches(&runner, &tally, sink, observer, error) &&
-         (!job->has_matrix ||
-          (await_matrix(&runner, error) && tally_write_matrix(&tally, runner.host_matrix, sink, error)));
-  *facts = (RunFacts){clock_seconds() - start, tally.links_out_of_range};
-  tally_free(&tally);
-  runner_close(&runner);
-  return done;
+// The host's memory is taken only as it is touched, so a lack of it would show late, as a kill.
+static bool fits_host(const Runner *runner, Error *error) {
+  const Job *job = runner->job;
+  bool on_host = runner->buffers[0].host == runner->buffers[0].device;
+  size_t buffers =
+      on_host ? working_bytes(job, &runner->largest) : RESULT_BUFFERS * result_bytes(job, &runner->largest);
+  return host_memory_fits((double)(buffers + tally_bytes(job, runner->largest.drops) + 2 * matrix_bytes(job)),
+                          "a batch of this job", "Use a smaller --memory-limit, or fewer UEs in a drop.",
+                          error);
 }
 
-// One of two runs, which an observer should see as one.
-typedef struct {
-  const Observer *observer;
-  double start, share;
-} Part;
-
-static bool report_part(void *context, double share_done, Error *error) {
-  const Part *part = context;
-  return !part->observer ||
-         part->observer->report(part->observer->context, part->start + part->share * share_done, error);
+static bool turn_to(Engine *engine, const Job *job, Error *error) {
+  if (engine->runner.job == job)
+    return true;
+  engine_close(engine);
+  return runner_open(&engine->runner, job, engine->backend, &engine->options, error) &&
+         fits_host(&engine->runner, error) &&
+         tally_create(&engine->tally, job, engine->runner.largest.drops, error);
 }
 
-bool engine_run(const Job *job, const Backend *backend, const BackendOptions *options, const Sink *sink,
-                const Observer *observer, RunFacts *facts, Error *error) {
-  if (!job->joint)
-    return run_job(job, backend, options, sink, observer, facts, error);
+// The joint job is the larger, so a lack of memory shows at once.
+bool engine_open(Engine *engine, const Job *job, const Backend *backend, const BackendOptions *options,
+                 Error *error) {
+  *engine = (Engine){.job = job, .baseline = *job, .backend = backend, .options = *options};
+  Job *baseline = &engine->baseline;
+  baseline->has_aggressors = baseline->has_matrix = false;
+  baseline->scenario.output.links = baseline->scenario.output.samples = false;
+  return turn_to(engine, joint_job(job), error);
+}
+
+void engine_close(Engine *engine) {
+  tally_free(&engine->tally);
+  runner_close(&engine->runner);
+}
+
+bool engine_run(Engine *engine, Piece piece, const Sink *sink, const Observer *observer, Carry *carry,
+                Error *error) {
+  const Job *job = engine->job;
+  const Runner *runner = &engine->runner;
+  bool baseline = is_baseline(job, piece.first);
+  if (!turn_to(engine, baseline ? &engine->baseline : joint_job(job), error))
+    return false;
   Victim victim = {job, sink};
-  Sink cropped = cropping_sink(&victim), baseline = baseline_sink(&victim);
-  Job alone = *job;
-  alone.has_aggressors = alone.has_matrix = alone.scenario.output.links = alone.scenario.output.samples =
-      false;
-  // The larger run goes first, so that a lack of memory shows at once.
-  Part first = {observer, 0, job->slots ? 0.75 : 1}, second = {observer, first.share, 1 - first.share};
-  RunFacts later = {0};
-  bool done =
-      run_job(job->joint, backend, options, &cropped, &(Observer){&first, report_part}, facts, error) &&
-      (!job->slots ||
-       run_job(&alone, backend, options, &baseline, &(Observer){&second, report_part}, &later, error));
-  facts->seconds += later.seconds;
-  return done;
+  Sink fitted = baseline ? baseline_sink(&victim) : job->joint ? cropping_sink(&victim) : *sink;
+  Drops drops = {(uint32_t)(piece.first % job->drops), (uint32_t)piece.count};
+  tally_restart(&engine->tally);
+  queue_empty_matrix(runner);
+  if (!run_batches(runner, &engine->tally, drops, &fitted, observer, error) || !await_matrix(runner, error))
+    return false;
+  *carry = baseline ? (Carry){0}
+                    : (Carry){engine->tally.links_out_of_range, engine->tally.served, runner->host_matrix};
+  return true;
 }

@@ -1,23 +1,36 @@
-// Feeds a job through a backend, a batch at a time, and hands the results to a sink.
+// Feeds a piece of a job through a backend, a batch at a time, and hands the results to a sink.
 #ifndef SECTORSIM_ENGINE_ENGINE_H
 #define SECTORSIM_ENGINE_ENGINE_H
 
-#include "backend/backend.h"
-#include "results/fields.h"
+#include "engine/runner.h"
+#include "engine/tally.h"
+#include "results/carry.h"
+#include "results/tasks.h"
 
-// Told after each batch. Returning false, with an error, stops the run.
+// Told after each batch but the last. Returning false, with an error, stops the run.
 typedef struct {
   void *context;
   bool (*report)(void *context, double share_done, Error *error);
 } Observer;
 
+// It must stay where it was opened.
 typedef struct {
-  double seconds; // from the first batch to the last result
-  uint64_t links_out_of_range;
-} RunFacts;
+  const Job *job;
+  Job baseline; // borrows the job's tables
+  const Backend *backend;
+  BackendOptions options;
+  Runner runner; // of the joint job or the baseline: the memory limit has room for one
+  Tally tally;
+} Engine;
 
+// Close the engine whatever the outcome.
+bool engine_open(Engine *engine, const Job *job, const Backend *backend, const BackendOptions *options,
+                 Error *error);
+void engine_close(Engine *engine);
+
+// The piece is all baselines or none. `carry` is the piece's own, and holds until the next call.
 // `observer` may be NULL.
-bool engine_run(const Job *job, const Backend *backend, const BackendOptions *options, const Sink *sink,
-                const Observer *observer, RunFacts *facts, Error *error);
+bool engine_run(Engine *engine, Piece piece, const Sink *sink, const Observer *observer, Carry *carry,
+                Error *error);
 
 #endif

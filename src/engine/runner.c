@@ -2,6 +2,7 @@
 
 #include "engine/batching.h"
 #include "engine/closed_loop.h"
+#include "results/carry.h"
 
 static void upload_tables(Runner *runner) {
   const Job *job = runner->job;
@@ -24,17 +25,11 @@ static void upload_tables(Runner *runner) {
   fading->rays = upload(session, fading->rays, (RAY_PHASES + 1) * sizeof(PairSums));
 }
 
-static size_t matrix_bytes(const Job *job) {
-  return (size_t)job->sectors * job->sectors * sizeof(uint64_t);
-}
-
 static void allocate_matrix(Runner *runner) {
   const Device *device = runner->backend->device;
   runner->received = device->allocate(runner->session, received_bytes(runner->job, &runner->largest));
   runner->matrix = device->allocate(runner->session, matrix_bytes(runner->job));
   runner->host_matrix = device->mirror(runner->session, runner->matrix, matrix_bytes(runner->job));
-  if (runner->matrix)
-    device->clear(runner->session, runner->matrix, matrix_bytes(runner->job));
 }
 
 bool runner_open(Runner *runner, const Job *job, const Backend *backend, const BackendOptions *options,
@@ -63,7 +58,7 @@ bool runner_open(Runner *runner, const Job *job, const Backend *backend, const B
 void runner_close(Runner *runner) {
   if (runner->session)
     runner->backend->device->close(runner->session);
-  runner->session = NULL;
+  *runner = (Runner){0};
 }
 
 // The slots' results come first, so that a batch in the middle of a drop copies those alone.
@@ -121,7 +116,14 @@ bool await_results(const Runner *runner, const Batch *batch, int buffer, Results
   return runner->backend->device->wait(runner->session, buffer, error);
 }
 
+void queue_empty_matrix(const Runner *runner) {
+  if (runner->matrix)
+    runner->backend->device->clear(runner->session, runner->matrix, matrix_bytes(runner->job));
+}
+
 bool await_matrix(const Runner *runner, Error *error) {
+  if (!runner->matrix)
+    return true;
   const Device *device = runner->backend->device;
   device->download(runner->session, 0, runner->host_matrix, runner->matrix, matrix_bytes(runner->job));
   return device->wait(runner->session, 0, error);

@@ -36,7 +36,8 @@ void queue_download(const Runner *runner, const Batch *batch, int buffer);
 // Waits for the download, and points `results` into it.
 bool await_results(const Runner *runner, const Batch *batch, int buffer, Results *results, Error *error);
 
-// Waits until `host_matrix` holds the sums so far.
+// The drop steps add to the matrix, if the job has one. `host_matrix` holds the sums after the wait.
+void queue_empty_matrix(const Runner *runner);
 bool await_matrix(const Runner *runner, Error *error);
 
 // Waits for all that is queued.

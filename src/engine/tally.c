@@ -1,7 +1,7 @@
 #include "engine/tally.h"
 
 #include "engine/loop_totals.h"
-#include "model/matrix.h"
+
 #include "results/statistics.h"
 
 #include <stdlib.h>
@@ -19,14 +19,24 @@ struct SectorTally {
   double mbps, mbps_squared, blocks, block_errors;
 };
 
+static size_t ue_tallies(const Job *job, uint32_t drops) {
+  return job->is_map ? 0 : (size_t)drops * job->ues;
+}
+
+static size_t totals_bytes(const Job *job, uint32_t drops) {
+  return place_fields(job, &(Batch){.drops = drops, .ues = job->ues}, FROM_TALLY, NULL, NULL);
+}
+
+size_t tally_bytes(const Job *job, uint32_t most_drops) {
+  return ue_tallies(job, most_drops) * sizeof(struct UeTally) + totals_bytes(job, most_drops);
+}
+
 bool tally_create(Tally *tally, const Job *job, uint32_t most_drops, Error *error) {
-  Batch drops = {.drops = most_drops, .ues = job->ues};
-  *tally =
-      (Tally){.job = job,
-              .ues = allocate(job->is_map ? 0 : (size_t)most_drops * job->ues, sizeof *tally->ues, error),
-              .served = allocate(job->sectors, sizeof *tally->served, error),
-              .sectors = allocate(job->sectors, sizeof *tally->sectors, error),
-              .totals = allocate(place_fields(job, &drops, FROM_TALLY, NULL, NULL), 1, error)};
+  *tally = (Tally){.job = job,
+                   .ues = allocate(ue_tallies(job, most_drops), sizeof *tally->ues, error),
+                   .served = allocate(job->sectors, sizeof *tally->served, error),
+                   .sectors = allocate(job->sectors, sizeof *tally->sectors, error),
+                   .totals = allocate(totals_bytes(job, most_drops), 1, error)};
   return tally->ues && tally->served && tally->sectors && tally->totals;
 }
 
@@ -35,6 +45,12 @@ void tally_free(Tally *tally) {
   free(tally->served);
   free(tally->sectors);
   free(tally->totals);
+  *tally = (Tally){0};
+}
+
+void tally_restart(Tally *tally) {
+  tally->links_out_of_range = 0;
+  memset(tally->served, 0, tally->job->sectors * sizeof *tally->served);
 }
 
 void tally_add(Tally *tally, const Batch *batch, const Results *results) {
@@ -109,21 +125,4 @@ bool tally_write(Tally *tally, const Batch *batch, const Results *results, const
       total_drop(tally, drop, results, &totals);
   }
   return write_fields(job, &drops, FROM_TALLY, &totals, sink, error);
-}
-
-bool tally_write_matrix(const Tally *tally, const uint64_t *sums, const Sink *sink, Error *error) {
-  size_t sectors = tally->job->sectors;
-  float *row = allocate(sectors, sizeof *row, error);
-  bool written = row != NULL;
-  for (size_t victim = 0; written && victim < sectors; victim++) {
-    for (size_t interferer = 0; interferer < sectors; interferer++) {
-      double ratio = ratio_or_zero((double)sums[victim * sectors + interferer],
-                                   (double)tally->served[victim] * MATRIX_UNITS);
-      row[interferer] = ratio > 0 ? max_float(to_db((float)ratio), MATRIX_FLOOR_DB) : MATRIX_FLOOR_DB;
-    }
-    written = sink->write(sink->context, find_field("/sector/interference_db"),
-                          &(Slab){2, {victim, 0}, {1, sectors}, sectors}, row, error);
-  }
-  free(row);
-  return written;
 }

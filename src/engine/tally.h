@@ -9,17 +9,16 @@ typedef struct {
   struct UeTally *ues; // [drop][ue]
   struct SectorTally *sectors;
   char *totals;
-  uint64_t links_out_of_range, *served; // over the whole run; UEs of each sector
+  uint64_t links_out_of_range, *served; // since the last restart; UEs of each sector
 } Tally;
 
+size_t tally_bytes(const Job *job, uint32_t most_drops);
 bool tally_create(Tally *tally, const Job *job, uint32_t most_drops, Error *error);
 void tally_free(Tally *tally);
+void tally_restart(Tally *tally);
 void tally_add(Tally *tally, const Batch *batch, const Results *results);
 
 // `batch` is the last of its drops.
 bool tally_write(Tally *tally, const Batch *batch, const Results *results, const Sink *sink, Error *error);
-
-// After the last drop.
-bool tally_write_matrix(const Tally *tally, const uint64_t *sums, const Sink *sink, Error *error);
 
 #endif

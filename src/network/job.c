@@ -58,19 +58,12 @@ static bool import_lists(Scenario *scenario, Projection *projection, Error *erro
   return imported;
 }
 
-static char *printed(void (*print)(const Scenario *, FILE *), const Scenario *scenario, Error *error) {
-  char *text = NULL;
-  size_t size;
-  FILE *stream = open_memstream(&text, &size);
-  if (stream) {
-    print(scenario, stream);
-    bool whole = !ferror(stream);
-    if (fclose(stream) == 0 && whole && text)
-      return text;
-  }
-  free(text);
-  error_set(error, STATUS_FAILED, "out of host memory");
-  return NULL;
+static void print_config(FILE *out, const void *scenario) {
+  scenario_print(scenario, out);
+}
+
+static void print_fingerprint(FILE *out, const void *scenario) {
+  scenario_print_fingerprint(scenario, out);
 }
 
 // Until now the world and the layout hold the aggressors; afterwards only the joint job's do.
@@ -117,7 +110,7 @@ static bool build(Job *job, const ConfigSource *source, Error *error) {
   job->slot_s = slot_seconds(&scenario->carrier);
   return world_build(&job->world, scenario, &job->layout, job->rbs, error) &&
          fading_build(&job->fading, scenario, job->rbs, error) &&
-         (scenario->recipe->config_text = printed(scenario_print, scenario, error)) &&
+         (scenario->recipe->config_text = print_to_text(print_config, scenario, error)) &&
          split_off_aggressors(job, error);
 }
 
@@ -143,5 +136,5 @@ double job_samples(const Job *job) {
 }
 
 char *job_fingerprint(const Job *job, Error *error) {
-  return printed(scenario_print_fingerprint, &job->scenario, error);
+  return print_to_text(print_fingerprint, &job->scenario, error);
 }

@@ -10,8 +10,14 @@
 
 #define CREATION_ORDER (H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED) // netCDF wants it
 
-static void start_library(void) {
+// No HDF5 locks: some network file systems refuse them, and a staged file has a lock of its own.
+void h5_start(void) {
+  setenv("HDF5_USE_FILE_LOCKING", "FALSE", true);
   H5dont_atexit(); // its exit handler crashes after a failed write
+}
+
+// HDF5 keeps this setting for each thread.
+static void silence_library(void) {
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
 
@@ -34,9 +40,7 @@ int64_t h5_check(H5File *file, int64_t result) {
 }
 
 bool h5_ok(const H5File *file, Error *error) {
-  if (file->error.status != STATUS_OK)
-    error_set(error, file->error.status, "%s", file->error.message);
-  return file->error.status == STATUS_OK;
+  return error_pass(error, &file->error);
 }
 
 static hid_t native_type(ValueType type) {
@@ -57,24 +61,24 @@ static hid_t creation_list(H5File *file, hid_t kind) {
   return list;
 }
 
-// No HDF5 locks: some network file systems refuse them, and no two programs ever write one file of ours.
-static hid_t access_list(H5File *file) {
-  hid_t list = h5_check(file, H5Pcreate(H5P_FILE_ACCESS));
-#if H5_VERSION_GE(1, 10, 7)
-  h5_check(file, H5Pset_file_locking(list, false, true));
-#endif
-  return list;
-}
-
-bool h5_create(H5File *file, const char *path, const char *name, Error *error) {
-  start_library();
+static bool open_to_write(H5File *file, const char *path, const char *name, bool create, Error *error) {
+  silence_library();
   *file = (H5File){.name = name, .on_failure = STATUS_FAILED};
-  hid_t creation = creation_list(file, H5P_FILE_CREATE), access = access_list(file);
+  hid_t creation = creation_list(file, H5P_FILE_CREATE), access = h5_check(file, H5Pcreate(H5P_FILE_ACCESS));
   h5_check(file, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-  file->id = h5_check(file, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
+  file->id = h5_check(file, create ? H5Fcreate(path, H5F_ACC_TRUNC, creation, access)
+                                   : H5Fopen(path, H5F_ACC_RDWR, access));
   H5Pclose(creation);
   H5Pclose(access);
   return h5_ok(file, error);
+}
+
+bool h5_create(H5File *file, const char *path, const char *name, Error *error) {
+  return open_to_write(file, path, name, true, error);
+}
+
+bool h5_reopen(H5File *file, const char *path, const char *name, Error *error) {
+  return open_to_write(file, path, name, false, error);
 }
 
 bool h5_is_hdf5(const char *path) {
@@ -88,35 +92,22 @@ bool h5_is_hdf5(const char *path) {
   return is_hdf5;
 }
 
-// 0 if the file has none.
-static int read_format_version(const H5File *file) {
-  int version = 0;
-  hid_t attribute = H5Aopen(file->id, "format_version", H5P_DEFAULT), space = H5Aget_space(attribute);
-  if (H5Sget_simple_extent_npoints(space) != 1 || H5Aread(attribute, H5T_NATIVE_INT, &version) < 0)
-    version = 0;
-  H5Sclose(space);
-  H5Aclose(attribute);
-  return version;
-}
-
 bool h5_open(H5File *file, const char *path, Error *error) {
-  start_library();
+  silence_library();
   *file = (H5File){.name = path, .on_failure = STATUS_BAD_INPUT};
   struct stat status;
   if (stat(path, &status) != 0 || access(path, R_OK) != 0)
     return refuse(error, "cannot read %s: %s", path, strerror(errno));
   if (!S_ISREG(status.st_mode))
     return refuse(error, "cannot read %s: it is not a file", path);
-  hid_t list = access_list(file);
-  file->id = h5_check(file, H5Fopen(path, H5F_ACC_RDONLY, list));
-  H5Pclose(list);
+  file->id = h5_check(file, H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT));
   if (file->id < 0)
     return refuse(error, "%s. It is not a whole HDF5 file.", file->error.message);
-  int version = read_format_version(file);
-  if (version < 1 || H5Aexists(file->id, "sectorsim_version") <= 0)
+  double version = h5_get_number(file, "/", "format_version");
+  if (!(version >= 1) || H5Aexists(file->id, "sectorsim_version") <= 0)
     return refuse(error, "%s is an HDF5 file, but not a finished sectorsim output", path);
   return version <= FORMAT_VERSION ||
-         refuse(error, "%s has format %d, from a newer sectorsim; this one reads up to %d", path, version,
+         refuse(error, "%s has format %g, from a newer sectorsim; this one reads up to %d", path, version,
                 FORMAT_VERSION);
 }
 
@@ -227,6 +218,7 @@ void h5_select(H5File *file, hid_t dataset, const Slab *slab, hid_t *memory_spac
 
 static void transfer(H5File *file, const char *path, ValueType type, const Slab *slab, const void *from,
                      void *to) {
+  silence_library();
   hid_t dataset = h5_check(file, H5Dopen2(file->id, path, H5P_DEFAULT)), memory_space, file_space;
   h5_select(file, dataset, slab, &memory_space, &file_space);
   h5_check(file, from ? H5Dwrite(dataset, native_type(type), memory_space, file_space, H5P_DEFAULT, from)
@@ -242,6 +234,13 @@ void h5_write(H5File *file, const char *path, ValueType type, const Slab *slab, 
 
 void h5_read(H5File *file, const char *path, ValueType type, const Slab *slab, void *values) {
   transfer(file, path, type, slab, NULL, values);
+}
+
+uint64_t h5_offset(H5File *file, const char *path) {
+  hid_t dataset = h5_check(file, H5Dopen2(file->id, path, H5P_DEFAULT));
+  haddr_t offset = H5Dget_offset(dataset);
+  H5Dclose(dataset);
+  return offset;
 }
 
 static void set_attribute(H5File *file, const char *object, const char *name, hid_t type, const void *value) {
@@ -276,4 +275,15 @@ char *h5_get_text(H5File *file, const char *object, const char *name) {
   H5Sclose(space);
   H5Aclose(attribute);
   return text;
+}
+
+double h5_get_number(H5File *file, const char *object, const char *name) {
+  double number = NAN;
+  hid_t attribute = H5Aopen_by_name(file->id, object, name, H5P_DEFAULT, H5P_DEFAULT),
+        space = H5Aget_space(attribute);
+  if (H5Sget_simple_extent_npoints(space) != 1 || H5Aread(attribute, H5T_NATIVE_DOUBLE, &number) < 0)
+    number = NAN;
+  H5Sclose(space);
+  H5Aclose(attribute);
+  return number;
 }

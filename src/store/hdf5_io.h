@@ -22,7 +22,11 @@ typedef struct {
   const char *axes[MAX_RANK]; // datasets in the same group; none for a dataset that is itself an axis
 } DatasetSpec;
 
+// Once, before any other call and any thread. Only one thread at a time may use HDF5.
+void h5_start(void);
+
 bool h5_create(H5File *file, const char *path, const char *name, Error *error);
+bool h5_reopen(H5File *file, const char *path, const char *name, Error *error); // to write more
 // By its first bytes. A pipe is left unread.
 bool h5_is_hdf5(const char *path);
 // Refuses a file that is not a whole sectorsim output of a known format.
@@ -45,6 +49,8 @@ void h5_add_index(H5File *file, const char *path, Axis axis, size_t length);
 
 void h5_write(H5File *file, const char *path, ValueType type, const Slab *slab, const void *values);
 void h5_read(H5File *file, const char *path, ValueType type, const Slab *slab, void *values);
+// Where its values start in the file.
+uint64_t h5_offset(H5File *file, const char *path);
 // Selects the slab in the dataset. The caller closes both spaces.
 void h5_select(H5File *file, hid_t dataset, const Slab *slab, hid_t *memory_space, hid_t *file_space);
 
@@ -52,5 +58,7 @@ void h5_set_text(H5File *file, const char *object, const char *name, const char 
 void h5_set_number(H5File *file, const char *object, const char *name, ValueType type, const void *value);
 // NULL if there is no such text. The caller frees it.
 char *h5_get_text(H5File *file, const char *object, const char *name);
+// NAN if there is no such number.
+double h5_get_number(H5File *file, const char *object, const char *name);
 
 #endif

@@ -1,71 +1,18 @@
 #include "store/output.h"
 
+#include "base/hash.h"
 #include "base/version.h"
-#include "store/map_axes.h"
+#include "store/contents.h"
 #include "store/provenance.h"
+#include "store/skeleton.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+#define CHECKPOINT_ENDING ".checkpoint"
 #define TRICKLE_BYTES ((size_t)16 << 20)
-
-static void add_field(H5File *file, const Job *job, const Field *field) {
-  Batch whole = whole_job(job);
-  Slab slab = field_slab(field, job, &whole);
-  DatasetSpec spec = {field->path, field->units, field->long_name, field->type, slab.rank, {0}, {NULL}};
-  int group_length = (int)(strrchr(field->path, '/') - field->path);
-  for (int axis = 0; axis < slab.rank; axis++) {
-    spec.shape[axis] = slab.count[axis];
-    spec.axes[axis] = axis_name(field->axes[axis]);
-    h5_add_index(file, phrase("%.*s/%s", group_length, field->path, spec.axes[axis]).text, field->axes[axis],
-                 spec.shape[axis]);
-  }
-  h5_add_dataset(file, &spec, NULL);
-  if (is_raster(field))
-    georeference(file, job, field->path);
-}
-
-static Phrase antenna_label(const Layout *layout, uint32_t sector) {
-  const char *antenna = layout->sectors[sector].antenna, *slash = strrchr(antenna, '/');
-  return phrase("%s", slash ? slash + 1 : antenna);
-}
-
-static void add_labels(H5File *file, const Layout *layout, const char *path, const char *long_name,
-                       Phrase (*label)(const Layout *, uint32_t)) {
-  size_t width = 1;
-  for (uint32_t s = 0; s < layout->sector_count; s++)
-    width = (size_t)fmax((double)width, (double)strlen(label(layout, s).text) + 1);
-  char *texts = allocate(layout->sector_count, width, &file->error);
-  if (!texts)
-    return;
-  for (uint32_t s = 0; s < layout->sector_count; s++)
-    snprintf(texts + s * width, width, "%s", label(layout, s).text);
-  h5_add_texts(file, &(DatasetSpec){path, "1", long_name, TYPE_BYTE, 1, {layout->sector_count}, {"sector"}},
-               width, texts);
-  free(texts);
-}
-
-bool output_create(Output *output, const Job *job, const char *path, bool replace, Error *error) {
-  *output = (Output){0};
-  if (!staged_begin(&output->staged, path, replace, stored_bytes(job), error) ||
-      !h5_create(&output->file, output->staged.temporary, path, error))
-    return false;
-  if (job->is_map)
-    add_map_axes(&output->file, job);
-  for (const Field *field = fields; field < fields + field_count; field++)
-    if (field->path && field_wanted(field, job))
-      add_field(&output->file, job, field);
-  if (job->layout.has_names)
-    add_labels(&output->file, &job->layout, "/sector/name", "name", sector_label);
-  if (job->layout.pattern_count)
-    add_labels(&output->file, &job->layout, "/sector/antenna", "antenna", antenna_label);
-  return h5_ok(&output->file, error);
-}
-
-void output_close(Output *output) {
-  Error ignored = {0}; // the file is either finished or about to go
-  h5_close(&output->file, &ignored);
-  staged_end(&output->staged);
-}
+enum { WITNESS_BYTES = 1024 };
 
 static bool write_slab(void *context, const Field *field, const Slab *slab, const void *values,
                        Error *error) {
@@ -79,134 +26,186 @@ static bool write_slab(void *context, const Field *field, const Slab *slab, cons
   return h5_ok(&output->file, error);
 }
 
-static bool read_slab(void *context, const Field *field, const Slab *slab, ValueType type, void *values,
-                      Error *error) {
-  Output *output = context;
-  h5_read(&output->file, field->path, type, slab, values);
-  return h5_ok(&output->file, error);
-}
-
 Sink output_sink(Output *output) {
   return (Sink){output, write_slab};
 }
-Source output_source(Output *output) {
-  return (Source){output, read_slab};
+
+static bool read_slab(void *file, const Field *field, const Slab *slab, ValueType type, void *values,
+                      Error *error) {
+  h5_read(file, field->path, type, slab, values);
+  return h5_ok(file, error);
 }
 
-// /summary/NAME, and /summary/NAME_ci95 if there are intervals. With no axis it is one number.
-static void add_estimates(H5File *file, const Summary *summary, const char *name, const char *units,
-                          const char *long_name, const char *axis, const Estimate *estimates, size_t count) {
-  double values[PERCENTILES], half_widths[PERCENTILES];
-  for (size_t i = 0; i < count; i++) {
-    values[i] = estimates[i].value;
-    half_widths[i] = estimates[i].ci95;
+// The old checkpoint goes first, so that none ever stands beside another run's partial file.
+static bool start_afresh(Output *output, Error *error) {
+  StagedFile *staged = &output->staged;
+  if (access(output->checkpoint_path, F_OK) == 0 && unlink(output->checkpoint_path) != 0)
+    return fail(error, "cannot remove %s: %s", output->checkpoint_path, strerror(errno));
+  if (!staged_restart(staged, stored_bytes(output->job), error) ||
+      !h5_create(&output->file, staged->partial, staged->path, error))
+    return false;
+  add_fields(&output->file, output->job);
+  Sink sink = output_sink(output);
+  return write_network(output->job, &sink, error) &&
+         skeleton_take(&output->now.skeleton, &output->file, staged, error);
+}
+
+static bool hash_witness(const Output *output, Witness *witness, Error *error) {
+  char bytes[WITNESS_BYTES];
+  witness->size = witness->size < sizeof bytes ? witness->size : sizeof bytes;
+  if (!staged_read(&output->staged, bytes, witness->size, witness->offset, error))
+    return false;
+  witness->hash = hash_more(EMPTY_HASH, bytes, witness->size);
+  return true;
+}
+
+static bool belong_together(const Output *output, Error *error) {
+  Witness found = output->now.witness;
+  return (skeleton_fits(&output->now.skeleton, &output->staged) && hash_witness(output, &found, error) &&
+          found.hash == output->now.witness.hash) ||
+         refuse(error, "%s, which holds the results of %s, is %s", output->staged.partial,
+                output->checkpoint_path,
+                output->staged.kept ? "cut short, older or another job's" : "missing");
+}
+
+static void note_saved(Output *output) {
+  output->saved_tasks = task_set_size(&output->now.finished);
+  output->saved_share = task_set_share(&output->now.finished, output->job);
+  output->staged.kept = true;
+}
+
+static bool take_up(Output *output, Error *error) {
+  if (!checkpoint_read(&output->now, output->job, output->checkpoint_path, error) ||
+      !belong_together(output, error)) {
+    if (error->status == STATUS_BAD_INPUT)
+      error_append(error, "Give --force without --resume to start again.");
+    return false;
   }
-  Phrase path = phrase("/summary/%s", name), description = phrase("%s", long_name);
-  DatasetSpec spec = {path.text, units, description.text, TYPE_DOUBLE, axis != NULL, {count}, {axis}};
-  h5_add_dataset(file, &spec, values);
-  phrase_append(&path, "_ci95");
-  phrase_append(&description, ": half-width of the 95%% confidence interval");
-  if (summary->has_intervals)
-    h5_add_dataset(file, &spec, half_widths);
+  note_saved(output);
+  return skeleton_restore(&output->now.skeleton, &output->staged, error);
 }
 
-static void add_distribution(H5File *file, const Summary *summary, const Distribution *distribution) {
-  const char *name = distribution->name, *units = distribution->field->units,
-             *what = distribution->field->long_name;
-  add_estimates(file, summary, phrase("%s_percentiles", name).text, units,
-                phrase("percentiles of %s", what).text, "percentile", distribution->percentiles, PERCENTILES);
-  add_estimates(file, summary, phrase("%s_mean", name).text, units, phrase("mean %s", what).text, NULL,
-                &distribution->mean, 1);
-
-  Phrase bins = phrase("%s_bin", name), bins_path = phrase("/summary/%s", bins.text),
-         counts_path = phrase("/summary/%s_histogram", name);
-  Phrase bins_name = phrase("%s at the start of the bin", what),
-         counts_name = phrase("%s by %s",
-                              is_raster(distribution->field)            ? "pixels"
-                              : distribution->field->axes[1] == AXIS_UE ? "UEs"
-                                                                        : "sectors",
-                              what);
-  h5_add_dataset(
-      file,
-      &(DatasetSpec){bins_path.text, units, bins_name.text, TYPE_DOUBLE, 1, {distribution->bins}, {NULL}},
-      distribution->bin_starts);
-  h5_add_dataset(
-      file,
-      &(DatasetSpec){
-          counts_path.text, "1", counts_name.text, TYPE_INT64, 1, {distribution->bins}, {bins.text}},
-      distribution->counts);
+// A kill just after the file took its name leaves its checkpoint, and perhaps its other name.
+static void tidy_finished(const char *path) {
+  Error ignored = {0};
+  char *checkpoint = path_with(path, CHECKPOINT_ENDING, &ignored);
+  if (checkpoint && access(path, F_OK) == 0 && staged_is_over(path))
+    unlink(checkpoint);
+  free(checkpoint);
 }
 
-static void add_counts(H5File *file, const Counts *counts) {
-  const Field *field = counts->field;
-  const char *axis = axis_name(field->axes[2]);
-  Phrase path = phrase("/summary%s", strrchr(field->path, '/'));
-  h5_add_index(file, phrase("/summary/%s", axis).text, field->axes[2], counts->bins);
-  h5_add_dataset(
-      file, &(DatasetSpec){path.text, field->units, field->long_name, TYPE_INT64, 1, {counts->bins}, {axis}},
-      counts->totals);
+bool output_open(Output *output, const Job *job, const Destination *destination, Error *error) {
+  const char *path = destination->path;
+  *output = (Output){.job = job, .checkpoint_path = path_with(path, CHECKPOINT_ENDING, error)};
+  if (destination->replace)
+    tidy_finished(path);
+  if (!output->checkpoint_path || !checkpoint_create(&output->now, job, error) ||
+      !staged_claim(&output->staged, path, destination->replace, error))
+    return false;
+  bool has_checkpoint = access(output->checkpoint_path, F_OK) == 0;
+  if (has_checkpoint && output->staged.kept && !destination->resume && !destination->replace)
+    return refuse(error,
+                  "%s holds the work of a run that did not finish. Give --resume to go on with it, or "
+                  "--force to start again.",
+                  output->checkpoint_path);
+  return (has_checkpoint && destination->resume ? take_up(output, error) : start_afresh(output, error)) &&
+         staged_reserve(&output->staged, error) &&
+         h5_reopen(&output->file, output->staged.partial, path, error);
 }
 
-static void add_pairs(H5File *file, const Summary *summary) {
-  int32_t victims[WORST_PAIRS], interferers[WORST_PAIRS];
-  float levels_db[WORST_PAIRS];
-  size_t count = summary->pair_count;
-  for (size_t i = 0; i < count; i++) {
-    victims[i] = (int32_t)summary->pairs[i].victim;
-    interferers[i] = (int32_t)summary->pairs[i].interferer;
-    levels_db[i] = summary->pairs[i].interference_db;
-  }
-  h5_add_index(file, "/summary/pair", AXIS_NONE, count);
-  h5_add_dataset(
-      file,
-      &(DatasetSpec){"/summary/worst_victim", "1", "sector that suffers", TYPE_INT32, 1, {count}, {"pair"}},
-      victims);
-  h5_add_dataset(
-      file,
-      &(DatasetSpec){
-          "/summary/worst_interferer", "1", "sector that interferes", TYPE_INT32, 1, {count}, {"pair"}},
-      interferers);
-  h5_add_dataset(file,
-                 &(DatasetSpec){"/summary/worst_interference_db",
-                                "dB",
-                                "mean interference over signal",
-                                TYPE_FLOAT,
-                                1,
-                                {count},
-                                {"pair"}},
-                 levels_db);
+// Closing writes to the file, which must not happen once another run has it.
+void output_close(Output *output) {
+  Error ignored = {0}; // the file is finished, about to go, or will get its skeleton back
+  if (staged_is_held(&output->staged, &ignored))
+    h5_close(&output->file, &ignored);
+  staged_end(&output->staged);
+  checkpoint_free(&output->now);
+  free(output->checkpoint_path);
 }
 
-static void add_summary(H5File *file, const Summary *summary) {
-  int32_t percents[PERCENTILES];
-  for (int i = 0; i < PERCENTILES; i++)
-    percents[i] = i + 1;
-  h5_add_dataset(
-      file,
-      &(DatasetSpec){"/summary/percentile", "percent", "percentile", TYPE_INT32, 1, {PERCENTILES}, {NULL}},
-      percents);
-  for (size_t i = 0; i < summary->distribution_count; i++)
-    add_distribution(file, summary, &summary->distributions[i]);
-  for (size_t i = 0; i < summary->counts_count; i++)
-    add_counts(file, &summary->counts[i]);
-  if (summary->pair_count)
-    add_pairs(file, summary);
-  for (const Figure *figure = summary->figures; figure < summary->figures + summary->figure_count; figure++)
-    add_estimates(file, summary, figure->name, figure->units, figure->long_name, NULL, &figure->estimate, 1);
+static bool take_witness(Output *output, uint64_t task, Error *error) {
+  const Job *job = output->job;
+  const char *path = is_baseline(job, task) ? "/ue/baseline_effective_sinr_db" : "/ue/coupling_loss_db";
+  uint64_t row_bytes = job->ues * sizeof(float);
+  Witness witness = {.offset = h5_offset(&output->file, path) + task % job->drops * row_bytes,
+                     .size = row_bytes};
+  if (!h5_ok(&output->file, error) || !hash_witness(output, &witness, error))
+    return false;
+  output->now.witness = witness;
+  return true;
 }
 
-bool output_finish(Output *output, const Job *job, const Summary *summary, const RunRecord *record,
-                   Error *error) {
+bool output_add_piece(Output *output, Piece piece, const Carry *carry, Error *error) {
+  if ((!output->job->is_map && !take_witness(output, piece.first + piece.count - 1, error)) ||
+      !task_set_add(&output->now.finished, piece, error))
+    return false;
+  carry_add(&output->now.carry, carry, output->job);
+  return true;
+}
+
+static bool sync_values(Output *output, Error *error) {
+  output->unsound = output->unsound || !staged_sync(&output->staged, error);
+  return !output->unsound || fail(error, "cannot write %s", output->staged.path);
+}
+
+// A map is one task, so it has nothing to go on from.
+bool output_save(Output *output, Error *error) {
+  if (output->job->is_map || task_set_size(&output->now.finished) <= output->saved_tasks)
+    return true;
+  if (!sync_values(output, error) ||
+      !checkpoint_write(&output->now, output->job, output->checkpoint_path, error))
+    return false;
+  note_saved(output);
+  return true;
+}
+
+bool output_summarise(Output *output, Summary *summary, int threads, Error *error) {
+  Sink sink = output_sink(output);
+  return carry_write(&output->now.carry, output->job, &sink, error) &&
+         summarise(summary, output->job, &(Source){&output->file, read_slab}, threads, error);
+}
+
+bool output_finish(Output *output, const Summary *summary, const RunRecord *record, Error *error) {
   H5File *file = &output->file;
+  if (!sync_values(output, error))
+    return false;
   add_summary(file, summary);
   h5_add_group(file, "/run");
-  h5_set_text(file, "/run", "backend", record->backend);
-  h5_set_text(file, "/run", "device", record->device);
+  h5_set_text(file, "/run", "backend", record->backend.text);
+  h5_set_text(file, "/run", "device", record->device.text);
+  h5_set_number(file, "/run", "ranks", TYPE_INT32, &record->ranks);
   h5_set_number(file, "/run", "simulation_s", TYPE_DOUBLE, &record->simulation_s);
   h5_set_number(file, "/run", "total_s", TYPE_DOUBLE, &record->total_s);
+  provenance_write(file, output->job->scenario.recipe);
+  h5_check(file, H5Fflush(file->id, H5F_SCOPE_LOCAL));
+  if (!h5_ok(file, error))
+    return false;
   // These come last: a file without them is not taken for a finished one.
-  provenance_write(file, job->scenario.recipe);
   h5_set_text(file, "/", "sectorsim_version", SECTORSIM_VERSION);
   h5_set_number(file, "/", "format_version", TYPE_INT32, &(int32_t){FORMAT_VERSION});
-  return h5_close(file, error) && staged_commit(&output->staged, error);
+  if (!h5_close(file, error) || !staged_commit(&output->staged, error))
+    return false;
+  tidy_finished(output->staged.path);
+  return true;
+}
+
+static Phrase run_text(H5File *file, const char *name) {
+  char *text = h5_get_text(file, "/run", name);
+  Phrase copy = phrase("%s", text ? text : "");
+  free(text);
+  return copy;
+}
+
+bool output_adopt(const char *path, const Job *job, Summary *summary, RunRecord *record, int threads,
+                  Error *error) {
+  H5File file;
+  bool adopted = h5_open(&file, path, error) && provenance_matches(&file, job->scenario.recipe, error) &&
+                 summarise(summary, job, &(Source){&file, read_slab}, threads, error);
+  if (adopted) {
+    *record = (RunRecord){.backend = run_text(&file, "backend"),
+                          .device = run_text(&file, "device"),
+                          .simulation_s = h5_get_number(&file, "/run", "simulation_s")};
+    tidy_finished(path);
+  }
+  return h5_close(&file, error) && adopted;
 }

@@ -1,32 +1,57 @@
-// A run's HDF5 file.
+// A run's HDF5 file, from its creation through its checkpoints to its name.
 #ifndef SECTORSIM_STORE_OUTPUT_H
 #define SECTORSIM_STORE_OUTPUT_H
 
 #include "results/summary.h"
+#include "store/checkpoint.h"
 #include "store/hdf5_io.h"
 #include "store/staged_file.h"
 
 typedef struct {
+  const char *path;
+  bool replace; // an earlier result; without `resume`, also a checkpoint
+  bool resume;
+} Destination;
+
+typedef struct {
+  const Job *job;
   StagedFile staged;
   H5File file;
+  char *checkpoint_path;
+  Checkpoint now; // what the next checkpoint will hold
+  uint64_t saved_tasks;
+  double saved_share;
   size_t unsynced_bytes;
+  bool unsound; // a sync has failed, so that no later one can be trusted
 } Output;
 
 // What goes under /run.
 typedef struct {
-  const char *backend, *device;
+  Phrase backend, device;
+  int32_t ranks;
   double simulation_s, total_s;
 } RunRecord;
 
-// Close the output whatever the outcome.
-bool output_create(Output *output, const Job *job, const char *path, bool replace, Error *error);
+// Makes the partial file, or takes it up where the checkpoint left it. Close the output whatever the outcome.
+bool output_open(Output *output, const Job *job, const Destination *destination, Error *error);
+// The partial file stays only if it has a checkpoint.
 void output_close(Output *output);
 
 Sink output_sink(Output *output);
-Source output_source(Output *output);
 
+// Once all of the piece's results have gone through the sink.
+bool output_add_piece(Output *output, Piece piece, const Carry *carry, Error *error);
+
+// Writes a checkpoint, unless no piece is new.
+bool output_save(Output *output, Error *error);
+
+// After the last piece.
+bool output_summarise(Output *output, Summary *summary, int threads, Error *error);
 // Adds the summary, and gives the file its name.
-bool output_finish(Output *output, const Job *job, const Summary *summary, const RunRecord *record,
-                   Error *error);
+bool output_finish(Output *output, const Summary *summary, const RunRecord *record, Error *error);
+
+// Takes a finished output for this job's result. It refuses one that was made otherwise.
+bool output_adopt(const char *path, const Job *job, Summary *summary, RunRecord *record, int threads,
+                  Error *error);
 
 #endif

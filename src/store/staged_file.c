@@ -1,6 +1,7 @@
-#define _GNU_SOURCE // NOLINT: for sync_file_range
+#define _GNU_SOURCE // NOLINT: for fallocate, flock and sync_file_range
 #include "store/staged_file.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -8,11 +9,30 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-static bool check_target(const char *path, bool replace, Error *error) {
+#define PARTIAL_ENDING ".partial"
+
+// A run that was just killed may hold its lock a moment longer.
+enum { LOCK_TRIES = 40 };
+#define LOCK_PAUSE_S 0.05
+
+char *path_with(const char *path, const char *ending, Error *error) {
+  char *joined = allocate(strlen(path) + strlen(ending) + 1, 1, error);
+  if (joined)
+    sprintf(joined, "%s%s", path, ending);
+  return joined;
+}
+
+static bool cannot_write(const StagedFile *file, Error *error) {
+  return fail(error, "cannot write %s: %s", file->path, strerror(errno));
+}
+
+static bool check_target(const StagedFile *file, Error *error) {
+  const char *path = file->path;
   struct stat status;
   if (!*path || path[strlen(path) - 1] == '/')
     return refuse(error, "the output must be a file name, not \"%s\"", path);
@@ -21,7 +41,48 @@ static bool check_target(const char *path, bool replace, Error *error) {
   if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
     return refuse(error, "%s is %s, not a file that an output can replace", path,
                   S_ISDIR(status.st_mode) ? "a folder" : "special");
-  return replace || refuse(error, "%s exists. Give --force to replace it, or -o with another name.", path);
+  return file->replace ||
+         refuse(error, "%s exists. Give --force to replace it, or -o with another name.", path);
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b) {
+  return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool has_name(int descriptor, const char *name) {
+  struct stat opened, named;
+  return fstat(descriptor, &opened) == 0 && stat(name, &named) == 0 && is_same_file(&opened, &named);
+}
+
+// Where the file system has no locks, a later run takes the name over, and staged_sync tells the earlier one.
+static bool lock_partial(StagedFile *file, Error *error) {
+  for (int try = 0; try < LOCK_TRIES; try++) {
+    int descriptor = open(file->partial, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+      return access(file->partial, F_OK) == 0
+                 ? fail(error, "cannot write %s: %s", file->partial, strerror(errno))
+                 : cannot_write(file, error);
+    bool held = (flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
+                has_name(descriptor, file->partial);
+    if (held && !has_name(descriptor, file->path)) {
+      file->descriptor = descriptor;
+      return true;
+    }
+    if (held) // a kill between link and unlink left a second name of the finished file
+      unlink(file->partial);
+    close(descriptor);
+    pause_seconds(LOCK_PAUSE_S);
+  }
+  return fail(error, "another run is writing %s. Wait for it, or give -o another name.", file->path);
+}
+
+bool staged_claim(StagedFile *file, const char *path, bool replace, Error *error) {
+  *file = (StagedFile){.path = path, .descriptor = -1, .replace = replace};
+  if (!check_target(file, error) || !(file->partial = path_with(path, PARTIAL_ENDING, error)) ||
+      !lock_partial(file, error))
+    return false;
+  file->kept = lseek(file->descriptor, 0, SEEK_END) > 0;
+  return check_target(file, error); // the run that held the lock may have finished
 }
 
 static bool check_room(const StagedFile *file, double bytes, Error *error) {
@@ -33,25 +94,43 @@ static bool check_room(const StagedFile *file, double bytes, Error *error) {
                                phrase_bytes(bytes).text, phrase_bytes(room).text);
 }
 
-bool staged_begin(StagedFile *file, const char *path, bool replace, double bytes, Error *error) {
-  *file = (StagedFile){.path = path, .descriptor = -1, .replace = replace};
-  if (!check_target(path, replace, error))
-    return false;
-  char *temporary = allocate(strlen(path) + sizeof ".partial-XXXXXX", 1, error);
-  if (!temporary)
-    return false;
-  sprintf(temporary, "%s.partial-XXXXXX", path);
-  file->descriptor = mkstemp(temporary);
-  if (file->descriptor < 0) {
-    error_set(error, STATUS_FAILED, "cannot write %s: %s", path, strerror(errno));
-    free(temporary);
-    return false;
+// A new file, in case a run that no lock could stop still writes the old one.
+bool staged_restart(StagedFile *file, double bytes, Error *error) {
+  if (file->kept) {
+    unlink(file->partial);
+    close(file->descriptor);
+    file->descriptor = -1;
+    file->kept = false;
+    if (!lock_partial(file, error))
+      return false;
   }
-  file->temporary = temporary;
-  mode_t mask = umask(0);
-  umask(mask);
-  fchmod(file->descriptor, 0666 & ~mask);
   return check_room(file, bytes, error);
+}
+
+bool staged_reserve(const StagedFile *file, Error *error) {
+#ifdef __linux__
+  if (fallocate(file->descriptor, 0, 0, lseek(file->descriptor, 0, SEEK_END)) != 0 &&
+      (errno == ENOSPC || errno == EDQUOT))
+    return cannot_write(file, error);
+#endif
+  return true;
+}
+
+bool staged_read(const StagedFile *file, void *bytes, size_t size, uint64_t offset, Error *error) {
+  ssize_t found = pread(file->descriptor, bytes, size, (off_t)offset);
+  return (size_t)found == size ||
+         fail(error, "cannot read %s: %s", file->partial, found < 0 ? strerror(errno) : "it is cut short");
+}
+
+bool staged_write(const StagedFile *file, const void *bytes, size_t size, uint64_t offset, Error *error) {
+  for (size_t done = 0; done < size;) {
+    ssize_t written =
+        pwrite(file->descriptor, (const char *)bytes + done, size - done, (off_t)(offset + done));
+    if (written <= 0)
+      return cannot_write(file, error);
+    done += (size_t)written;
+  }
+  return true;
 }
 
 void staged_trickle(const StagedFile *file) {
@@ -60,32 +139,59 @@ void staged_trickle(const StagedFile *file) {
 #endif
 }
 
+bool staged_is_held(const StagedFile *file, Error *error) {
+  return (file->partial && has_name(file->descriptor, file->partial)) ||
+         fail(error, "cannot write %s: its partial file was removed, or taken over by another run",
+              file->path ? file->path : "");
+}
+
+bool staged_sync(const StagedFile *file, Error *error) {
+  return (fsync(file->descriptor) == 0 || cannot_write(file, error)) && staged_is_held(file, error);
+}
+
 // link() cannot replace a file that appeared during the run; where there are no links, look first.
 static bool take_name(const StagedFile *file) {
   if (!file->replace) {
-    if (link(file->temporary, file->path) == 0)
-      return unlink(file->temporary), true;
+    if (link(file->partial, file->path) == 0)
+      return unlink(file->partial), true;
     if (errno == EEXIST || access(file->path, F_OK) == 0)
       return errno = EEXIST, false;
   }
-  return rename(file->temporary, file->path) == 0;
+  return rename(file->partial, file->path) == 0;
 }
 
 bool staged_commit(StagedFile *file, Error *error) {
-  if (fsync(file->descriptor) != 0)
-    return fail(error, "cannot write %s: %s", file->path, strerror(errno));
-  bool named = take_name(file) || fail(error, "cannot name the result %s: %s. It is whole, and kept as %s.",
-                                       file->path, strerror(errno), file->temporary);
-  free(file->temporary);
-  file->temporary = NULL;
-  return named;
+  if (!staged_sync(file, error))
+    return false;
+  file->kept = true;
+  return take_name(file) || fail(error, "cannot name the result %s: %s. It is whole, and kept as %s.",
+                                 file->path, strerror(errno), file->partial);
 }
 
 void staged_end(StagedFile *file) {
-  if (file->temporary)
-    unlink(file->temporary);
-  if (file->path && file->descriptor >= 0)
+  if (file->partial && file->descriptor >= 0) {
+    if (!file->kept && has_name(file->descriptor, file->partial))
+      unlink(file->partial);
     close(file->descriptor);
-  free(file->temporary);
+  }
+  free(file->partial);
   *file = (StagedFile){0};
+}
+
+bool staged_is_over(const char *path) {
+  char *partial = path_with(path, PARTIAL_ENDING, &(Error){0});
+  struct stat finished, other;
+  if (partial && stat(path, &finished) == 0 && stat(partial, &other) == 0 && is_same_file(&finished, &other))
+    unlink(partial);
+  bool over = partial && access(partial, F_OK) != 0;
+  free(partial);
+  return over;
+}
+
+bool write_whole_file(const char *path, const void *bytes, size_t size, Error *error) {
+  StagedFile file;
+  bool done = staged_claim(&file, path, true, error) && staged_restart(&file, (double)size, error) &&
+              staged_write(&file, bytes, size, 0, error) && staged_commit(&file, error);
+  staged_end(&file);
+  return done;
 }

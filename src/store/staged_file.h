@@ -1,5 +1,5 @@
-// A file that takes its name only when it is whole, so that no failure leaves a part of one, or
-// damages an earlier one.
+// A file that is PATH.partial until it is whole, so that no failure leaves a part of one under its name, or
+// damages an earlier one. A lock keeps other runs away from it.
 #ifndef SECTORSIM_STORE_STAGED_FILE_H
 #define SECTORSIM_STORE_STAGED_FILE_H
 
@@ -7,20 +7,44 @@
 
 typedef struct {
   const char *path;
-  char *temporary; // beside it; NULL once there is nothing to clean up
+  char *partial;
   int descriptor;
   bool replace;
+  bool kept; // staged_end leaves the partial file
 } StagedFile;
 
-// Fails now if `path` is taken, cannot be written or has no room for `bytes`.
-bool staged_begin(StagedFile *file, const char *path, bool replace, double bytes, Error *error);
+// `path` with `ending`, which the caller frees; NULL on failure.
+char *path_with(const char *path, const char *ending, Error *error);
 
-// Starts moving what has been written to the disk, so that little is left to wait for at the end.
+// Takes the lock. It fails now if `path` is taken or cannot be written. What an earlier run left in the
+// partial file is kept. End the file whatever the outcome.
+bool staged_claim(StagedFile *file, const char *path, bool replace, Error *error);
+
+// Empties it, and fails if the disk has no room for `bytes`.
+bool staged_restart(StagedFile *file, double bytes, Error *error);
+
+// Takes the disk space for its whole length, where the file system can.
+bool staged_reserve(const StagedFile *file, Error *error);
+
+bool staged_read(const StagedFile *file, void *bytes, size_t size, uint64_t offset, Error *error);
+bool staged_write(const StagedFile *file, const void *bytes, size_t size, uint64_t offset, Error *error);
+
+// Starts moving what has been written to the disk, so that little is left to wait for later.
 void staged_trickle(const StagedFile *file);
 
-bool staged_commit(StagedFile *file, Error *error);
+// Fails if the partial file has been removed or replaced.
+bool staged_is_held(const StagedFile *file, Error *error);
 
-// Removes the temporary file, unless it was committed.
+// Waits until it is on the disk, and checks that it is held.
+bool staged_sync(const StagedFile *file, Error *error);
+
+bool staged_commit(StagedFile *file, Error *error);
 void staged_end(StagedFile *file);
+
+// Whether no run is writing `path`, and none has left unfinished work on it.
+bool staged_is_over(const char *path);
+
+// All of that, for a file that is in memory. It replaces an earlier one.
+bool write_whole_file(const char *path, const void *bytes, size_t size, Error *error);
 
 #endif

@@ -31,7 +31,9 @@ static void check_tiling(const Job *job, size_t limit, double samples) {
   uint32_t *done = test_calloc((size_t)job->drops * job->ues, sizeof *done),
            steps = job->slots ? job->slots : 1;
   double covered = 0, total = (double)job->drops * job->ues * steps;
-  for (Batch batch = first_batch(job, &largest); batch.drops; batch = next_batch(job, &largest, &batch)) {
+  Drops all = {0, job->drops};
+  for (Batch batch = first_batch(job, &largest, all); batch.drops;
+       batch = next_batch(job, &largest, all, &batch)) {
     assert_true(batch.first_drop + batch.drops <= job->drops);
     assert_true(batch.ues > 0 && batch.first_ue + batch.ues <= job->ues && batch.ues <= batch.stride);
     assert_true(batch.slots <= MAX_BATCH_SLOTS && (batch.slots > 0) == (job->slots > 0));
@@ -45,7 +47,7 @@ static void check_tiling(const Job *job, size_t limit, double samples) {
         done[drop * job->ues + ue] += batch_steps;
         covered += batch_steps;
       }
-    assert_near(share_done(job, &batch), covered / total, 1e-12);
+    assert_near(share_done(job, all, &batch), covered / total, 1e-12);
     assert_int_equal(ends_drops(job, &batch),
                      covered == (double)(batch.first_drop + batch.drops) * job->ues * steps);
   }

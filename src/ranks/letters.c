@@ -1,0 +1,80 @@
+#include "ranks/letters.h"
+
+#include "base/version.h"
+
+#include <stdlib.h>
+
+void pack_job(Bytes *body, const Terms *terms, const Recipe *recipe) {
+  bytes_add_text(body, SECTORSIM_VERSION);
+  bytes_add(body, terms, sizeof *terms);
+  bytes_add_text(body, recipe->config_text);
+  bytes_add_text(body, recipe->config_path);
+  for (size_t i = 0; i < recipe->file_count; i++) {
+    bytes_add_text(body, recipe->files[i].path);
+    bytes_add_text(body, recipe->files[i].text);
+  }
+}
+
+static bool load_recipe(const Recipe *recipe, Job *job, Error *error) {
+  return job_load(job, &(ConfigSource){.path = "the config from rank 0", .rerun = recipe}, error) &&
+         (strcmp(job->scenario.recipe->config_text, recipe->config_text) == 0 ||
+          fail(error, "it reads the config otherwise than rank 0"));
+}
+
+bool unpack_job(const Bytes *body, Terms *terms, Job *job, Error *error) {
+  *job = (Job){0};
+  if (!bytes_ok(body, error))
+    return false;
+  BytesReader reader = bytes_reader(body);
+  const char *version = bytes_take_text(&reader);
+  if (strcmp(version, SECTORSIM_VERSION) != 0)
+    return fail(error, "it runs sectorsim " SECTORSIM_VERSION ", and rank 0 %s", version);
+  bytes_take_into(&reader, terms, sizeof *terms);
+  Recipe recipe = {0}; // borrows its texts from the letter
+  recipe.config_text = bytes_take_text(&reader);
+  recipe.config_path = bytes_take_text(&reader);
+  size_t texts = 0;
+  for (BytesReader ahead = reader; ahead.left && !ahead.damaged; texts++)
+    bytes_take_text(&ahead);
+  recipe.files = allocate(texts / 2, sizeof *recipe.files, error);
+  for (; recipe.files && recipe.file_count < texts / 2; recipe.file_count++) {
+    recipe.files[recipe.file_count].path = bytes_take_text(&reader);
+    recipe.files[recipe.file_count].text = bytes_take_text(&reader);
+  }
+  bool loaded = recipe.files && load_recipe(&recipe, job, error);
+  free(recipe.files);
+  return loaded;
+}
+
+void pack_slab(Bytes *body, const Field *field, const Slab *slab, const void *values) {
+  bytes_add(body, &(size_t){(size_t)(field - fields)}, sizeof(size_t));
+  bytes_add(body, slab, sizeof *slab);
+  bytes_add(body, values, slab->values * type_size(field->type));
+}
+
+bool unpack_slabs(const Bytes *body, const Sink *sink, Error *error) {
+  for (BytesReader reader = bytes_reader(body); reader.left;) {
+    size_t index = 0, size;
+    bytes_take_into(&reader, &index, sizeof index);
+    const Slab *slab = bytes_take_sized(&reader, sizeof *slab);
+    const void *values = bytes_take(&reader, &size);
+    if (reader.damaged || index >= field_count || size != slab->values * type_size(fields[index].type))
+      return fail(error, "its results do not fit this build of sectorsim");
+    if (!sink->write(sink->context, &fields[index], slab, values, error))
+      return false;
+  }
+  return true;
+}
+
+void send_value(int to, LetterKind kind, const void *value, size_t size) {
+  post_send(to, (int)kind, &(Bytes){.data = (char *)value, .size = size});
+}
+
+bool read_value(const Letter *letter, void *value, size_t size, Error *error) {
+  if (!bytes_ok(&letter->body, error))
+    return false;
+  if (letter->body.size != size)
+    return fail(error, "the ranks run different builds of sectorsim");
+  memcpy(value, letter->body.data, size);
+  return true;
+}

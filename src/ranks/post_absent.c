@@ -1,0 +1,28 @@
+// Takes the place of post_mpi.c in a build without MPI.
+#include "ranks/post.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool post_open(Error *error) {
+  (void)error;
+  const char *rank = getenv("OMPI_COMM_WORLD_RANK");
+  if (rank && strcmp(rank, "1") == 0)
+    warn("this binary was built without MPI, so each rank runs the whole command. Build it with make MPI=1.");
+  return true;
+}
+
+void post_close(void) {}
+
+Address post_address(void) {
+  return (Address){.ranks = 1, .core_sharers = 1};
+}
+
+void post_send(int to, int kind, const Bytes *body) {
+  (void)to, (void)kind, (void)body;
+}
+
+bool post_receive(Letter *letter, double patience_s) {
+  (void)letter, (void)patience_s;
+  return false;
+}

@@ -1,0 +1,119 @@
+#include "store/checkpoint.h"
+
+#include "base/hash.h"
+#include "base/version.h"
+#include "store/staged_file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+// The file is a Bytes. This text is its first block, and a hash of all the others its last.
+#define HEADING "sectorsim checkpoint, format 1"
+
+bool checkpoint_create(Checkpoint *checkpoint, const Job *job, Error *error) {
+  *checkpoint = (Checkpoint){0};
+  return carry_create(&checkpoint->carry, job, error);
+}
+
+void checkpoint_free(Checkpoint *checkpoint) {
+  task_set_free(&checkpoint->finished);
+  carry_free(&checkpoint->carry);
+  bytes_free(&checkpoint->skeleton);
+}
+
+bool checkpoint_write(const Checkpoint *checkpoint, const Job *job, const char *path, Error *error) {
+  char *fingerprint = job_fingerprint(job, error);
+  Bytes bytes = {0};
+  bytes_add_text(&bytes, HEADING);
+  bytes_add_text(&bytes, SECTORSIM_VERSION);
+  bytes_add_text(&bytes, fingerprint);
+  bytes_add(&bytes, checkpoint->finished.pieces, checkpoint->finished.count * sizeof(Piece));
+  carry_pack(&checkpoint->carry, job, &bytes);
+  bytes_add(&bytes, &checkpoint->simulation_s, sizeof checkpoint->simulation_s);
+  bytes_add(&bytes, &checkpoint->witness, sizeof checkpoint->witness);
+  bytes_add(&bytes, checkpoint->skeleton.data, checkpoint->skeleton.size);
+  bytes_add(&bytes, &(uint64_t){hash_more(EMPTY_HASH, bytes.data, bytes.size)}, sizeof(uint64_t));
+  bool written =
+      fingerprint && bytes_ok(&bytes, error) && write_whole_file(path, bytes.data, bytes.size, error);
+  free(fingerprint);
+  bytes_free(&bytes);
+  return written;
+}
+
+static bool read_file(Bytes *bytes, const char *path, Error *error) {
+  struct stat status;
+  if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+    return refuse(error, "%s is not a file", path);
+  FILE *file = fopen(path, "rb");
+  if (!file)
+    return refuse(error, "cannot read %s: %s", path, strerror(errno));
+  if (fstat(fileno(file), &status) == 0 && status.st_size && bytes_resize(bytes, (size_t)status.st_size))
+    bytes->size = fread(bytes->data, 1, bytes->size, file);
+  fclose(file);
+  return bytes_ok(bytes, error);
+}
+
+static bool is_whole(const Bytes *bytes) {
+  uint64_t last[2]; // a block of one word
+  if (bytes->size < sizeof last)
+    return false;
+  memcpy(last, bytes->data + bytes->size - sizeof last, sizeof last);
+  return last[0] == sizeof last[1] &&
+         last[1] == hash_more(EMPTY_HASH, bytes->data, bytes->size - sizeof last);
+}
+
+static bool is_of_job(const char *fingerprint, const Job *job, const char *path, Error *error) {
+  char *own = job_fingerprint(job, error);
+  Phrase lines[2];
+  bool same =
+      own &&
+      (!first_different_lines(fingerprint, own, lines) ||
+       refuse(error, "%s was made with another config or other input files: it has `%s`, and this job `%s`",
+              path, lines[0].text, lines[1].text));
+  free(own);
+  return same;
+}
+
+static bool unpack(Checkpoint *checkpoint, const Job *job, BytesReader *reader, Error *error) {
+  size_t size;
+  const Piece *pieces = bytes_take(reader, &size);
+  for (size_t i = 0; i < size / sizeof *pieces; i++) {
+    reader->damaged |=
+        pieces[i].count == 0 ||
+        task_set_gap(&checkpoint->finished, pieces[i].first, task_count(job)).count < pieces[i].count;
+    if (!reader->damaged && !task_set_add(&checkpoint->finished, pieces[i], error))
+      return false;
+  }
+  Carry carry = carry_unpack(job, reader);
+  carry_add(&checkpoint->carry, &carry, job);
+  bytes_take_into(reader, &checkpoint->simulation_s, sizeof checkpoint->simulation_s);
+  bytes_take_into(reader, &checkpoint->witness, sizeof checkpoint->witness);
+  const void *skeleton = bytes_take(reader, &size);
+  if (size && bytes_resize(&checkpoint->skeleton, size))
+    memcpy(checkpoint->skeleton.data, skeleton, size);
+  return bytes_ok(&checkpoint->skeleton, error);
+}
+
+static bool parse(Checkpoint *checkpoint, const Job *job, const Bytes *bytes, const char *path,
+                  Error *error) {
+  BytesReader reader = bytes_reader(bytes);
+  const char *heading = bytes_take_text(&reader), *version = bytes_take_text(&reader),
+             *fingerprint = bytes_take_text(&reader);
+  if (heading && version && fingerprint && is_whole(bytes)) {
+    if (strcmp(heading, HEADING) != 0 || !gives_same_results(version))
+      return refuse(error, "%s is from sectorsim %.20s, which has to finish it", path, version);
+    if (!is_of_job(fingerprint, job, path, error) || !unpack(checkpoint, job, &reader, error))
+      return false;
+    if (!reader.damaged)
+      return true;
+  }
+  return refuse(error, "%s is damaged, or is no checkpoint", path);
+}
+
+bool checkpoint_read(Checkpoint *checkpoint, const Job *job, const char *path, Error *error) {
+  Bytes bytes = {0};
+  bool read = read_file(&bytes, path, error) && parse(checkpoint, job, &bytes, path, error);
+  bytes_free(&bytes);
+  return read;
+}

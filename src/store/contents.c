@@ -1,0 +1,155 @@
+#include "store/contents.h"
+
+#include "store/map_axes.h"
+
+#include <stdlib.h>
+
+static void add_field(H5File *file, const Job *job, const Field *field) {
+  Batch whole = whole_job(job);
+  Slab slab = field_slab(field, job, &whole);
+  DatasetSpec spec = {field->path, field->units, field->long_name, field->type, slab.rank, {0}, {NULL}};
+  int group_length = (int)(strrchr(field->path, '/') - field->path);
+  for (int axis = 0; axis < slab.rank; axis++) {
+    spec.shape[axis] = slab.count[axis];
+    spec.axes[axis] = axis_name(field->axes[axis]);
+    h5_add_index(file, phrase("%.*s/%s", group_length, field->path, spec.axes[axis]).text, field->axes[axis],
+                 spec.shape[axis]);
+  }
+  h5_add_dataset(file, &spec, NULL);
+  if (is_raster(field))
+    georeference(file, job, field->path);
+}
+
+static Phrase antenna_label(const Layout *layout, uint32_t sector) {
+  const char *antenna = layout->sectors[sector].antenna, *slash = strrchr(antenna, '/');
+  return phrase("%s", slash ? slash + 1 : antenna);
+}
+
+static void add_labels(H5File *file, const Layout *layout, const char *path, const char *long_name,
+                       Phrase (*label)(const Layout *, uint32_t)) {
+  size_t width = 1;
+  for (uint32_t s = 0; s < layout->sector_count; s++)
+    width = (size_t)fmax((double)width, (double)strlen(label(layout, s).text) + 1);
+  char *texts = allocate(layout->sector_count, width, &file->error);
+  if (!texts)
+    return;
+  for (uint32_t s = 0; s < layout->sector_count; s++)
+    snprintf(texts + s * width, width, "%s", label(layout, s).text);
+  h5_add_texts(file, &(DatasetSpec){path, "1", long_name, TYPE_BYTE, 1, {layout->sector_count}, {"sector"}},
+               width, texts);
+  free(texts);
+}
+
+void add_fields(H5File *file, const Job *job) {
+  if (job->is_map)
+    add_map_axes(file, job);
+  for (const Field *field = fields; field < fields + field_count; field++)
+    if (field->path && field_wanted(field, job))
+      add_field(file, job, field);
+  if (job->layout.has_names)
+    add_labels(file, &job->layout, "/sector/name", "name", sector_label);
+  if (job->layout.pattern_count)
+    add_labels(file, &job->layout, "/sector/antenna", "antenna", antenna_label);
+}
+
+// /summary/NAME, and /summary/NAME_ci95 if there are intervals. With no axis it is one number.
+static void add_estimates(H5File *file, const Summary *summary, const char *name, const char *units,
+                          const char *long_name, const char *axis, const Estimate *estimates, size_t count) {
+  double values[PERCENTILES], half_widths[PERCENTILES];
+  for (size_t i = 0; i < count; i++) {
+    values[i] = estimates[i].value;
+    half_widths[i] = estimates[i].ci95;
+  }
+  Phrase path = phrase("/summary/%s", name), description = phrase("%s", long_name);
+  DatasetSpec spec = {path.text, units, description.text, TYPE_DOUBLE, axis != NULL, {count}, {axis}};
+  h5_add_dataset(file, &spec, values);
+  phrase_append(&path, "_ci95");
+  phrase_append(&description, ": half-width of the 95%% confidence interval");
+  if (summary->has_intervals)
+    h5_add_dataset(file, &spec, half_widths);
+}
+
+static void add_distribution(H5File *file, const Summary *summary, const Distribution *distribution) {
+  const char *name = distribution->name, *units = distribution->field->units,
+             *what = distribution->field->long_name;
+  add_estimates(file, summary, phrase("%s_percentiles", name).text, units,
+                phrase("percentiles of %s", what).text, "percentile", distribution->percentiles, PERCENTILES);
+  add_estimates(file, summary, phrase("%s_mean", name).text, units, phrase("mean %s", what).text, NULL,
+                &distribution->mean, 1);
+
+  Phrase bins = phrase("%s_bin", name), bins_path = phrase("/summary/%s", bins.text),
+         counts_path = phrase("/summary/%s_histogram", name);
+  Phrase bins_name = phrase("%s at the start of the bin", what),
+         counts_name = phrase("%s by %s",
+                              is_raster(distribution->field)            ? "pixels"
+                              : distribution->field->axes[1] == AXIS_UE ? "UEs"
+                                                                        : "sectors",
+                              what);
+  h5_add_dataset(
+      file,
+      &(DatasetSpec){bins_path.text, units, bins_name.text, TYPE_DOUBLE, 1, {distribution->bins}, {NULL}},
+      distribution->bin_starts);
+  h5_add_dataset(
+      file,
+      &(DatasetSpec){
+          counts_path.text, "1", counts_name.text, TYPE_INT64, 1, {distribution->bins}, {bins.text}},
+      distribution->counts);
+}
+
+static void add_counts(H5File *file, const Counts *counts) {
+  const Field *field = counts->field;
+  const char *axis = axis_name(field->axes[2]);
+  Phrase path = phrase("/summary%s", strrchr(field->path, '/'));
+  h5_add_index(file, phrase("/summary/%s", axis).text, field->axes[2], counts->bins);
+  h5_add_dataset(
+      file, &(DatasetSpec){path.text, field->units, field->long_name, TYPE_INT64, 1, {counts->bins}, {axis}},
+      counts->totals);
+}
+
+static void add_pairs(H5File *file, const Summary *summary) {
+  int32_t victims[WORST_PAIRS], interferers[WORST_PAIRS];
+  float levels_db[WORST_PAIRS];
+  size_t count = summary->pair_count;
+  for (size_t i = 0; i < count; i++) {
+    victims[i] = (int32_t)summary->pairs[i].victim;
+    interferers[i] = (int32_t)summary->pairs[i].interferer;
+    levels_db[i] = summary->pairs[i].interference_db;
+  }
+  h5_add_index(file, "/summary/pair", AXIS_NONE, count);
+  h5_add_dataset(
+      file,
+      &(DatasetSpec){"/summary/worst_victim", "1", "sector that suffers", TYPE_INT32, 1, {count}, {"pair"}},
+      victims);
+  h5_add_dataset(
+      file,
+      &(DatasetSpec){
+          "/summary/worst_interferer", "1", "sector that interferes", TYPE_INT32, 1, {count}, {"pair"}},
+      interferers);
+  h5_add_dataset(file,
+                 &(DatasetSpec){"/summary/worst_interference_db",
+                                "dB",
+                                "mean interference over signal",
+                                TYPE_FLOAT,
+                                1,
+                                {count},
+                                {"pair"}},
+                 levels_db);
+}
+
+void add_summary(H5File *file, const Summary *summary) {
+  int32_t percents[PERCENTILES];
+  for (int i = 0; i < PERCENTILES; i++)
+    percents[i] = i + 1;
+  h5_add_dataset(
+      file,
+      &(DatasetSpec){"/summary/percentile", "percent", "percentile", TYPE_INT32, 1, {PERCENTILES}, {NULL}},
+      percents);
+  for (size_t i = 0; i < summary->distribution_count; i++)
+    add_distribution(file, summary, &summary->distributions[i]);
+  for (size_t i = 0; i < summary->counts_count; i++)
+    add_counts(file, &summary->counts[i]);
+  if (summary->pair_count)
+    add_pairs(file, summary);
+  for (const Figure *figure = summary->figures; figure < summary->figures + summary->figure_count; figure++)
+    add_estimates(file, summary, figure->name, figure->units, figure->long_name, NULL, &figure->estimate, 1);
+}
