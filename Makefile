@@ -14,6 +14,7 @@ include make/build.mk
 include make/report.mk
 include make/checks.mk
 include make/fuzz.mk
+include make/install.mk
 
 .PHONY: all run clean help
 all: $(BUILD)/sectorsim

@@ -1,0 +1,34 @@
+# Installing, and the source archive.
+PREFIX ?= /usr/local
+VERSION = $(shell sed -n 's/^.define SECTORSIM_VERSION "\(.*\)"/\1/p' src/base/version.h)
+
+# Each build leaves a record, so that `sudo make install` can copy it as it is. A second build there, without
+# the first one's settings or PATH, could lose MPI or the GPU backends.
+BUILD_RECORD := $(BUILD)/settings/all
+RECORDED := MPI NVCC ARCH SANITIZE CC CFLAGS CPPFLAGS LDFLAGS HDF5_CFLAGS HDF5_LIBS LIBCONFIG_CFLAGS LIBCONFIG_LIBS
+# Those that this command asks for. CC and CFLAGS are often in the environment for other reasons.
+ASKED := $(foreach name,$(RECORDED),$(if $(filter command,$(origin $(name))),$(name))) \
+         $(foreach name,MPI NVCC ARCH,$(if $(filter environment,$(origin $(name))),$(name)))
+
+quoted = '$(subst ','\'',$(1))'
+assignments = $(foreach name,$(1),$(call quoted,$(name)=$($(name))))
+INSTALLER = $(foreach name,PREFIX DESTDIR BUILD VERSION,$(name)=$(call quoted,$($(name)))) make/install
+
+.PHONY: install uninstall dist distcheck
+all:
+	@mkdir -p $(dir $(BUILD_RECORD))
+	@printf '%s\n' $(call assignments,$(RECORDED)) >$(BUILD_RECORD)
+
+install: $(filter all,$(MAKECMDGOALS))
+	+@test -e $(BUILD)/sectorsim || $(AFTER_SETUP) all
+	@$(INSTALLER) install $(call assignments,$(ASKED))
+
+uninstall:
+	@$(INSTALLER) uninstall
+
+dist:
+	@make/dist sectorsim-$(VERSION) $(BUILD)
+
+distcheck:
+	@make/setup distcheck
+	$(PY) validate/distcheck.py --jobs $(JOBS)
