@@ -9,13 +9,10 @@ LIBCONFIG_CFLAGS ?= $(call pkg,--cflags,libconfig)
 LIBCONFIG_LIBS ?= $(call pkg,--libs-only-L,libconfig) -lconfig
 
 MPICC ?= mpicc
-ifneq ($(filter-out 0,$(MPI)),)
-  POST := post_mpi
-  MPI_CFLAGS ?= $(shell $(MPICC) --showme:compile 2>/dev/null)
-  MPI_LIBS ?= $(shell $(MPICC) --showme:link 2>/dev/null)
-else
-  POST := post_absent
-endif
+MPI_CFLAGS ?= $(shell $(MPICC) --showme:compile 2>/dev/null)
+MPI_LIBS ?= $(shell $(MPICC) --showme:link 2>/dev/null)
+MPI_INCLUDES = $(patsubst -I%,-isystem %,$(MPI_CFLAGS))
+WITH_MPI := $(filter-out 0,$(MPI))
 
 # ---- Flags
 CFLAGS ?= -O2 -g
@@ -28,13 +25,14 @@ INCLUDES := -I. -Isrc -D_POSIX_C_SOURCE=200809L -DH5_USE_110_API \
 C_FLAGS = -std=c11 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) $(SANITIZERS) -fopenmp
 # gcc's OpenMP is linked statically where it can be; src/cpu/host_device.c says why.
 STATIC_OPENMP := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,$(wildcard $(shell $(CC) -print-file-name=libgomp.a 2>/dev/null)))
-LIBS := $(HDF5_LIBS) $(LIBCONFIG_LIBS) $(if $(filter post_mpi,$(POST)),$(MPI_LIBS)) $(STATIC_OPENMP) -ldl -lpthread -lm
+LIBS := $(HDF5_LIBS) $(LIBCONFIG_LIBS) $(if $(WITH_MPI),$(MPI_LIBS)) $(STATIC_OPENMP) -ldl -lpthread -lm
 
 # ---- Host objects
 VECTOR_SETS := portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
 VECTOR_FLAGS_avx2 := -mavx2 -mfma
 VECTOR_FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mfma
-HOST_SOURCES := $(filter-out src/cpu/vector_kernels.c src/ranks/post_%.c,$(wildcard src/*/*.c)) src/ranks/$(POST).c
+HOST_SOURCES := $(filter-out src/cpu/vector_kernels.c src/ranks/post_%.c,$(wildcard src/*/*.c)) \
+                src/ranks/post_$(if $(WITH_MPI),mpi,absent).c
 OBJECTS := $(HOST_SOURCES:%.c=$(BUILD)/%.o) $(VECTOR_SETS:%=$(BUILD)/src/cpu/vector_kernels.%.o)
 
 # ---- CUDA
@@ -73,7 +71,7 @@ $(BUILD)/src/ranks/post_mpi.o: src/ranks/post_mpi.c $(BUILD)/settings/c $(BUILD)
 	@$(if $(MPI_LIBS),true,echo "MPI=1 needs Open MPI's mpicc, or MPI_CFLAGS= and MPI_LIBS=. On Debian and Ubuntu: sudo apt-get install libopenmpi-dev openmpi-bin" >&2; exit 1)
 	@mkdir -p $(@D)
 	@echo "  CC    $<"
-	@$(CC) $(C_FLAGS) $(patsubst -I%,-isystem %,$(MPI_CFLAGS)) -MMD -MP -c $< -o $@
+	@$(CC) $(C_FLAGS) $(MPI_INCLUDES) -MMD -MP -c $< -o $@
 
 $(VECTOR_SETS:%=$(BUILD)/src/cpu/vector_kernels.%.o): $(BUILD)/src/cpu/vector_kernels.%.o: src/cpu/vector_kernels.c $(BUILD)/settings/c
 	@mkdir -p $(@D)
@@ -116,7 +114,7 @@ needs-nvcc:
 # Each file holds the settings that its objects were built with, and changes only when they do.
 SETTINGS_c = $(CC) $(C_FLAGS)
 SETTINGS_nvcc = $(NVCC) $(NVCC_FLAGS)
-SETTINGS_link = $(LDFLAGS) $(LIBS)
+SETTINGS_link = $(LDFLAGS) $(LIBS) $(WITH_MPI)
 SETTINGS_mpi = $(MPI_CFLAGS)
 $(addprefix $(BUILD)/settings/,c nvcc link mpi): $(BUILD)/settings/%: libraries
 	@mkdir -p $(@D)

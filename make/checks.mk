@@ -1,20 +1,31 @@
 # Tests, validation and linters.
-.PHONY: test test-built unit-programs validate calibrate register-study register-budget study-objects lint format
+.PHONY: test test-mpi test-built unit-programs validate calibrate register-study register-budget study-objects lint format
 
 # ---- Tests
 UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 UNIT_OBJECTS := $(sort $(filter-out %/cli/main.o,$(OBJECTS)) $(BUILD)/cuda/layout.o $(BUILD)/cuda/tables.o) $(KERNEL_OBJECTS)
 PYTEST_FLAGS ?=
+MPI_TESTS ?= mpi
 
 $(UNIT_PROGRAMS): $(BUILD)/%: $(BUILD)/%.o $(UNIT_OBJECTS)
 	$(LINK) -lcmocka
 
-unit-programs: $(UNIT_PROGRAMS)
+$(BUILD)/tests/faults/disk.so: tests/faults/disk.c
+	@mkdir -p $(@D)
+	@echo "  CC    $<"
+	@$(CC) -std=c11 -O2 -Wall $(if $(WERROR),-Werror) -shared -fPIC $< -o $@ -ldl
+
+unit-programs: $(UNIT_PROGRAMS) $(BUILD)/tests/faults/disk.so
 
 test:
 	@make/setup test
 	@$(AFTER_SETUP) all unit-programs
 	@$(MAKE) test-built
+
+# For the CPU, and in a folder of its own, so that the main build stays as it is.
+test-mpi:
+	@make/setup mpi
+	@$(MAKE) test MPI=1 NVCC= BUILD=$(BUILD)/mpi UNIT_PROGRAMS= PYTEST_FLAGS='-m "$(MPI_TESTS)"'
 
 # Each pytest worker has a core, so the program under test gets one thread unless a test asks for more.
 test-built: export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0
@@ -24,8 +35,15 @@ test-built:
 
 # ---- Validation
 validate: needs-nvcc
-	@$(AFTER_SETUP) all
+	@$(AFTER_SETUP) all $(BUILD)/sectorsim-faulty
 	python3 validate/equality.py --binary $(BUILD)/sectorsim
+	python3 validate/gpu_long_jobs.py --binary $(BUILD)/sectorsim $(if $(WITH_MPI),--mpi)
+
+$(BUILD)/validate/faulty_gpu.cu.o: validate/faulty_gpu.cu $(BUILD)/settings/nvcc
+	$(call compile_kernel)
+
+$(BUILD)/sectorsim-faulty: $(OBJECTS) $(KERNEL_OBJECTS) $(BUILD)/validate/faulty_gpu.cu.o $(BUILD)/settings/link
+	$(LINK) -Wl,--wrap=launch_drop
 
 calibrate:
 	@make/setup python
@@ -68,11 +86,12 @@ lint:
 	$(PY) -m ruff format --check -q
 	$(PY) -m ruff check -q
 	$(PY) -m mypy
+	shellcheck make/setup make/install make/dist .ci/run packaging/sectorsim.bash configs/*.sh
 	@$(AFTER_SETUP) $(TIDIED:%=tidy/%)
 
 tidy/%:
 	@echo "  TIDY  $*"
-	@output=$$(clang-tidy --quiet $* -- -std=c11 -fopenmp $(INCLUDES) $(CUDA_INCLUDES) 2>&1) || { echo "$$output"; exit 1; }
+	@output=$$(clang-tidy --quiet $* -- -std=c11 -fopenmp $(INCLUDES) $(CUDA_INCLUDES) $(if $(findstring mpi,$*),$(MPI_INCLUDES)) 2>&1) || { echo "$$output"; exit 1; }
 
 format:
 	@make/setup lint

@@ -1,14 +1,27 @@
 """pytest set-up: the markers, measured errors, and one clear failure when the binary is not built."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import SupportsFloat
 
 import pytest
 from harness import BINARY
 
+MARKERS = {
+    "slow": "a heavy simulation, left out of the sanitizer pass",
+    "mpi": "needs a build with MPI; runs only if -m names it",
+    "exhaustive": "the long form of another test; runs only if -m names it",
+}
+
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "slow: a heavy simulation, left out of the sanitizer pass")
+    for name, meaning in MARKERS.items():
+        config.addinivalue_line("markers", f"{name}: {meaning}")
+
+
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    unasked = [name for name in ("mpi", "exhaustive") if name not in config.option.markexpr]
+    items[:] = [item for item in items if not any(map(item.get_closest_marker, unasked))]
 
 
 def pytest_sessionstart() -> None:
@@ -20,3 +33,8 @@ def pytest_sessionstart() -> None:
 def record_property(request: pytest.FixtureRequest) -> Callable[[str, SupportsFloat], None]:
     """As pytest's own, but with plain floats: parallel workers cannot send NumPy's."""
     return lambda name, value: request.node.user_properties.append((name, float(value)))
+
+
+@pytest.fixture
+def in_empty_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)

@@ -18,11 +18,7 @@ COMMANDS = ["run", "check", "explain", "compare", "backends", "bench"]
 SMALL = ["--set", "layout.rings=0", "--set", "drops=2", "--set", "slots=2"]
 ENDLESS = [*SMALL, "--set", "slots=100000000", "--backend", "cpu", "--threads", "1"]
 PATIENCE_S = 120
-
-
-@pytest.fixture(autouse=True)
-def _in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
 @pytest.fixture

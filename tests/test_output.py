@@ -126,7 +126,7 @@ def test_force_does_not_make_any_target_right(tmp_path, target, status):
 
 
 @pytest.mark.parametrize("share", [0, 0.1, 0.5, 0.99])
-def test_a_failed_write_leaves_only_the_old_file(output, tmp_path, share):
+def test_a_file_size_limit_spares_the_old_file(output, tmp_path, share):
     config, out = write_config(tmp_path, EVERYTHING), tmp_path / "out.h5"
     out.write_text("old")
     limit = int(share * output.stat().st_size)
@@ -140,7 +140,10 @@ def test_a_failed_write_leaves_only_the_old_file(output, tmp_path, share):
     assert (done.returncode, done.stdout) == (3, ""), done.stderr
     assert str(out) in done.stderr
     assert out.read_text() == "old"
-    assert sorted(tmp_path.iterdir()) == [out, config]
+    saved = [tmp_path / "out.h5.checkpoint", tmp_path / "out.h5.partial"] if "is saved" in done.stderr else []
+    assert sorted(tmp_path.iterdir()) == [out, *saved, config]
+    run("run", config, "-o", out, "--force", "--resume")
+    run("compare", output, out)
 
 
 @pytest.mark.parametrize("name", SUMMARISED)

@@ -9,11 +9,7 @@ from harness import ROOT, read_datasets, run, write_config
 
 BRIEF = ["--set", "drops=2", "--set", "slots=2", "--set", "ue.per_sector=2"]
 PANEL = ROOT / "configs" / "town" / "panel_65deg_t6.msi"
-
-
-@pytest.fixture(autouse=True)
-def _in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
 @pytest.fixture

@@ -10,6 +10,21 @@ ROOT = Path(__file__).resolve().parent.parent
 DEFAULT_BINARY = ROOT / "build" / "sectorsim"
 BENCHMARK = ROOT / "configs" / "benchmark.cfg"
 GPU_BACKENDS = ("lean", "heavy", "tensor")
+# On one machine, through shared memory, also as root in a container.
+MPIRUN = (
+    *("mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"),
+    *(
+        "--mca",
+        "pml",
+        "ob1",
+        "--mca",
+        "btl",
+        "self,vader",
+        "--mca",
+        "btl_vader_single_copy_mechanism",
+        "none",
+    ),
+)
 
 
 class ProgramError(Exception):

@@ -68,11 +68,15 @@ static void print_speed(const Job *job, const Outcome *outcome) {
   if (job->slots)
     printf(", %s samples/s", phrase_count(job_samples(job) / record->simulation_s).text);
   printf("\n");
-  for (int i = 0; i < record->ranks; i++) {
+}
+
+// With `auto`, a node whose GPU has failed would otherwise go unnoticed.
+static void warn_of_mixed_backends(const Outcome *outcome) {
+  for (int i = 1; i < outcome->record.ranks; i++) {
     const RankRecord *rank = &outcome->ranks[i];
-    if (strcmp(rank->backend.text, record->backend.text) != 0)
+    if (strcmp(rank->backend.text, outcome->record.backend.text) != 0)
       warn("rank %d on %s used the %s backend, and rank 0 %s", i, rank->host.text, rank->backend.text,
-           record->backend.text);
+           outcome->record.backend.text);
   }
 }
 
@@ -124,6 +128,7 @@ bool simulate_into(const Arguments *arguments, const Job *job, const Destination
     outcome->record = (RunRecord){outcome->ranks->backend, outcome->ranks->device, ranks,
                                   output.now.simulation_s, clock_seconds() - start_s};
     outcome->links_out_of_range = output.now.carry.links_out_of_range;
+    warn_of_mixed_backends(outcome);
     output_finish(&output, &outcome->summary, &outcome->record, error);
   }
   if (done && error->status != STATUS_OK)

@@ -6,7 +6,6 @@
 #include "store/provenance.h"
 #include "store/skeleton.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -39,9 +38,8 @@ static bool read_slab(void *file, const Field *field, const Slab *slab, ValueTyp
 // The old checkpoint goes first, so that none ever stands beside another run's partial file.
 static bool start_afresh(Output *output, Error *error) {
   StagedFile *staged = &output->staged;
-  if (access(output->checkpoint_path, F_OK) == 0 && unlink(output->checkpoint_path) != 0)
-    return fail(error, "cannot remove %s: %s", output->checkpoint_path, strerror(errno));
-  if (!staged_restart(staged, stored_bytes(output->job), error) ||
+  if (!remove_whole_file(output->checkpoint_path, error) ||
+      !staged_restart(staged, stored_bytes(output->job), error) ||
       !h5_create(&output->file, staged->partial, staged->path, error))
     return false;
   add_fields(&output->file, output->job);
@@ -90,7 +88,7 @@ static void tidy_finished(const char *path) {
   Error ignored = {0};
   char *checkpoint = path_with(path, CHECKPOINT_ENDING, &ignored);
   if (checkpoint && access(path, F_OK) == 0 && staged_is_over(path))
-    unlink(checkpoint);
+    remove_whole_file(checkpoint, &ignored);
   free(checkpoint);
 }
 

@@ -58,10 +58,11 @@ static bool has_name(int descriptor, const char *name) {
 static bool lock_partial(StagedFile *file, Error *error) {
   for (int try = 0; try < LOCK_TRIES; try++) {
     int descriptor = open(file->partial, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-      return access(file->partial, F_OK) == 0
-                 ? fail(error, "cannot write %s: %s", file->partial, strerror(errno))
-                 : cannot_write(file, error);
+    if (descriptor < 0) {
+      const char *cause = strerror(errno);
+      return fail(error, "cannot write %s: %s", access(file->partial, F_OK) == 0 ? file->partial : file->path,
+                  cause);
+    }
     bool held = (flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
                 has_name(descriptor, file->partial);
     if (held && !has_name(descriptor, file->path)) {
@@ -194,4 +195,13 @@ bool write_whole_file(const char *path, const void *bytes, size_t size, Error *e
               staged_write(&file, bytes, size, 0, error) && staged_commit(&file, error);
   staged_end(&file);
   return done;
+}
+
+bool remove_whole_file(const char *path, Error *error) {
+  char *partial = path_with(path, PARTIAL_ENDING, error);
+  if (partial)
+    unlink(partial);
+  free(partial);
+  return access(path, F_OK) != 0 || unlink(path) == 0 ||
+         fail(error, "cannot remove %s: %s", path, strerror(errno));
 }

@@ -46,5 +46,7 @@ bool staged_is_over(const char *path);
 
 // All of that, for a file that is in memory. It replaces an earlier one.
 bool write_whole_file(const char *path, const void *bytes, size_t size, Error *error);
+// With what a kill may have left of a later write.
+bool remove_whole_file(const char *path, Error *error);
 
 #endif

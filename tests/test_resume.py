@@ -1,0 +1,263 @@
+"""Checkpoints and --resume: however a job is cut, its result is that of one plain run."""
+
+import json
+import os
+import random
+import re
+import shutil
+import signal
+import time
+from pathlib import Path
+
+import h5py
+import pytest
+from harness import ROOT, run, write_config
+from long_jobs import (
+    EAGER,
+    JOBS,
+    OPEN_LOOP,
+    assert_same,
+    checkpoint_stamp,
+    count_calls,
+    ended,
+    faulty,
+    kill_after,
+    names,
+    run_with,
+    started,
+    wait_until,
+)
+
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
+HERE = Path()
+LEFT_BEHIND = ["out.h5.checkpoint", "out.h5.partial"]
+
+
+def resume(config, *options):
+    return json.loads(run("run", config, "-o", "out.h5", "--resume", "--json", *options).stdout)
+
+
+def contents(paths):
+    return [Path(path).read_bytes() for path in paths]
+
+
+@pytest.fixture
+def config():
+    """Of a run that was killed halfway."""
+    path = write_config(HERE, OPEN_LOOP)
+    kill_after(4, path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("job", "pieces"), [*((job, 2) for job in JOBS), ("aggressors", 8), ("aggressors", 11)]
+)
+def test_a_killed_job_goes_on_with_another_backend(job, pieces):
+    config = write_config(HERE, JOBS[job])
+    plain = run("run", config, "-o", "plain.h5")
+    kill_after(pieces, config)
+    assert "not a" in run("compare", "plain.h5", "out.h5.partial", status=2).stderr
+    done = run("run", config, "-o", "out.h5", "--resume", "--backend", "reference", "--threads", 2)
+    assert 0 < float(re.search(r"going on from ([\d.]+)%", done.stderr)[1]) < 100
+    assert_same("plain.h5", "out.h5")
+    assert re.findall("warning.*", done.stderr) == re.findall("warning.*", plain.stderr)
+    assert names() == ["out.h5", "plain.h5", "scenario.cfg"]
+
+
+def test_finished_drops_are_not_simulated_again(config):
+    result = resume(config)
+    assert 0 < result["resumed_share"] < 1
+    assert result["ranks"][0]["drops"] == OPEN_LOOP["drops"] * (1 - result["resumed_share"])
+
+
+@pytest.mark.slow
+def test_twenty_kills_at_random_moments(record_property):
+    """Each run has got past its start, so the kills fall among drops and checkpoints."""
+    config = write_config(HERE, JOBS["aggressors"] | {"drops": 200})
+    moments, shares = random.Random(7), []
+    for _ in range(20):
+        before = checkpoint_stamp()
+        with started("run", config, "-o", "out.h5", "--resume", *EAGER) as process:
+            wait_until(lambda: checkpoint_stamp() != before, process)  # noqa: B023
+            time.sleep(moments.uniform(0, 0.02))
+            process.kill()
+            done = ended(process)
+        assert done.returncode == -signal.SIGKILL
+        shares.append(float(found[1]) if (found := re.search(r"from ([\d.]+)%", done.stderr)) else 0)
+    assert shares == sorted(set(shares))
+    record_property("percent_done_at_last_kill", shares[-1])
+    resume(config)
+    run("run", config, "-o", "plain.h5")
+    assert_same("plain.h5", "out.h5")
+
+
+@pytest.mark.parametrize("force", [(), ("--force",)], ids=["new", "replacing"])
+@pytest.mark.parametrize("stride", [17, pytest.param(1, marks=pytest.mark.exhaustive)])
+def test_a_kill_at_any_write_loses_nothing(stride, force):
+    """The last calls, which give the file its name, are all tried."""
+    config = write_config(HERE, OPEN_LOOP | {"drops": 2})
+    command = ["run", config, "-o", "out.h5", *EAGER, *force]
+    calls = count_calls(*command)
+    os.rename("out.h5", "plain.h5")
+    shares = []
+    for call in sorted({*range(1, calls, stride), *range(calls - 5, calls + 1)}):
+        if force:
+            Path("out.h5").write_text("old")
+        assert run_with(faulty(at=call), *command).returncode == -signal.SIGKILL
+        named = Path("out.h5").exists() and Path("out.h5").read_bytes() != b"old"
+        if named:
+            assert_same("plain.h5", "out.h5")
+        shares.append(max(resume(config, *force)["resumed_share"], named))
+        assert_same("plain.h5", "out.h5")
+        assert names() == ["out.h5", "plain.h5", "scenario.cfg"], call
+        os.remove("out.h5")
+    assert shares == sorted(shares)
+    assert set(shares) == {0, 0.5, 1}
+
+
+def test_a_kill_while_resuming_loses_nothing(config):
+    run("run", config, "-o", "plain.h5")
+    for call in range(1, 200, 9):
+        run_with(faulty(at=call), "run", config, "-o", "out.h5", "--resume", *EAGER)
+    assert resume(config)["resumed_share"] > 0
+    assert_same("plain.h5", "out.h5")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_saves_what_is_finished_without_waiting_for_the_interval(stop):
+    config = write_config(HERE, OPEN_LOOP | {"drops": 50000, "slots": 40, "layout.rings": 0})
+    command = [
+        "run",
+        config,
+        "-o",
+        "out.h5",
+        "--checkpoint-seconds",
+        "inf",
+        "--backend",
+        "cpu",
+        "--threads",
+        1,
+    ]
+    with started(*command, "--resume") as process:
+        wait_until(lambda: has_second_piece("out.h5.partial"), process)
+        assert not Path("out.h5.checkpoint").exists()
+        process.send_signal(stop)
+        done = ended(process)
+    assert done.returncode == 3
+    saved = re.search(r"([\d.]+)% is saved, and the same command with --resume", done.stderr)[1]
+    with started(*command, "--resume") as process:
+        assert f"going on from {saved}%" in process.stderr.readline()
+
+
+def has_second_piece(partial):
+    """The first piece is planned for a quarter of a second, which is far fewer drops than this."""
+    try:
+        with h5py.File(partial, locking=False) as file:
+            return file["ue/coupling_loss_db"][1500, 0] > 0
+    except (OSError, KeyError):
+        return False
+
+
+def test_a_checkpoint_is_not_overwritten_by_accident(config):
+    before = contents(LEFT_BEHIND)
+    message = run("run", config, "-o", "out.h5", status=2).stderr
+    assert "--resume" in message
+    assert "--force" in message
+    assert contents(LEFT_BEHIND) == before
+    run("run", config, "-o", "out.h5", "--force", "--set", "seed=2")
+    run("run", config, "-o", "plain.h5", "--set", "seed=2")
+    assert_same("plain.h5", "out.h5")
+    assert names() == ["out.h5", "plain.h5", "scenario.cfg"]
+
+
+@pytest.mark.parametrize("change", ["seed=2", "drops=9", "sector.power_dbm=46.001", "output.links=true"])
+@pytest.mark.parametrize("force", [(), ("--force",)])
+def test_another_config_is_refused(config, change, force):
+    before = contents(LEFT_BEHIND)
+    message = run("run", config, "-o", "out.h5", "--resume", "--set", change, *force, status=2).stderr
+    assert change.rpartition("=")[0].rpartition(".")[2] + " = " + change.rpartition("=")[2] in message
+    assert contents(LEFT_BEHIND) == before
+
+
+@pytest.fixture
+def town():
+    """A folder with a killed run of the town, and its input files."""
+    shutil.copytree(ROOT / "configs" / "town", "job/town")
+    text = (ROOT / "configs" / "town.cfg").read_text()
+    config = write_config(HERE / "job", text.replace("slots = 100", "slots = 1"))
+    run("run", config, "-o", "plain.h5")
+    kill_after(4, config, "job/out.h5")
+    return config
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"), [("sectors.csv", ",43,", ",44,"), ("panel_90deg_t3.msi", "GAIN 1", "GAIN 2")]
+)
+def test_a_changed_input_file_is_refused_whatever_its_date(town, name, old, new):
+    path = Path("job/town") / name
+    text, stamp = path.read_text(), path.stat()
+    path.write_text(text.replace(old, new, 1))
+    os.utime(path, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
+    assert name in run("run", town, "-o", "job/out.h5", "--resume", status=2).stderr
+    path.write_text(text)
+    run("run", town, "-o", "job/out.h5", "--resume")
+
+
+def test_a_job_may_move_to_another_folder(town):
+    shutil.copytree("job", "moved")
+    shutil.rmtree("job")
+    assert "going on" in run("run", town.name, "-o", "out.h5", "--resume", cwd=Path("moved")).stderr
+    run("compare", "plain.h5", "moved/out.h5")
+
+
+@pytest.mark.parametrize("damage", ["empty", "text", "cut", "flipped"])
+def test_a_damaged_checkpoint_is_refused(config, damage):
+    path = Path("out.h5.checkpoint")
+    whole = path.read_bytes()
+    middle = len(whole) // 2
+    flipped = whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :]
+    path.write_bytes({"empty": b"", "text": b"no\n" * 99, "cut": whole[:middle], "flipped": flipped}[damage])
+    assert "damaged" in run("run", config, "-o", "out.h5", "--resume", status=2).stderr
+    assert set(LEFT_BEHIND) < set(names())
+
+
+@pytest.mark.parametrize("damage", ["missing", "cut short", "older", "another job's"])
+def test_the_wrong_partial_file_is_refused(config, damage):
+    if damage == "missing":
+        os.remove("out.h5.partial")
+    elif damage == "cut short":
+        os.truncate("out.h5.partial", os.path.getsize("out.h5.partial") - 1)
+    else:
+        kill_after(1 if damage == "older" else 4, config, "b.h5", "--set", f"seed={1 + (damage != 'older')}")
+        os.rename("b.h5.partial", "out.h5.partial")
+    assert damage in run("run", config, "-o", "out.h5", "--resume", status=2).stderr
+    assert not Path("out.h5").exists()
+
+
+def test_resume_starts_a_new_job_and_accepts_a_finished_one():
+    config = write_config(HERE, OPEN_LOOP)
+    first = resume(config)
+    before = contents(["out.h5"])
+    again = resume(config)
+    assert (first["resumed_share"], again["resumed_share"], again["ranks"]) == (0, 1, [])
+    assert again == first | {"resumed_share": 1, "ranks": []}
+    assert (
+        "another config" in run("run", config, "-o", "out.h5", "--resume", "--set", "seed=2", status=2).stderr
+    )
+    assert contents(["out.h5"]) == before
+
+
+def test_a_sweep_goes_on_within_a_combination():
+    config = write_config(HERE, OPEN_LOOP)
+    command = ["sweep", config, "--vary", "seed=1,2", *EAGER, "-o"]
+    run(*command, "plain")
+    assert run_with(faulty(rename=12), *command, "out").returncode == -signal.SIGKILL
+    assert "seed=2.h5: going on" in run(*command, "out").stderr
+    assert_same("plain/seed=2.h5", "out/seed=2.h5")
+    assert names("out") == names("plain")
+    assert contents(["out/summary.csv"]) == contents(["plain/summary.csv"])
+
+
+@pytest.mark.parametrize("value", ["-1", "soon", "nan", "1m"])
+def test_a_bad_interval_is_refused(value):
+    assert "number of seconds" in run("run", f"--checkpoint-seconds={value}", status=2).stderr

@@ -1,0 +1,20 @@
+// Linked into sectorsim-faulty with --wrap=launch_drop. Once the file that FAULT_AFTER_FILE names exists, a
+// kernel fails an assertion, which is a real CUDA error that comes asynchronously and ends the context.
+#include "cuda/kernel.h"
+
+#include <cassert>
+#include <cstdlib>
+#include <unistd.h>
+
+__global__ void fail_on_purpose(bool well) {
+  assert(well);
+}
+
+extern "C" cudaError_t __real_launch_drop(const DropStep *step, cudaStream_t stream);
+
+extern "C" cudaError_t __wrap_launch_drop(const DropStep *step, cudaStream_t stream) {
+  const char *file = getenv("FAULT_AFTER_FILE");
+  if (file && access(file, F_OK) == 0)
+    fail_on_purpose<<<1, 1, 0, stream>>>(false);
+  return __real_launch_drop(step, stream);
+}
