@@ -19,13 +19,60 @@ static ptrdiff_t convert(const char *encoding, const char *bytes, size_t size, c
   return outcome == (size_t)-1 ? -1 : end - out;
 }
 
+// The bytes of the character at `c`, or 0 unless it is well formed (Unicode, Table 3-7).
+static size_t utf8_length(const unsigned char *c, size_t room) {
+  if (*c < 0x80)
+    return 1;
+  size_t length = *c < 0xe0 ? 2 : *c < 0xf0 ? 3 : 4;
+  if (*c < 0xc2 || *c > 0xf4 || length > room)
+    return 0;
+  for (size_t i = 1; i < length; i++)
+    if ((c[i] & 0xc0) != 0x80)
+      return 0;
+  unsigned start = (unsigned)c[0] << 8 | c[1];
+  bool overlong = (start >= 0xe080 && start < 0xe0a0) || (start >= 0xf080 && start < 0xf090);
+  return overlong || (start >= 0xeda0 && start < 0xee00) || start >= 0xf490 ? 0 : length;
+}
+
+void mend_utf8(char *text) {
+  for (const char *end = text + strlen(text); text < end;) {
+    size_t length = utf8_length((const unsigned char *)text, (size_t)(end - text));
+    if (length)
+      text += length;
+    else
+      *text++ = '?';
+  }
+}
+
+// Several times faster than a pass through iconv, which would delay the refusal of a large file.
+static bool is_utf8_text(const char *bytes, size_t size) {
+  for (size_t at = 0, step; at < size; at += step) {
+    uint64_t word = UINT64_MAX;
+    if (size - at >= sizeof word)
+      memcpy(&word, bytes + at, sizeof word);
+    step =
+        word & 0x8080808080808080 ? utf8_length((const unsigned char *)bytes + at, size - at) : sizeof word;
+    if (!step)
+      return false;
+  }
+  return !memchr(bytes, '\0', size);
+}
+
+// `text` has room for two more bytes.
 static void normalise_lines(char *text, size_t length) {
+  text[length] = '\0';
+  const char *in = text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0), *end = text + length;
   char *out = text;
-  for (size_t i = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; i < length; i++)
-    if (text[i] != '\r')
-      *out++ = text[i];
-    else if (text[i + 1] != '\n')
+  while (in < end) {
+    const char *stop = memchr(in, '\r', (size_t)(end - in));
+    size_t run = (size_t)((stop ? stop : end) - in);
+    if (out != in)
+      memmove(out, in, run);
+    out += run;
+    in += run + (stop != NULL);
+    if (stop && *in != '\n')
       *out++ = '\n';
+  }
   if (out == text || out[-1] != '\n')
     *out++ = '\n';
   *out = '\0';
@@ -41,7 +88,6 @@ char *decode_text(const char *bytes, size_t size, const char *name, Error *error
     length = convert("WINDOWS-1252", bytes, size, text);
   const char *nul = length < 0 ? NULL : memchr(text, '\0', (size_t)length);
   if (length >= 0 && !nul) {
-    text[length] = '\0';
     normalise_lines(text, (size_t)length);
     return text;
   }
@@ -57,9 +103,12 @@ char *decode_text(const char *bytes, size_t size, const char *name, Error *error
 // Grows as it reads, so that pipes work too.
 static bool read_all(FILE *file, const char *path, char **bytes, size_t *size, Error *error) {
   struct stat status;
-  bool too_large = fstat(fileno(file), &status) == 0 && (size_t)status.st_size > MAX_TEXT_FILE_BYTES;
-  for (size_t capacity = 1 << 16; !too_large; capacity *= 2) {
-    char *grown = realloc(*bytes, capacity + 1);
+  size_t stated = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0, capacity = 1 << 16;
+  bool too_large = stated > MAX_TEXT_FILE_BYTES;
+  while (!too_large && capacity < stated)
+    capacity *= 2;
+  for (; !too_large; capacity *= 2) {
+    char *grown = realloc(*bytes, capacity + 2);
     if (!grown)
       return fail(error, "out of host memory while reading %s", path);
     *bytes = grown;
@@ -82,8 +131,13 @@ char *read_text_file(const char *path, Error *error) {
   }
   char *bytes = NULL;
   size_t size = 0;
-  char *text = read_all(file, path, &bytes, &size, error) ? decode_text(bytes, size, path, error) : NULL;
+  bool read = read_all(file, path, &bytes, &size, error);
   fclose(file);
+  if (read && is_utf8_text(bytes, size)) {
+    normalise_lines(bytes, size);
+    return bytes;
+  }
+  char *text = read ? decode_text(bytes, size, path, error) : NULL;
   free(bytes);
   return text;
 }

@@ -13,4 +13,7 @@ char *read_text_file(const char *path, Error *error);
 // The same for bytes in memory. `name` is for messages.
 char *decode_text(const char *bytes, size_t size, const char *name, Error *error);
 
+// Replaces each byte that is not part of a UTF-8 character with a question mark.
+void mend_utf8(char *text);
+
 #endif
