@@ -37,11 +37,17 @@ static bool copy_setting(config_setting_t *parent, const char *name, const confi
   }
 }
 
+static bool has_room(const config_setting_t *group, const char *argument, Error *error) {
+  return config_setting_length(group) < MAX_GROUP_KEYS ||
+         refuse(error, "--set %s: a group has more than %d keys", argument, MAX_GROUP_KEYS);
+}
+
 // A value that opens with a quote or bracket is libconfig. Any other is, too, if it parses as one number or
 // flag; if not, it is a string.
 static bool put_value(config_setting_t *parent, const char *name, const char *text, const char *argument,
                       Error *error) {
-  char *line = allocate(strlen(text) + sizeof "value = \n", 1, error);
+  char *line =
+      has_room(parent, argument, error) ? allocate(strlen(text) + sizeof "value = \n", 1, error) : NULL;
   if (!line)
     return false;
   sprintf(line, "value = %s\n", text);
@@ -73,7 +79,8 @@ static config_setting_t *descend(config_setting_t *parent, char *name, const cha
   char *bracket = strchr(name, '['), *end = NULL;
   if (!bracket) {
     config_setting_t *group = config_setting_get_member(parent, name);
-    group = group ? group : add_setting(parent, name, CONFIG_TYPE_GROUP, argument);
+    if (!group && has_room(parent, argument, error))
+      group = add_setting(parent, name, CONFIG_TYPE_GROUP, argument);
     if (group && config_setting_is_group(group))
       return group;
     error_set(error, STATUS_BAD_INPUT, "--set %s: \"%s\" is not a group of keys", argument, name);

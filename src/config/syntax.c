@@ -1,11 +1,23 @@
 #include "config/syntax.h"
 
+#include "config/keys.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_NESTING = 16, MAX_SHOWN_PATH = 400 };
+enum { MAX_OTHER_ITEMS = MAX_SECTORS }; // of a list whose key sets no limit
+enum { SETTING_BYTES = 128 };           // what libconfig allocates for one, with its name
+
+typedef struct {
+  char closer;
+  unsigned line;
+  const Key *keys; // of the group, or of a list's groups; NULL if unknown
+  const Key *list; // if it is a list of groups
+  size_t count;    // of keys, or of items after the first
+} Level;
 
 // Copies text from `in` to `out`, line for line, in a form that every libconfig reads alike.
 typedef struct {
@@ -15,10 +27,8 @@ typedef struct {
   char *last_comma; // if nothing but space has followed it
   const char *key;  // the last name seen, for messages
   int key_length, depth;
-  struct {
-    char closer;
-    unsigned line;
-  } open[MAX_NESTING];
+  Level open[1 + MAX_NESTING]; // the first is the top level
+  size_t settings;
   Error *error;
 } Scanner;
 
@@ -100,14 +110,52 @@ static bool scan_number(Scanner *scanner) {
     copy_until(scanner, end);
     if (!real)
       scanner->out += sprintf(scanner->out, ".0");
+  } else if (*start >= '1' && *start <= '9') { // already as printf would write it
+    copy_until(scanner, end);
+    *scanner->out++ = 'L';
   } else {
     scanner->out += sprintf(scanner->out, "%lldL", whole);
   }
   scanner->in = after;
-  if (after[0] == ',' && isdigit((unsigned char)after[1]) &&
-      (!scanner->depth || scanner->open[scanner->depth - 1].closer == '}'))
+  if (after[0] == ',' && isdigit((unsigned char)after[1]) && scanner->open[scanner->depth].closer == '}')
     return complain(scanner, scanner->line, "write a decimal point, not a comma, and no thousands separator");
   return true;
+}
+
+static const Key *last_key(const Scanner *scanner, const Key *keys) {
+  size_t length = (size_t)scanner->key_length;
+  for (const Key *key = keys; scanner->key && key && key->name; key++)
+    if (strncmp(key->name, scanner->key, length) == 0 && !key->name[length])
+      return key;
+  return NULL;
+}
+
+static void open_level(Scanner *scanner, char closer) {
+  const Level *outer = &scanner->open[scanner->depth];
+  Level level = {.closer = closer, .line = scanner->line, .keys = outer->keys};
+  if (outer->closer == '}') {
+    const Key *key = last_key(scanner, outer->keys);
+    level.keys = key ? key->members : NULL;
+    level.list = key && key->type == KEY_LIST ? key : NULL;
+  }
+  scanner->open[++scanner->depth] = level;
+}
+
+// Counted here, since libconfig takes many seconds over a file's worth of items, and hours over its keys.
+static bool count_token(Scanner *scanner) {
+  Level *level = &scanner->open[scanner->depth];
+  char c = *scanner->in;
+  if (level->closer == '}' ? c != '=' && c != ':' : !scanner->last_comma || c == level->closer)
+    return true;
+  scanner->settings++;
+  level->count++;
+  if (level->closer == '}')
+    return level->count <= MAX_GROUP_KEYS ||
+           complain(scanner, scanner->line, phrase("a group has more than %d keys", MAX_GROUP_KEYS).text);
+  size_t most = level->list ? (size_t)level->list->high : MAX_OTHER_ITEMS;
+  return level->count < most ||
+         refuse(scanner->error, "%s:%u: %s has more than the limit of %zu items", scanner->name, level->line,
+                level->list ? level->list->name : "this list", most);
 }
 
 // Arrays become lists, which may mix 1 and 2.5. A comma before the closing bracket is dropped.
@@ -119,15 +167,14 @@ static bool scan_bracket(Scanner *scanner) {
     return complain(scanner, scanner->line,
                     phrase("brackets are nested more than %d deep", MAX_NESTING).text);
   if (opener) {
-    scanner->open[scanner->depth].closer = closers[opener - openers];
-    scanner->open[scanner->depth++].line = scanner->line;
-  } else if (!scanner->depth || scanner->open[scanner->depth - 1].closer != c) {
+    open_level(scanner, closers[opener - openers]);
+  } else if (!scanner->depth || scanner->open[scanner->depth].closer != c) {
     return complain(scanner, scanner->line,
-                    scanner->depth ? phrase("expected %c to close the bracket from line %u, not %c",
-                                            scanner->open[scanner->depth - 1].closer,
-                                            scanner->open[scanner->depth - 1].line, c)
-                                         .text
-                                   : phrase("this %c closes nothing", c).text);
+                    scanner->depth
+                        ? phrase("expected %c to close the bracket from line %u, not %c",
+                                 scanner->open[scanner->depth].closer, scanner->open[scanner->depth].line, c)
+                              .text
+                        : phrase("this %c closes nothing", c).text);
   } else {
     scanner->depth--;
     if (scanner->last_comma)
@@ -139,6 +186,10 @@ static bool scan_bracket(Scanner *scanner) {
 
 static bool scan_token(Scanner *scanner) {
   char c = *scanner->in;
+  if (c == '=' || c == ';' || c == ',') {
+    *scanner->out++ = *scanner->in++;
+    return true;
+  }
   if (c == '"')
     return scan_string(scanner);
   if (strchr("{([])}", c))
@@ -176,14 +227,14 @@ static bool screen(Scanner *scanner) {
       if (!skip_comment(scanner))
         return false;
     } else {
-      if (!scan_token(scanner))
+      if (!count_token(scanner) || !scan_token(scanner))
         return false;
       scanner->last_comma = *in == ',' ? scanner->out - 1 : NULL;
     }
   }
   return !scanner->depth ||
          refuse(scanner->error, "%s:%u: this bracket is never closed with %c", scanner->name,
-                scanner->open[scanner->depth - 1].line, scanner->open[scanner->depth - 1].closer);
+                scanner->open[scanner->depth].line, scanner->open[scanner->depth].closer);
 }
 
 static bool report_syntax_error(const config_t *tree, const char *text, const char *name, Error *error) {
@@ -200,11 +251,24 @@ static bool report_syntax_error(const config_t *tree, const char *text, const ch
                             "between a list's items.");
 }
 
+// libconfig does not check its allocations, and would crash.
+static bool tree_fits(const Scanner *scanner, size_t text_bytes) {
+  void *room = allocate(scanner->settings * SETTING_BYTES + text_bytes, 1, scanner->error);
+  bool fits = room != NULL;
+  free(room);
+  return fits;
+}
+
 bool parse_config(config_t *tree, const char *text, const char *name, Error *error) {
   // A one-digit number doubles in length; nothing grows more.
   char *screened = allocate(2 * strlen(text) + 8, 1, error);
-  Scanner scanner = {.name = name, .in = text, .out = screened, .line = 1, .error = error};
-  bool parsed = screened && screen(&scanner) &&
+  Scanner scanner = {.name = name,
+                     .in = text,
+                     .out = screened,
+                     .line = 1,
+                     .open = {{.closer = '}', .keys = root_keys}},
+                     .error = error};
+  bool parsed = screened && screen(&scanner) && tree_fits(&scanner, 2 * strlen(screened)) &&
                 (config_read_string(tree, screened) || report_syntax_error(tree, text, name, error));
   free(screened);
   return parsed;

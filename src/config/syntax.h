@@ -7,6 +7,9 @@
 
 #include <libconfig.h>
 
+// Far more than any group knows. libconfig compares each key that it adds with all before it.
+enum { MAX_GROUP_KEYS = 256 };
+
 // `text` ends with a newline. `name` is for messages.
 bool parse_config(config_t *tree, const char *text, const char *name, Error *error);
 
