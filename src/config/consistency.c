@@ -6,15 +6,14 @@
 #include "loop/rules.h"
 #include "model/propagation.h"
 
-static bool report_idle(const Scenario *scenario, const config_setting_t *setting, const Key *key,
-                        const Unmet *unmet, Error *error) {
+// `prefix` names the setting's group, with its dot. setting_name would search a list for each of its items.
+static bool report_idle(const Scenario *scenario, const config_setting_t *setting, const char *prefix,
+                        const Key *key, const Unmet *unmet, Error *error) {
   const config_setting_t *group = config_setting_parent(setting);
   const config_setting_t *cause = unmet->sibling ? config_setting_get_member(group, unmet->key.text)
                                                  : config_lookup(scenario->tree, unmet->key.text);
-  bool nested = unmet->sibling && !config_setting_is_root(group);
-  Phrase because = phrase("%s%s%s %s", nested ? setting_name(group).text : "", nested ? "." : "",
-                          unmet->key.text, unmet->reason.text);
-  Phrase origin = setting_origin(setting, scenario->path), name = setting_name(setting);
+  Phrase because = phrase("%s%s %s", unmet->sibling ? prefix : "", unmet->key.text, unmet->reason.text);
+  Phrase origin = setting_origin(setting, scenario->path), name = phrase("%s%s", prefix, key->name);
   // An override may switch a file to another model, and then overrules the file's settings for the old one.
   if (key->clashes && !(is_overridden(cause) && !is_overridden(setting)))
     return refuse(error, "%s: %s cannot be used when %s (%s). Remove one, or change it: %s needs %s.",
@@ -24,21 +23,23 @@ static bool report_idle(const Scenario *scenario, const config_setting_t *settin
   return true;
 }
 
-static bool check_conditions(const Scenario *scenario, const config_setting_t *group, Scope scope,
-                             Error *error) {
+static bool check_conditions(const Scenario *scenario, const config_setting_t *group, const char *prefix,
+                             Scope scope, Error *error) {
   for (int i = 0; i < config_setting_length(group); i++) {
     const config_setting_t *setting = config_setting_get_elem(group, (unsigned)i);
     Value value = find_value(scope, config_setting_name(setting));
     Unmet unmet;
     if (!key_applies(scenario, scope, value.key, &unmet)) {
-      if (!is_off(value) && !report_idle(scenario, setting, value.key, &unmet, error))
+      if (!is_off(value) && !report_idle(scenario, setting, prefix, value.key, &unmet, error))
         return false;
     } else if (value.key->type == KEY_GROUP) {
-      if (!check_conditions(scenario, setting, group_scope(value), error))
+      if (!check_conditions(scenario, setting, phrase("%s%s.", prefix, value.key->name).text,
+                            group_scope(value), error))
         return false;
     } else if (value.key->type == KEY_LIST && !value.key->sparse) {
       for (int item = 0; item < config_setting_length(setting); item++)
         if (!check_conditions(scenario, config_setting_get_elem(setting, (unsigned)item),
+                              phrase("%s%s[%d].", prefix, value.key->name, item).text,
                               item_scope(value, (size_t)item), error))
           return false;
     }
@@ -121,6 +122,6 @@ static bool check_scheduler(const Scenario *scenario, Error *error) {
 }
 
 bool check_consistency(const Scenario *scenario, Error *error) {
-  return check_conditions(scenario, config_root_setting(scenario->tree), root_scope(scenario), error) &&
+  return check_conditions(scenario, config_root_setting(scenario->tree), "", root_scope(scenario), error) &&
          check_layout(scenario, error) && check_models(scenario, error) && check_scheduler(scenario, error);
 }

@@ -23,7 +23,7 @@ Scope item_scope(Value list, size_t index) {
 Value find_value(Scope scope, const char *name) {
   size_t length = strcspn(name, ".");
   for (const Key *key = scope.keys; key->name; key++)
-    if (strncmp(key->name, name, length) == 0 && key->name[length] == '\0') {
+    if (*key->name == *name && strncmp(key->name, name, length) == 0 && key->name[length] == '\0') {
       if (!name[length])
         return value_in(scope, key);
       if (key->type == KEY_GROUP)
@@ -113,12 +113,22 @@ bool is_off(Value value) {
              : value.key->type == KEY_NUMBER && !value.key->clashes && *(double *)value.at == 0;
 }
 
+static Phrase quoted(const char *text) {
+  Phrase result;
+  size_t length = strlen(text);
+  if (length + sizeof "\"\"" > sizeof result.text)
+    return phrase("\"%s\"", text);
+  result.text[0] = '"';
+  memcpy(stpcpy(result.text + 1, text), "\"", sizeof "\"");
+  return result;
+}
+
 Phrase spell_value(Value value) {
   const List *list = value.at;
   if (is_absent(value))
     return phrase("none");
   if (is_text(value.key))
-    return phrase("\"%s\"", *(const char **)value.at);
+    return quoted(*(const char **)value.at);
   switch (value.key->type) {
   case KEY_WHOLE:
     return phrase("%" PRId64 "%s", *(int64_t *)value.at, *(int64_t *)value.at > INT32_MAX ? "L" : "");
@@ -127,7 +137,7 @@ Phrase spell_value(Value value) {
   case KEY_FLAG:
     return phrase("%s", *(bool *)value.at ? "true" : "false");
   case KEY_CHOICE:
-    return phrase("\"%s\"", value.key->choices[*(Choice *)value.at]);
+    return quoted(value.key->choices[*(Choice *)value.at]);
   case KEY_NUMBERS: {
     Phrase text = phrase("(");
     for (size_t i = 0; i < list->count; i++)
@@ -191,7 +201,9 @@ bool condition_holds(const Scenario *scenario, Scope scope, const char *conditio
     int name_length = (int)strcspn(clause, "!=");
     bool negated = clause[name_length] == '!';
     const char *options = clause + name_length + 1 + negated;
-    Phrase name = phrase("%.*s", name_length, clause);
+    Phrase name; // without printf, as this runs for each key of each listed sector
+    memcpy(name.text, clause, (size_t)name_length);
+    name.text[name_length] = '\0';
     Value sibling = find_value(scope, name.text);
     Value value = sibling.key ? sibling : find_value(root_scope(scenario), name.text);
     assert(value.key);

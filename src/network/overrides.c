@@ -1,5 +1,59 @@
 #include "network/overrides.h"
 
+#include <stdlib.h>
+
+typedef struct {
+  const char *name;
+  uint32_t sector;
+} Named;
+
+// Sorted by name and then by sector, so that an override for each of many sectors stays quick.
+typedef struct {
+  Named *items;
+  size_t count;
+} Names;
+
+static int compare_named(const void *first, const void *second) {
+  const Named *a = first, *b = second;
+  int order = strcmp(a->name, b->name);
+  return order ? order : (a->sector > b->sector) - (a->sector < b->sector);
+}
+
+static Named named(const Layout *layout, uint32_t sector) {
+  return (Named){layout->sectors[sector].name ? layout->sectors[sector].name : "", sector};
+}
+
+static bool sort_names(Names *names, const Layout *layout, Error *error) {
+  if (!(names->items = allocate(layout->sector_count, sizeof *names->items, error)))
+    return false;
+  for (uint32_t s = 0; s < layout->sector_count; s++)
+    names->items[names->count++] = named(layout, s);
+  qsort(names->items, names->count, sizeof *names->items, compare_named);
+  return true;
+}
+
+static size_t count_before(const Names *names, Named sought) {
+  size_t low = 0, high = names->count;
+  while (low < high) {
+    size_t middle = low + (high - low) / 2;
+    if (compare_named(&names->items[middle], &sought) < 0)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static void rename_sector(Names *names, Named old, const char *name) {
+  Named renamed = {name, old.sector}, *items = names->items;
+  size_t from = count_before(names, old), to = count_before(names, renamed);
+  if (to > from)
+    memmove(items + from, items + from + 1, (--to - from) * sizeof *items);
+  else
+    memmove(items + to + 1, items + to, (from - to) * sizeof *items);
+  items[to] = renamed;
+}
+
 static void override_sector(Layout *layout, const Scenario *scenario, uint32_t index,
                             const SectorSettings *override) {
   SectorSettings *sector = &layout->sectors[index];
@@ -14,15 +68,17 @@ static void override_sector(Layout *layout, const Scenario *scenario, uint32_t i
 }
 
 // Every sector of that name is changed.
-static bool override_by_name(Layout *layout, const Scenario *scenario, const SectorSettings *override,
-                             const char *origin, Error *error) {
+static bool override_by_name(Layout *layout, const Scenario *scenario, Names *names,
+                             const SectorSettings *override, const char *origin, Error *error) {
+  if (!names->items && !sort_names(names, layout, error))
+    return false;
   Nearest nearest = nearest_to(override->name);
   bool found = false;
-  for (uint32_t s = 0; s < layout->sector_count; s++)
-    if (layout->sectors[s].name && strcmp(layout->sectors[s].name, override->name) == 0) {
-      override_sector(layout, scenario, s, override);
-      found = true;
-    }
+  for (size_t i = count_before(names, (Named){override->name, 0});
+       i < names->count && strcmp(names->items[i].name, override->name) == 0; i++) {
+    override_sector(layout, scenario, names->items[i].sector, override);
+    found = true;
+  }
   for (uint32_t s = 0; !found && s < layout->sector_count; s++)
     if (layout->sectors[s].name)
       nearest_consider(&nearest, layout->sectors[s].name, layout->sectors[s].name);
@@ -30,7 +86,7 @@ static bool override_by_name(Layout *layout, const Scenario *scenario, const Sec
                          nearest_hint(&nearest).text);
 }
 
-bool apply_overrides(Layout *layout, const Scenario *scenario, Error *error) {
+static bool apply_each(Layout *layout, const Scenario *scenario, Names *names, Error *error) {
   const SectorSettings *overrides = scenario->layout.overrides.items;
   for (size_t i = 0; i < scenario->layout.overrides.count; i++) {
     const SectorSettings *override = &overrides[i];
@@ -41,10 +97,20 @@ bool apply_overrides(Layout *layout, const Scenario *scenario, Error *error) {
     if (override->index < 0 && !override->name)
       return refuse(error, "%s: layout.overrides[%zu] needs the name or the index of a sector.", origin.text,
                     i);
-    if (override->index >= 0)
+    if (override->index >= 0) {
+      if (override->name && names->items)
+        rename_sector(names, named(layout, (uint32_t) override->index), override->name);
       override_sector(layout, scenario, (uint32_t) override->index, override);
-    else if (!override_by_name(layout, scenario, override, origin.text, error))
+    } else if (!override_by_name(layout, scenario, names, override, origin.text, error)) {
       return false;
+    }
   }
   return true;
+}
+
+bool apply_overrides(Layout *layout, const Scenario *scenario, Error *error) {
+  Names names = {0};
+  bool applied = apply_each(layout, scenario, &names, error);
+  free(names.items);
+  return applied;
 }
