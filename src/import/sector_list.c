@@ -1,4 +1,4 @@
-// A sector list is read in one pass that keeps only the selected rows, so it may cover a whole country.
+// A sector list is read row by row, and only the selected ones are kept, so it may cover a whole country.
 #include "import/carriers.h"
 #include "import/lists.h"
 #include "import/sector_text.h"
@@ -9,6 +9,9 @@
 
 #define WIDE_M 250e3 // the projection stretches distances by 0.08% here
 #define TOO_WIDE_M 1500e3
+
+// Sectors are counted this far for the message. To count a whole file would take many seconds.
+enum { MAX_COUNTED = MAX_SECTORS + MAX_SECTORS / 20 };
 
 enum { BUCKETS = 1 << 19 };
 _Static_assert(BUCKETS >= 2 * MAX_SECTORS, "the hash table must keep empty buckets");
@@ -158,8 +161,9 @@ static bool read_row(Import *import, Error *error) {
 static bool check_count(const Import *import, Error *error) {
   const LayoutSettings *layout = &import->scenario->layout;
   if (import->excess_count)
-    return refuse(error, "%s has %zu sectors, but a run may have %d. Select fewer with layout.area_%s.",
-                  layout->file, MAX_SECTORS + import->excess_count, MAX_SECTORS,
+    return refuse(error, "%s has %zu sectors%s, but a run may have %d. Select fewer with layout.area_%s.",
+                  layout->file, MAX_SECTORS + import->excess_count,
+                  *import->list.table.next.text ? " or more" : "", MAX_SECTORS,
                   import->list.geographic ? "deg" : "m");
   if (layout->sectors.count)
     return true;
@@ -257,17 +261,24 @@ static bool project_sectors(const Import *import, Projection *projection, Error 
   return check_reach(import, error);
 }
 
+static bool read_rows(Import *import, const char *text, size_t last_line, Error *error) {
+  ListFile *list = &import->list;
+  if (!open_list(list, text, import->scenario->layout.file, error) || !choose_area(import, error) ||
+      !start_carriers(&import->carriers, list, error))
+    return false;
+  list->table.last_line = last_line;
+  for (RowResult result; MAX_SECTORS + import->excess_count < MAX_COUNTED &&
+                         (result = table_next(&list->table, error)) != ROW_END;)
+    if (result == ROW_FAILED || !read_row(import, error))
+      return false;
+  return true;
+}
+
 static bool read_list(Import *import, const char *text, Projection *projection, Error *error) {
   ListFile *list = &import->list;
   const LayoutSettings *layout = &import->scenario->layout;
-  if (!open_list(list, text, layout->file, error) || !choose_area(import, error) ||
-      !start_carriers(&import->carriers, list, error))
-    return false;
-  for (RowResult result; (result = table_next(&list->table, error)) != ROW_END;)
-    if (result == ROW_FAILED || !read_row(import, error))
-      return false;
-  if (!check_carriers(&import->carriers, list, error) || !check_count(import, error) ||
-      !check_metres(list, import->extent, error))
+  if (!read_rows(import, text, 0, error) || !check_carriers(&import->carriers, list, error) ||
+      !check_count(import, error) || !check_metres(list, import->extent, error))
     return false;
   check_names(import);
   describe_columns(list, layout->sectors.count, "sector");
@@ -279,13 +290,12 @@ static bool read_list(Import *import, const char *text, Projection *projection, 
          settle_frequency(&import->carriers, list, import->scenario, error);
 }
 
-bool import_sectors(Scenario *scenario, const char *text, Projection *projection, Error *error) {
+static Import *start_import(Scenario *scenario, Error *error) {
   Import *import = allocate(1, sizeof *import, error);
   if (!import)
-    return false;
+    return NULL;
   free(scenario->layout.sectors.items);
   scenario->layout.sectors = (List){0};
-  *projection = (Projection){.known = false};
   import->scenario = scenario;
   import->extent = EMPTY_BOX;
   import->list = (ListFile){.scenario = scenario,
@@ -294,8 +304,39 @@ bool import_sectors(Scenario *scenario, const char *text, Projection *projection
                             .units = &scenario->layout.units,
                             .quantity_count = QUANTITIES,
                             .prefers_metres = scenario->layout.area_m.count != 0};
-  bool done = read_list(import, text, projection, error);
-  table_close(&import->list.table);
+  return import;
+}
+
+static void end_import(Import *import) {
+  if (import)
+    table_close(&import->list.table);
   free(import);
+}
+
+static bool has_lines(const char *text, size_t count) {
+  for (; count && (text = strchr(text, '\n')); count--)
+    text++;
+  return !count;
+}
+
+// One doubtful cell, such as 1.250, has the whole file searched for its habits. So the start of a long list
+// is first read alone, in case it has too many sectors already. Any other fault is left to the full reading.
+static bool check_start(Scenario *scenario, const char *text, Error *error) {
+  if (!has_lines(text, (size_t)2 * MAX_COUNTED))
+    return true;
+  Import *import = start_import(scenario, error);
+  Error ignored = {0};
+  bool fits =
+      import && (!read_rows(import, text, MAX_COUNTED, &ignored) || !import->excess_count ||
+                 (check_carriers(&import->carriers, &import->list, error) && check_count(import, error)));
+  end_import(import);
+  return fits;
+}
+
+bool import_sectors(Scenario *scenario, const char *text, Projection *projection, Error *error) {
+  *projection = (Projection){.known = false};
+  Import *import = check_start(scenario, text, error) ? start_import(scenario, error) : NULL;
+  bool done = import && read_list(import, text, projection, error);
+  end_import(import);
   return done;
 }

@@ -18,8 +18,13 @@ size_t blank_length(const char *text) {
   return *text == '\xEF' && text[1] == '\xBB' && text[2] == '\xBF' ? 3 : 0; // the mark of a joined file
 }
 
+// Neither a blank, a quote nor a line end.
+static bool is_plain(char c) {
+  return (unsigned char)c > '"' && (unsigned char)c < 0xC2;
+}
+
 static const char *skip_blanks(const char *text, char separator) {
-  while (*text != separator && blank_length(text))
+  while (*text != separator && !is_plain(*text) && blank_length(text))
     text += blank_length(text);
   return text;
 }
@@ -46,6 +51,10 @@ static bool reserve(Row *row, size_t bytes, Error *error) {
 static size_t copy_cell(char *cell, const char *from, const char *end, bool quoted) {
   size_t length = 0, kept = 0;
   for (from = skip_blanks(from, 0); from < end;) {
+    for (; from < end && is_plain(*from); kept = length)
+      cell[length++] = *from++;
+    if (from == end)
+      break;
     size_t blank = blank_length(from);
     if (blank || *from == '\n') {
       if (length)
@@ -212,6 +221,8 @@ static bool check_row(Table *table, Error *error) {
 
 RowResult table_next(Table *table, Error *error) {
   while (*table->next.text) {
+    if (table->last_line && table->next.line > table->last_line)
+      return ROW_END;
     if (is_comment(table->next.text)) {
       table->next = next_line(table->next);
       continue;
@@ -236,7 +247,8 @@ RowResult table_next(Table *table, Error *error) {
 }
 
 Table table_preview(const Table *table) {
-  return (Table){.path = table->path, .separator = table->separator, .next = table->body};
+  return (Table){
+      .path = table->path, .separator = table->separator, .last_line = table->last_line, .next = table->body};
 }
 
 void table_close(Table *table) {

@@ -25,6 +25,7 @@ typedef struct {
   size_t first_count; // of cells in the first row
   size_t footer_line; // of the first remark below the last row so far, or 0
   size_t hash_line;   // of the first row that may be meant as a comment, or 0
+  size_t last_line;   // where reading stops as if at the end, but without its warnings; 0 for nowhere
   Cursor body, next;
 } Table;
 
