@@ -29,10 +29,21 @@ static bool count_work(Job *job, Error *error) {
     return refuse_key(scenario, "drops", error,
                       "must be from 1 to %.0f here: a job holds at most %g UEs or sectors over all drops.",
                       floor(MAX_RESULT_ROWS / widest), MAX_RESULT_ROWS);
-  if (job_samples(job) > MAX_JOB_SAMPLES)
-    return refuse_key(scenario, "slots", error,
-                      "makes %.3g samples (drops x slots x UEs x sectors x RBs); the limit is %g.",
-                      job_samples(job), MAX_JOB_SAMPLES);
+  int64_t second_ues = scenario->second_network.layout == SECOND_NONE
+                           ? 0
+                           : scenario->second_network.ues_per_sector * job->sectors;
+  if (second_ues > MAX_UES)
+    return refuse_key(scenario, "second_network.ues_per_sector", error, "makes more than %d UEs in a drop.",
+                      MAX_UES);
+  // The job that is run holds the aggressors too. Without slots, a link counts as one sample.
+  double links = (double)job->drops * ((double)(ues + second_ues) + (double)scenario->interferers.count) *
+                 job->layout.sector_count;
+  double samples = links * fmax((double)simulated_slots(job) * job->rbs, 1);
+  if (samples > MAX_JOB_SAMPLES)
+    return refuse_key(scenario, job->slots ? "slots" : "drops", error,
+                      "makes %.3g samples (drops x slots x UEs x sectors x RBs%s); the limit is %g.", samples,
+                      job->layout.sector_count > job->sectors ? ", with the aggressors" : "",
+                      MAX_JOB_SAMPLES);
   return true;
 }
 
@@ -72,9 +83,6 @@ static bool split_off_aggressors(Job *job, Error *error) {
   Aggressors *aggressors = &job->world.aggressors;
   int64_t second_ues =
       scenario->second_network.ues_per_sector * (aggressors->first_external - aggressors->first_sector);
-  if (second_ues > MAX_UES)
-    return refuse_key(scenario, "second_network.ues_per_sector", error, "makes more than %d UEs in a drop.",
-                      MAX_UES);
   aggressors->first_ue = job->ues;
   aggressors->first_external_ue = job->ues + (uint32_t)second_ues;
   job->has_aggressors = job->layout.sector_count > job->sectors;
