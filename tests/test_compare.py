@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 import pytest
 from harness import read_datasets, run, write_config
+from spoiled_files import SPOILERS, replace
 
 CONFIG = {"drops": 2, "slots": 3, "layout.rings": 0, "output": {"links": True, "samples": True}}
 
@@ -127,22 +128,6 @@ def test_another_seed_differs_and_the_count_is_whole(original, tmp_path):
     assert "seed = 2" in result["notes"][0]
 
 
-def write_foreign(path):
-    with h5py.File(path, "w") as file:
-        file["x"] = [1]
-
-
-SPOILERS = {
-    "absent": lambda path: path.unlink(),
-    "folder": lambda path: (path.unlink(), path.mkdir()),
-    "empty": lambda path: path.write_bytes(b""),
-    "text": lambda path: path.write_text("drops = 1;"),
-    "half": lambda path: path.write_bytes(path.read_bytes()[: path.stat().st_size // 2]),
-    "a byte short": lambda path: path.write_bytes(path.read_bytes()[:-1]),
-    "foreign": write_foreign,
-}
-
-
 @pytest.mark.parametrize("way", SPOILERS)
 def test_what_is_not_a_whole_output_is_refused_in_one_line(original, copy, way):
     SPOILERS[way](copy)
@@ -151,3 +136,21 @@ def test_what_is_not_a_whole_output_is_refused_in_one_line(original, copy, way):
         assert done.stdout == ""
         (line,) = done.stderr.splitlines()
         assert str(copy) in line
+
+
+def test_compression_and_a_link_within_the_file_change_nothing(original, copy):
+    replace(lambda file, name, values: file.create_dataset(name, data=values, compression="gzip"))(copy)
+    with h5py.File(copy, "r+") as file:
+        file.move("ue/x_m", "run/moved")
+        file["ue/x_m"] = h5py.SoftLink("/run/moved")
+    assert compare(original, copy, 0)["datasets"] == len(read_datasets(original))
+
+
+def test_a_damaged_byte_is_refused_unless_the_datasets_can_be_told(original, copy):
+    whole, statuses = original.read_bytes(), set()
+    for place in np.random.default_rng(1).integers(len(whole), size=60):
+        copy.write_bytes(whole[:place] + bytes([whole[place] ^ 255]) + whole[place + 1 :])
+        done = run("compare", original, copy, status=None)
+        statuses.add(done.returncode)
+        assert done.stderr.count("\n") == (done.returncode == 2)
+    assert statuses == {0, 1, 2}
