@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import re
+import resource
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import numpy as np
 import pytest
 from harness import BINARY, ROOT, run, write_config
 from scipy import stats
+from spoiled_files import SPOILERS, edit, replace, rewrite
 
 SMALL = {"drops": 4, "slots": 2, "layout.rings": 0, "layout.wrap_around": False, "ue.per_sector": 8}
 NAMES = ["<script>", "=1+1", r"$\nope{$"]
@@ -211,6 +213,80 @@ def test_bad_input_is_refused_in_one_line(tmp_path: Path, arguments: str, messag
     stderr = run("report", *arguments.split(), status=2, cwd=tmp_path).stderr
     assert message in stderr and stderr.count("\n") == 1
     assert set(tmp_path.iterdir()) == before
+
+
+MISSHAPEN = {
+    "a group": replace(lambda file, name, _: file.create_group(name)),
+    "no sectors": rewrite(lambda values: values[:0]),
+    "a sector short": rewrite(lambda values: values[1:], "sector/y_m"),
+    "flat": rewrite(np.ravel, "ue/x_m"),
+    "words": rewrite(lambda values: values.astype("S"), "summary/sir_db_mean"),
+    "few percentiles": rewrite(lambda values: values[:9], "summary/sir_db_percentiles"),
+    "nowhere": rewrite(lambda values: values * np.nan),
+    "no such victim": rewrite(lambda values: values + 3, "summary/worst_victim"),
+    "no summary": edit(lambda file, _: file.pop("summary")),
+}
+
+
+@pytest.mark.parametrize("way", SPOILERS | MISSHAPEN)
+def test_a_spoiled_file_is_refused_in_one_line(tmp_path: Path, way: str) -> None:
+    path = make(tmp_path, "a.h5", {"slots": 0})
+    (SPOILERS | MISSHAPEN)[way](path)
+    (line,) = run("report", path.name, status=2, cwd=tmp_path).stderr.splitlines()
+    assert path.name in line
+    assert not list(tmp_path.glob("*.html*"))
+
+
+def limited(folder: Path, kind: int, limit: int, *arguments: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        [BINARY, "report", *arguments],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(kind, (limit, limit)),
+        check=False,
+    )
+
+
+def contents(folder: Path) -> dict[Path, bytes | bool]:
+    return {path: path.is_dir() or path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize("earlier", [False, True])
+def test_a_full_disk_leaves_the_folder_as_it_was(tmp_path: Path, earlier: bool) -> None:
+    """The limit admits each figure, but not the page that holds them all."""
+    make(tmp_path, "a.h5", {"slots": 0})
+    if earlier:
+        (tmp_path / "a-figures").mkdir()
+        for name in ("a.html", "a-figures/layout.png"):
+            (tmp_path / name).write_text("earlier")
+    before = contents(tmp_path)
+    done = limited(tmp_path, resource.RLIMIT_FSIZE, 150_000, "a.h5", "--figures", "png", "--force")
+    assert (done.returncode, done.stderr) == (3, "error: cannot write a.html: File too large\n")
+    assert contents(tmp_path) == before
+
+
+def test_an_unwritable_folder_is_a_failure_and_a_missing_one_bad_usage(tmp_path: Path) -> None:
+    (tmp_path / "a.csv").write_text(SWEEP_HEADER + "a.h5,x,1,3,,,\n")
+    assert (
+        "there is no folder" in run("report", "a.csv", "-o", "absent/a.html", status=2, cwd=tmp_path).stderr
+    )
+    (tmp_path / "locked").mkdir(0o555)
+    page = "locked/a.html" if os.geteuid() else "/proc/a.html"  # permissions do not stop root
+    assert f"cannot write {page}" in run("report", "a.csv", "-o", page, status=3, cwd=tmp_path).stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mebibytes", [48, 100, 1500])
+def test_exhausted_memory_is_named(tmp_path: Path, mebibytes: int) -> None:
+    """The first limits stop Python's imports, and the last the reading of a sparse 2 GiB."""
+    early = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    early.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
+    with h5py.File(make(tmp_path, "a.h5", {"slots": 0}), "r+") as file:
+        file.create_dataset("summary/mcs_histogram", (2**29,), "f4", dcpl=early, fill_time="never")
+    done = limited(tmp_path, resource.RLIMIT_AS, mebibytes << 20, "a.h5")
+    assert done.returncode == 3 and "host memory" in done.stderr.splitlines()[-1]
+    assert not list(tmp_path.glob("*.html*"))
 
 
 def test_it_says_what_to_install(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:

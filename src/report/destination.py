@@ -1,10 +1,11 @@
-"""Where a report goes. Each file has a temporary name until it is whole."""
+"""Where a report goes. Its files have temporary names until all of them are whole."""
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from .errors import BadInput
+from .errors import BadInput, Failure
 
 
 class Destination:
@@ -19,8 +20,8 @@ class Destination:
         """Refuses before any work is done."""
         if not self.page.parent.is_dir():
             raise BadInput(f"cannot write {self.page}: there is no folder {self.page.parent}")
-        if not os.access(self.page.parent, os.W_OK):
-            raise BadInput(f"cannot write {self.page}: its folder is read-only")
+        if not os.access(self.page.parent, os.W_OK | os.X_OK):
+            raise Failure(f"cannot write {self.page}: its folder is read-only")
         taken = []
         if self.page.exists():
             if not self.page.is_file():
@@ -31,6 +32,8 @@ class Destination:
         if self.figure_format and self.folder.exists():
             if not self.folder.is_dir():
                 raise BadInput(f"{self.folder} is not a folder, so the figures cannot go there")
+            if not os.access(self.folder, os.W_OK | os.X_OK):
+                raise Failure(f"cannot write the figures: {self.folder} is read-only")
             taken += sorted(self.folder.glob(f"*.{self.figure_format}"))
         if taken and not replace:
             raise BadInput(f"{taken[0]} exists. Give --force to replace it, or -o with another name.")
@@ -38,18 +41,31 @@ class Destination:
     def write(self, html: str, figures: Mapping[str, bytes]) -> list[Path]:
         """Returns the figures' paths. The page comes last, so it stands for the whole report."""
         paths = {self.folder / f"{name}.{self.figure_format}": data for name, data in figures.items()}
-        if paths:
-            self.folder.mkdir(exist_ok=True)
-        for path, data in paths.items():
-            _write_whole(path, data)
-        _write_whole(self.page, html.encode(errors="replace"))
+        files = paths | {self.page: html.encode(errors="replace")}
+        partials = {path: path.with_name(f"{path.name}.partial-{os.getpid()}") for path in files}
+        new_folder = bool(paths) and not self.folder.exists()
+        path = self.folder
+        try:
+            if new_folder:
+                self.folder.mkdir(exist_ok=True)
+            for path, data in files.items():
+                _write_to_disk(partials[path], data)
+            for path, partial in partials.items():
+                partial.replace(path)
+        except OSError as error:
+            raise Failure(f"cannot write {path}: {error.strerror}") from error
+        finally:
+            for partial in partials.values():
+                with suppress(OSError):
+                    partial.unlink()
+            if new_folder:
+                with suppress(OSError):  # it stays if it has the figures
+                    self.folder.rmdir()
         return list(paths)
 
 
-def _write_whole(path: Path, data: bytes) -> None:
-    partial = path.with_name(f"{path.name}.partial-{os.getpid()}")
-    try:
-        partial.write_bytes(data)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+def _write_to_disk(path: Path, data: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())  # a full disk may show only here

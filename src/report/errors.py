@@ -1,5 +1,9 @@
-"""The failure that a user can mend."""
+"""The failures that have a message for the user."""
 
 
 class BadInput(Exception):
     """Ends the command with this message and exit status 2."""
+
+
+class Failure(Exception):
+    """The same with status 3: the input is good, but the machine fails."""

@@ -12,6 +12,7 @@ import h5py  # type: ignore[import-untyped, unused-ignore]
 import numpy as np
 from numpy.typing import NDArray
 
+from . import screening
 from .errors import BadInput
 
 Array = NDArray[Any]
@@ -21,7 +22,11 @@ FORMAT_VERSION = 1
 class Result:
     def __init__(self, path: Path, label: str, stack: ExitStack) -> None:
         self.path, self.label = path, label
+        self._lengths = {"percentile": 99}
         with self._reading():
+            if path.exists() and not path.is_file():
+                raise BadInput(f"cannot read {path}: it is not a file")
+            screening.try_library(path)
             self._file = stack.enter_context(h5py.File(path, "r"))
             attributes = self._file.attrs
             if not all(name in attributes for name in ("format_version", "sectorsim_version", "config")):
@@ -31,15 +36,26 @@ class Result:
                     f"{path} has format version {attributes['format_version']}, "
                     f"and this sectorsim reads version {FORMAT_VERSION}"
                 )
+            if fault := screening.link_fault(self._file):
+                raise BadInput(f"{path}: {fault}")
             self.config = _text(attributes["config"])
             self.version = _text(attributes["sectorsim_version"])
         self.is_map = "map" in self
+        self.sector_count = self.shape("sector/x_m")[0]
 
     @contextmanager
     def _reading(self, dataset: str = "") -> Iterator[None]:
         try:
             yield
-        except (OSError, KeyError, ValueError, RuntimeError, TypeError, AttributeError) as error:
+        except (
+            OSError,
+            KeyError,
+            ValueError,
+            RuntimeError,
+            TypeError,
+            AttributeError,
+            OverflowError,
+        ) as error:
             if isinstance(error, OSError) and error.errno:
                 raise BadInput(f"cannot read {self.path}: {os.strerror(error.errno)}") from error
             if dataset:
@@ -50,20 +66,33 @@ class Result:
         with self._reading(name):
             return name in self._file
 
+    def _dataset(self, name: str) -> Any:
+        dataset = self._file[name]
+        if fault := screening.form_fault(name, dataset, self._lengths):
+            raise BadInput(f"{self.path} is damaged: /{name} {fault}")
+        return dataset
+
     def read(self, name: str, part: Any = ()) -> Array:
         with self._reading(name):
-            return np.asarray(self._file[name][part])
+            values = np.asarray(self._dataset(name)[part])
+        if not screening.are_possible(name, values, self.sector_count):
+            raise BadInput(f"{self.path} is damaged: /{name} holds impossible values")
+        return values
 
     def read_if_there(self, name: str) -> Array | None:
         return self.read(name) if name in self else None
 
     def shape(self, name: str) -> tuple[int, ...]:
         with self._reading(name):
-            return tuple(self._file[name].shape)
+            return tuple(self._dataset(name).shape)
+
+    def is_scalar(self, name: str) -> bool:
+        with self._reading(name):
+            return not self._file[name].shape
 
     def members(self, group: str) -> list[str]:
         with self._reading(group):
-            return list(self._file[group])
+            return [_text(name) for name in self._file[group].keys()]  # noqa: SIM118, as a dataset must fail
 
     def attribute(self, name: str, attribute: str) -> str:
         with self._reading(name):
@@ -85,7 +114,7 @@ class Result:
     def sector_names(self) -> list[str]:
         if "sector/name" in self:
             return [_text(name) for name in self.read("sector/name")]
-        return [str(index) for index in range(self.shape("sector/x_m")[0])]
+        return [str(index) for index in range(self.sector_count)]
 
 
 def capitalised(text: str) -> str:

@@ -68,7 +68,7 @@ def add_key_figures(page: Page, results: Sequence[Result]) -> None:
         path: with_unit(result.long_name(path), result.unit(path))
         for result in results
         for member in result.members("summary")
-        if not result.shape(path := f"summary/{member}") and member not in shown and "_ci95" not in member
+        if result.is_scalar(path := f"summary/{member}") and member not in shown and "_ci95" not in member
     }
     if scalars:
         header = ["Network", *(result.label if several else "Value" for result in results)]
