@@ -207,7 +207,8 @@ Slab field_slab(const Field *field, const Job *job, const Batch *batch) {
   uint32_t columns = job->is_map ? job->world.placement.grid.columns : 1; // a map's batches are whole rows
   const size_t starts[AXIS_RECEIVER + 1] = {[AXIS_Y] = batch->first_ue / columns,
                                             [AXIS_DROP] = batch->first_drop,
-                                            [AXIS_SLOT] = batch->first_slot - job->loop.warmup_slots,
+                                            [AXIS_SLOT] = batch->first_slot -
+                                                          min_u32(batch->first_slot, job->loop.warmup_slots),
                                             [AXIS_UE] = batch->first_ue};
   const size_t counts[] = {[AXIS_DROP] = batch->drops,
                            [AXIS_SLOT] = batch->slots,
