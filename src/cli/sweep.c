@@ -117,6 +117,21 @@ static bool visit_unfinished(Sweep *sweep, Step *step, Error *error) {
   return true;
 }
 
+static bool accept_one(Sweep *sweep, size_t combination, const Job *job, const char *path, Error *error) {
+  (void)sweep, (void)combination, (void)job, (void)path, (void)error;
+  return true;
+}
+
+// A limit is mostly passed at the last values, which checking in order might take minutes to reach.
+static bool check_ends(Sweep *sweep, Error *error) {
+  const Variations *variations = &sweep->variations;
+  bool valid = visit(sweep, 0, accept_one, error);
+  for (const Variation *item = variations->items; valid && item < variations->items + variations->count;
+       item++)
+    valid = item->count == 1 || visit(sweep, (item->count - 1) * item->stride, accept_one, error);
+  return valid && visit(sweep, variations->combinations - 1, accept_one, error);
+}
+
 static void show_sweep(const Sweep *sweep, const char *summary_path) {
   if (sweep->arguments->json) {
     Json json = {0};
@@ -166,8 +181,9 @@ static bool run_sweep(const Arguments *arguments, Error *error) {
   Phrase fallback = default_output(arguments->operands.items[0], "-sweep");
   Sweep sweep = {.arguments = arguments, .folder = arguments->output ? arguments->output : fallback.text};
   silence_repeats();
-  bool done = prepare(&sweep, error) && visit_unfinished(&sweep, check_one, error) &&
-              make_folder(sweep.folder, error) && run_all(&sweep, error);
+  bool done = prepare(&sweep, error) && check_ends(&sweep, error) &&
+              visit_unfinished(&sweep, check_one, error) && make_folder(sweep.folder, error) &&
+              run_all(&sweep, error);
   free(sweep.overrides);
   sweep_table_free(&sweep.table);
   variations_free(&sweep.variations);
