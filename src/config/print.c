@@ -2,6 +2,7 @@
 #include "config/values.h"
 
 #include "base/hash.h"
+#include "config/syntax.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -48,23 +49,36 @@ static bool is_printed(const Scenario *scenario, Scope scope, const Key *key) {
   return false;
 }
 
+// The group's values that a list's items may leave out, by key. Found once, as is_printed may search the
+// list.
+static void find_inherited(const Scenario *scenario, const Key *list, Value inherited[MAX_GROUP_KEYS]) {
+  if (!list->inherits)
+    return;
+  Scope parent = group_scope(find_value(root_scope(scenario), list->inherits));
+  for (const Key *key = list->members; key->name; key++) {
+    Value value = find_value(parent, key->name);
+    if (value.key && is_printed(scenario, parent, value.key))
+      inherited[key - list->members] = value;
+  }
+}
+
+static bool are_same(Value a, Value b) {
+  return a.key->type == KEY_NUMBER ? *(double *)a.at == *(double *)b.at
+                                   : strcmp(spell_value(a).text, spell_value(b).text) == 0;
+}
+
 // Leaves out what the item would inherit anyway, so that --set on the group still reaches it.
-static void print_item(const Printer *printer, const Key *list, Scope item) {
-  const Scenario *scenario = printer->scenario;
+static void print_item(const Printer *printer, const Key *list, Scope item, const Value *inherited) {
   FILE *out = printer->out;
-  Scope parent = list->inherits ? group_scope(find_value(root_scope(scenario), list->inherits)) : item;
   fputs("{", out);
-  for (const Key *key = item.keys; key->name; key++) {
-    if (list->sparse ? is_absent(value_in(item, key)) : !is_printed(scenario, item, key))
+  for (const Key *key = item.keys; key->name; key++, inherited++) {
+    Value value = value_in(item, key);
+    if ((inherited->key && are_same(*inherited, value)) ||
+        (list->sparse ? is_absent(value) : !is_printed(printer->scenario, item, key)))
       continue;
-    Phrase spelling = spell_value(value_in(item, key));
-    Value inherited = list->inherits ? find_value(parent, key->name) : (Value){NULL, NULL};
-    if (!inherited.key || !is_printed(scenario, parent, inherited.key) ||
-        strcmp(spell_value(inherited).text, spelling.text) != 0) {
-      fprintf(out, " %s = ", key->name);
-      print_value(printer, value_in(item, key));
-      fputc(';', out);
-    }
+    fprintf(out, " %s = ", key->name);
+    print_value(printer, value);
+    fputc(';', out);
   }
   fputs(" }", out);
 }
@@ -81,9 +95,11 @@ static void print_scope(const Printer *printer, Scope scope, int indent) {
       print_scope(printer, group_scope(value), indent + 2);
       fprintf(out, "%*s}", indent, "");
     } else if (key->type == KEY_LIST) {
+      Value inherited[MAX_GROUP_KEYS] = {{0}};
+      find_inherited(printer->scenario, key, inherited);
       for (size_t i = 0; i < ((const List *)value.at)->count; i++) {
         fprintf(out, "%s\n%*s", i ? "," : "(", indent + 2, "");
-        print_item(printer, key, item_scope(value, i));
+        print_item(printer, key, item_scope(value, i), inherited);
       }
       fprintf(out, "\n%*s)", indent, "");
     } else {
