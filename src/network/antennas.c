@@ -1,5 +1,6 @@
 #include "network/antennas.h"
 
+#include "base/hash.h"
 #include "import/antenna_file.h"
 
 #include <stdlib.h>
@@ -32,11 +33,14 @@ static bool read_antenna(Layout *layout, const Scenario *scenario, Entry *entry,
 }
 
 static bool attach_pattern(Layout *layout, const Scenario *scenario, uint32_t index, Entry *entries,
-                           Error *error) {
+                           uint32_t *pattern_plus_one, Error *error) {
   SectorSettings *sector = &layout->sectors[index];
-  for (sector->pattern = 0; sector->pattern < layout->pattern_count; sector->pattern++)
-    if (strcmp(entries[sector->pattern].path, sector->antenna) == 0)
-      break;
+  size_t buckets = 2 * (size_t)layout->sector_count, bucket = hash_text(sector->antenna) % buckets;
+  while (pattern_plus_one[bucket] && strcmp(entries[pattern_plus_one[bucket] - 1].path, sector->antenna) != 0)
+    bucket = (bucket + 1) % buckets;
+  if (!pattern_plus_one[bucket])
+    pattern_plus_one[bucket] = layout->pattern_count + 1;
+  sector->pattern = pattern_plus_one[bucket] - 1;
   Entry *entry = &entries[sector->pattern];
   entry->path = sector->antenna;
   if (sector->pattern == layout->pattern_count && !read_antenna(layout, scenario, entry, error))
@@ -49,10 +53,11 @@ static bool attach_pattern(Layout *layout, const Scenario *scenario, uint32_t in
 
 bool load_antennas(Layout *layout, const Scenario *scenario, Error *error) {
   Entry *entries = allocate(layout->sector_count, sizeof *entries, error);
-  bool loaded = entries != NULL;
+  uint32_t *pattern_plus_one = allocate(2 * (size_t)layout->sector_count, sizeof(uint32_t), error); // by path
+  bool loaded = entries && pattern_plus_one;
   for (uint32_t s = 0; loaded && s < layout->sector_count; s++)
     loaded = antenna_kind(&layout->sectors[s]) != ANTENNA_PATTERN ||
-             attach_pattern(layout, scenario, s, entries, error);
+             attach_pattern(layout, scenario, s, entries, pattern_plus_one, error);
   for (const Entry *entry = entries; loaded && entry < entries + layout->pattern_count; entry++)
     if (entry->other_tilts)
       warn("%s holds an electrical tilt of %g degrees, which is used. %u of its sectors state another, as %s "
@@ -68,5 +73,6 @@ bool load_antennas(Layout *layout, const Scenario *scenario, Error *error) {
     else if (antenna_kind(sector) == ANTENNA_ISOTROPIC)
       sector->electrical_tilt_deg = sector->mechanical_tilt_deg = 0;
   free(entries);
+  free(pattern_plus_one);
   return loaded;
 }
