@@ -15,9 +15,10 @@ const char *scenario_read_file(const Scenario *scenario, const char *path, Error
   const InputFile *own = recipe_find(scenario->recipe, path), *stored = recipe_find(scenario->rerun, path);
   if (own && own->text)
     return own->text;
-  char *read = stored && stored->text ? NULL : read_text_file(path, error);
-  const char *text = stored && stored->text ? stored->text : read;
-  bool added = text && recipe_add(scenario->recipe, path, text, error);
-  free(read);
-  return added ? recipe_find(scenario->recipe, path)->text : NULL;
+  char *text = stored && stored->text ? copy_text(stored->text, error) : read_text_file(path, error);
+  if (!text || !recipe_add(scenario->recipe, path, NULL, error)) {
+    free(text);
+    return NULL;
+  }
+  return ((InputFile *)recipe_find(scenario->recipe, path))->text = text; // not a copy, as it may be large
 }
