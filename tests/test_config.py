@@ -161,7 +161,9 @@ def test_what_is_not_a_config_file_is_refused(tmp_path):
     (tmp_path / "out.h5").write_bytes(b"\x89HDF\r\n\x1a\n\0\0\0")
     assert_refused([tmp_path / "absent.cfg"], "cannot read", "absent.cfg")
     assert_refused([tmp_path], "cannot read", str(tmp_path))
-    assert_refused([tmp_path / "out.h5"], "out.h5", "not a text file")
+    assert_refused([tmp_path / "out.h5"], "out.h5", "not a whole HDF5 file")
+    (tmp_path / "plot.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0")
+    assert_refused([tmp_path / "plot.png"], "plot.png", "not a text file")
 
 
 @pytest.mark.parametrize(

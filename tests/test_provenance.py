@@ -6,6 +6,7 @@ import shutil
 import h5py
 import pytest
 from harness import ROOT, read_datasets, run, write_config
+from spoiled_files import SPOILERS
 
 BRIEF = ["--set", "drops=2", "--set", "slots=2", "--set", "ue.per_sector=2"]
 PANEL = ROOT / "configs" / "town" / "panel_65deg_t6.msi"
@@ -35,7 +36,7 @@ def test_the_copies_win_over_files_that_have_changed(town):
     run("run", "town.h5", "-o", "again.h5")
     run("compare", "town.h5", "again.h5")
     run("run", town / "town.cfg", *BRIEF, "-o", "changed.h5")
-    run("compare", "town.h5", "changed.h5", status=1)
+    assert "sectors.csv differs" in run("compare", "town.h5", "changed.h5", status=1).stdout
 
 
 def test_every_command_takes_an_output_with_overrides(town):
@@ -99,3 +100,12 @@ def test_inputs_add_no_dataset():
 def test_a_foreign_hdf5_file_is_no_config():
     h5py.File("other.h5", "w").close()
     assert "not a finished sectorsim output" in run("check", "other.h5", status=2).stderr
+
+
+@pytest.mark.parametrize("way", ["half", "newer", "link to a pipe", "config longer", "config far longer"])
+def test_a_damaged_output_is_neither_rerun_nor_taken_for_finished(way, tmp_path):
+    run("run", *BRIEF, "-o", "out.h5")
+    SPOILERS[way](tmp_path / "out.h5")
+    for words in ["check", "out.h5"], ["run", *BRIEF, "-o", "out.h5", "--resume"]:
+        (line,) = run(*words, status=2).stderr.splitlines()
+        assert "out.h5" in line

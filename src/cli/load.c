@@ -1,6 +1,7 @@
 #include "cli/load.h"
 
 #include "store/provenance.h"
+#include "store/screening.h"
 
 bool load_job(Job *job, const char *path, Strings overrides, Error *error) {
   ConfigSource source = {.path = path, .overrides = overrides.items, .override_count = overrides.count};
@@ -10,7 +11,7 @@ bool load_job(Job *job, const char *path, Strings overrides, Error *error) {
   H5File file;
   Recipe recipe = {0};
   source.rerun = &recipe;
-  bool read = h5_open(&file, path, error) && provenance_read(&file, &recipe, error);
+  bool read = open_screened(&file, path, error) && provenance_read(&file, &recipe, error);
   bool loaded = h5_close(&file, error) && read && job_load(job, &source, error);
   recipe_free(&recipe);
   return loaded;

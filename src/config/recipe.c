@@ -1,5 +1,7 @@
 #include "config/recipe.h"
 
+#include "base/hash.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,8 +17,9 @@ void recipe_free(Recipe *recipe) {
 }
 
 const InputFile *recipe_find(const Recipe *recipe, const char *path) {
+  uint64_t hash = hash_text(path);
   for (size_t i = 0; recipe && i < recipe->file_count; i++)
-    if (strcmp(recipe->files[i].path, path) == 0)
+    if (recipe->files[i].path_hash == hash && strcmp(recipe->files[i].path, path) == 0)
       return &recipe->files[i];
   return NULL;
 }
@@ -29,7 +32,7 @@ bool recipe_add(Recipe *recipe, const char *path, const char *text, Error *error
       return fail(error, "out of host memory while reading %s", path);
     recipe->files = files;
     file = &files[recipe->file_count];
-    *file = (InputFile){copy_text(path, error), NULL};
+    *file = (InputFile){copy_text(path, error), NULL, hash_text(path)};
     if (!file->path)
       return false;
     recipe->file_count++;

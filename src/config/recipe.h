@@ -7,6 +7,7 @@
 typedef struct {
   char *path; // absolute
   char *text; // NULL for a file that is named, but that no sector uses
+  uint64_t path_hash;
 } InputFile;
 
 // Starts zeroed, and owns its texts.

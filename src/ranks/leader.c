@@ -45,7 +45,7 @@ static bool take_in(Leader *leader, const Letter *letter, Error *error) {
   BytesReader reader = bytes_reader(&letter->body);
   const Piece *piece = bytes_take_sized(&reader, sizeof *piece);
   Carry carry = carry_unpack(leader->ledger.output->job, &reader);
-  return (!reader.damaged || fail(error, "the ranks run different builds of sectorsim")) &&
+  return (!reader.damaged || fail(error, DIFFERENT_BUILDS)) &&
          ledger_hand_in(&leader->ledger, *piece, &carry, error);
 }
 

@@ -2,8 +2,6 @@
 
 #include "base/version.h"
 
-#include <stdlib.h>
-
 void pack_job(Bytes *body, const Terms *terms, const Recipe *recipe) {
   bytes_add_text(body, SECTORSIM_VERSION);
   bytes_add(body, terms, sizeof *terms);
@@ -30,19 +28,17 @@ bool unpack_job(const Bytes *body, Terms *terms, Job *job, Error *error) {
   if (strcmp(version, SECTORSIM_VERSION) != 0)
     return fail(error, "it runs sectorsim " SECTORSIM_VERSION ", and rank 0 %s", version);
   bytes_take_into(&reader, terms, sizeof *terms);
-  Recipe recipe = {0}; // borrows its texts from the letter
-  recipe.config_text = bytes_take_text(&reader);
-  recipe.config_path = bytes_take_text(&reader);
-  size_t texts = 0;
-  for (BytesReader ahead = reader; ahead.left && !ahead.damaged; texts++)
-    bytes_take_text(&ahead);
-  recipe.files = allocate(texts / 2, sizeof *recipe.files, error);
-  for (; recipe.files && recipe.file_count < texts / 2; recipe.file_count++) {
-    recipe.files[recipe.file_count].path = bytes_take_text(&reader);
-    recipe.files[recipe.file_count].text = bytes_take_text(&reader);
+  const char *config_text = bytes_take_text(&reader), *config_path = bytes_take_text(&reader);
+  if (reader.damaged)
+    return fail(error, DIFFERENT_BUILDS);
+  Recipe recipe = {.config_text = copy_text(config_text, error),
+                   .config_path = config_path ? copy_text(config_path, error) : NULL};
+  while (reader.left && error->status == STATUS_OK) {
+    const char *path = bytes_take_text(&reader);
+    recipe_add(&recipe, path, bytes_take_text(&reader), error);
   }
-  bool loaded = recipe.files && load_recipe(&recipe, job, error);
-  free(recipe.files);
+  bool loaded = error->status == STATUS_OK && load_recipe(&recipe, job, error);
+  recipe_free(&recipe);
   return loaded;
 }
 
@@ -59,7 +55,7 @@ bool unpack_slabs(const Bytes *body, const Sink *sink, Error *error) {
     const Slab *slab = bytes_take_sized(&reader, sizeof *slab);
     const void *values = bytes_take(&reader, &size);
     if (reader.damaged || index >= field_count || size != slab->values * type_size(fields[index].type))
-      return fail(error, "its results do not fit this build of sectorsim");
+      return fail(error, DIFFERENT_BUILDS);
     if (!sink->write(sink->context, &fields[index], slab, values, error))
       return false;
   }
@@ -74,7 +70,7 @@ bool read_value(const Letter *letter, void *value, size_t size, Error *error) {
   if (!bytes_ok(&letter->body, error))
     return false;
   if (letter->body.size != size)
-    return fail(error, "the ranks run different builds of sectorsim");
+    return fail(error, DIFFERENT_BUILDS);
   memcpy(value, letter->body.data, size);
   return true;
 }

@@ -22,6 +22,8 @@ typedef enum {
   LETTER_SIGN_OFF, // a SignOff
 } LetterKind;
 
+#define DIFFERENT_BUILDS "the ranks run different builds of sectorsim"
+
 // The command line's part in a job.
 typedef struct {
   Phrase backend;

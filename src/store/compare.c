@@ -1,29 +1,17 @@
 #include "store/compare.h"
 
 #include "base/text_file.h"
-#include "store/hdf5_io.h"
+#include "store/provenance.h"
+#include "store/screening.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <sys/time.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define BLOCK_BYTES ((size_t)4 << 20)
 #define MAX_COMPRESSION 4096.0 // deflate reaches 1,032
 
-// The processor time that HDF5 gets to open a file. It grows with the size, as the config text may.
-#define OPENING_S 0.5
-#define OPENING_BYTES_PER_S 20e6
-#define MAX_OPENING_S 60.0
-
-static const char *const text_names[] = {"sectorsim_version", "config"};
-
 typedef struct {
   H5File files[2];
-  char *blocks[2], *texts[2][COUNT_OF(text_names)];
+  char *blocks[2];
   Comparison *comparison;
 } Pair;
 
@@ -192,153 +180,50 @@ static herr_t visit(hid_t root, const char *path, const H5L_info_t *link, void *
   return pair->files[0].error.status != STATUS_OK || pair->files[1].error.status != STATUS_OK;
 }
 
-static void compare_text(Pair *pair, size_t which) {
-  const char *attribute = text_names[which], *texts[2] = {pair->texts[0][which], pair->texts[1][which]};
-  const char *a = texts[0] ? texts[0] : "", *b = texts[1] ? texts[1] : "";
-  size_t line_start = 0, at = 0;
-  for (; a[at] && a[at] == b[at]; at++)
-    line_start = a[at] == '\n' ? at + 1 : line_start;
-  if (a[at] != b[at]) {
-    a += line_start + strspn(a + line_start, " ");
-    b += line_start + strspn(b + line_start, " ");
-    pair->comparison->notes[pair->comparison->note_count++] =
-        phrase("the %s differs, first in `%.*s` against `%.*s`", attribute, (int)strcspn(a, "\n"), a,
-               (int)strcspn(b, "\n"), b);
-    mend_utf8(pair->comparison->notes[pair->comparison->note_count - 1].text);
-  }
+static void add_note(Comparison *comparison, Phrase note) {
+  mend_utf8(note.text);
+  comparison->notes[comparison->note_count++] = note;
 }
 
-// A link to another file could lead anywhere, even to a pipe that never answers.
-static herr_t refuse_outward_link(hid_t root, const char *path, const H5L_info_t *link, void *context) {
-  (void)root;
-  H5File *file = context;
-  if (link->type == H5L_TYPE_HARD || link->type == H5L_TYPE_SOFT)
-    return 0;
-  error_set(&file->error, STATUS_BAD_INPUT, "%s: /%s is a link to another file", file->name, path);
-  return 1;
+static void compare_text(Pair *pair, const char *attribute) {
+  char *texts[2] = {h5_get_text(&pair->files[0], "/", attribute),
+                    h5_get_text(&pair->files[1], "/", attribute)};
+  Phrase lines[2];
+  if (first_different_lines(texts[0] ? texts[0] : "", texts[1] ? texts[1] : "", lines))
+    add_note(pair->comparison,
+             phrase("the %s differs, first in `%s` against `%s`", attribute, lines[0].text, lines[1].text));
+  free(texts[0]);
+  free(texts[1]);
 }
 
-// What cannot be opened would otherwise pass for absent.
-static herr_t open_link(hid_t root, const char *path, const H5L_info_t *link, void *context) {
-  H5File *file = context;
-  hid_t object = H5Oopen(root, path, H5P_DEFAULT);
-  if (object < 0)
-    error_set(&file->error, STATUS_BAD_INPUT, "%s: /%s %s", file->name, path,
-              link->type == H5L_TYPE_SOFT ? "is a link that leads nowhere" : "is damaged");
-  return object < 0 || H5Oclose(object) < 0;
+static void compare_inputs(Pair *pair) {
+  Recipe recipes[2];
+  for (int side = 0; side < 2; side++)
+    provenance_read(&pair->files[side], &recipes[side], &(Error){0});
+  const char *changed = recipe_changed_file(&recipes[0], &recipes[1]);
+  if (changed)
+    add_note(pair->comparison, phrase("the input %s differs", changed));
+  recipe_free(&recipes[0]);
+  recipe_free(&recipes[1]);
 }
 
-// NULL if another tool has stored it in another form, which is no reason to refuse the datasets.
-static char *read_text(H5File *file, const char *name) {
-  char *text = h5_get_text(file, "/", name);
-  hid_t attribute = H5Aopen(file->id, name, H5P_DEFAULT), type = H5Aget_type(attribute);
-  if (!text && H5Tis_variable_str(type) > 0 && H5Tget_cset(type) == H5T_CSET_UTF8)
-    error_set(&file->error, STATUS_BAD_INPUT, "%s is damaged: its %s cannot be read", file->name, name);
-  H5Tclose(type);
-  H5Aclose(attribute);
-  return text;
-}
-
-// SIGPROF ends the process when the time is spent. 0 lifts the limit.
-static void limit_processor_time(double seconds) {
-  struct timeval time = {(time_t)seconds, (suseconds_t)(fmod(seconds, 1) * 1e6)};
-  setitimer(ITIMER_PROF, &(struct itimerval){.it_value = time}, NULL);
-}
-
-static bool open_side(Pair *pair, int side, const char *path, Error *error) {
-  H5File *file = &pair->files[side];
-  struct stat status;
-  double bytes = stat(path, &status) == 0 ? (double)status.st_size : 0;
-  limit_processor_time(fmin(OPENING_S + bytes / OPENING_BYTES_PER_S, MAX_OPENING_S));
-  bool opened = h5_open(file, path, error);
-  for (size_t i = 0; opened && i < COUNT_OF(text_names); i++)
-    pair->texts[side][i] = read_text(file, text_names[i]);
-  limit_processor_time(0);
-  if (opened &&
-      h5_check(file, H5Lvisit(file->id, H5_INDEX_NAME, H5_ITER_INC, refuse_outward_link, file)) == 0)
-    h5_check(file, H5Lvisit(file->id, H5_INDEX_NAME, H5_ITER_INC, open_link, file));
-  return opened && h5_ok(file, error);
-}
-
-// What the comparing process sends back. Its last word stands, so it says whom to blame before each risk.
-typedef struct {
-  bool finished;
-  Error error;
-  Comparison comparison;
-} Verdict;
-
-static void blame_in_advance(FILE *out, const char *first, const char *second) {
-  Verdict verdict = {0};
-  error_set(&verdict.error, STATUS_BAD_INPUT, "%s%s%s is damaged: the HDF5 library fails on it", first,
-            second ? " or " : "", second ? second : "");
-  fwrite(&verdict, sizeof verdict, 1, out);
-  fflush(out);
-}
-
-static void compare_and_send(const char *const paths[2], FILE *out) {
-  Verdict verdict = {.finished = true};
-  Error *error = &verdict.error;
+bool compare_files(const char *first, const char *second, Comparison *comparison, Error *error) {
+  *comparison = (Comparison){0};
   Pair pair = {.blocks = {allocate(BLOCK_BYTES, 1, error), allocate(BLOCK_BYTES, 1, error)},
-               .comparison = &verdict.comparison};
-  bool ready = pair.blocks[0] && pair.blocks[1];
-  for (int side = 0; ready && side < 2; side++) {
-    blame_in_advance(out, paths[side], NULL);
-    ready = open_side(&pair, side, paths[side], error);
-  }
-  if (ready) {
-    blame_in_advance(out, paths[0], paths[1]);
-    for (size_t i = 0; i < COUNT_OF(text_names); i++)
-      compare_text(&pair, i);
+               .comparison = comparison};
+  bool done = pair.blocks[0] && pair.blocks[1] && open_screened(&pair.files[0], first, error) &&
+              open_screened(&pair.files[1], second, error);
+  if (done) {
+    compare_text(&pair, "sectorsim_version");
+    compare_text(&pair, "config");
+    compare_inputs(&pair);
     for (int side = 0; side < 2; side++)
       h5_check(&pair.files[side],
                H5Lvisit(pair.files[side].id, H5_INDEX_NAME, H5_ITER_INC, visit, &(Walk){&pair, side}));
   }
   for (int side = 0; side < 2; side++) {
-    h5_close(&pair.files[side], error);
+    done = h5_close(&pair.files[side], error) && done;
     free(pair.blocks[side]);
-    for (size_t i = 0; i < COUNT_OF(text_names); i++)
-      free(pair.texts[side][i]);
   }
-  if (!verdict.comparison.datasets)
-    error_set(error, STATUS_BAD_INPUT, "neither %s nor %s holds a dataset", paths[0], paths[1]);
-  fwrite(&verdict, sizeof verdict, 1, out);
-  fflush(out);
-}
-
-static bool await_verdict(pid_t child, FILE *in, Comparison *comparison, Error *error) {
-  Verdict verdict = {0};
-  for (Verdict next; !verdict.finished && fread(&next, sizeof next, 1, in) == 1;)
-    verdict = next;
-  int outcome = 0;
-  waitpid(child, &outcome, 0);
-  int cause = WIFSIGNALED(outcome) ? WTERMSIG(outcome) : 0;
-  if (!verdict.finished &&
-      (cause == SIGKILL || cause == SIGTERM || cause == SIGXCPU || !verdict.error.status))
-    return fail(error, "the comparison was ended early: %s", strsignal(cause));
-  if (verdict.error.status != STATUS_OK)
-    error_set(error, verdict.error.status, "%s", verdict.error.message);
-  *comparison = verdict.comparison;
-  return verdict.error.status == STATUS_OK;
-}
-
-// In a process of its own: HDF5 keeps texts without a checksum, and damage there can crash or hang it.
-bool compare_files(const char *first, const char *second, Comparison *comparison, Error *error) {
-  int ends[2];
-  if (pipe(ends) != 0)
-    return fail(error, "cannot start the comparison: %s", strerror(errno));
-  pid_t child = fork();
-  int problem = errno;
-  close(ends[child != 0]);
-  FILE *stream = fdopen(ends[child == 0], child == 0 ? "w" : "r");
-  if (child == 0) {
-    signal(SIGPROF, SIG_DFL);
-    if (stream && freopen("/dev/null", "w", stderr)) // the C library has last words of its own
-      compare_and_send((const char *[]){first, second}, stream);
-    _exit(0);
-  }
-  bool done = child > 0 && stream ? await_verdict(child, stream, comparison, error)
-                                  : fail(error, "cannot start the comparison: %s", strerror(problem));
-  if (stream)
-    fclose(stream);
-  return done;
+  return done && (comparison->datasets || refuse(error, "neither %s nor %s holds a dataset", first, second));
 }

@@ -12,7 +12,7 @@ typedef struct {
     Phrase dataset, detail;
   } differences[MAX_NAMED_DIFFERENCES];
   size_t note_count;
-  Phrase notes[2]; // on the version and the config text, which may differ
+  Phrase notes[3]; // on the version, the config text and the input files, which may differ
 } Comparison;
 
 bool compare_files(const char *first, const char *second, Comparison *comparison, Error *error);

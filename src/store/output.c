@@ -4,6 +4,7 @@
 #include "base/version.h"
 #include "store/contents.h"
 #include "store/provenance.h"
+#include "store/screening.h"
 #include "store/skeleton.h"
 
 #include <stdlib.h>
@@ -197,7 +198,8 @@ static Phrase run_text(H5File *file, const char *name) {
 bool output_adopt(const char *path, const Job *job, Summary *summary, RunRecord *record, int threads,
                   Error *error) {
   H5File file;
-  bool adopted = h5_open(&file, path, error) && provenance_matches(&file, job->scenario.recipe, error) &&
+  bool adopted = open_screened(&file, path, error) &&
+                 provenance_matches(&file, job->scenario.recipe, error) &&
                  summarise(summary, job, &(Source){&file, read_slab}, threads, error);
   if (adopted) {
     *record = (RunRecord){.backend = run_text(&file, "backend"),
