@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
 @pytest.fixture
-def town(tmp_path):
+def town(tmp_path, in_empty_folder):
     """A folder with the town's config, list and antennas, and beside it their output, town.h5."""
     folder = tmp_path / "inputs"
     shutil.copytree(ROOT / "configs" / "town", folder / "town")
