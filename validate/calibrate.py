@@ -6,7 +6,6 @@ by 0.5 dB. Exit status: 0 all curves pass, 1 one misses, 2 the comparison could 
 
 import argparse
 import csv
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -15,8 +14,8 @@ from pathlib import Path
 import h5py  # type: ignore[import-untyped, unused-ignore]
 import numpy as np
 from numpy.typing import NDArray
+from program import DEFAULT_BINARY, ROOT, ProgramError, call, overrides
 
-ROOT = Path(__file__).resolve().parent.parent
 SCENARIOS = ("uma_6ghz", "uma_30ghz", "umi_6ghz", "indoor_6ghz")
 FROM_MEAN_LIMIT_DB = {"coupling_loss_db": 1.7, "geometry_db": 1.7, "sir_db": 0.5}
 OUTSIDE_RANGE_LIMIT_DB = 0.5
@@ -58,11 +57,9 @@ def read_curve(scenario: str, metric: str) -> Curve:
 
 def simulate(binary: Path, scenario: str, settings: list[str]) -> dict[str, Array]:
     config = ROOT / "configs" / f"calibration_{scenario}.cfg"
-    options = [word for setting in settings for word in ("--set", setting)]
     with tempfile.TemporaryDirectory() as directory:
         output = Path(directory) / "calibration.h5"
-        command = [str(binary), "run", str(config), "-o", str(output), "--quiet", *options]
-        subprocess.run(command, check=True, capture_output=True, text=True)
+        call(binary, "run", config, "-o", output, "--quiet", *overrides(settings))
         with h5py.File(output, "r") as file:
             return {metric: np.asarray(file["ue"][metric], np.float64) for metric in FROM_MEAN_LIMIT_DB}
 
@@ -95,16 +92,13 @@ def calibrate(binary: Path, scenarios: list[str], settings: list[str]) -> int:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--binary", type=Path, default=ROOT / "build" / "sectorsim")
+    parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
     parser.add_argument("--scenario", action="append", choices=SCENARIOS, help="repeatable; default: all")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="passed to sectorsim")
     args = parser.parse_args()
     try:
         misses = calibrate(args.binary.resolve(), args.scenario or list(SCENARIOS), args.set)
-    except subprocess.CalledProcessError as error:
-        print(f"calibrate: sectorsim exited {error.returncode}:\n{error.stderr}", file=sys.stderr)
-        return 2
-    except OSError as error:
+    except (ProgramError, OSError) as error:
         print(f"calibrate: {error}", file=sys.stderr)
         return 2
     print(f"Curves missed: {misses}" if misses else "All curves pass")

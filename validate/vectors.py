@@ -7,16 +7,15 @@ Exit status: 0 all rows match, 1 one misses, 2 the comparison could not be made.
 
 import argparse
 import csv
-import json
 import math
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from program import DEFAULT_BINARY, ProgramError, call_json
+
 GAIN_TOLERANCE_DB = 0.01
 PROBABILITY_TOLERANCE = 1e-5
 RADIUS_M = 100  # gains are probed on a sphere of this radius around the antenna
@@ -122,9 +121,7 @@ def evaluate(binary: Path, case: Case) -> float:
     with tempfile.TemporaryDirectory() as directory:
         config = Path(directory) / "vector.cfg"
         config.write_text(case.config, encoding="utf-8")
-        command = [str(binary), "explain", str(config), "--ue", "0", "--json"]
-        done = subprocess.run(command, check=True, capture_output=True, text=True)
-    value = json.loads(done.stdout)["serving"][case.term]
+        value = call_json(binary, "explain", config, "--ue", 0)["serving"][case.term]
     return math.nan if value is None else float(value)
 
 
@@ -148,19 +145,16 @@ def check_file(binary: Path, path: Path) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("directory", type=Path, help=f"holds {', '.join(FILES)}")
-    parser.add_argument("--binary", type=Path, default=ROOT / "build" / "sectorsim")
+    parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
     args = parser.parse_args()
     misses = 0
     for name in FILES:
         try:
             misses += check_file(args.binary.resolve(), args.directory / name)
-        except subprocess.CalledProcessError as error:
-            print(f"vectors: {name}: sectorsim exited {error.returncode}:\n{error.stderr}", file=sys.stderr)
-            return 2
         except KeyError as error:
             print(f"vectors: {name}: no column {error}", file=sys.stderr)
             return 2
-        except (OSError, ValueError) as error:
+        except (ProgramError, OSError, ValueError) as error:
             print(f"vectors: {name}: {error}", file=sys.stderr)
             return 2
     return 1 if misses else 0
