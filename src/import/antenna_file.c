@@ -1,9 +1,9 @@
 // An MSI file has header lines, then HORIZONTAL n and VERTICAL n, each followed by n rows of an angle and an
-// attenuation in dB below GAIN. Vertical angles grow downward from the horizon. Cuts are taken as measured:
-// they are neither re-centred nor renormalised.
+// attenuation in dB below GAIN. Vertical angles grow downward from the horizon.
 #include "import/antenna_file.h"
 
 #include "base/text.h"
+#include "import/antenna_cut.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -15,25 +15,8 @@
 #define MAX_GAIN_DBI 70.0
 #define MAX_FREQUENCY_MHZ 1e6
 #define MAX_ATTENUATION_DB 1000.0
-#define MAX_OVERSHOOT_DB 1.0     // how far a measured cut may rise above GAIN
-#define SAME_ANGLE_DEG 1e-6      // allows for the rounding of 359.9 - 360
-#define SAME_ATTENUATION_DB 0.11 // exporters round the rows of 0 and 360 degrees separately
 #define MAX_QUOTED_BYTES 60
 #define BLANKS " \t\v\f"
-
-typedef struct {
-  double angle_deg; // from 0 up to 360
-  double attenuation_db;
-  size_t line;
-} Row;
-
-typedef struct {
-  const char *name;
-  size_t line;        // of its heading; 0 until that is found
-  double stated_rows; // NAN if the heading gives no count
-  Row *rows;
-  size_t count, capacity;
-} Cut;
 
 typedef struct {
   const char *name;
@@ -174,25 +157,6 @@ static bool read_heading(Parser *parser, Cut *cut, const char *text) {
   return true;
 }
 
-static double wrap_deg(double angle_deg) {
-  double wrapped_deg = fmod(angle_deg, 360);
-  wrapped_deg += wrapped_deg < 0 ? 360 : 0;
-  return wrapped_deg > 360 - SAME_ANGLE_DEG ? 0 : wrapped_deg;
-}
-
-static bool append_row(Cut *cut, Row row, Error *error) {
-  if (cut->count == cut->capacity) {
-    size_t capacity = 2 * cut->capacity + 360;
-    Row *rows = realloc(cut->rows, capacity * sizeof(Row));
-    if (!rows)
-      return fail(error, "out of memory for %zu rows of an antenna file.", capacity);
-    cut->rows = rows;
-    cut->capacity = capacity;
-  }
-  cut->rows[cut->count++] = row;
-  return true;
-}
-
 static bool take_row(const char *at, double *angle_deg, double *attenuation_db) {
   if (!take_number(&at, angle_deg))
     return false;
@@ -217,7 +181,7 @@ static bool read_row(Parser *parser, const char *at) {
   if (fabs(attenuation_db) > MAX_ATTENUATION_DB)
     return refuse_at(parser, parser->line, "the attenuation is %g, but must be from 0 to %g dB.",
                      attenuation_db, MAX_ATTENUATION_DB);
-  return append_row(cut, (Row){wrap_deg(angle_deg), attenuation_db, parser->line}, parser->error);
+  return add_cut_row(cut, (CutRow){angle_deg, attenuation_db, parser->line}, parser->error);
 }
 
 // HORIZONTAL BEAMWIDTH 65 and its like are header lines.
@@ -260,7 +224,7 @@ static bool read_lines(Parser *parser, const char *text) {
   return true;
 }
 
-// ---- Cuts
+// ---- The whole file
 
 static bool check_row_count(const Parser *parser, const Cut *cut) {
   if (!cut->line)
@@ -276,106 +240,12 @@ static bool check_row_count(const Parser *parser, const Cut *cut) {
   return true;
 }
 
-static int compare_rows(const void *left, const void *right) {
-  const Row *a = left, *b = right;
-  return a->angle_deg != b->angle_deg ? (a->angle_deg > b->angle_deg) - (a->angle_deg < b->angle_deg)
-                                      : (a->line > b->line) - (a->line < b->line);
-}
-
-// Leaves one row for each angle, in order.
-static bool sort_rows(const Parser *parser, Cut *cut) {
-  qsort(cut->rows, cut->count, sizeof(Row), compare_rows);
-  size_t kept = 1;
-  for (size_t i = 1; i < cut->count; i++) {
-    Row row = cut->rows[i], last = cut->rows[kept - 1];
-    if (row.angle_deg - last.angle_deg >= SAME_ANGLE_DEG)
-      cut->rows[kept++] = row;
-    else if (fabs(row.attenuation_db - last.attenuation_db) > SAME_ATTENUATION_DB)
-      return refuse_at(parser, row.line, "the %s cut has %g dB at %g degrees here, but %g dB on line %zu.",
-                       cut->name, row.attenuation_db, row.angle_deg, last.attenuation_db, last.line);
-  }
-  cut->count = kept;
-  return true;
-}
-
-// The row with the highest value if `sign` is 1, the lowest if it is -1.
-static Row extreme_row(const Cut *cut, double sign) {
-  Row best = cut->rows[0];
-  for (size_t i = 1; i < cut->count; i++)
-    if (sign * cut->rows[i].attenuation_db > sign * best.attenuation_db)
-      best = cut->rows[i];
-  return best;
-}
-
-// Some tools write gains relative to the peak, none of them positive. With both signs, the rows could be
-// those, or gains in dBi, or a typing error.
-static bool settle_sign(const Parser *parser, Cut *cut) {
-  Row lowest = extreme_row(cut, -1), highest = extreme_row(cut, 1);
-  if (lowest.attenuation_db >= 0 ||
-      (highest.attenuation_db > 0 && lowest.attenuation_db >= -MAX_OVERSHOOT_DB))
-    return true;
-  if (highest.attenuation_db > 0)
-    return refuse_at(parser, lowest.line,
-                     "the %s cut has %g here and %g on line %zu. Its rows must be attenuations in dB below "
-                     "GAIN, which are not negative.",
-                     cut->name, lowest.attenuation_db, highest.attenuation_db, highest.line);
-  warn("%s:%zu: the %s cut has negative values and no positive one: taking them as gains relative to GAIN.",
-       parser->name, cut->line, cut->name);
-  for (size_t i = 0; i < cut->count; i++)
-    cut->rows[i].attenuation_db = fabs(cut->rows[i].attenuation_db);
-  return true;
-}
-
-static bool finish_cut(const Parser *parser, Cut *cut) {
-  return check_row_count(parser, cut) && sort_rows(parser, cut) && settle_sign(parser, cut);
-}
-
-// Linear in dB between the rows on either side, around the circle.
-static double attenuation_at_db(const Cut *cut, double angle_deg) {
-  size_t low = 0, high = cut->count;
-  while (low < high) {
-    size_t middle = (low + high) / 2;
-    if (cut->rows[middle].angle_deg <= angle_deg)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  Row before = cut->rows[(low ? low : cut->count) - 1], after = cut->rows[low < cut->count ? low : 0];
-  before.angle_deg -= low ? 0 : 360;
-  after.angle_deg += low < cut->count ? 0 : 360;
-  double share = (angle_deg - before.angle_deg) / (after.angle_deg - before.angle_deg);
-  return before.attenuation_db + share * (after.attenuation_db - before.attenuation_db);
-}
-
-// `grid_db` has `count` points, centred on the file's 0 degrees.
-static void resample(const Cut *cut, float *grid_db, int count) {
-  const int turn = 360 * PATTERN_STEPS_PER_DEG;
-  for (int i = 0; i < count; i++) {
-    int step = (i - count / 2 + turn) % turn;
-    grid_db[i] = (float)attenuation_at_db(cut, (double)step / PATTERN_STEPS_PER_DEG);
-  }
-}
-
-// Rounding flattens the top of a beam, so this is the middle of a run of equal values. Of several such
-// runs it takes the one nearest the horizon.
-static double peak_tilt_deg(const Pattern *pattern) {
-  const float *cut_db = pattern->vertical_db;
-  const int count = (int)COUNT_OF(pattern->vertical_db);
-  double best_db = INFINITY, best_deg = 0;
-  for (int first = 0, last = 0; first < count; first = ++last) {
-    while (last + 1 < count && cut_db[last + 1] == cut_db[first])
-      last++;
-    double tilt_deg = (first + last - (count - 1)) / (2.0 * PATTERN_STEPS_PER_DEG);
-    if (cut_db[first] < best_db || (cut_db[first] == best_db && fabs(tilt_deg) <= fabs(best_deg))) {
-      best_db = cut_db[first];
-      best_deg = tilt_deg;
-    }
-  }
-  return best_deg;
+static bool check_cut(const Parser *parser, Cut *cut) {
+  return check_row_count(parser, cut) && finish_cut(cut, parser->name, parser->error);
 }
 
 static bool finish_file(Parser *parser, AntennaFile *file) {
-  if (!finish_cut(parser, &parser->horizontal) || !finish_cut(parser, &parser->vertical))
+  if (!check_cut(parser, &parser->horizontal) || !check_cut(parser, &parser->vertical))
     return false;
   if (!parser->gain_line)
     return refuse_at(parser, parser->horizontal.line,
@@ -383,15 +253,9 @@ static bool finish_file(Parser *parser, AntennaFile *file) {
   if (parser->gain_lacks_unit)
     warn("%s:%zu: GAIN does not say dBd or dBi: taking dBd, the format's default, which makes it %g dBi.",
          parser->name, parser->gain_line, parser->gain_dbi);
-  Pattern *pattern = &file->pattern;
-  double horizontal_db = extreme_row(&parser->horizontal, 1).attenuation_db;
-  double vertical_db = extreme_row(&parser->vertical, 1).attenuation_db;
-  pattern->gain_dbi = (float)parser->gain_dbi;
-  pattern->deepest_db = (float)(horizontal_db > vertical_db ? horizontal_db : vertical_db);
-  resample(&parser->horizontal, pattern->horizontal_db, (int)COUNT_OF(pattern->horizontal_db));
-  resample(&parser->vertical, pattern->vertical_db, (int)COUNT_OF(pattern->vertical_db));
+  build_pattern(&file->pattern, parser->gain_dbi, &parser->horizontal, &parser->vertical);
   file->frequency_mhz = parser->frequency_mhz;
-  file->electrical_tilt_deg = peak_tilt_deg(pattern);
+  file->electrical_tilt_deg = peak_tilt_deg(&file->pattern);
   return true;
 }
 
