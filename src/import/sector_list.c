@@ -1,5 +1,5 @@
 // A sector list is read row by row, and only the selected ones are kept, so it may cover a whole country.
-#include "import/carriers.h"
+#include "import/carrier_selection.h"
 #include "import/lists.h"
 #include "import/sector_text.h"
 

@@ -1,4 +1,4 @@
-#include "import/carriers.h"
+#include "import/carrier_selection.h"
 
 #include <math.h>
 #include <string.h>

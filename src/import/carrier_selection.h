@@ -1,6 +1,6 @@
 // The carriers of a sector list. A run has one, so the rows that it keeps must share it.
-#ifndef SECTORSIM_IMPORT_CARRIERS_H
-#define SECTORSIM_IMPORT_CARRIERS_H
+#ifndef SECTORSIM_IMPORT_CARRIER_SELECTION_H
+#define SECTORSIM_IMPORT_CARRIER_SELECTION_H
 
 #include "import/cells.h"
 
