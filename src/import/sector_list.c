@@ -1,4 +1,5 @@
 // A sector list is read row by row, and only the selected ones are kept, so it may cover a whole country.
+#include "base/hash.h"
 #include "import/carrier_selection.h"
 #include "import/lists.h"
 #include "import/sector_text.h"
@@ -96,10 +97,10 @@ static bool same_sector(const SectorSettings *a, const SectorSettings *b) {
 // The bucket of an equal sector, or an empty one. With `by_name`, only names count.
 static uint32_t *find_bucket(Import *import, const SectorSettings *sector, bool by_name) {
   Numbers numbers = numbers_of(sector);
-  uint32_t hash = hash_bytes(FIRST_HASH, name_of(sector), strlen(name_of(sector)));
+  uint64_t hash = hash_text(name_of(sector));
   if (!by_name)
-    hash = hash_bytes(hash, &numbers, sizeof numbers);
-  for (hash ^= hash >> 16;; hash++) {
+    hash = hash_more(hash, &numbers, sizeof numbers);
+  for (hash ^= hash >> 32;; hash++) {
     uint32_t *bucket = &import->index_plus_one[hash % BUCKETS];
     if (!*bucket)
       return bucket;

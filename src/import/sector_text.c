@@ -1,16 +1,12 @@
 #include "import/sector_text.h"
 
+#include "base/hash.h"
+
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 
 enum { MAX_PATH_BYTES = 4096 };
-
-uint32_t hash_bytes(uint32_t hash, const void *bytes, size_t count) {
-  for (size_t i = 0; i < count; i++)
-    hash = (hash ^ ((const unsigned char *)bytes)[i]) * 16777619u;
-  return hash;
-}
 
 static bool is_formula_error(const char *text) {
   static const char *const errors[] = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"};
@@ -91,7 +87,7 @@ bool read_antenna(ListFile *list, Scenario *scenario, AntennaCache *cache, const
   if (!cell_is_given(list, COLUMN_ANTENNA))
     return true;
   const char *cell = cell_text(list, COLUMN_ANTENNA);
-  size_t i = hash_bytes(FIRST_HASH, cell, strlen(cell)) % COUNT_OF(cache->slots);
+  size_t i = hash_text(cell) % COUNT_OF(cache->slots);
   if (!cache->slots[i].cell || strcmp(cache->slots[i].cell, cell) != 0) {
     cache->slots[i].antenna = find_antenna(list, scenario, error);
     cache->slots[i].cell = cache->slots[i].antenna ? scenario_keep_text(scenario, cell, error) : NULL;

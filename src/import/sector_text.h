@@ -20,8 +20,4 @@ bool read_name(ListFile *list, Phrase *name, Error *error);
 bool read_antenna(ListFile *list, Scenario *scenario, AntennaCache *cache, const char **antenna,
                   Error *error);
 
-// FNV-1a, continued from `hash`.
-uint32_t hash_bytes(uint32_t hash, const void *bytes, size_t count);
-#define FIRST_HASH 2166136261u
-
 #endif
