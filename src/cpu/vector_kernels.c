@@ -64,7 +64,7 @@ static void add_row(const InterferenceStep *step, PackedPhasors phasors[MAX_PAIR
                     uint32_t receiver, uint32_t row, uint32_t slot, Floats *sums) {
   uint32_t tile = receiver / TILE_UES;
   const float *power = step->power ? tile_power(step, tile) + (size_t)row * power_stride(step->rbs) : NULL;
-  FadedLinks links = {0};
+  FadedLinks links; // not cleared, for speed: the blocks of taps that fade_links skips are skipped below too
   fade_links(&step->fading, &step->links[first_row(tile, step->sector_count) + row], receiver % TILE_UES,
              step->batch.first_slot + slot, &links);
   for (size_t pair = 0; 2 * pair < step->rbs; pair++) {
