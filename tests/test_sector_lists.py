@@ -189,7 +189,13 @@ def test_empty_cells_take_the_default_and_duplicates_go(folder):
     assert "1 duplicate row, the first on line 5, which repeats line 3" in folder.stderr
 
 
-@pytest.mark.parametrize(("earfcn", "ghz"), [(300, 2.14), (3100, 2.655), (38950, 2.33), (68661, 0.6245)])
+@pytest.mark.parametrize(
+    ("earfcn", "ghz"),
+    [
+        *[(300, 2.14), (3100, 2.655), (6600, 3.51), (38950, 2.33), (68661, 0.6245)],
+        *[(60280, 1.6725), (70651, 0.7575), (70681, 0.9375), (73436, 1.825)],  # bands 54, 103, 106 and 111
+    ],
+)
 def test_the_lists_frequency_is_simulated(folder, earfcn, ghz):
     listed = folder.read(f"x,y,earfcn\n0,0,{earfcn}\n", group="ue/")
     np.testing.assert_equal(listed, folder.read(ONE_SECTOR, {"carrier.frequency_ghz": ghz}, "ue/"))
