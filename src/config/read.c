@@ -214,6 +214,18 @@ static bool read_lists(const Reader *reader, const config_setting_t *group, Scop
   return true;
 }
 
+// Found once, as both lists may be long.
+static uint32_t find_woken_keys(const Scenario *scenario) {
+  const Key *keys = find_value(root_scope(scenario), "layout.sectors").key->members;
+  SectorSettings *overrides = scenario->layout.overrides.items;
+  uint32_t woken = 0;
+  for (size_t i = 0; i < scenario->layout.overrides.count; i++)
+    for (const Key *key = keys; overrides[i].antenna && key->name; key++)
+      if (condition_holds(scenario, (Scope){keys, &overrides[i]}, key->when, NULL))
+        woken |= 1u << (key - keys);
+  return woken;
+}
+
 bool read_values(Scenario *scenario, Error *error) {
   Reader reader = {scenario, error};
   Scope root = root_scope(scenario);
@@ -223,5 +235,8 @@ bool read_values(Scenario *scenario, Error *error) {
   for (const Preset *preset = presets; preset->key; preset++)
     if (condition_holds(scenario, root, preset->when, NULL) && !config_lookup(scenario->tree, preset->key))
       set_value(find_value(root, preset->key), preset->value);
-  return read_lists(&reader, config_root_setting(scenario->tree), root);
+  if (!read_lists(&reader, config_root_setting(scenario->tree), root))
+    return false;
+  scenario->layout.woken_keys = find_woken_keys(scenario);
+  return true;
 }

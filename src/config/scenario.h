@@ -72,6 +72,7 @@ typedef struct {
   List area_m, area_deg; // of double
   double carrier_mhz;
   int64_t earfcn;
+  uint32_t woken_keys; // not a key: a bit for each key of a listed sector that an override's antenna uses
 } LayoutSettings;
 
 typedef struct {

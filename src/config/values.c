@@ -228,6 +228,9 @@ bool key_applies(const Scenario *scenario, Scope scope, const Key *key, Unmet *u
   const LayoutSettings *layout = &scenario->layout;
   if (condition_holds(scenario, scope, key->when, unmet))
     return true;
+  const Key *listed = layout->woken_keys ? find_value(root_scope(scenario), "layout.sectors").key : NULL;
+  if (listed && scope.keys == listed->members)
+    return layout->woken_keys >> (key - scope.keys) & 1; // an override may give it another antenna
   if (scope.base != &scenario->sector || (unmet && !unmet->sibling))
     return false;
   Value lists[] = {find_value(root_scope(scenario), "layout.sectors"),
