@@ -235,9 +235,10 @@ bool key_applies(const Scenario *scenario, Scope scope, const Key *key, Unmet *u
     return false;
   Value lists[] = {find_value(root_scope(scenario), "layout.sectors"),
                    find_value(root_scope(scenario), "layout.overrides")};
-  for (size_t list = 0; list < COUNT_OF(lists); list++)
+  for (size_t list = layout->type >= LAYOUT_LIST ? 0 : 1; list < COUNT_OF(lists); list++)
     for (size_t i = 0; lists[list].key && i < ((const List *)lists[list].at)->count; i++)
       if (condition_holds(scenario, item_scope(lists[list], i), key->when, NULL))
         return true;
-  return layout->type == LAYOUT_FILE && !layout->sectors.count; // its rows are not known yet
+  // A file's rows are not known at first, and later even an unused tilt decides which of them are duplicates.
+  return layout->type == LAYOUT_FILE && scenario_gives(scenario, phrase("sector.%s", key->name).text);
 }
