@@ -35,8 +35,14 @@ static SectorSettings *sectors_of(const Import *import) {
 }
 
 static bool choose_area(Import *import, Error *error) {
-  const LayoutSettings *layout = &import->scenario->layout;
-  bool degrees = layout->area_deg.count != 0;
+  LayoutSettings *layout = &import->scenario->layout;
+  // Both are there if --set gave area_m. The resolved config must hold the one that is used.
+  if (layout->area_m.count && layout->area_deg.count && import->list.geographic) {
+    warn("%s is in degrees, so layout.area_deg is used after all, and layout.area_m is not.", layout->file);
+    free(layout->area_m.items);
+    layout->area_m = (List){0};
+  }
+  bool degrees = layout->area_deg.count && !layout->area_m.count;
   if (!degrees && !layout->area_m.count)
     return true;
   const double *sides = degrees ? layout->area_deg.items : layout->area_m.items;
