@@ -31,6 +31,15 @@ Phrase phrase_number(double value) {
   return result;
 }
 
+size_t utf8_length(const unsigned char *c) {
+  size_t length = *c < 0x80 ? 1 : *c < 0xc2 ? 0 : *c < 0xe0 ? 2 : *c < 0xf0 ? 3 : *c < 0xf5 ? 4 : 0;
+  int low = *c == 0xe0 ? 0xa0 : *c == 0xf0 ? 0x90 : 0x80, high = *c == 0xed ? 0x9f : *c == 0xf4 ? 0x8f : 0xbf;
+  for (size_t i = 1; i < length; i++, low = 0x80, high = 0xbf)
+    if (c[i] < low || c[i] > high)
+      return 0;
+  return length;
+}
+
 static Phrase with_prefix(double value, double base, const char *const units[7]) {
   int unit = 0;
   for (; value >= base && unit < 6; unit++)

@@ -19,6 +19,9 @@ Phrase phrase_bytes(double bytes);
 Phrase phrase_count(double count); // 1.5 G
 Phrase phrase_duration(double seconds);
 
+// Of the UTF-8 character at `c`, or 0 if it is malformed (RFC 3629, section 4).
+size_t utf8_length(const unsigned char *c);
+
 // All that `print` writes, which the caller frees; NULL on failure.
 char *print_to_text(void (*print)(FILE *out, const void *context), const void *context, Error *error);
 

@@ -5,21 +5,11 @@
 #include <math.h>
 #include <stdio.h>
 
-// Of the UTF-8 character at `c`, or 0 if it is malformed (RFC 3629, section 4).
-static size_t character_length(const unsigned char *c) {
-  size_t length = *c < 0x80 ? 1 : *c < 0xc2 ? 0 : *c < 0xe0 ? 2 : *c < 0xf0 ? 3 : *c < 0xf5 ? 4 : 0;
-  int low = *c == 0xe0 ? 0xa0 : *c == 0xf0 ? 0x90 : 0x80, high = *c == 0xed ? 0x9f : *c == 0xf4 ? 0x8f : 0xbf;
-  for (size_t i = 1; i < length; i++, low = 0x80, high = 0xbf)
-    if (c[i] < low || c[i] > high)
-      return 0;
-  return length;
-}
-
 // JSON must be UTF-8, which a file name need not be: a stray byte becomes the replacement character.
 static void put_string(const char *text) {
   putchar('"');
   for (const unsigned char *c = (const unsigned char *)text; *c;) {
-    size_t length = character_length(c);
+    size_t length = utf8_length(c);
     if (!length)
       fputs("\\ufffd", stdout);
     else if (*c == '"' || *c == '\\' || *c == '\n')

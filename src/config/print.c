@@ -13,6 +13,20 @@ typedef struct {
   bool by_content; // files are named by their place in the recipe, and not by path
 } Printer;
 
+// One stray byte in a path would have the whole config read back as Windows-1252.
+static void print_text(FILE *out, const char *text) {
+  fputc('"', out);
+  for (const unsigned char *c = (const unsigned char *)text; *c;) {
+    size_t length = utf8_length(c);
+    if (!length || *c < ' ')
+      fprintf(out, "\\x%02x", *c);
+    else
+      fprintf(out, "%s%.*s", *c == '"' || *c == '\\' ? "\\" : "", (int)length, (const char *)c);
+    c += length ? length : 1;
+  }
+  fputc('"', out);
+}
+
 static void print_value(const Printer *printer, Value value) {
   const Recipe *recipe = printer->scenario->recipe;
   FILE *out = printer->out;
@@ -22,10 +36,7 @@ static void print_value(const Printer *printer, Value value) {
   if (file) {
     fprintf(out, "file %td", file - recipe->files);
   } else if (is_text(value.key)) {
-    fputc('"', out);
-    for (const unsigned char *c = *(const unsigned char **)value.at; *c; c++)
-      fprintf(out, *c < ' ' ? "\\x%02x" : *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
-    fputc('"', out);
+    print_text(out, *(const char **)value.at);
   } else if (value.key->type == KEY_NUMBERS) { // a phrase might not hold them all
     const List *list = value.at;
     for (size_t i = 0; i < list->count; i++)
