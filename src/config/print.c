@@ -74,6 +74,8 @@ static void find_inherited(const Scenario *scenario, const Key *list, Value inhe
 }
 
 static bool are_same(Value a, Value b) {
+  if (is_text(a.key)) // a phrase might not hold a whole path
+    return strcmp(*(const char **)a.at, *(const char **)b.at) == 0;
   return a.key->type == KEY_NUMBER ? *(double *)a.at == *(double *)b.at
                                    : strcmp(spell_value(a).text, spell_value(b).text) == 0;
 }
