@@ -1,0 +1,330 @@
+"""Seeded random configs over every key, small enough to run in milliseconds.
+
+Keys are drawn without regard to whether they apply. Those that would clash are made idle the one legal way:
+by a --set that switches the file to another model.
+"""
+
+import random
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import ROOT, config_text, write_config
+
+ANTENNAS = ["3gpp", "isotropic", "a.msi", "b.msi"]
+NAMES = ["A", "B", "Süd 1", 'q"\\', "7"]
+MODELS = ["uma", "umi", "rma", "inh", "free_space", "log_distance", "okumura_hata", "cost231_hata"]
+PROFILES = ["none", "none", "flat", "tdl_a", "tdl_b", "tdl_c", "tdl_d", "tdl_e", "epa", "eva", "etu", "veh_a"]
+SCHEDULERS = ["round_robin", "proportional_fair", "max_rate"]
+FLAG = [False, True]
+BOXES_M = [[-400, -300, 500, 400.1], [-900, -900, 900, 900]]
+BOXES_DEG = [[10.19, 52.59, 10.21, 52.61], [10.198, 52.598, 10.3, 52.7]]
+
+# A tuple is a range of real numbers, and a list holds the choices.
+PLACE = {"x_m": (-300, 300), "y_m": (-300, 300)}
+BEAM = {
+    "height_m": (3, 40),
+    "power_dbm": (20, 50),
+    "antenna": ANTENNAS,
+    "elements": [1, 4, 10],
+    "electrical_tilt_deg": [0, 5, 12],
+    "mechanical_tilt_deg": [0, 3, 7.1],
+}
+SECTOR = {
+    **BEAM,
+    "noise_figure_db": (0, 9),
+    "feeder_loss_db": (0, 3),
+    "pattern_rotation": ["clockwise", "anticlockwise"],
+    "element_gain_dbi": (0, 9),
+    "element_spacing_wavelengths": (0.5, 1),
+    "horizontal_beamwidth_deg": (30, 120),
+    "vertical_beamwidth_deg": (10, 90),
+    "front_to_back_db": (10, 30),
+    "side_lobe_db": (10, 30),
+}
+LISTED = {**SECTOR, "name": NAMES, "azimuth_deg": (-360, 360), "reuse_group": [0, 1, 2]}
+INTERFERER = {
+    **BEAM,
+    "azimuth_deg": (0, 360),
+    "duty_cycle": (0, 1),
+    "band_start": (0, 0.3),
+    "band_end": (0.7, 1),
+}
+# The keys that never clash.
+FREE = {
+    "seed": [0, 7, 2**31, 2**63 - 1],
+    "carrier.bandwidth_mhz": [5, 10],
+    "carrier.subcarrier_khz": [15, 30],
+    **{f"sector.{key}": values for key, values in SECTOR.items()},
+    "ue.indoor_fraction": [0, 1e-300, 0.3, 1],
+    "ue.high_loss_fraction": (0, 1),
+    "ue.min_distance_m": (0, 9),
+    "ue.height_m": (1, 5),
+    "ue.speed_kmh": (0, 300),
+    "ue.noise_figure_db": (0, 12),
+    "ue.max_power_dbm": (0, 30),
+    "ue.acs_db": (0, 40),
+    "propagation.los": ["random", "random", "always", "never"],
+    "propagation.shadowing": FLAG,
+    "propagation.office": ["open", "mixed"],
+    "propagation.environment": ["medium_city", "large_city", "suburban", "open"],
+    "propagation.building_height_m": (5, 50),
+    "propagation.street_width_m": (5, 50),
+    "propagation.exponent": (2, 4),
+    "propagation.reference_distance_m": (1, 50),
+    "propagation.reference_loss_db": (30, 60),
+    "propagation.shadowing_sigma_db": (0, 12),
+    "propagation.spatial_correlation": FLAG,
+    "propagation.shadowing_correlation_m": (1, 200),
+    "propagation.site_correlation": (0, 1),
+    "fading.profile": PROFILES,
+    "fading.delay_spread_ns": (0, 1000),
+    "fading.rician": FLAG,
+    "fading.k_factor_db": (-10, 15),
+    "scheduler.averaging_slots": (1, 20),
+    "link.efficiency": (0.1, 1),
+    "link.min_sinr_db": (-20, 5),
+    "link.max_sinr_db": (6, 40),
+    "link.bler_slope_db": (0.1, 5),
+    "link.bler_target": (0.01, 0.9),
+    "link.outer_loop_step_db": [0, 0, 1.5],
+    "link.harq_transmissions": [1, 1, 2],
+    "link.harq_delay_slots": [1, 2, 9],
+    "link.overhead": (0, 0.5),
+    "reuse.scheme": ["reuse_1", "reuse_3", "fractional", "soft", "soft"],
+    "reuse.edge_geometry_db": (-3, 15),
+    "reuse.centre_share": (0.2, 0.5),
+    "reuse.centre_power_db": (-20, 0),
+    "uplink.p0_dbm": (-110, -60),
+    "uplink.alpha": (0, 1),
+    "uplink.acs_db": (0, 50),
+    "second_network.max_power_dbm": (0, 30),
+    "second_network.p0_dbm": (-110, -60),
+    "map.server_margin_db": (0, 20),
+    "output.links": FLAG,
+    "output.interference_matrix": FLAG,
+    "output.samples": FLAG,
+}
+SCHEDULED = {
+    "scheduler.rbs_per_group": [1, 2, 5],
+    "scheduler.feedback_delay_slots": [0, 1, 7],
+    "scheduler.feedback_period_slots": [1, 3],
+    "output.histograms": FLAG,
+}
+TRAFFIC = {
+    "full_buffer": {},
+    "partial": {"traffic.load": (0, 1)},
+    "ftp": {
+        "traffic.file_size_bytes": [100, 9000],
+        "traffic.files_per_s": (200, 1000),
+        "traffic.queue_files": [1, 3],
+    },
+}
+# What a --set may switch to, and so leave keys of the file idle.
+SWITCHES = {
+    "layout.type": ["hex", "indoor"],
+    "layout.file": ["sectors.csv"],
+    "layout.area_m": BOXES_M,
+    "layout.carrier_mhz": [1815],
+    "ue.file": ["ues.csv"],
+    "ue.area_m": BOXES_M,
+    "slots": [0],
+    "direction": ["downlink", "uplink"],
+    "scheduler.type": ["equal_share"],
+    "traffic.model": list(TRAFFIC),
+    "second_network.layout": ["none", "co_sited"],
+    "second_network.acir_db": (0, 40),
+    "propagation.model": MODELS,
+    "sector.antenna": ANTENNAS,
+    "sector[0].antenna": ANTENNAS,
+    "map.area_m": BOXES_M,
+    "map.pixel_m": (150, 400),
+}
+FILE_SWITCHES = ("layout.area_m", "layout.carrier_mhz")
+CELLS = {
+    "name": ["A", "B", ""],
+    "azimuth_deg": [0, 120],
+    "height_m": [25, 30, ""],
+    "power_dbm": [43, ""],
+    "feeder_loss_db": [2, ""],
+    "electrical_tilt_deg": [5, 12, ""],
+    "mechanical_tilt_deg": [0, 3, ""],
+    "antenna": [*ANTENNAS, "isotropic", "a", ""],
+}
+POSITION = {"x_m": ["m"], "y_m": ["m"], "latitude": ["deg"], "longitude": ["deg"]}
+UNITS = {
+    **POSITION,
+    **{key: ["deg"] for key in ("azimuth_deg", "electrical_tilt_deg", "mechanical_tilt_deg")},
+    "height_m": ["m", "ft"],
+    "power_dbm": ["dBm", "W"],
+    "feeder_loss_db": ["dB"],
+    "frequency_mhz": ["MHz"],
+}
+
+
+@dataclass
+class Case:
+    config: dict
+    overrides: dict
+
+    def write(self, folder: Path) -> list[object]:
+        """The config and options for a command that is run in `folder`."""
+        words: list[object] = [write_config(folder, self.config)]
+        for key, value in self.overrides.items():
+            words += ["--set", f"{key}={config_text({'v': value}).removeprefix('v = ')[:-2]}"]
+        return words
+
+
+class Dice(random.Random):
+    def chance(self, probability):
+        return self.random() < probability
+
+    def value(self, values):
+        if isinstance(values, list):
+            return self.choice(values)
+        return min(max(round(self.uniform(*values), self.choice([0, 1, 17])), values[0]), values[1])
+
+    def some(self, table, probability=0.4):
+        return {key: self.value(values) for key, values in table.items() if self.chance(probability)}
+
+    def items(self, required, optional, most=3):
+        count, probability = self.randint(1, most), self.choice([0.15, 0.5])
+        return [self.some(required, 1) | self.some(optional, probability) for _ in range(count)]
+
+
+def write_list(dice, path, cells, geographic):
+    """Rows often share a position, so that some repeat each other. Returns the headers."""
+    headers = [header for header in cells if dice.chance(0.4)]
+    frames = [["x_m", "y_m"], ["latitude", "longitude"]][: 1 + geographic][dice.chance(0.7) * geographic :]
+    lines = [",".join([header for frame in frames for header in frame] + headers)]
+    for _ in range(dice.randint(1, 5)):
+        east, north = dice.choice([(0, 0), (0, 0), (0, 0), (250, 40), (-450, 200)])
+        position = {"x_m": [east, north], "latitude": [52.6 + north / 1e5, 10.2 + east / 1e5]}
+        row = [value for frame in frames for value in position[frame[0]]]
+        lines.append(",".join(map(str, row + [dice.choice(cells[header]) for header in headers])))
+    path.write_text("\n".join(lines) + "\n")
+    return lines[0].split(",")
+
+
+def draw_columns(dice, group, headers):
+    columns = dice.some(
+        {header: [header] if header in POSITION else [header, "none"] for header in headers}, 0.15
+    )
+    units = dice.some(
+        {key: UNITS[key] for key in headers if key in UNITS and columns.get(key) != "none"}, 0.15
+    )
+    config = {f"{group}.columns": columns, f"{group}.units": units}
+    return {key: value for key, value in config.items() if value}
+
+
+def draw_layout(dice, folder, kind, geographic):
+    carriers = dice.choice(
+        [{}, {"earfcn": [1300]}, {"frequency_mhz": [1815]}, {"earfcn": [1300, 1300, 6300]}]
+    )
+    headers = write_list(dice, folder / "sectors.csv", CELLS | carriers, geographic)
+    config = {"layout.type": kind}
+    if kind == "hex":
+        config |= {"layout.rings": dice.choice([0, 0, 1])} | dice.some({"layout.wrap_around": FLAG})
+    if kind in ("hex", "indoor"):
+        config |= dice.some(
+            {"layout.site_distance_m": (80, 600), "layout.sectors_per_site": [1, 1, 3, 6]}, 0.6
+        )
+    if kind == "list":
+        config["layout.sectors"] = dice.items(PLACE, LISTED | {"antenna": ANTENNAS})
+    if kind == "file":
+        config |= {"layout.file": "sectors.csv"} | draw_columns(dice, "layout", headers)
+        config |= dice.some({"layout.area_deg": BOXES_DEG} if geographic else {"layout.area_m": BOXES_M})
+    if kind == "file" and carriers.keys() & set(headers):
+        config |= dice.some(dice.choice([{"layout.earfcn": [1300]}, {"layout.carrier_mhz": [1815]}]), 0.7)
+        config |= dice.some({"carrier.frequency_ghz": [1.81, 1.815]})
+    else:
+        config |= dice.some({"carrier.frequency_ghz": (0.5, 30)})
+    if dice.chance(0.5):
+        names = [sector["name"] for sector in config.get("layout.sectors", []) if "name" in sector]
+        target = {"name": names} if names and dice.chance(0.5) else {"index": [0]}
+        optional = {key: values for key, values in (LISTED | PLACE).items() if key != "name"}
+        config["layout.overrides"] = dice.items(
+            target | dice.choice([{}, {"antenna": ANTENNAS}]), optional, 2
+        )
+    return config
+
+
+def draw_area(dice, group, geographic):
+    in_degrees = geographic and dice.chance(0.6)
+    return dice.some({f"{group}.area_deg": BOXES_DEG} if in_degrees else {f"{group}.area_m": BOXES_M})
+
+
+def draw_ues(dice, folder, kind, geographic, second):
+    headers = write_list(dice, folder / "ues.csv", {"height_m": [2, 9, ""]}, geographic and dice.chance(0.5))
+    source = dice.choice(["dropped", "dropped", "positions", "file"])
+    config = {
+        "dropped": {"ue.per_sector": dice.choice([1, 3])},
+        "positions": {"ue.positions": dice.items(PLACE, {"height_m": [1.5, 4]}, 6)},
+        "file": {"ue.file": "ues.csv"} | draw_columns(dice, "ue", headers),
+    }[source]
+    if kind in ("list", "file") and (source == "dropped" or second):
+        config |= draw_area(dice, "ue", geographic)
+    return config
+
+
+def draw_loop(dice):
+    uplink, scheduled = dice.chance(0.3), dice.chance(0.6)
+    config = {"direction": "uplink"} if uplink else {}
+    if scheduled:
+        config["scheduler.type"] = dice.choice(SCHEDULERS)
+    closed = uplink or scheduled
+    traffic = dice.choice(list(TRAFFIC)[: 2 + closed])
+    config |= {"traffic.model": traffic} | dice.some(TRAFFIC[traffic], 0.8)
+    if closed:
+        config |= dice.some(SCHEDULED) | dice.some({"link.model": ["mcs", "mcs", "shannon"]}, 0.6)
+    config |= dice.some({"link.mcs_table": [1, 2]})
+    count = 30 - config.get("link.mcs_table", 1)
+    return config | dice.some({"link.sinr_thresholds_db": [[index / 1.1 - 7 for index in range(count)]]})
+
+
+def draw_aggressors(dice, kind, second):
+    config = {}
+    if dice.chance(0.3):
+        channel = dice.choice([{}, {"channel": ["adjacent"], "aclr_db": (0, 50)}, {"channel": ["adjacent"]}])
+        config["interferers"] = dice.items(PLACE | channel, INTERFERER, 2)
+    if second:
+        group = {"layout": dice.choice(["co_sited", "shifted"]), "ues_per_sector": dice.choice([1, 2])}
+        if group["layout"] == "shifted" and (kind != "hex" or dice.chance(0.5)):
+            group["shift_m"] = [dice.value((-99, 99)), 50]
+        group |= dice.some(
+            {"power_dbm": (20, 50), "load": (0, 1), dice.choice(["aclr_db", "acir_db"]): (0, 40)}
+        )
+        config |= {f"second_network.{key}": value for key, value in group.items()}
+    return config
+
+
+def random_case(seed: int, folder: Path) -> Case:
+    """Writes the lists and antennas into `folder`. Most cases are legal, and the program refuses the rest."""
+    dice = Dice(seed)
+    shutil.copy(ROOT / "configs" / "town" / "panel_65deg_t6.msi", folder / "a.msi")
+    # Vendors' patterns are symmetric, which would hide the sense of rotation.
+    cuts = "HORIZONTAL 3\n0 0\n60 3\n300 20\nVERTICAL 3\n0 0\n30 9\n330 20\n"
+    (folder / "b.msi").write_text("GAIN 15 dBi\n" + cuts)
+    kind = dice.choice(["hex", "indoor", "list", "list", "file", "file"])
+    geographic, second = kind == "file" and dice.chance(0.5), dice.chance(0.3)
+    pixels = dice.choice([["width_pixels"], ["height_pixels"], ["width_pixels", "height_pixels"], []])
+    config = {
+        "drops": dice.choice([1, 2]),
+        "slots": dice.choice([3, 12]),
+        "warmup_slots": dice.choice([0, 4]),
+        **dice.some({"carrier.resource_blocks": [6, 7], "propagation.model": MODELS}, 0.8),
+        **dice.some(FREE, dice.choice([0.2, 0.6])),
+        **draw_layout(dice, folder, kind, geographic),
+        **draw_ues(dice, folder, kind, geographic, second),
+        **draw_loop(dice),
+        **draw_aggressors(dice, kind, second),
+        **draw_area(dice, "map", geographic),
+        **({f"map.{key}": dice.choice([3, 5]) for key in pixels} or {"map.pixel_m": dice.value((150, 400))}),
+    }
+    overrides = dice.some(SWITCHES, dice.choice([0, 0.1, 0.2]))
+    if overrides.pop("layout.file", None):
+        overrides |= {"layout.type": "file", "layout.file": "sectors.csv"}
+    if overrides.get("layout.type", kind) != "file":
+        overrides = {key: value for key, value in overrides.items() if key not in FILE_SWITCHES}
+    # The order of a file's keys must not matter.
+    return Case(dict(dice.sample(list(config.items()), len(config))), overrides)
