@@ -50,7 +50,7 @@ _sectorsim_value() { # OPTION
   local refusal given=${current%"${current##*[=,]}"} name='"?[a-z0-9_]+"?'
   refusal=$(_sectorsim_refusal "${current%%=*}=?")
   _sectorsim_offer "$given" < <(
-    sed -nE "s/.*but must be ($name(, $name)*( or $name\\.\$)?)(\$| or the path.*)/\\1/p" <<<"$refusal" |
+    sed -nE "s/.* must be ($name(, $name)*( or $name\\.\$)?)(\$| or the path.*)/\\1/p" <<<"$refusal" |
       tr -d . | _sectorsim_names
   )
   [[ $refusal != *" path "* ]] || compopt -o default

@@ -147,3 +147,17 @@ def test_a_command_keeps_its_exit_status(folder, line):
     status, *arguments = shlex.split(line)
     done = run(*arguments, status=None, cwd=folder)
     assert done.returncode == int(status), done.stderr
+
+
+@pytest.mark.parametrize(
+    "archive", sorted((ROOT / "tests" / "compatibility" / "resumable").iterdir()), ids=lambda path: path.name
+)
+def test_a_releases_work_is_resumed_and_rerun(archive, tmp_path):
+    with tarfile.open(archive) as members:
+        for member in members:
+            (tmp_path / member.name).write_bytes(members.extractfile(member).read())
+    assert "going on from 37.5%" in run("run", "job.cfg", "-o", "out.h5", "--resume", cwd=tmp_path).stderr
+    assert_holds_all_of(tmp_path / "out.h5", tmp_path / "whole.h5")
+    assert "finished already" in run("run", "job.cfg", "-o", "whole.h5", "--resume", cwd=tmp_path).stdout
+    run("run", "whole.h5", "-o", "again.h5", cwd=tmp_path)
+    assert_holds_all_of(tmp_path / "again.h5", tmp_path / "whole.h5")

@@ -122,6 +122,11 @@ def test_bad_input_is_reported_once():
     assert names() == []
 
 
+def test_ranks_with_different_command_lines_are_refused():
+    done = run_with({}, "run", "-o", "b.h5", launcher=[*ranks(1), BINARY, "run", "-o", "a.h5", ":", "-n", 1])
+    assert (done.returncode, done.stderr.count("the same command line"), names()) == (2, 1, [])
+
+
 @pytest.mark.parametrize("failing", [0, 1])
 def test_a_rank_that_cannot_start_ends_the_job(failing):
     command = ["run", write_config(HERE, OPEN_LOOP | {"slots": 10**9}), "--backend", "cpu"]

@@ -88,6 +88,8 @@ def test_the_manuals_script_unpacks_the_inputs(town, tmp_path):
     manual = (ROOT / "docs" / "output.md").read_text(encoding="utf-8")
     (script,) = re.findall(r"## Rerunning\n.*?```python\n(.*?)```", manual, flags=re.DOTALL)
     exec(script, {})
+    run("run", "town.h5", "--set", "layout.file=unpacked/sectors.csv", "-o", "again.h5")
+    run("compare", "town.h5", "again.h5")
     originals = {path.name: path.read_text() for path in (town / "town").iterdir()}
     assert {path.name: path.read_text() for path in (tmp_path / "unpacked").iterdir()} == originals
 

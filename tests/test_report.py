@@ -124,6 +124,14 @@ def test_runs_are_paired_where_they_share_their_drops(tmp_path: Path) -> None:
     assert "c cannot be paired with a: their seeds differ (1 and 9)" in page.text
     assert "d cannot be paired with a: their numbers of drops differ (4 and 3)" in page.text
     assert "+  electrical_tilt_deg = 4;" in page.text
+    with h5py.File(paths[0]) as first, h5py.File(paths[1]) as second:
+        before, after = (file["ue/serving_sector"][:] for file in (first, second))
+        change = second["ue/geometry_db"][:].astype(float) - first["ue/geometry_db"][:]
+    sector = max(set(before.flat), key=lambda s: abs(change[before == s].mean()))
+    own = before == sector
+    mean, moved = page.row(str(sector), str(own.sum()))
+    assert numbers(mean) == pytest.approx([change[own].mean()], abs=0.006)
+    assert int(moved) == np.sum(after[own] != sector)
 
 
 @pytest.mark.slow
@@ -193,7 +201,7 @@ def test_a_copy_works_from_any_folder_and_replaces_only_when_forced(tmp_path: Pa
     [
         ("absent.h5", "cannot read absent.h5: No such file"),
         ("cut.h5", "truncated"),
-        ("foreign.h5", "not one that sectorsim wrote"),
+        ("foreign.h5", "not a finished sectorsim output"),
         ("gutted.h5", "/summary/percentile is missing"),
         ("a.h5 -o a.h5 --force", "is an input"),
         ("a.h5 --figures gif", "png, svg or pdf"),

@@ -139,7 +139,8 @@ def test_a_signal_saves_what_is_finished_without_waiting_for_the_interval(stop):
         1,
     ]
     with started(*command, "--resume") as process:
-        wait_until(lambda: has_second_piece("out.h5.partial"), process)
+        # The first piece is planned for a quarter of a second, which is far fewer drops than this.
+        wait_until(lambda: has_drop("out.h5.partial", 1500), process)
         assert not Path("out.h5.checkpoint").exists()
         process.send_signal(stop)
         done = ended(process)
@@ -149,11 +150,10 @@ def test_a_signal_saves_what_is_finished_without_waiting_for_the_interval(stop):
         assert f"going on from {saved}%" in process.stderr.readline()
 
 
-def has_second_piece(partial):
-    """The first piece is planned for a quarter of a second, which is far fewer drops than this."""
+def has_drop(partial, drop):
     try:
         with h5py.File(partial, locking=False) as file:
-            return file["ue/coupling_loss_db"][1500, 0] > 0
+            return file["ue/coupling_loss_db"][drop, 0] > 0
     except (OSError, KeyError):
         return False
 
@@ -228,7 +228,8 @@ def test_the_wrong_partial_file_is_refused(config, damage):
     elif damage == "cut short":
         os.truncate("out.h5.partial", os.path.getsize("out.h5.partial") - 1)
     else:
-        kill_after(1 if damage == "older" else 4, config, "b.h5", "--set", f"seed={1 + (damage != 'older')}")
+        pieces, power_dbm = (1, 46) if damage == "older" else (4, 10)
+        kill_after(pieces, config, "b.h5", "--set", f"sector.power_dbm={power_dbm}")
         os.rename("b.h5.partial", "out.h5.partial")
     assert damage in run("run", config, "-o", "out.h5", "--resume", status=2).stderr
     assert not Path("out.h5").exists()
@@ -261,3 +262,74 @@ def test_a_sweep_goes_on_within_a_combination():
 @pytest.mark.parametrize("value", ["-1", "soon", "nan", "1m"])
 def test_a_bad_interval_is_refused(value):
     assert "number of seconds" in run("run", f"--checkpoint-seconds={value}", status=2).stderr
+
+
+def test_the_order_of_a_configs_keys_does_not_matter():
+    panels = sorted((ROOT / "configs" / "town").glob("*.msi"))
+    Path("ues.csv").write_text("x_m,y_m\n" + "".join(f"{7 * ue},{50 + ue}\n" for ue in range(90)))
+    keys = {
+        "sector.antenna": panels[0],
+        "ue.file": "ues.csv",
+        "interferers": [{"x_m": 0, "y_m": 9, "antenna": panels[1]}],
+    }
+    base = {key: value for key, value in OPEN_LOOP.items() if not key.startswith("ue.")}
+    kill_after(2, write_config(HERE, base | keys))
+    assert resume(write_config(HERE, dict(reversed(keys.items())) | base))["resumed_share"] > 0
+
+
+@pytest.mark.slow
+def test_a_long_run_is_saved_before_its_summary():
+    """The run is held up in its first piece, so its work has taken long enough to be worth a checkpoint."""
+    config = write_config(HERE, OPEN_LOOP | {"slots": 2000})
+    command = ["run", config, "-o", "out.h5", "--backend", "cpu", "--threads", 1]
+    with started(*command, env=faulty(pause=1)) as process:
+        wait_until(lambda: has_drop("out.h5.partial", 0), process)
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(1.1)
+        process.send_signal(signal.SIGCONT)
+        wait_until(checkpoint_stamp, process)
+    assert resume(config)["resumed_share"] == 1
+
+
+def test_a_checkpoint_beside_an_older_result_is_pointed_out():
+    config = write_config(HERE, OPEN_LOOP)
+    run("run", config, "-o", "out.h5", "--set", "seed=2")
+    kill_after(4, config, "out.h5", "--force")
+    for options in [], ["--resume"]:
+        assert "Give --force --resume" in run("run", config, "-o", "out.h5", *options, status=2).stderr
+    run("run", config, "-o", "out.h5", "--force", "--device", 999, status=3)
+    assert resume(config, "--force")["resumed_share"] == 0.5
+
+
+def test_a_finished_output_is_known_wherever_its_inputs_lie(town):
+    run("run", town, "-o", "job/out.h5", "--resume")
+    os.rename("job", "moved")
+    assert "finished already" in run("run", f"./moved/{town.name}", "-o", "moved/out.h5", "--resume").stdout
+
+
+def test_a_forced_sweep_goes_on_without_redoing_what_it_has_replaced():
+    command = ["sweep", write_config(HERE, OPEN_LOOP), "--vary", "seed=1,2,3", *EAGER, "-o"]
+    run(*command, "plain")
+    run(*command, "out", "--set", "slots=1")
+    assert run_with(faulty(rename=13), *command, "out", "--force").returncode == -signal.SIGKILL
+    refusal = run(*command, "out", "--force", "--resume", "--set", "slots=3", status=2).stderr
+    assert "seed=2.h5.checkpoint was made with another config" in refusal
+    assert "1 of 3" not in refusal
+    done = run(*command, "out", "--force", "--resume")
+    assert "seed=2.h5: going on" in done.stderr
+    assert "Simulated 2, and skipped 1" in done.stdout
+    assert contents(["out/summary.csv"]) == contents(["plain/summary.csv"])
+
+
+def test_a_name_too_long_for_its_checkpoint_fails_at_once():
+    longest = os.pathconf(".", "PC_NAME_MAX") - len(".checkpoint.new")
+    run("run", write_config(HERE, OPEN_LOOP), "-o", "a" * longest, *EAGER)
+    assert "too long" in run("run", "--set", "slots=1000000000", "-o", "b" * (longest + 1), status=3).stderr
+    assert names() == ["a" * longest, "scenario.cfg"]
+
+
+@pytest.mark.parametrize("ending", [".partial", ".checkpoint"])
+def test_an_input_is_not_taken_for_a_working_file(ending):
+    config = write_config(HERE, OPEN_LOOP, f"out{ending}")
+    assert "is the input" in run("run", config, "-o", "out", "--force", status=2).stderr
+    assert names() == [config.name]

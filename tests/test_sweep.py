@@ -182,7 +182,7 @@ def test_an_input_counts_as_changed_by_its_text_or_without_a_copy_by_its_date(tm
     os.utime(antenna)
     assert "skipped 2" in sweep(tmp_path, *POWERS, interferers=interferers).stdout
     with h5py.File(tmp_path / "out" / "sector.power_dbm=43.h5", "r+") as file:
-        del file["inputs"]
+        del file["inputs"], file["run/fingerprint"]
         file.attrs.modify("sectorsim_version", "0.1.0")
     os.utime(antenna, (0, 0))
     assert "skipped 2" in sweep(tmp_path, *POWERS, interferers=interferers).stdout

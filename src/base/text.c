@@ -115,11 +115,11 @@ Nearest nearest_to(const char *word) {
 }
 
 void nearest_consider(Nearest *nearest, const char *candidate, const char *shown) {
-  size_t distance = edit_distance(nearest->word, candidate), length = strlen(nearest->word);
-  // A name without its unit, such as "power" or "tilt", is as near as a small slip.
-  if (distance > 2 && length >= 4 && strstr(candidate, nearest->word))
-    distance = 2;
-  if (distance < nearest->distance && distance <= 1 + length / 3) {
+  size_t distance = 2 * edit_distance(nearest->word, candidate), length = strlen(nearest->word);
+  // A name without its unit, such as "power" or "tilt", counts as one slip and a half.
+  if (distance > 3 && length >= 4 && strstr(candidate, nearest->word))
+    distance = 3;
+  if (distance < nearest->distance && distance <= 2 * (1 + length / 3)) {
     nearest->distance = distance;
     nearest->best = phrase("%s", shown);
   }

@@ -32,7 +32,7 @@ bool first_different_lines(const char *a, const char *b, Phrase lines[2]);
 typedef struct {
   const char *word;
   Phrase best;
-  size_t distance;
+  size_t distance; // in half slips
 } Nearest;
 
 Nearest nearest_to(const char *word);

@@ -1,4 +1,5 @@
 // Finds the command, runs it, and turns its outcome into an exit status.
+#include "base/hash.h"
 #include "base/version.h"
 #include "cli/command.h"
 #include "cli/load.h"
@@ -92,6 +93,15 @@ static Status run_command_line(int argc, char **argv) {
   return report_outcome(dispatch(argc - 1, argv + 1, &error), &error);
 }
 
+// Only rank 0's counts, so another rank's own options or output would be lost without a word.
+static bool share_command_line(int argc, char **argv, Error *error) {
+  uint64_t hash = EMPTY_HASH;
+  for (int i = 1; i < argc; i++)
+    hash = hash_more(hash, argv[i], strlen(argv[i]) + 1);
+  return post_all_agree(hash) ||
+         refuse(error, "the ranks share one job, and must all have the same command line");
+}
+
 static bool finished;
 
 // OpenMP and libconfig call exit when they run out of memory, with statuses that mean something else here.
@@ -108,8 +118,8 @@ int main(int argc, char **argv) {
   h5_start();
   Error error = {0};
   Status status = STATUS_OK;
-  if (!post_open(&error)) {
-    status = report_outcome(false, &error);
+  if (!post_open(&error) || !share_command_line(argc, argv, &error)) {
+    status = post_address().rank == 0 ? report_outcome(false, &error) : STATUS_OK;
   } else if (post_address().rank > 0) {
     work_for_leader();
   } else {

@@ -9,7 +9,6 @@
 
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 Phrase default_output(const char *config, const char *ending) {
   const char *slash = config ? strrchr(config, '/') : NULL, *name = slash    ? slash + 1
@@ -19,15 +18,24 @@ Phrase default_output(const char *config, const char *ending) {
   return phrase("%.*s%s", (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name)), name, ending);
 }
 
-bool spare_inputs(const Job *job, const char *path, Error *error) {
+static bool spare_from(const Job *job, const char *path, const char *ending, Error *error) {
   const Recipe *recipe = job->scenario.recipe;
+  char *target = path_with(path, ending, error);
   struct stat input, output;
-  for (size_t i = 0; i <= recipe->file_count && stat(path, &output) == 0; i++) {
+  bool exists = target && stat(target, &output) == 0;
+  free(target);
+  for (size_t i = 0; exists && i <= recipe->file_count; i++) {
     const char *name = i < recipe->file_count ? recipe->files[i].path : job->scenario.path;
     if (name && stat(name, &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-      return refuse(error, "the output is the input %s itself. Give -o another name.", name);
+      return refuse(error, "the output%s is the input %s itself. Give -o another name.",
+                    *ending ? "'s working file" : "", name);
   }
-  return true;
+  return error->status == STATUS_OK;
+}
+
+bool spare_inputs(const Job *job, const char *path, Error *error) {
+  return spare_from(job, path, "", error) && spare_from(job, path, PARTIAL_ENDING, error) &&
+         spare_from(job, path, CHECKPOINT_ENDING, error);
 }
 
 // The summary's need is better known now than after the last drop.
@@ -102,61 +110,63 @@ static void show_run(const Arguments *arguments, const Job *job, const Outcome *
   }
 }
 
-static bool simulate(const Arguments *arguments, Output *output, Outcome *outcome, Error *error) {
+static bool simulate(const Arguments *arguments, Output *output, double start_s, Outcome *outcome,
+                     Error *error) {
   Terms terms = {phrase("%s", arguments->backend), arguments->device, arguments->device_given,
                  arguments->checkpoint_s};
+  double earlier_s = output->now.simulation_s;
   outcome->resumed_share = output->saved_share;
   if (output->saved_tasks)
     note("%s: going on from %.1f%%", output->staged.path, 100 * output->saved_share);
   Progress progress;
   Observer observer = progress_begin(&progress, output->saved_share, arguments->quiet);
-  bool done = lead_job(output, &terms, &observer, outcome->ranks, error);
+  bool whole = lead_job(output, &terms, &observer, outcome->ranks, error);
   progress_end(&progress);
-  return done && output_summarise(output, &outcome->summary, host_threads(&arguments->device), error);
+  if (!whole || !output_summarise(output, &outcome->summary, host_threads(&arguments->device), error))
+    return false;
+  outcome->record = (RunRecord){outcome->ranks->backend, outcome->ranks->device, ranks_for(output->job),
+                                output->now.simulation_s, earlier_s + clock_seconds() - start_s};
+  outcome->links_out_of_range = output->now.carry.links_out_of_range;
+  warn_of_mixed_backends(outcome);
+  return output_finish(output, &outcome->summary, &outcome->record, error);
 }
 
 bool simulate_into(const Arguments *arguments, const Job *job, const Destination *destination,
                    Outcome *outcome, Error *error) {
   double start_s = clock_seconds();
-  int ranks = ranks_for(job);
-  *outcome = (Outcome){.ranks = allocate((size_t)ranks, sizeof *outcome->ranks, error)};
+  *outcome = (Outcome){.ranks = allocate((size_t)ranks_for(job), sizeof *outcome->ranks, error)};
   catch_stop_signals();
   Output output = {0};
-  bool done = outcome->ranks && output_open(&output, job, destination, error);
-  start_s -= output.now.simulation_s;
-  if (done && simulate(arguments, &output, outcome, error)) {
-    outcome->record = (RunRecord){outcome->ranks->backend, outcome->ranks->device, ranks,
-                                  output.now.simulation_s, clock_seconds() - start_s};
-    outcome->links_out_of_range = output.now.carry.links_out_of_range;
-    warn_of_mixed_backends(outcome);
-    output_finish(&output, &outcome->summary, &outcome->record, error);
-  }
-  if (done && error->status != STATUS_OK)
+  bool opened = outcome->ranks && output_open(&output, job, destination, error);
+  bool done = opened && simulate(arguments, &output, start_s, outcome, error);
+  if (opened && !done)
     output_save(&output, error);
   outcome->saved_share = output.saved_share;
   output_close(&output);
-  return error->status == STATUS_OK;
+  return done;
 }
 
-static bool adopt(const Arguments *arguments, const Job *job, const char *path, Outcome *outcome,
-                  Error *error) {
-  outcome->resumed_share = 1;
-  if (output_adopt(path, job, &outcome->summary, &outcome->record, host_threads(&arguments->device), error))
-    return true;
-  error_append(error, "Give --force to replace it, or -o with another name.");
-  return false;
+// The backend is tried first, so that a slip in naming it does not cost a checkpoint.
+static bool reach_outcome(const Arguments *arguments, const Job *job, const Destination *destination,
+                          Outcome *outcome, Error *error) {
+  bool finished;
+  if (!can_simulate(job, destination->path, error) || !weigh_output(destination, job, &finished, error))
+    return false;
+  outcome->resumed_share = finished;
+  if (finished)
+    return output_adopt(destination->path, job, &outcome->summary, &outcome->record,
+                        host_threads(&arguments->device), error);
+  return (!destination->replace ||
+          choose_backend(arguments->backend, &arguments->device, &(BackendEntry){0}, &(Phrase){""}, error)) &&
+         simulate_into(arguments, job, destination, outcome, error);
 }
 
 bool simulate_to_file(const Arguments *arguments, const Job *job, const char *ending, Error *error) {
   Phrase fallback = default_output(job->scenario.path, ending);
-  Destination destination = {arguments->output ? arguments->output : fallback.text, arguments->force,
-                             arguments->resume};
-  const char *path = destination.path;
+  const char *path = arguments->output ? arguments->output : fallback.text;
   Outcome outcome = {0};
-  bool done =
-      can_simulate(job, path, error) && (destination.resume && !destination.replace && access(path, F_OK) == 0
-                                             ? adopt(arguments, job, path, &outcome, error)
-                                             : simulate_into(arguments, job, &destination, &outcome, error));
+  bool done = reach_outcome(arguments, job, &(Destination){path, arguments->force, arguments->resume},
+                            &outcome, error);
   if (done) {
     warn_of_ranges(job, outcome.links_out_of_range);
     show_run(arguments, job, &outcome, path);

@@ -48,38 +48,48 @@ static bool make_folder(const char *folder, Error *error) {
          fail(error, "cannot make the folder %s: %s", folder, strerror(errno));
 }
 
+// A sweep resumes unless --force alone says otherwise.
+static Destination destination_at(const Sweep *sweep, const char *path) {
+  const Arguments *arguments = sweep->arguments;
+  return (Destination){path, arguments->force, arguments->resume || !arguments->force};
+}
+
 static bool take_finished(Sweep *sweep, size_t combination, const Job *job, const char *path, Error *error) {
   Summary summary;
   RunRecord record;
-  if (!output_adopt(path, job, &summary, &record, host_threads(&sweep->arguments->device), error)) {
-    error_append(error, "Give --force to run every combination again, or -o with another folder.");
-    return false;
-  }
   sweep->skipped++;
-  return sweep_table_add(&sweep->table, combination, job, &summary, error);
+  return output_adopt(path, job, &summary, &record, host_threads(&sweep->arguments->device), error) &&
+         sweep_table_add(&sweep->table, combination, job, &summary, error);
+}
+
+static bool check_checkpoint(const Destination *destination, const Job *job, Error *error) {
+  Checkpoint checkpoint;
+  bool usable =
+      checkpoint_create(&checkpoint, job, error) && weigh_checkpoint(destination, job, &checkpoint, error);
+  checkpoint_free(&checkpoint);
+  return usable;
 }
 
 static bool check_one(Sweep *sweep, size_t combination, const Job *job, const char *path, Error *error) {
-  const Arguments *arguments = sweep->arguments;
+  Destination destination = destination_at(sweep, path);
   Batch batch;
-  struct stat status;
-  return plan_batches(joint_job(job), sweep->entry.backend, &arguments->device, &batch, error) &&
+  bool finished;
+  return plan_batches(joint_job(job), sweep->entry.backend, &sweep->arguments->device, &batch, error) &&
          can_simulate(job, path, error) &&
          spare_inputs(job, path_in(sweep->folder, "summary.csv").text, error) &&
-         (arguments->force || lstat(path, &status) != 0 ||
-          take_finished(sweep, combination, job, path, error));
+         weigh_output(&destination, job, &finished, error) &&
+         (finished ? take_finished(sweep, combination, job, path, error)
+                   : check_checkpoint(&destination, job, error));
 }
 
 static bool run_one(Sweep *sweep, size_t combination, const Job *job, const char *path, Error *error) {
-  const Arguments *arguments = sweep->arguments;
+  Destination destination = destination_at(sweep, path);
   if (stop_signal())
     return fail(error, "stopped: %s", strsignal(stop_signal()));
   note("%zu of %zu: %s", combination + 1, sweep->variations.combinations,
        combination_label(&sweep->variations, combination).text);
   Outcome outcome;
-  bool done = simulate_into(arguments, job,
-                            &(Destination){path, arguments->force, arguments->resume || !arguments->force},
-                            &outcome, error);
+  bool done = simulate_into(sweep->arguments, job, &destination, &outcome, error);
   free(outcome.ranks);
   sweep->has_checkpoint = !done && outcome.saved_share > 0;
   if (!done)
@@ -156,10 +166,10 @@ static bool run_all(Sweep *sweep, Error *error) {
   bool written = (whole || sweep->simulated) && sweep_table_write(&sweep->table, path.text, error);
   if (whole && written)
     show_sweep(sweep, path.text);
-  else if (sweep->table.finished || sweep->has_checkpoint)
+  else if (error->status == STATUS_FAILED && (sweep->table.finished || sweep->has_checkpoint))
     note("%zu of %zu combinations are finished. The same command%s goes on from there.",
          sweep->table.finished, sweep->variations.combinations,
-         sweep->arguments->force ? " without --force" : "");
+         sweep->arguments->force && !sweep->arguments->resume ? " with --resume" : "");
   return whole && written;
 }
 

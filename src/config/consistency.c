@@ -95,6 +95,40 @@ static bool check_models(const Scenario *scenario, Error *error) {
   return true;
 }
 
+static bool every_sector_gives(const Scenario *scenario, const char *name) {
+  const config_setting_t *list = config_lookup(scenario->tree, "layout.sectors");
+  for (unsigned i = 0; i < scenario->layout.sectors.count; i++)
+    if (!config_setting_get_member(config_setting_get_elem(list, i), name))
+      return false;
+  return true;
+}
+
+static bool no_antenna_uses(const Scenario *scenario, const Key *key) {
+  Value lists[] = {find_value(root_scope(scenario), "layout.sectors"),
+                   find_value(root_scope(scenario), "layout.overrides")};
+  Unmet unmet = {.sibling = false};
+  for (size_t list = 0; list < COUNT_OF(lists); list++)
+    for (size_t i = 0; i < ((const List *)lists[list].at)->count; i++)
+      if ((list == 0 || ((const SectorSettings *)item_scope(lists[list], i).base)->antenna) &&
+          condition_holds(scenario, item_scope(lists[list], i), key->when, &unmet))
+        return false;
+  return unmet.sibling;
+}
+
+// In a config file such a key is a fallback, which may well go unused.
+void warn_of_idle_defaults(const Scenario *scenario) {
+  Scope defaults = group_scope(find_value(root_scope(scenario), "sector"));
+  for (const Key *key = defaults.keys; key->name; key++) {
+    Phrase name = phrase("sector.%s", key->name), origin = scenario_origin(scenario, name.text);
+    if (!scenario_overrides(scenario, name.text))
+      continue;
+    if (scenario->layout.type == LAYOUT_LIST && every_sector_gives(scenario, key->name))
+      warn("%s: %s has no effect, as each of layout.sectors gives its own", origin.text, name.text);
+    else if (scenario->layout.type == LAYOUT_FILE && no_antenna_uses(scenario, key))
+      warn("%s: %s has no effect on the antennas of %s", origin.text, name.text, scenario->layout.file);
+  }
+}
+
 void warn_of_frequency(const Scenario *scenario) {
   static const double ranges_ghz[][2] = {
       [MODEL_UMA] = {0.5, 100},           [MODEL_UMI] = {0.5, 100},       [MODEL_RMA] = {0.5, 30},

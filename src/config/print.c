@@ -34,7 +34,7 @@ static void print_value(const Printer *printer, Value value) {
                               ? recipe_find(recipe, *(const char **)value.at)
                               : NULL;
   if (file) {
-    fprintf(out, "file %td", file - recipe->files);
+    fprintf(out, "file %td", file->text ? file - recipe->files : -1);
   } else if (is_text(value.key)) {
     print_text(out, *(const char **)value.at);
   } else if (value.key->type == KEY_NUMBERS) { // a phrase might not hold them all
@@ -127,10 +127,9 @@ void scenario_print(const Scenario *scenario, FILE *out) {
 }
 
 void scenario_print_fingerprint(const Scenario *scenario, FILE *out) {
-  for (size_t i = 0; i < scenario->recipe->file_count; i++) {
+  for (size_t i = 0; i < scenario->recipe->text_count; i++) {
     const InputFile *file = &scenario->recipe->files[i];
-    fprintf(out, "%s, with checksum %016" PRIx64 "\n", strrchr(file->path, '/') + 1,
-            hash_text(file->text ? file->text : ""));
+    fprintf(out, "%s, with checksum %016" PRIx64 "\n", strrchr(file->path, '/') + 1, hash_text(file->text));
   }
   print_scope(&(Printer){scenario, out, true}, root_scope(scenario), 0);
 }

@@ -12,6 +12,7 @@
 typedef struct {
   Scenario *scenario;
   Error *error;
+  bool in_override; // where an antenna may be named as in the sector list
 } Reader;
 
 static Phrase spell_setting(const config_setting_t *setting) {
@@ -127,10 +128,16 @@ static bool read_text(const Reader *reader, const config_setting_t *setting, Val
                                     : scenario_keep_antenna(reader->scenario, text, beside, reader->error);
   if (!*target || **target != '/' || value.key->type == KEY_TEXT)
     return *target != NULL;
-  if (!scenario_has_file(reader->scenario, *target))
-    return refuse_value(reader, setting, legal_values(value.key).text,
-                        phrase(" Cannot read %s: %s.", *target, strerror(errno)).text);
-  return recipe_add(reader->scenario->recipe, *target, NULL, reader->error);
+  if (scenario_has_file(reader->scenario, *target))
+    return recipe_add(reader->scenario->recipe, *target, NULL, reader->error);
+  Phrase cause = phrase("%s: %s", *target, strerror(errno));
+  if (reader->in_override && reader->scenario->layout.file &&
+      (*target = scenario_find_antenna(reader->scenario, text, reader->error)))
+    return true;
+  return refuse(reader->error, "%s: %s is %s. Cannot read %s. It must be %s.",
+                setting_origin(setting, reader->scenario->path).text, setting_name(setting).text,
+                spell_setting(setting).text, cause.text,
+                value.key->type == KEY_ANTENNA ? legal_values(value.key).text : "the path of a file");
 }
 
 static bool read_group(const Reader *reader, const config_setting_t *group, Scope scope);
@@ -181,7 +188,7 @@ static bool read_item(const Reader *reader, const config_setting_t *setting, con
     set_defaults(item);
   if (list->inherits)
     inherit_values(item, group_scope(find_value(root_scope(reader->scenario), list->inherits)));
-  if (!read_group(reader, setting, item))
+  if (!read_group(&(Reader){reader->scenario, reader->error, list->sparse}, setting, item))
     return false;
   if (list->item_size == sizeof(SectorSettings) && config_setting_get_member(setting, "electrical_tilt_deg"))
     ((SectorSettings *)item.base)->states_tilt = true;
@@ -226,15 +233,28 @@ static uint32_t find_woken_keys(const Scenario *scenario) {
   return woken;
 }
 
+// A resolved config gives every key, so that --set on it brings none of the defaults that it otherwise would.
+static void apply_preset(Scenario *scenario, const Preset *preset) {
+  Value value = find_value(root_scope(scenario), preset->key);
+  Phrase cause = phrase("%.*s", (int)strcspn(preset->when, "="), preset->when);
+  if (!scenario_gives(scenario, preset->key))
+    set_value(value, preset->value);
+  else if (value.key->type == KEY_NUMBER && *(double *)value.at != preset->value &&
+           scenario_overrides(scenario, cause.text) && !scenario_overrides(scenario, preset->key))
+    note("%s: %s stays %s, although the default for %s = %s is %g",
+         scenario_origin(scenario, preset->key).text, preset->key, spell_value(value).text, cause.text,
+         scenario_value(scenario, cause.text).text, preset->value);
+}
+
 bool read_values(Scenario *scenario, Error *error) {
-  Reader reader = {scenario, error};
+  Reader reader = {scenario, error, false};
   Scope root = root_scope(scenario);
   set_defaults(root);
   if (!read_group(&reader, config_root_setting(scenario->tree), root))
     return false;
   for (const Preset *preset = presets; preset->key; preset++)
-    if (condition_holds(scenario, root, preset->when, NULL) && !config_lookup(scenario->tree, preset->key))
-      set_value(find_value(root, preset->key), preset->value);
+    if (condition_holds(scenario, root, preset->when, NULL))
+      apply_preset(scenario, preset);
   if (!read_lists(&reader, config_root_setting(scenario->tree), root))
     return false;
   scenario->layout.woken_keys = find_woken_keys(scenario);

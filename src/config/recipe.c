@@ -24,20 +24,28 @@ const InputFile *recipe_find(const Recipe *recipe, const char *path) {
   return NULL;
 }
 
-bool recipe_add(Recipe *recipe, const char *path, const char *text, Error *error) {
-  InputFile *file = (InputFile *)recipe_find(recipe, path);
-  if (!file) {
-    InputFile *files = realloc(recipe->files, (recipe->file_count + 1) * sizeof *files);
-    if (!files)
-      return fail(error, "out of host memory while reading %s", path);
-    recipe->files = files;
-    file = &files[recipe->file_count];
-    *file = (InputFile){copy_text(path, error), NULL, hash_text(path)};
-    if (!file->path)
-      return false;
-    recipe->file_count++;
+static InputFile *add_path(Recipe *recipe, const char *path, Error *error) {
+  InputFile *files = realloc(recipe->files, (recipe->file_count + 1) * sizeof *files);
+  if (!files) {
+    error_set(error, STATUS_FAILED, "out of host memory while reading %s", path);
+    return NULL;
   }
-  return !text || file->text || (file->text = copy_text(text, error));
+  recipe->files = files;
+  files[recipe->file_count] = (InputFile){copy_text(path, error), NULL, hash_text(path)};
+  return files[recipe->file_count].path ? &files[recipe->file_count++] : NULL;
+}
+
+bool recipe_add(Recipe *recipe, const char *path, char *text, Error *error) {
+  InputFile *file = (InputFile *)recipe_find(recipe, path);
+  file = file ? file : add_path(recipe, path, error);
+  if (file && text && !file->text) {
+    InputFile read = {file->path, text, file->path_hash};
+    *file = recipe->files[recipe->text_count];
+    recipe->files[recipe->text_count++] = read;
+  } else {
+    free(text);
+  }
+  return file != NULL;
 }
 
 const char *recipe_changed_file(const Recipe *a, const Recipe *b) {

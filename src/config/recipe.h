@@ -14,8 +14,9 @@ typedef struct {
 typedef struct {
   char *config_text;
   char *config_path; // absolute, since a list's antennas may lie beside it; NULL without a list
-  size_t file_count;
-  InputFile *files;
+  size_t file_count, text_count;
+  InputFile *files; // first those with a text, in the order of their reading, which no spelling of the config
+                    // changes
 } Recipe;
 
 void recipe_free(Recipe *recipe);
@@ -23,8 +24,9 @@ void recipe_free(Recipe *recipe);
 // NULL if it has no such file. `recipe` may be NULL.
 const InputFile *recipe_find(const Recipe *recipe, const char *path);
 
-// Copies both. A file that it has already gains the text. `text` may be NULL.
-bool recipe_add(Recipe *recipe, const char *path, const char *text, Error *error);
+// Copies the path, and takes over `text` whatever the outcome. That may be NULL, and may come in a later
+// call.
+bool recipe_add(Recipe *recipe, const char *path, char *text, Error *error);
 
 // The path of a file whose text differs between the two, or NULL.
 const char *recipe_changed_file(const Recipe *a, const Recipe *b);

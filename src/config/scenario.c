@@ -8,13 +8,22 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static bool parse_source(config_t *tree, const ConfigSource *source, Error *error) {
   const Recipe *rerun = source->rerun;
   char *text = rerun ? decode_text(rerun->config_text, strlen(rerun->config_text), source->path, error)
                      : read_text_file(source->path, error);
   bool parsed = text && parse_config(tree, text, source->path, error);
+  const char *ending = strrchr(source->path, '.');
+  bool is_list = !parsed && text && ending && strcasecmp(ending, ".csv") == 0;
   free(text);
+  if (is_list) {
+    *error = (Error){0};
+    return refuse(error,
+                  "%s is a list, not a config. For sectors give --set layout.type=file --set layout.file=%s",
+                  source->path, source->path);
+  }
   return parsed;
 }
 
@@ -37,8 +46,8 @@ bool scenario_load(Scenario *scenario, const ConfigSource *source, Error *error)
   for (size_t i = 0; i < source->override_count; i++)
     if (!apply_override(scenario->tree, source->overrides[i], error))
       return false;
-  return read_values(scenario, error) && check_consistency(scenario, error) &&
-         (scenario->layout.type != LAYOUT_FILE || note_config_path(scenario, error));
+  return (!scenario_gives(scenario, "layout.file") || note_config_path(scenario, error)) &&
+         read_values(scenario, error) && check_consistency(scenario, error);
 }
 
 void scenario_free(Scenario *scenario) {
@@ -76,6 +85,10 @@ void scenario_blame(const Scenario *scenario, const char *key, Error *error, con
 
 bool scenario_gives(const Scenario *scenario, const char *key) {
   return config_lookup(scenario->tree, key) != NULL;
+}
+
+bool scenario_overrides(const Scenario *scenario, const char *key) {
+  return is_overridden(config_lookup(scenario->tree, key));
 }
 
 static Scope sector_scope(const SectorSettings *sector) {

@@ -201,6 +201,8 @@ const char *scenario_keep_antenna(Scenario *scenario, const char *antenna, const
 
 // By absolute path. False leaves the cause in errno.
 bool scenario_has_file(const Scenario *scenario, const char *path);
+// The file that a sector list means by that name, or NULL.
+const char *scenario_find_antenna(Scenario *scenario, const char *name, Error *error);
 // As read_text_file gives it, but it lives as long as the scenario.
 const char *scenario_read_file(const Scenario *scenario, const char *path, Error *error);
 
@@ -216,6 +218,9 @@ void warn_of_idle_override(const Scenario *scenario, const SectorSettings *secto
 // The range of a number key of a listed sector, such as "height_m".
 void sector_key_range(const char *key, double *low, double *high);
 
+// Once the sectors are known: of a key of `sector` that --set gives, and that none of them takes.
+void warn_of_idle_defaults(const Scenario *scenario);
+
 // Once the frequency is known, which a sector list may set.
 void warn_of_frequency(const Scenario *scenario);
 
@@ -223,6 +228,7 @@ void warn_of_frequency(const Scenario *scenario);
 bool drops_ues(const Scenario *scenario);
 
 bool scenario_gives(const Scenario *scenario, const char *key);
+bool scenario_overrides(const Scenario *scenario, const char *key); // with --set
 
 // The resolved config: every key that has an effect, in libconfig syntax.
 void scenario_print(const Scenario *scenario, FILE *out);

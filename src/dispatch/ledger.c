@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/stop_signal.h"
 
+#define WORTH_SAVING_S 1.0
+
 void ledger_open(Ledger *ledger, Output *output, int ranks, double checkpoint_s) {
   double now_s = clock_seconds();
   *ledger = (Ledger){.output = output,
@@ -31,7 +33,9 @@ static void keep_watch(Ledger *ledger) {
   if (stop_signal() && !is_finished(ledger))
     error_set(&ledger->failure, STATUS_FAILED, "stopped at %.1f%%: %s", 100 * share_done(ledger),
               strsignal(stop_signal()));
-  bool due = ledger->failure.status != STATUS_OK || clock_seconds() - ledger->saved_s >= ledger->checkpoint_s;
+  // The summary comes next, which may be long, and is where memory is most likely to run out.
+  double interval_s = is_finished(ledger) ? fmin(ledger->checkpoint_s, WORTH_SAVING_S) : ledger->checkpoint_s;
+  bool due = ledger->failure.status != STATUS_OK || clock_seconds() - ledger->saved_s >= interval_s;
   uint64_t finished = task_set_size(&output->now.finished);
   if (due && finished > ledger->tried_tasks) {
     ledger->tried_tasks = finished;

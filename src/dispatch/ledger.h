@@ -29,7 +29,7 @@ bool ledger_hand_in(Ledger *ledger, Piece piece, const Carry *carry, Error *erro
 
 // Saves a checkpoint when one is due, and heeds a stop signal. False once the run has failed or been stopped.
 bool ledger_watch(Ledger *ledger, Error *error);
-// If `cause` holds a failure, it ends the run for all ranks, and saves what is finished.
+// Ends the run for all ranks, and saves what is finished.
 void ledger_fail(Ledger *ledger, const Error *cause);
 
 // Works on this rank, and returns how many tasks that was. `observer` is told the share of the whole job that

@@ -153,8 +153,11 @@ bool settle_frequency(const Carriers *carriers, const ListFile *list, Scenario *
   double listed_ghz = round(carrier.frequency_mhz * 1e6) / 1e9, given_ghz = scenario->carrier.frequency_ghz;
   if (!scenario_gives(scenario, "carrier.frequency_ghz")) {
     scenario->carrier.frequency_ghz = listed_ghz;
-    note("%s: carrier.frequency_ghz is %s, as the list is at %s.", list->table.path,
-         phrase_number(listed_ghz).text, spell_carrier(carrier).text);
+    note("%s: carrier.frequency_ghz is %s, as the list is at %s.%s", list->table.path,
+         phrase_number(listed_ghz).text, spell_carrier(carrier).text,
+         scenario_gives(scenario, "carrier") ? ""
+                                             : " The bandwidth and subcarrier spacing are the defaults, not "
+                                               "the list's; LTE has carrier.subcarrier_khz = 15.");
     return true;
   }
   if (fabs(given_ghz / listed_ghz - 1) <= SAME_FREQUENCY)

@@ -236,6 +236,14 @@ static bool has_default(Quantity quantity) {
   return quantity == COLUMN_HEIGHT || (quantity > COLUMN_AZIMUTH && quantity <= COLUMN_ANTENNA);
 }
 
+// Planning tools export the power of the reference signal beside the total, or in its place.
+static bool is_reference_power(const char *header) {
+  Phrase plain = plain_header(header);
+  return strncmp(plain.text, "rs", 2) == 0 || strncmp(plain.text, "crs", 3) == 0 ||
+         strncmp(plain.text, "ssb", 3) == 0 || strstr(plain.text, "epre") ||
+         strstr(plain.text, "referencesignal");
+}
+
 static void warn_of_column(const ListFile *list, Quantity quantity, const char *defaults) {
   const Column *column = &list->columns[quantity];
   const char *path = list->table.path, *key = quantity_key(quantity);
@@ -247,9 +255,18 @@ static void warn_of_column(const ListFile *list, Quantity quantity, const char *
   if (quantity == COLUMN_POWER && !column->unit && column->bare_line)
     warn("%s: %s gives no unit, and is read as dBm. Set layout.units.power_dbm to \"dBm\" or \"W\".", path,
          label.text);
+  if (quantity == COLUMN_POWER && is_reference_power(row_cell(&list->table.header, column->index)))
+    warn("%s: %s is read as a sector's total power. One subcarrier's is less by 10 log10(12 x RBs) dB.", path,
+         label.text);
+  Phrase fallback = phrase("%s.%s", defaults, key);
+  if (has_default(quantity) && !column->empty_count && scenario_overrides(list->scenario, fallback.text))
+    warn("%s: %s has no effect, as %s of %s gives every row its own. Set %s.columns.%s to \"" NO_COLUMN
+         "\" to ignore that.",
+         scenario_origin(list->scenario, fallback.text).text, fallback.text, label.text, path, list->group,
+         key);
   if (!column->empty_count)
     return;
-  Phrase outcome = has_default(quantity)        ? phrase("take %s.%s", defaults, key)
+  Phrase outcome = has_default(quantity)        ? phrase("take %s", fallback.text)
                    : quantity == COLUMN_AZIMUTH ? phrase("have an azimuth of 0")
                    : quantity == COLUMN_NAME    ? phrase("have no name")
                    : quantity < COLUMN_HEIGHT   ? phrase("are left out")

@@ -66,7 +66,8 @@ static const Description descriptions[QUANTITIES] = {
     [COLUMN_SECTOR_ID] = {"sector", 0, TEXT, "sector sectorid sectorno sectornumber",
                           "cellid cell localcellid", "id"},
     [COLUMN_BAND] = {"band", 0, TEXT, "earfcnul ulearfcn uplinkearfcn nrarfcn uarfcn arfcn",
-                     "carrier channel", "band lteband nrband frequencyband freqband"},
+                     "carrier channel channelnumber channelno channelid carrierid",
+                     "band lteband nrband frequencyband freqband"},
 };
 
 // The first of each dimension is that of the keys.

@@ -4,9 +4,6 @@
 
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
-
-enum { MAX_PATH_BYTES = 4096 };
 
 static bool is_formula_error(const char *text) {
   static const char *const errors[] = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"};
@@ -43,25 +40,6 @@ bool read_name(ListFile *list, Phrase *name, Error *error) {
   return append_name(list, COLUMN_SITE_ID, name, error) && append_name(list, COLUMN_SECTOR_ID, name, error);
 }
 
-// Writes the path of the first file that `cell` could mean, starting from the folder of `beside`. It looks
-// in `recipe`, or without one on the disk.
-static bool find_file(char path[MAX_PATH_BYTES], const char *cell, const char *beside, const Recipe *recipe) {
-  static const char *const endings[] = {"", ".msi", ".pln", ".MSI", ".PLN"};
-  const char *slash = beside && *cell != '/' ? strrchr(beside, '/') : NULL;
-  int folder_length = slash ? (int)(slash - beside) + 1 : 0;
-  for (size_t i = 0; i < COUNT_OF(endings); i++) {
-    if (snprintf(path, MAX_PATH_BYTES, "%.*s%s%s", folder_length, slash ? beside : "", cell, endings[i]) >=
-        MAX_PATH_BYTES)
-      return false;
-    for (char *backslash = path + folder_length; (backslash = strchr(backslash, '\\'));)
-      *backslash = '/';
-    struct stat status;
-    if (recipe ? recipe_find(recipe, path) != NULL : stat(path, &status) == 0 && S_ISREG(status.st_mode))
-      return true;
-  }
-  return false;
-}
-
 static const char *find_antenna(const ListFile *list, Scenario *scenario, Error *error) {
   const char *cell = cell_text(list, COLUMN_ANTENNA);
   const char *built_in = strcasecmp(cell, "3gpp") == 0        ? "3gpp"
@@ -69,12 +47,9 @@ static const char *find_antenna(const ListFile *list, Scenario *scenario, Error 
                                                               : NULL;
   if (built_in)
     return scenario_keep_antenna(scenario, built_in, NULL, error);
-  char path[MAX_PATH_BYTES];
-  const char *beside[] = {list->table.path, scenario->recipe->config_path};
-  for (size_t look = scenario->rerun ? 0 : 2; look < 4; look++)
-    if (find_file(path, cell, beside[look % 2], look < 2 ? scenario->rerun : NULL))
-      return recipe_add(scenario->recipe, path, NULL, error) ? scenario_keep_path(scenario, path, NULL, error)
-                                                             : NULL;
+  const char *path = scenario_find_antenna(scenario, cell, error);
+  if (path)
+    return path;
   blame_cell(
       list, COLUMN_ANTENNA, error,
       "but no such file lies beside the list or the config, with or without .msi or .pln. Give a path, "

@@ -64,8 +64,10 @@ static bool import_lists(Scenario *scenario, Projection *projection, Error *erro
     empty_list(&scenario->ue.positions);
     imported = text && import_ues(scenario, text, projection, error);
   }
-  if (imported)
+  if (imported) {
     warn_of_frequency(scenario);
+    warn_of_idle_defaults(scenario);
+  }
   return imported;
 }
 

@@ -67,7 +67,8 @@ static void read_letter(Leader *leader, const Letter *letter) {
     take_sign_off(leader, letter, &error);
   else
     leader->lost_results = !take_in(leader, letter, &error);
-  ledger_fail(&leader->ledger, &error);
+  if (error.status != STATUS_OK)
+    ledger_fail(&leader->ledger, &error);
 }
 
 static void *answer_letters(void *context) {
@@ -85,18 +86,9 @@ static void *answer_letters(void *context) {
   return NULL;
 }
 
-static void work_with_others(Leader *leader, Engine *engine, const Observer *observer) {
-  pthread_t clerk;
-  int problem = pthread_create(&clerk, NULL, answer_letters, leader);
-  if (problem) {
-    Error error = {0};
-    error_set(&error, STATUS_FAILED, "cannot start a thread: %s", strerror(problem));
-    ledger_fail(&leader->ledger, &error);
-    answer_letters(leader);
-    return;
-  }
-  leader->records[0].tasks = ledger_work(&leader->ledger, engine, observer);
-  pthread_join(clerk, NULL);
+static bool start_clerk(pthread_t *clerk, Leader *leader, Error *error) {
+  int problem = pthread_create(clerk, NULL, answer_letters, leader);
+  return !problem || fail(error, "cannot start a thread: %s", strerror(problem));
 }
 
 static bool send_job(const Job *job, const Terms *terms, int ranks, Error *error) {
@@ -122,13 +114,15 @@ bool lead_job(Output *output, const Terms *terms, const Observer *observer, Rank
   records[0] = blank_record();
   bool opened = open_rank(&engine, output->job, terms, &records[0], &own);
   ledger_open(&leader.ledger, output, ranks, terms->checkpoint_s);
-  ledger_fail(&leader.ledger, &own);
-  if (!opened)
-    answer_letters(&leader);
-  else if (ranks > 1)
-    work_with_others(&leader, &engine, observer);
-  else
+  pthread_t clerk;
+  if (opened && (ranks == 1 || start_clerk(&clerk, &leader, &own))) {
     records[0].tasks = ledger_work(&leader.ledger, &engine, observer);
+    if (ranks > 1)
+      pthread_join(clerk, NULL);
+  } else {
+    ledger_fail(&leader.ledger, &own);
+    answer_letters(&leader);
+  }
   engine_close(&engine);
   return ledger_end(&leader.ledger, error);
 }

@@ -34,8 +34,8 @@ bool unpack_job(const Bytes *body, Terms *terms, Job *job, Error *error) {
   Recipe recipe = {.config_text = copy_text(config_text, error),
                    .config_path = config_path ? copy_text(config_path, error) : NULL};
   while (reader.left && error->status == STATUS_OK) {
-    const char *path = bytes_take_text(&reader);
-    recipe_add(&recipe, path, bytes_take_text(&reader), error);
+    const char *path = bytes_take_text(&reader), *text = bytes_take_text(&reader);
+    recipe_add(&recipe, path, text ? copy_text(text, error) : NULL, error);
   }
   bool loaded = error->status == STATUS_OK && load_recipe(&recipe, job, error);
   recipe_free(&recipe);

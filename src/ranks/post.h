@@ -17,6 +17,9 @@ void post_close(void);
 
 Address post_address(void);
 
+// Whether all ranks give the same value. Every one must ask.
+bool post_all_agree(uint64_t value);
+
 // One without a body never waits for its receiver. `kind` is from 0 to 1000.
 void post_send(int to, int kind, const Bytes *body);
 

@@ -18,6 +18,11 @@ Address post_address(void) {
   return (Address){.ranks = 1, .core_sharers = 1};
 }
 
+bool post_all_agree(uint64_t value) {
+  (void)value;
+  return true;
+}
+
 void post_send(int to, int kind, const Bytes *body) {
   (void)to, (void)kind, (void)body;
 }

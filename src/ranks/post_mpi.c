@@ -62,6 +62,13 @@ Address post_address(void) {
   return address;
 }
 
+bool post_all_agree(uint64_t value) {
+  uint64_t bits[] = {value, ~value};
+  if (started)
+    MPI_Allreduce(MPI_IN_PLACE, bits, 2, MPI_UINT64_T, MPI_BOR, MPI_COMM_WORLD);
+  return !(bits[0] & bits[1]);
+}
+
 static int chunk_at(uint64_t done, uint64_t size) {
   return size - done < CHUNK_BYTES ? (int)(size - done) : CHUNK_BYTES;
 }

@@ -13,6 +13,7 @@ from .result import Result, capitalised
 
 PERCENT = np.arange(1, 100)
 CHANGE_OF = {"dBm": "dB"}  # the unit of a difference, where it is not the quantity's own
+MOST_CHANGED_SECTORS = 10
 MAX_DIFFERENCE_LINES = 400
 MAX_COMPARED_LINES = 5000
 
@@ -29,6 +30,8 @@ def compare_runs(page: Page, results: Sequence[Result]) -> None:
             paired[index] = other
     if paired:
         _add_paired_differences(page, first, paired)
+    for other in paired.values():
+        _add_changed_sectors(page, first, other)
     _add_configs(page, results)
 
 
@@ -64,6 +67,33 @@ def _add_paired_differences(page: Page, first: Result, others: dict[int, Result]
     page.table(["Change in", "File", "Mean", "5th percentile", "Median", "95th percentile"], rows)
     for entry in figures:
         page.figure(*entry)
+
+
+def _add_changed_sectors(page: Page, first: Result, other: Result) -> None:
+    """The UEs stay grouped as in the first file, so a sector is not judged by those it gains or loses."""
+    path = (
+        "ue/throughput_mbps" if all("ue/throughput_mbps" in r for r in (first, other)) else "ue/geometry_db"
+    )
+    serving, count = first.read("ue/serving_sector"), first.sector_count
+    change = other.read(path).astype(float) - first.read(path)
+    ues = np.bincount(serving.ravel(), minlength=count)
+    means = np.bincount(serving.ravel(), change.ravel(), count) / np.maximum(ues, 1)
+    same_sectors = first.sector_names == other.sector_names
+    moved = np.bincount(serving[serving != other.read("ue/serving_sector")], minlength=count)
+    rows = [
+        [
+            first.sector_names[s],
+            f"{ues[s]:,}",
+            estimate(means[s], np.nan, "+"),
+            f"{moved[s]:,}" if same_sectors else "n/a",
+        ]
+        for s in np.argsort(-np.abs(means), kind="stable")[:MOST_CHANGED_SECTORS]
+        if means[s]
+    ]
+    if rows:
+        page.text(f"The sectors of {first.label} whose UEs change most in {other.label}, over all drops:")
+        quantity = with_unit(f"Mean change in {first.attribute(path, 'long_name')}", first.unit(path))
+        page.table(["Sector", "UEs", quantity, "Now served by another"], rows)
 
 
 def compare_maps(page: Page, results: Sequence[Result]) -> None:

@@ -26,11 +26,13 @@ class Result:
         with self._reading():
             if path.exists() and not path.is_file():
                 raise BadInput(f"cannot read {path}: it is not a file")
+            if not path.exists() and Path(f"{path}.checkpoint").exists():
+                raise BadInput(f"{path} is not finished. If its run has stopped, go on with --resume")
             screening.try_library(path)
             self._file = stack.enter_context(h5py.File(path, "r"))
             attributes = self._file.attrs
             if not all(name in attributes for name in ("format_version", "sectorsim_version", "config")):
-                raise BadInput(f"{path} is an HDF5 file, but not one that sectorsim wrote")
+                raise BadInput(f"{path} is an HDF5 file, but not a finished sectorsim output")
             if attributes["format_version"] != FORMAT_VERSION:
                 raise BadInput(
                     f"{path} has format version {attributes['format_version']}, "

@@ -10,6 +10,7 @@ from .result import Result
 
 MAX_DRAWN_UES = 6000
 MAX_MATRIX_SECTORS = 600
+MAX_NAMED_SECTORS = 30
 FLOOR_DB = -80  # of /sector/interference_db
 HISTOGRAMS = (
     ("sinr_histogram", "SINR of an RB (dB)", "RBs", -19.5),  # the centre of the first bin
@@ -80,11 +81,17 @@ def _add_interferers(page: Page, result: Result) -> None:
     page.text("Means over the victim's UEs, in the downlink at full load without fast fading.")
     page.table(["Victim", "Interferer", label], rows)
     if len(names) <= MAX_MATRIX_SECTORS:
-        figure, axes = charts.chart("Interferer (sector index)", "Victim (sector index)", 5.0, grid=False)
+        named = "sector/name" in result and len(names) <= MAX_NAMED_SECTORS
+        unit = " (sector name)" if named else " (sector index)"
+        figure, axes = charts.chart(f"Interferer{unit}", f"Victim{unit}", 5.0, grid=False)
         matrix = result.read("sector/interference_db")
         top = float(matrix.max())
         image = axes.imshow(matrix, cmap="Blues", vmin=top - 30, vmax=top, interpolation="nearest")
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(MaxNLocator(integer=True))
+        if named:
+            labels = [charts.literal(name[:24]) for name in names]
+            axes.set_xticks(range(len(names)), labels, rotation=90, fontsize=7)
+            axes.set_yticks(range(len(names)), labels, fontsize=7)
         plan.colour_bar(figure, axes, image, label, extend="min")
         page.figure("interference", figure, "All pairs, in the order of the sector table.")

@@ -111,7 +111,8 @@ def _chart(sweep: Sweep, key: str, metric: str, lines: Lines) -> Figure:
             )
     if not numeric:
         axes.set_xticks(
-            range(len(places)), [charts.literal(word, max(8, 60 // len(places))) for word in places]
+            range(len(places)),
+            [charts.literal(word.replace("_", " "), max(8, 60 // len(places))) for word in places],
         )
         axes.set_xlim(-0.5, len(places) - 0.5)
     if _is_loss(metric):

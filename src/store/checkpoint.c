@@ -31,7 +31,8 @@ bool checkpoint_write(const Checkpoint *checkpoint, const Job *job, const char *
   bytes_add(&bytes, checkpoint->finished.pieces, checkpoint->finished.count * sizeof(Piece));
   carry_pack(&checkpoint->carry, job, &bytes);
   bytes_add(&bytes, &checkpoint->simulation_s, sizeof checkpoint->simulation_s);
-  bytes_add(&bytes, &checkpoint->witness, sizeof checkpoint->witness);
+  bytes_add(&bytes, &checkpoint->stamp, sizeof(Witness));
+  bytes_add(&bytes, &checkpoint->newest, sizeof(Witness));
   bytes_add(&bytes, checkpoint->skeleton.data, checkpoint->skeleton.size);
   bytes_add(&bytes, &(uint64_t){hash_more(EMPTY_HASH, bytes.data, bytes.size)}, sizeof(uint64_t));
   bool written =
@@ -88,7 +89,8 @@ static bool unpack(Checkpoint *checkpoint, const Job *job, BytesReader *reader, 
   Carry carry = carry_unpack(job, reader);
   carry_add(&checkpoint->carry, &carry, job);
   bytes_take_into(reader, &checkpoint->simulation_s, sizeof checkpoint->simulation_s);
-  bytes_take_into(reader, &checkpoint->witness, sizeof checkpoint->witness);
+  bytes_take_into(reader, &checkpoint->stamp, sizeof(Witness));
+  bytes_take_into(reader, &checkpoint->newest, sizeof(Witness));
   const void *skeleton = bytes_take(reader, &size);
   if (size && bytes_resize(&checkpoint->skeleton, size))
     memcpy(checkpoint->skeleton.data, skeleton, size);

@@ -6,7 +6,7 @@
 #include "results/carry.h"
 #include "results/tasks.h"
 
-// Some of the newest results in the partial file, by which an older copy of it or another job's is told.
+// Some bytes of the partial file.
 typedef struct {
   uint64_t offset, size, hash;
 } Witness;
@@ -15,7 +15,7 @@ typedef struct {
   TaskSet finished;
   Carry carry; // of those tasks
   double simulation_s;
-  Witness witness;
+  Witness stamp, newest; // by which another job's file, and an older copy, are told
   Bytes skeleton;
 } Checkpoint;
 

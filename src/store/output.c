@@ -4,13 +4,11 @@
 #include "base/version.h"
 #include "store/contents.h"
 #include "store/provenance.h"
-#include "store/screening.h"
+
 #include "store/skeleton.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
-#define CHECKPOINT_ENDING ".checkpoint"
 #define TRICKLE_BYTES ((size_t)16 << 20)
 enum { WITNESS_BYTES = 1024 };
 
@@ -36,19 +34,6 @@ static bool read_slab(void *file, const Field *field, const Slab *slab, ValueTyp
   return h5_ok(file, error);
 }
 
-// The old checkpoint goes first, so that none ever stands beside another run's partial file.
-static bool start_afresh(Output *output, Error *error) {
-  StagedFile *staged = &output->staged;
-  if (!remove_whole_file(output->checkpoint_path, error) ||
-      !staged_restart(staged, stored_bytes(output->job), error) ||
-      !h5_create(&output->file, staged->partial, staged->path, error))
-    return false;
-  add_fields(&output->file, output->job);
-  Sink sink = output_sink(output);
-  return write_network(output->job, &sink, error) &&
-         skeleton_take(&output->now.skeleton, &output->file, staged, error);
-}
-
 static bool hash_witness(const Output *output, Witness *witness, Error *error) {
   char bytes[WITNESS_BYTES];
   witness->size = witness->size < sizeof bytes ? witness->size : sizeof bytes;
@@ -58,56 +43,73 @@ static bool hash_witness(const Output *output, Witness *witness, Error *error) {
   return true;
 }
 
-static bool belong_together(const Output *output, Error *error) {
-  Witness found = output->now.witness;
-  return (skeleton_fits(&output->now.skeleton, &output->staged) && hash_witness(output, &found, error) &&
-          found.hash == output->now.witness.hash) ||
-         refuse(error, "%s, which holds the results of %s, is %s", output->staged.partial,
-                output->checkpoint_path,
-                output->staged.kept ? "cut short, older or another job's" : "missing");
+// Of one row of a dataset.
+static bool take_witness(Output *output, const char *path, uint64_t row, uint64_t row_bytes, Witness *witness,
+                         Error *error) {
+  Witness taken = {.offset = h5_offset(&output->file, path) + row * row_bytes, .size = row_bytes};
+  if (!h5_ok(&output->file, error) || !hash_witness(output, &taken, error))
+    return false;
+  *witness = taken;
+  return true;
+}
+
+// The old checkpoint goes first, so that none ever stands beside another run's partial file.
+static bool start_afresh(Output *output, Error *error) {
+  StagedFile *staged = &output->staged;
+  if (!remove_whole_file(output->checkpoint_path, error) ||
+      !staged_restart(staged, stored_bytes(output->job), error) ||
+      !h5_create(&output->file, staged->partial, staged->path, error))
+    return false;
+  add_fields(&output->file, output->job);
+  Sink sink = output_sink(output);
+  return write_network(output->job, &sink, error) && provenance_stamp(&output->file, output->job, error) &&
+         take_witness(output, STAMP_PATH, 0, sizeof(uint64_t), &output->now.stamp, error) &&
+         skeleton_take(&output->now.skeleton, &output->file, staged, error);
+}
+
+static bool is_borne_out(const Output *output, Witness witness, Error *error) {
+  uint64_t expected = witness.hash;
+  return hash_witness(output, &witness, error) && witness.hash == expected;
+}
+
+// NULL if the partial file is the checkpoint's own.
+static const char *partial_fault(const Output *output, Error *error) {
+  if (!staged_length(&output->staged))
+    return "missing";
+  if (!skeleton_fits(&output->now.skeleton, &output->staged))
+    return "cut short, or another job's";
+  if (!is_borne_out(output, output->now.stamp, error))
+    return "another job's";
+  return is_borne_out(output, output->now.newest, error) ? NULL : "older than that";
 }
 
 static void note_saved(Output *output) {
   output->saved_tasks = task_set_size(&output->now.finished);
   output->saved_share = task_set_share(&output->now.finished, output->job);
-  output->staged.kept = true;
+  staged_keep(&output->staged);
 }
 
 static bool take_up(Output *output, Error *error) {
-  if (!checkpoint_read(&output->now, output->job, output->checkpoint_path, error) ||
-      !belong_together(output, error)) {
-    if (error->status == STATUS_BAD_INPUT)
-      error_append(error, "Give --force without --resume to start again.");
+  const char *fault = partial_fault(output, error);
+  if (fault) {
+    error_set(error, STATUS_BAD_INPUT, "%s, which holds the results of %s, is %s", output->staged.partial,
+              output->checkpoint_path, fault);
+    advise_on_checkpoint(output->staged.path, error);
     return false;
   }
   note_saved(output);
   return skeleton_restore(&output->now.skeleton, &output->staged, error);
 }
 
-// A kill just after the file took its name leaves its checkpoint, and perhaps its other name.
-static void tidy_finished(const char *path) {
-  Error ignored = {0};
-  char *checkpoint = path_with(path, CHECKPOINT_ENDING, &ignored);
-  if (checkpoint && access(path, F_OK) == 0 && staged_is_over(path))
-    remove_whole_file(checkpoint, &ignored);
-  free(checkpoint);
-}
-
+// The checkpoint is weighed under the lock, as it may belong to a run that is still going.
 bool output_open(Output *output, const Job *job, const Destination *destination, Error *error) {
   const char *path = destination->path;
   *output = (Output){.job = job, .checkpoint_path = path_with(path, CHECKPOINT_ENDING, error)};
-  if (destination->replace)
-    tidy_finished(path);
-  if (!output->checkpoint_path || !checkpoint_create(&output->now, job, error) ||
-      !staged_claim(&output->staged, path, destination->replace, error))
-    return false;
-  bool has_checkpoint = access(output->checkpoint_path, F_OK) == 0;
-  if (has_checkpoint && output->staged.kept && !destination->resume && !destination->replace)
-    return refuse(error,
-                  "%s holds the work of a run that did not finish. Give --resume to go on with it, or "
-                  "--force to start again.",
-                  output->checkpoint_path);
-  return (has_checkpoint && destination->resume ? take_up(output, error) : start_afresh(output, error)) &&
+  return output->checkpoint_path && checkpoint_create(&output->now, job, error) &&
+         staged_claim(&output->staged, path, destination->replace, error) &&
+         check_whole_name(output->checkpoint_path, error) &&
+         weigh_checkpoint(destination, job, &output->now, error) &&
+         (output->now.finished.count ? take_up(output, error) : start_afresh(output, error)) &&
          staged_reserve(&output->staged, error) &&
          h5_reopen(&output->file, output->staged.partial, path, error);
 }
@@ -122,20 +124,12 @@ void output_close(Output *output) {
   free(output->checkpoint_path);
 }
 
-static bool take_witness(Output *output, uint64_t task, Error *error) {
-  const Job *job = output->job;
-  const char *path = is_baseline(job, task) ? "/ue/baseline_effective_sinr_db" : "/ue/coupling_loss_db";
-  uint64_t row_bytes = job->ues * sizeof(float);
-  Witness witness = {.offset = h5_offset(&output->file, path) + task % job->drops * row_bytes,
-                     .size = row_bytes};
-  if (!h5_ok(&output->file, error) || !hash_witness(output, &witness, error))
-    return false;
-  output->now.witness = witness;
-  return true;
-}
-
 bool output_add_piece(Output *output, Piece piece, const Carry *carry, Error *error) {
-  if ((!output->job->is_map && !take_witness(output, piece.first + piece.count - 1, error)) ||
+  const Job *job = output->job;
+  uint64_t last = piece.first + piece.count - 1;
+  const char *path = is_baseline(job, last) ? "/ue/baseline_effective_sinr_db" : "/ue/coupling_loss_db";
+  if ((!job->is_map && !take_witness(output, path, last % job->drops, job->ues * sizeof(float),
+                                     &output->now.newest, error)) ||
       !task_set_add(&output->now.finished, piece, error))
     return false;
   carry_add(&output->now.carry, carry, output->job);
@@ -169,7 +163,7 @@ bool output_finish(Output *output, const Summary *summary, const RunRecord *reco
   if (!sync_values(output, error))
     return false;
   add_summary(file, summary);
-  h5_add_group(file, "/run");
+
   h5_set_text(file, "/run", "backend", record->backend.text);
   h5_set_text(file, "/run", "device", record->device.text);
   h5_set_number(file, "/run", "ranks", TYPE_INT32, &record->ranks);
@@ -182,7 +176,11 @@ bool output_finish(Output *output, const Summary *summary, const RunRecord *reco
   // These come last: a file without them is not taken for a finished one.
   h5_set_text(file, "/", "sectorsim_version", SECTORSIM_VERSION);
   h5_set_number(file, "/", "format_version", TYPE_INT32, &(int32_t){FORMAT_VERSION});
-  if (!h5_close(file, error) || !staged_commit(&output->staged, error))
+  if (!h5_close(file, error))
+    return false;
+  if (output->job->is_map) // it has no checkpoint to keep it, should it fail to take its name
+    staged_keep(&output->staged);
+  if (!staged_commit(&output->staged, error))
     return false;
   tidy_finished(output->staged.path);
   return true;
@@ -198,14 +196,11 @@ static Phrase run_text(H5File *file, const char *name) {
 bool output_adopt(const char *path, const Job *job, Summary *summary, RunRecord *record, int threads,
                   Error *error) {
   H5File file;
-  bool adopted = open_screened(&file, path, error) &&
-                 provenance_matches(&file, job->scenario.recipe, error) &&
-                 summarise(summary, job, &(Source){&file, read_slab}, threads, error);
-  if (adopted) {
+  bool adopted =
+      h5_open(&file, path, error) && summarise(summary, job, &(Source){&file, read_slab}, threads, error);
+  if (adopted)
     *record = (RunRecord){.backend = run_text(&file, "backend"),
                           .device = run_text(&file, "device"),
                           .simulation_s = h5_get_number(&file, "/run", "simulation_s")};
-    tidy_finished(path);
-  }
   return h5_close(&file, error) && adopted;
 }

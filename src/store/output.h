@@ -3,15 +3,9 @@
 #define SECTORSIM_STORE_OUTPUT_H
 
 #include "results/summary.h"
-#include "store/checkpoint.h"
+#include "store/destination.h"
 #include "store/hdf5_io.h"
 #include "store/staged_file.h"
-
-typedef struct {
-  const char *path;
-  bool replace; // an earlier result; without `resume`, also a checkpoint
-  bool resume;
-} Destination;
 
 typedef struct {
   const Job *job;
@@ -50,7 +44,7 @@ bool output_summarise(Output *output, Summary *summary, int threads, Error *erro
 // Adds the summary, and gives the file its name.
 bool output_finish(Output *output, const Summary *summary, const RunRecord *record, Error *error);
 
-// Takes a finished output for this job's result. It refuses one that was made otherwise.
+// Of an output that weigh_output has found finished.
 bool output_adopt(const char *path, const Job *job, Summary *summary, RunRecord *record, int threads,
                   Error *error);
 

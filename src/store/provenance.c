@@ -1,9 +1,29 @@
 #include "store/provenance.h"
 
+#include "base/hash.h"
 #include "base/version.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
+
+static bool stamp_of(const Job *job, uint64_t *stamp, Error *error) {
+  char *fingerprint = job_fingerprint(job, error);
+  if (!fingerprint)
+    return false;
+  *stamp = hash_text(fingerprint);
+  free(fingerprint);
+  return true;
+}
+
+bool provenance_stamp(H5File *file, const Job *job, Error *error) {
+  uint64_t stamp;
+  if (!stamp_of(job, &stamp, error))
+    return false;
+  h5_add_dataset(
+      file, &(DatasetSpec){STAMP_PATH, "1", "hash of the config and input files", TYPE_INT64, 0, {0}, {NULL}},
+      &stamp);
+  return h5_ok(file, error);
+}
 
 static Phrase input_group(size_t index) {
   return phrase("/inputs/%zu", index);
@@ -29,10 +49,9 @@ bool provenance_read(H5File *file, Recipe *recipe, Error *error) {
   for (size_t i = 0; read && h5_exists(file, input_group(i).text); i++) {
     char *path = h5_get_text(file, input_group(i).text, "path"),
          *text = h5_get_text(file, input_group(i).text, "text");
-    read = path ? recipe_add(recipe, path, text, error)
-                : refuse(error, "%s is damaged: %s has no path", file->name, input_group(i).text);
+    read = recipe_add(recipe, path ? path : "", text, error) &&
+           (path || refuse(error, "%s is damaged: %s has no path", file->name, input_group(i).text));
     free(path);
-    free(text);
   }
   return read;
 }
@@ -55,16 +74,38 @@ static bool has_same_files(const char *output, const Recipe *stored, const Recip
   return !changed || refuse(error, "%s was made before %s changed", output, changed);
 }
 
-bool provenance_matches(H5File *file, const Recipe *recipe, Error *error) {
-  char *version = h5_get_text(file, "/", "sectorsim_version");
-  Recipe stored = {0};
-  bool same = ((version && gives_same_results(version)) ||
-               refuse(error, "%s is from another version of sectorsim", file->name)) &&
-              provenance_read(file, &stored, error) &&
-              (strcmp(stored.config_text, recipe->config_text) == 0 ||
-               refuse(error, "%s was made with another config", file->name)) &&
+static bool has_stamp(const H5File *file, uint64_t stamp) {
+  H5File probe = *file; // a file without one is none the worse
+  uint64_t stored = 0;
+  hid_t dataset = H5Dopen2(file->id, STAMP_PATH, H5P_DEFAULT), space = H5Dget_space(dataset);
+  if (H5Sget_simple_extent_npoints(space) == 1)
+    h5_read(&probe, STAMP_PATH, TYPE_INT64, &(Slab){.values = 1}, &stored);
+  H5Sclose(space);
+  H5Dclose(dataset);
+  return stored == stamp;
+}
+
+static bool has_recipe(H5File *file, const Recipe *recipe, Error *error) {
+  Recipe stored;
+  Phrase lines[2];
+  bool same = provenance_read(file, &stored, error) &&
+              (!first_different_lines(stored.config_text, recipe->config_text, lines) ||
+               refuse(error, "%s was made with another config: it has `%s`, and this job `%s`", file->name,
+                      lines[0].text, lines[1].text)) &&
               has_same_files(file->name, &stored, recipe, error);
   recipe_free(&stored);
+  return same;
+}
+
+// The recipe serves for a file without the stamp, and names the difference in one with another.
+bool provenance_matches(H5File *file, const Job *job, Error *error) {
+  char *version = h5_get_text(file, "/", "sectorsim_version");
+  uint64_t stamp;
+  bool same = ((version && gives_same_results(version)) ||
+               refuse(error, "%s is from another version of sectorsim", file->name)) &&
+              (!h5_exists(file, "/map") || refuse(error, "%s is a map", file->name)) &&
+              stamp_of(job, &stamp, error) &&
+              (has_stamp(file, stamp) || has_recipe(file, job->scenario.recipe, error));
   free(version);
   return same;
 }

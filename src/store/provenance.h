@@ -5,13 +5,17 @@
 #include "config/recipe.h"
 #include "store/hdf5_io.h"
 
-// As attributes alone, so that outputs with and without them have the same datasets. It needs /run.
+// A hash of the job's fingerprint, which is the same wherever its input files lie.
+#define STAMP_PATH "/run/fingerprint"
+bool provenance_stamp(H5File *file, const Job *job, Error *error);
+
+// As attributes alone, so that outputs with and without them have the same datasets.
 void provenance_write(H5File *file, const Recipe *recipe);
 
 // Version 0.1.0 stored the config, but no files. Free the recipe whatever the outcome.
 bool provenance_read(H5File *file, Recipe *recipe, Error *error);
 
-// Refuses an output that the recipe would not give again.
-bool provenance_matches(H5File *file, const Recipe *recipe, Error *error);
+// Refuses an output that the job would not give again.
+bool provenance_matches(H5File *file, const Job *job, Error *error);
 
 #endif

@@ -26,13 +26,9 @@ static int compare_extents(const void *a, const void *b) {
   return (first > second) - (first < second);
 }
 
-static uint64_t length_of(const StagedFile *staged) {
-  return (uint64_t)lseek(staged->descriptor, 0, SEEK_END);
-}
-
 static bool copy_gaps(Bytes *skeleton, const Extent *extents, size_t count, const StagedFile *staged,
                       Error *error) {
-  uint64_t length = length_of(staged);
+  uint64_t length = staged_length(staged);
   bytes_add(skeleton, &length, sizeof length);
   for (size_t i = 0; i <= count; i++) {
     uint64_t start = i ? extents[i - 1].end : 0, size = (i < count ? extents[i].start : length) - start;
@@ -64,7 +60,7 @@ static uint64_t take_number(BytesReader *reader) {
 
 bool skeleton_fits(const Bytes *skeleton, const StagedFile *staged) {
   BytesReader reader = bytes_reader(skeleton);
-  return length_of(staged) >= take_number(&reader);
+  return staged_length(staged) >= take_number(&reader);
 }
 
 bool skeleton_restore(const Bytes *skeleton, const StagedFile *staged, Error *error) {

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#define PARTIAL_ENDING ".partial"
+#define WHOLE_ENDING ".new" // short, so that a checkpoint's name fits where its output's does
 
 // A run that was just killed may hold its lock a moment longer.
 enum { LOCK_TRIES = 40 };
@@ -54,36 +55,71 @@ static bool has_name(int descriptor, const char *name) {
   return fstat(descriptor, &opened) == 0 && stat(name, &named) == 0 && is_same_file(&opened, &named);
 }
 
+bool has_partial(const char *path) {
+  char *partial = path_with(path, PARTIAL_ENDING, &(Error){0});
+  bool found = !partial || access(partial, F_OK) == 0;
+  free(partial);
+  return found;
+}
+
+void staged_tidy(const char *path) {
+  char *partial = path_with(path, PARTIAL_ENDING, &(Error){0});
+  struct stat finished, other;
+  if (partial && stat(path, &finished) == 0 && stat(partial, &other) == 0 && is_same_file(&finished, &other))
+    unlink(partial);
+  free(partial);
+}
+
 // Where the file system has no locks, a later run takes the name over, and staged_sync tells the earlier one.
+static bool try_lock(int descriptor, const char *path) {
+  static bool warned;
+  if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+    return true;
+  if (errno == EWOULDBLOCK)
+    return false;
+  if (!warned)
+    warn("this file system has no locks, so see to it that no other run writes %s", path);
+  return warned = true;
+}
+
 static bool lock_partial(StagedFile *file, Error *error) {
   for (int try = 0; try < LOCK_TRIES; try++) {
+    staged_tidy(file->path);
     int descriptor = open(file->partial, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (descriptor < 0) {
       const char *cause = strerror(errno);
       return fail(error, "cannot write %s: %s", access(file->partial, F_OK) == 0 ? file->partial : file->path,
                   cause);
     }
-    bool held = (flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
-                has_name(descriptor, file->partial);
-    if (held && !has_name(descriptor, file->path)) {
+    // The run that held the lock may have just given this file its final name.
+    if (try_lock(descriptor, file->path) && has_name(descriptor, file->partial) &&
+        !has_name(descriptor, file->path)) {
       file->descriptor = descriptor;
+      file->disposable = !staged_length(file);
       return true;
     }
-    if (held) // a kill between link and unlink left a second name of the finished file
-      unlink(file->partial);
     close(descriptor);
     pause_seconds(LOCK_PAUSE_S);
   }
   return fail(error, "another run is writing %s. Wait for it, or give -o another name.", file->path);
 }
 
-bool staged_claim(StagedFile *file, const char *path, bool replace, Error *error) {
+static bool claim(StagedFile *file, const char *path, const char *ending, bool replace, Error *error) {
   *file = (StagedFile){.path = path, .descriptor = -1, .replace = replace};
-  if (!check_target(file, error) || !(file->partial = path_with(path, PARTIAL_ENDING, error)) ||
-      !lock_partial(file, error))
-    return false;
-  file->kept = lseek(file->descriptor, 0, SEEK_END) > 0;
-  return check_target(file, error); // the run that held the lock may have finished
+  return check_target(file, error) && (file->partial = path_with(path, ending, error)) &&
+         lock_partial(file, error) && check_target(file, error); // again, after the wait
+}
+
+bool staged_claim(StagedFile *file, const char *path, bool replace, Error *error) {
+  return claim(file, path, PARTIAL_ENDING, replace, error);
+}
+
+uint64_t staged_length(const StagedFile *file) {
+  return (uint64_t)lseek(file->descriptor, 0, SEEK_END);
+}
+
+void staged_keep(StagedFile *file) {
+  file->disposable = false;
 }
 
 static bool check_room(const StagedFile *file, double bytes, Error *error) {
@@ -97,11 +133,11 @@ static bool check_room(const StagedFile *file, double bytes, Error *error) {
 
 // A new file, in case a run that no lock could stop still writes the old one.
 bool staged_restart(StagedFile *file, double bytes, Error *error) {
-  if (file->kept) {
+  if (staged_length(file)) {
     unlink(file->partial);
     close(file->descriptor);
     file->descriptor = -1;
-    file->kept = false;
+
     if (!lock_partial(file, error))
       return false;
   }
@@ -110,7 +146,7 @@ bool staged_restart(StagedFile *file, double bytes, Error *error) {
 
 bool staged_reserve(const StagedFile *file, Error *error) {
 #ifdef __linux__
-  if (fallocate(file->descriptor, 0, 0, lseek(file->descriptor, 0, SEEK_END)) != 0 &&
+  if (fallocate(file->descriptor, 0, 0, (off_t)staged_length(file)) != 0 &&
       (errno == ENOSPC || errno == EDQUOT))
     return cannot_write(file, error);
 #endif
@@ -161,17 +197,29 @@ static bool take_name(const StagedFile *file) {
   return rename(file->partial, file->path) == 0;
 }
 
+// So that the new name outlasts a power cut. Not every file system can.
+static void sync_folder(const char *path) {
+  char *copy = strdup(path);
+  int folder = copy ? open(dirname(copy), O_RDONLY | O_CLOEXEC) : -1;
+  if (folder >= 0) {
+    fsync(folder);
+    close(folder);
+  }
+  free(copy);
+}
+
 bool staged_commit(StagedFile *file, Error *error) {
   if (!staged_sync(file, error))
     return false;
-  file->kept = true;
-  return take_name(file) || fail(error, "cannot name the result %s: %s. It is whole, and kept as %s.",
-                                 file->path, strerror(errno), file->partial);
+  if (!take_name(file))
+    return fail(error, "cannot rename %s to %s: %s", file->partial, file->path, strerror(errno));
+  sync_folder(file->path);
+  return true;
 }
 
 void staged_end(StagedFile *file) {
   if (file->partial && file->descriptor >= 0) {
-    if (!file->kept && has_name(file->descriptor, file->partial))
+    if (file->disposable && has_name(file->descriptor, file->partial))
       unlink(file->partial);
     close(file->descriptor);
   }
@@ -179,26 +227,24 @@ void staged_end(StagedFile *file) {
   *file = (StagedFile){0};
 }
 
-bool staged_is_over(const char *path) {
-  char *partial = path_with(path, PARTIAL_ENDING, &(Error){0});
-  struct stat finished, other;
-  if (partial && stat(path, &finished) == 0 && stat(partial, &other) == 0 && is_same_file(&finished, &other))
-    unlink(partial);
-  bool over = partial && access(partial, F_OK) != 0;
-  free(partial);
-  return over;
-}
-
 bool write_whole_file(const char *path, const void *bytes, size_t size, Error *error) {
   StagedFile file;
-  bool done = staged_claim(&file, path, true, error) && staged_restart(&file, (double)size, error) &&
+  bool done = claim(&file, path, WHOLE_ENDING, true, error) && staged_restart(&file, (double)size, error) &&
               staged_write(&file, bytes, size, 0, error) && staged_commit(&file, error);
   staged_end(&file);
   return done;
 }
 
+bool check_whole_name(const char *path, Error *error) {
+  char *partial = path_with(path, WHOLE_ENDING, error);
+  bool fits = partial && (access(partial, F_OK) == 0 || errno != ENAMETOOLONG ||
+                          fail(error, "cannot write %s: %s", path, strerror(errno)));
+  free(partial);
+  return fits;
+}
+
 bool remove_whole_file(const char *path, Error *error) {
-  char *partial = path_with(path, PARTIAL_ENDING, error);
+  char *partial = path_with(path, WHOLE_ENDING, error);
   if (partial)
     unlink(partial);
   free(partial);

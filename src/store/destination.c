@@ -1,0 +1,76 @@
+#include "store/destination.h"
+
+#include "store/provenance.h"
+#include "store/screening.h"
+#include "store/staged_file.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool has_checkpoint(const char *path) {
+  char *checkpoint = path_with(path, CHECKPOINT_ENDING, &(Error){0});
+  bool found = checkpoint && access(checkpoint, F_OK) == 0;
+  free(checkpoint);
+  return found;
+}
+
+void tidy_finished(const char *path) {
+  char *checkpoint = path_with(path, CHECKPOINT_ENDING, &(Error){0});
+  staged_tidy(path);
+  if (checkpoint && access(path, F_OK) == 0 && !has_partial(path))
+    remove_whole_file(checkpoint, &(Error){0});
+  free(checkpoint);
+}
+
+static bool is_result_of(const char *path, const Job *job, Error *error) {
+  H5File file;
+  bool same = open_screened(&file, path, error) && provenance_matches(&file, job, error);
+  return h5_close(&file, error) && same;
+}
+
+bool weigh_output(const Destination *destination, const Job *job, bool *finished, Error *error) {
+  const char *path = destination->path;
+  struct stat status;
+  *finished = false;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) // staged_claim refuses what is not a file
+    return true;
+  if (destination->resume || destination->replace)
+    tidy_finished(path);
+  if (has_checkpoint(path) && has_partial(path))
+    return destination->replace || refuse(error,
+                                          "%s exists, and so does the checkpoint of a run that was to "
+                                          "replace it. Give --force --resume to go on with that.",
+                                          path);
+  if (!destination->resume)
+    return true;
+  Error why = {0};
+  *finished = is_result_of(path, job, &why);
+  if (why.status == STATUS_BAD_INPUT && destination->replace)
+    return true;
+  if (why.status == STATUS_BAD_INPUT)
+    error_append(&why, "Give --force --resume to replace what differs, or -o with another name.");
+  return error_pass(error, &why);
+}
+
+void advise_on_checkpoint(const char *path, Error *error) {
+  if (error->status == STATUS_BAD_INPUT)
+    error_append(error, "Restore that to go on, or delete %s" CHECKPOINT_ENDING " to start again.", path);
+}
+
+bool weigh_checkpoint(const Destination *destination, const Job *job, Checkpoint *checkpoint, Error *error) {
+  const char *path = destination->path;
+  if (!has_checkpoint(path) || (destination->replace && !destination->resume))
+    return true;
+  if (!destination->resume)
+    return refuse(error,
+                  "%s" CHECKPOINT_ENDING " holds the work of a run that did not finish. Give --resume to go "
+                  "on with it, or --force to start again.",
+                  path);
+  char *name = path_with(path, CHECKPOINT_ENDING, error);
+  bool read = name && checkpoint_read(checkpoint, job, name, error);
+  free(name);
+  if (!read)
+    advise_on_checkpoint(path, error);
+  return read;
+}
