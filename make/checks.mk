@@ -1,11 +1,11 @@
 # Tests, validation and linters.
-.PHONY: test test-mpi test-built unit-programs validate calibrate register-study register-budget study-objects lint format
+.PHONY: test test-exhaustive test-mpi test-built unit-programs validate calibrate register-study register-budget study-objects lint format
 
 # ---- Tests
 UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 UNIT_OBJECTS := $(sort $(filter-out %/cli/main.o,$(OBJECTS)) $(BUILD)/cuda/layout.o $(BUILD)/cuda/tables.o) $(KERNEL_OBJECTS)
 PYTEST_FLAGS ?=
-MPI_TESTS ?= mpi
+
 
 $(UNIT_PROGRAMS): $(BUILD)/%: $(BUILD)/%.o $(UNIT_OBJECTS)
 	$(LINK) -lcmocka
@@ -22,10 +22,13 @@ test:
 	@$(AFTER_SETUP) all unit-programs
 	@$(MAKE) test-built
 
+test-exhaustive:
+	@$(MAKE) test UNIT_PROGRAMS= PYTEST_FLAGS='-m exhaustive'
+
 # For the CPU, and in a folder of its own, so that the main build stays as it is.
 test-mpi:
 	@make/setup mpi
-	@$(MAKE) test MPI=1 NVCC= BUILD=$(BUILD)/mpi UNIT_PROGRAMS= PYTEST_FLAGS='-m "$(MPI_TESTS)"'
+	@$(MAKE) test MPI=1 NVCC= BUILD=$(BUILD)/mpi UNIT_PROGRAMS= PYTEST_FLAGS='-m mpi'
 
 # Each pytest worker has a core, so the program under test gets one thread unless a test asks for more.
 test-built: export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0

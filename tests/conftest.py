@@ -10,7 +10,7 @@ from harness import BINARY
 MARKERS = {
     "slow": "a heavy simulation, left out of the sanitizer pass",
     "mpi": "needs a build with MPI; runs only if -m names it",
-    "exhaustive": "the long form of another test; runs only if -m names it",
+    "exhaustive": "more cases of a quick test; runs only if -m names it, as make test-exhaustive does",
 }
 
 

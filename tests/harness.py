@@ -8,12 +8,13 @@ import json
 import os
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
+import pytest
 from numpy.typing import NDArray
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -91,3 +92,11 @@ def _value_text(value: Any) -> str:
             return "(" + ",\n".join(map(_value_text, value)) + ")"
         return "[" + ", ".join(repr(float(item)) for item in value) + "]"
     return json.dumps(str(value) if isinstance(value, Path) else value, ensure_ascii=False)
+
+
+def sampled(cases: Iterable[Any], quick: Callable[[int, Any], bool]) -> list[Any]:
+    """Parameters for a test. `quick` gets each one's index and value, and picks those for `make test`."""
+    return [
+        pytest.param(case, marks=[] if quick(index, case) else [pytest.mark.exhaustive])
+        for index, case in enumerate(cases)
+    ]

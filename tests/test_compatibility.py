@@ -25,11 +25,11 @@ def stored_files(release: Path) -> dict[str, bytes]:
         return {member.name: archive.extractfile(member).read() for member in archive if member.isfile()}
 
 
-def each(items_of):
-    """A case for each item of each release. Those that make a report are slow."""
+def each(items_of, quick=lambda item: "report" not in item):
+    """A case for each item of each release."""
     return [
         pytest.param(
-            release, item, id=f"{release.name} {item}", marks=[pytest.mark.slow] * ("report" in item)
+            release, item, id=f"{release.name} {item}", marks=[] if quick(item) else [pytest.mark.exhaustive]
         )
         for release in FORMATS
         for item in items_of(release)
@@ -135,7 +135,11 @@ def test_compare_reads_every_dataset(folder, name):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("release", "name"), each(lambda release: sorted({name.split("/")[0] for name in stored_files(release)}))
+    ("release", "name"),
+    each(
+        lambda release: sorted({name.split("/")[0] for name in stored_files(release)}),
+        quick=lambda name: name in ("open_loop.h5", "map_m.h5"),
+    ),
 )
 def test_report_draws_an_output(folder, name):
     run("report", name, "-o", "page.html", cwd=folder)

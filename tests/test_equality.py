@@ -7,7 +7,7 @@ import sys
 import pytest
 from cases import CASES
 from equality import cpu_contenders, differences, gpu_contenders
-from harness import BINARY, ROOT
+from harness import BINARY, ROOT, sampled
 from occupancy import blocks_per_sm
 from program import ProgramError
 
@@ -27,7 +27,9 @@ def on_cpu():
     return contenders
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+@pytest.mark.parametrize(
+    "case", sampled(CASES, lambda index, case: case.sanitize or index % 4 == 0), ids=lambda case: case.name
+)
 def test_cpu_equals_reference(case, on_cpu):
     assert differences(BINARY, case, on_cpu) == []
 

@@ -8,7 +8,7 @@ import numpy as np
 import numpy_model as model
 import pytest
 from fading_theory import OWN_RAY_DB, PROFILES, channel, ks_distance, rayleigh_outage
-from harness import simulate
+from harness import sampled, simulate
 from numpy.testing import assert_allclose, assert_array_equal
 from scenes import fading_power, listed, lone_sector, sector, ues_at
 
@@ -71,7 +71,7 @@ def check_band(check):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("ensemble", ENSEMBLES)
+@pytest.mark.parametrize("ensemble", sampled(ENSEMBLES, lambda _, name: name == "all_ues"))
 @pytest.mark.parametrize("profile", PROFILES)
 def test_power_across_the_band(profile, ensemble, check_band):
     config = ENSEMBLES[ensemble](LINKS) | {"fading.profile": profile, "carrier.resource_blocks": 15}

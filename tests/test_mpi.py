@@ -186,8 +186,8 @@ def test_ranks_go_on_from_a_plain_run():
     assert_same("plain.h5", "out.h5")
 
 
-@pytest.mark.parametrize("kills", [4, pytest.param(20, marks=pytest.mark.exhaustive)])
-def test_kills_at_random_moments_with_changing_ranks(kills):
+def test_twenty_kills_at_random_moments_with_changing_ranks():
+    kills = 20
     config = write_config(HERE, JOBS["aggressors"] | {"drops": 50 * kills})
     chance = random.Random(kills)
     for _ in range(kills):

@@ -168,7 +168,7 @@ def test_a_sweep_finds_where_the_loss_is_five_percent(tmp_path: Path) -> None:
     assert "5% loss" in (tmp_path / "out-figures/mean_throughput_loss_percent.svg").read_text()
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_an_uplink_sweep_with_aggressors_and_one_of_its_runs(tmp_path: Path) -> None:
     folder = tmp_path / "sweep"
     small = ["drops=2", "slots=2", "layout.rings=1", "ue.per_sector=2", "direction=uplink", "warmup_slots=0"]

@@ -8,7 +8,7 @@ import shutil
 
 import h5py
 import pytest
-from harness import ROOT, config_text, read_datasets, run, write_config
+from harness import ROOT, config_text, read_datasets, run, sampled, write_config
 from random_configs import random_case
 
 CASES = int(os.environ.get("SECTORSIM_RANDOM_CASES", "30"))
@@ -42,7 +42,7 @@ def listed(*sectors):
     return {**BRIEF, "layout.type": "list", "layout.sectors": [{"x_m": 0, "y_m": 0, **s} for s in sectors]}
 
 
-@pytest.mark.parametrize("first_seed", range(0, CASES, CASES_PER_TEST))
+@pytest.mark.parametrize("first_seed", sampled(range(0, CASES, CASES_PER_TEST), lambda index, _: index == 0))
 def test_random_configs_rerun(tmp_path, first_seed):
     accepted = 0
     for seed in range(first_seed, first_seed + CASES_PER_TEST):

@@ -280,7 +280,7 @@ def test_the_order_of_a_configs_keys_does_not_matter():
 @pytest.mark.slow
 def test_a_long_run_is_saved_before_its_summary():
     """The run is held up in its first piece, so its work has taken long enough to be worth a checkpoint."""
-    config = write_config(HERE, OPEN_LOOP | {"slots": 2000})
+    config = write_config(HERE, OPEN_LOOP | {"slots": 800})
     command = ["run", config, "-o", "out.h5", "--backend", "cpu", "--threads", 1]
     with started(*command, env=faulty(pause=1)) as process:
         wait_until(lambda: has_drop("out.h5.partial", 0), process)

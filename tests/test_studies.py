@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import ROOT, run
+from harness import ROOT, run, sampled
 
 PAGE = ROOT / "docs" / "studies.md"
 STUDIES = re.split(r"^## ", PAGE.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]
@@ -46,7 +46,9 @@ def test_every_picture_is_shown_and_small():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("study", STUDIES, ids=lambda study: study.splitlines()[0])
+@pytest.mark.parametrize(
+    "study", sampled(STUDIES, lambda index, _: index == 2), ids=lambda study: study.splitlines()[0]
+)
 def test_study_makes_its_picture(study, tmp_path, monkeypatch):
     monkeypatch.setenv("SECTORSIM_PYTHON", sys.executable)
     (tmp_path / "configs").symlink_to(ROOT / "configs")

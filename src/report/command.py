@@ -1,20 +1,14 @@
-"""Chooses the kind of report from the inputs, and says what it wrote."""
+"""Opens a report's inputs, has it drawn, and says what it wrote."""
 
 import json
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from . import charts
-from .comparison import compare_maps, compare_runs
 from .destination import Destination
 from .errors import BadInput
-from .maps import describe_map
-from .page import Page
 from .result import Result
-from .runs import describe_run
 from .sweep_table import read_sweep
-from .sweeps import describe_sweep
 
 
 def main(output: str, figure_format: str, force: str, printing: str, *operands: str) -> None:
@@ -25,12 +19,15 @@ def main(output: str, figure_format: str, force: str, printing: str, *operands: 
     default_name = (first.name if first.is_dir() else first.stem) + ".html"
     destination = Destination(output or default_name, figure_format)
     destination.check([sweep] if sweep else paths, replace=bool(force))
-    charts.use_style()
-    if sweep:
-        page = Page(f"Sweep: {sweep.resolve().parent.name}", figure_format)
-        describe_sweep(page, read_sweep(sweep))
-    else:
-        page = _describe_files(paths, figure_format)
+    with ExitStack() as stack:
+        table, results = (read_sweep(sweep), []) if sweep else (None, _open_files(paths, stack))
+        from . import kinds  # noqa: PLC0415, as matplotlib takes a second that a refusal should not wait
+
+        page = (
+            kinds.draw_sweep(sweep, table, figure_format)
+            if sweep and table
+            else kinds.draw_files(results, figure_format)
+        )
     figures = destination.write(page.html(), page.exports)
     if printing == "json":
         print(json.dumps({"output": str(destination.page), "figures": list(map(str, figures))}))
@@ -58,19 +55,9 @@ def _labels(paths: Sequence[Path]) -> list[str]:
     return [f"{path.stem} ({number})" for number, path in enumerate(paths, 1)]
 
 
-def _describe_files(paths: Sequence[Path], figure_format: str) -> Page:
-    if len(paths) > charts.MAX_LINES:
-        raise BadInput(f"a report compares up to {charts.MAX_LINES} files; for a sweep, give its folder")
-    with ExitStack() as stack:
-        results = [Result(path, label, stack) for path, label in zip(paths, _labels(paths), strict=True)]
-        first = results[0]
-        for other in results:
-            if other.is_map != first.is_map:
-                raise BadInput(f"{first.path} and {other.path} are a run and a map: report them separately")
-        if len(results) == 1:
-            page = Page(f"{'Map' if first.is_map else 'Run'}: {first.label}", figure_format)
-            (describe_map if first.is_map else describe_run)(page, first)
-        else:
-            page = Page("Comparison: " + ", ".join(result.label for result in results), figure_format)
-            (compare_maps if first.is_map else compare_runs)(page, results)
-    return page
+def _open_files(paths: Sequence[Path], stack: ExitStack) -> list[Result]:
+    results = [Result(path, label, stack) for path, label in zip(paths, _labels(paths), strict=True)]
+    for other in results:
+        if other.is_map != results[0].is_map:
+            raise BadInput(f"{results[0].path} and {other.path} are a run and a map: report them separately")
+    return results

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from .errors import BadInput, Failure
 
-# As in src/store/compare.c.
+# As in src/store/compare.c and screening.c.
 MAX_COMPRESSION = 4096
 OPENING_S, OPENING_BYTES_PER_S, MAX_OPENING_S = 0.5, 20e6, 60.0
 
