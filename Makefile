@@ -7,7 +7,7 @@ MAKEFLAGS += --no-print-directory
 BUILD ?= build
 JOBS ?= $(shell nproc 2>/dev/null || echo 2)
 # What makes a fresh machine ready runs first, so that the build then finds what it installed.
-AFTER_SETUP = $(MAKE) $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
+AFTER_SETUP = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 PY = $$(make/setup which-python)
 
 include make/build.mk

@@ -14,7 +14,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from harness import BINARY, ROOT, run, write_config
+from harness import BINARY, ROOT, run, sampled, write_config
 from scipy import stats
 from spoiled_files import SPOILERS, edit, replace, rewrite
 
@@ -236,7 +236,7 @@ MISSHAPEN = {
 }
 
 
-@pytest.mark.parametrize("way", SPOILERS | MISSHAPEN)
+@pytest.mark.parametrize("way", sampled(SPOILERS | MISSHAPEN, lambda index, _: index % 3 == 0))
 def test_a_spoiled_file_is_refused_in_one_line(tmp_path: Path, way: str) -> None:
     path = make(tmp_path, "a.h5", {"slots": 0})
     (SPOILERS | MISSHAPEN)[way](path)

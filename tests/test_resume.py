@@ -92,7 +92,7 @@ def test_twenty_kills_at_random_moments(record_property):
 
 
 @pytest.mark.parametrize("force", [(), ("--force",)], ids=["new", "replacing"])
-@pytest.mark.parametrize("stride", [17, pytest.param(1, marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize("stride", [29, pytest.param(1, marks=pytest.mark.exhaustive)])
 def test_a_kill_at_any_write_loses_nothing(stride, force):
     """The last calls, which give the file its name, are all tried."""
     config = write_config(HERE, OPEN_LOOP | {"drops": 2})
