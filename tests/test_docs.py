@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from harness import ROOT, run, simulate
+from harness import ROOT, run, sampled, simulate
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = ["uma", "umi", "rma", "indoor", "two_sites"]
@@ -74,7 +74,7 @@ def test_example_runs_without_a_warning(name, tmp_path):
     assert "warning" not in run("run", config, "--set", "slots=2", "-o", tmp_path / "out.h5").stderr
 
 
-@pytest.mark.parametrize("name", STUDIES)
+@pytest.mark.parametrize("name", sampled(STUDIES, lambda index, _: index < 2))
 def test_study_commands_run_without_a_warning(name, tmp_path):
     config = ROOT / "configs" / f"{name}.cfg"
     pattern = rf"^# +sectorsim run configs/{name}\.cfg -o (\S+)(.*)$"

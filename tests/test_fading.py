@@ -72,7 +72,7 @@ def check_band(check):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("ensemble", sampled(ENSEMBLES, lambda _, name: name == "all_ues"))
-@pytest.mark.parametrize("profile", PROFILES)
+@pytest.mark.parametrize("profile", sampled(PROFILES, lambda index, _: index % 2 == 0))
 def test_power_across_the_band(profile, ensemble, check_band):
     config = ENSEMBLES[ensemble](LINKS) | {"fading.profile": profile, "carrier.resource_blocks": 15}
     check_band(by_link(simulate(config))[:, 0], channel(profile))
@@ -80,9 +80,14 @@ def test_power_across_the_band(profile, ensemble, check_band):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("profile", "ensemble"), [*((profile, "all_ues") for profile in PROFILES), ("tdl_c", "one_ue")]
+    "case",
+    sampled(
+        [*((profile, "all_ues") for profile in PROFILES), ("tdl_c", "one_ue")], lambda index, _: index % 2
+    ),
+    ids=str,
 )
-def test_line_of_sight_power_across_the_band(profile, ensemble, check_band):
+def test_line_of_sight_power_across_the_band(case, check_band):
+    profile, ensemble = case
     config = ENSEMBLES[ensemble](LINKS) | {"fading.profile": profile, "carrier.resource_blocks": 7}
     check_band(by_link(simulate(config | LINE_OF_SIGHT))[:, 0], channel(profile, k_factor_db=9))
 

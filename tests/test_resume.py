@@ -91,8 +91,10 @@ def test_twenty_kills_at_random_moments(record_property):
     assert_same("plain.h5", "out.h5")
 
 
-@pytest.mark.parametrize("force", [(), ("--force",)], ids=["new", "replacing"])
-@pytest.mark.parametrize("stride", [29, pytest.param(1, marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize(
+    "force", [pytest.param((), marks=pytest.mark.exhaustive), ("--force",)], ids=["new", "replacing"]
+)
+@pytest.mark.parametrize("stride", [17, pytest.param(1, marks=pytest.mark.exhaustive)])
 def test_a_kill_at_any_write_loses_nothing(stride, force):
     """The last calls, which give the file its name, are all tried."""
     config = write_config(HERE, OPEN_LOOP | {"drops": 2})
