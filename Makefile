@@ -21,7 +21,7 @@ all: $(BUILD)/sectorsim
 
 run:
 	@make/setup build
-	@$(AFTER_SETUP) all
+	+@$(AFTER_SETUP) all
 	$(BUILD)/sectorsim run -o $(BUILD)/default.h5 --force
 
 clean:

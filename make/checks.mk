@@ -19,7 +19,7 @@ unit-programs: $(UNIT_PROGRAMS) $(BUILD)/tests/faults/disk.so
 
 test:
 	@make/setup test
-	@$(AFTER_SETUP) all unit-programs
+	+@$(AFTER_SETUP) all unit-programs
 	@$(MAKE) test-built
 
 test-exhaustive:
@@ -38,7 +38,7 @@ test-built:
 
 # ---- Validation
 validate: needs-nvcc
-	@$(AFTER_SETUP) all $(BUILD)/sectorsim-faulty
+	+@$(AFTER_SETUP) all $(BUILD)/sectorsim-faulty
 	python3 validate/equality.py --binary $(BUILD)/sectorsim
 	python3 validate/gpu_long_jobs.py --binary $(BUILD)/sectorsim $(if $(WITH_MPI),--mpi)
 
@@ -50,7 +50,7 @@ $(BUILD)/sectorsim-faulty: $(OBJECTS) $(KERNEL_OBJECTS) $(BUILD)/validate/faulty
 
 calibrate:
 	@make/setup python
-	@$(AFTER_SETUP) all
+	+@$(AFTER_SETUP) all
 	$(PY) validate/calibrate.py --binary $(BUILD)/sectorsim
 
 register-budget: needs-nvcc $(BUILD)/sectorsim
@@ -62,7 +62,7 @@ STUDY_ARCH = $(firstword $(ARCH) $(GPU_ARCH) 90)
 
 register-study: needs-nvcc
 	@$(if $(GPU_ARCH),make/setup python,true)
-	@$(AFTER_SETUP) study-objects BUILD=$(BUILD)/study ARCH=$(STUDY_ARCH)
+	+@$(AFTER_SETUP) study-objects BUILD=$(BUILD)/study ARCH=$(STUDY_ARCH)
 	@ARCH=$(STUDY_ARCH) $(PY) validate/register_study.py --build $(BUILD)/study --csv $(BUILD)/register-study.csv
 
 study-objects: $(OBJECTS)
@@ -90,7 +90,7 @@ lint:
 	$(PY) -m ruff check -q
 	$(PY) -m mypy
 	shellcheck make/setup make/install make/dist .ci/run packaging/sectorsim.bash configs/*.sh
-	@$(AFTER_SETUP) $(TIDIED:%=tidy/%)
+	+@$(AFTER_SETUP) $(TIDIED:%=tidy/%)
 
 tidy/%:
 	@echo "  TIDY  $*"

@@ -158,17 +158,15 @@ def test_a_failed_write_ends_the_job():
         (2, signal.SIGKILL),
         (0, signal.SIGTERM),
         (1, signal.SIGTERM),
-        ("mpirun", signal.SIGINT),
     ],
 )
 def test_a_rank_that_dies_ends_the_job_and_fewer_ranks_go_on(target, stop):
     config = write_config(HERE, OPEN_LOOP | {"drops": 100})
     with paused_ranks(config) as process:
-        pids = rank_processes(process) | {"mpirun": process.pid}
+        pids = rank_processes(process)
         os.kill(pids[target], stop)
-        if target != "mpirun":  # which wakes its ranks to end them
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pids[0], signal.SIGCONT)
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pids[0], signal.SIGCONT)
         assert ended(process).returncode != 0
     assert not Path("out.h5").exists()
     assert (
@@ -176,6 +174,17 @@ def test_a_rank_that_dies_ends_the_job_and_fewer_ranks_go_on(target, stop):
     )
     run("run", config, "-o", "plain.h5")
     assert_same("plain.h5", "out.h5")
+
+
+def test_ctrl_c_on_mpirun_leaves_a_checkpoint():
+    """mpirun lets its ranks run on for a second, so this job is too long to finish here."""
+    command = ["run", write_config(HERE, OPEN_LOOP | {"drops": 10**4, "slots": 100}), "-o", "out.h5", *EAGER]
+    with started(*command, launcher=ranks(2)) as process:
+        wait_until(checkpoint_stamp, process)
+        process.send_signal(signal.SIGINT)
+        assert ended(process).returncode != 0
+    with started(*command, "--resume") as process:
+        assert "going on from" in process.stderr.readline()
 
 
 def test_ranks_go_on_from_a_plain_run():

@@ -4,7 +4,6 @@
 #include "base/version.h"
 #include "store/contents.h"
 #include "store/provenance.h"
-
 #include "store/skeleton.h"
 
 #include <stdlib.h>
@@ -163,7 +162,6 @@ bool output_finish(Output *output, const Summary *summary, const RunRecord *reco
   if (!sync_values(output, error))
     return false;
   add_summary(file, summary);
-
   h5_set_text(file, "/run", "backend", record->backend.text);
   h5_set_text(file, "/run", "device", record->device.text);
   h5_set_number(file, "/run", "ranks", TYPE_INT32, &record->ranks);
