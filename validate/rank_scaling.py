@@ -14,7 +14,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY, help="from make MPI=1")
     parser.add_argument("--ranks", type=int, nargs="+", default=[2, 4, 8])
-    parser.add_argument("--drops", type=int, default=256, help="of the default scenario")
+    parser.add_argument("--drops", type=int, default=192, help="of the default scenario")
     parser.add_argument("--repeats", type=int, default=1)
     arguments = parser.parse_args()
     job = [arguments.binary, "run", "--set", f"drops={arguments.drops}", "--backend", "cpu", "--threads", 1]
