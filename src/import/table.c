@@ -8,7 +8,8 @@
 
 enum { MAX_TITLE_LINES = 200, MAX_COLUMNS = 16384 }; // a spreadsheet has no more columns
 
-size_t blank_length(const char *text) {
+// The bytes of the space, tab or no-break space at `text`, or 0.
+static size_t blank_length(const char *text) {
   if (*text == ' ' || *text == '\t')
     return 1;
   if (*text == '\xC2')

@@ -48,7 +48,4 @@ static inline const char *row_cell(const Row *row, size_t column) {
   return column < row->count ? row->text + row->starts[column] : "";
 }
 
-// The bytes of the space, tab or no-break space at `text`, or 0.
-size_t blank_length(const char *text);
-
 #endif
