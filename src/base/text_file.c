@@ -1,5 +1,7 @@
 #include "base/text_file.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <stdio.h>
@@ -19,24 +21,9 @@ static ptrdiff_t convert(const char *encoding, const char *bytes, size_t size, c
   return outcome == (size_t)-1 ? -1 : end - out;
 }
 
-// The bytes of the character at `c`, or 0 unless it is well formed (Unicode, Table 3-7).
-static size_t utf8_length(const unsigned char *c, size_t room) {
-  if (*c < 0x80)
-    return 1;
-  size_t length = *c < 0xe0 ? 2 : *c < 0xf0 ? 3 : 4;
-  if (*c < 0xc2 || *c > 0xf4 || length > room)
-    return 0;
-  for (size_t i = 1; i < length; i++)
-    if ((c[i] & 0xc0) != 0x80)
-      return 0;
-  unsigned start = (unsigned)c[0] << 8 | c[1];
-  bool overlong = (start >= 0xe080 && start < 0xe0a0) || (start >= 0xf080 && start < 0xf090);
-  return overlong || (start >= 0xeda0 && start < 0xee00) || start >= 0xf490 ? 0 : length;
-}
-
 void mend_utf8(char *text) {
-  for (const char *end = text + strlen(text); text < end;) {
-    size_t length = utf8_length((const unsigned char *)text, (size_t)(end - text));
+  while (*text) {
+    size_t length = utf8_length((const unsigned char *)text);
     if (length)
       text += length;
     else
@@ -45,13 +32,13 @@ void mend_utf8(char *text) {
 }
 
 // Several times faster than a pass through iconv, which would delay the refusal of a large file.
+// A zero follows the bytes.
 static bool is_utf8_text(const char *bytes, size_t size) {
   for (size_t at = 0, step; at < size; at += step) {
     uint64_t word = UINT64_MAX;
     if (size - at >= sizeof word)
       memcpy(&word, bytes + at, sizeof word);
-    step =
-        word & 0x8080808080808080 ? utf8_length((const unsigned char *)bytes + at, size - at) : sizeof word;
+    step = word & 0x8080808080808080 ? utf8_length((const unsigned char *)bytes + at) : sizeof word;
     if (!step)
       return false;
   }
@@ -133,6 +120,8 @@ char *read_text_file(const char *path, Error *error) {
   size_t size = 0;
   bool read = read_all(file, path, &bytes, &size, error);
   fclose(file);
+  if (read)
+    bytes[size] = '\0';
   if (read && is_utf8_text(bytes, size)) {
     normalise_lines(bytes, size);
     return bytes;
