@@ -67,20 +67,20 @@ static void interfere(Session *base, const InterferenceStep *step) {
             "launching the interference kernel");
 }
 
-static void hear_uplink(Session *base, const UplinkStep *step) {
+static void uplink_interference(Session *base, const UplinkStep *step) {
   GpuSession *session = (GpuSession *)base;
   gpu_check(session, launch_uplink(step, &session->args, session->multiprocessors, session->compute),
             "launching the uplink kernel");
 }
 
-static void serve_cells(Session *base, const LoopStep *step, Phase phase) {
+static void run_mac_phase(Session *base, const MacStep *step, Phase phase) {
   GpuSession *session = (GpuSession *)base;
   gpu_check(session, launch_phase(step, phase, session->compute), "launching the scheduler");
 }
 
 #define GPU_STEPS                                                                                            \
   .batch_samples = 1e11, .device = &gpu_device, .probe = probe, .drop = drop, .interfere = interfere,        \
-  .hear_uplink = hear_uplink, .serve_cells = serve_cells
+  .uplink_interference = uplink_interference, .run_mac_phase = run_mac_phase
 
 static const Backend backends[] = {
     {.name = "lean",

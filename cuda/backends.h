@@ -2,7 +2,7 @@
 #ifndef SECTORSIM_CUDA_BACKENDS_H
 #define SECTORSIM_CUDA_BACKENDS_H
 
-#include "backend/backend.h"
+#include "engine/backend.h"
 
 // The backend of that name, or NULL if this binary lacks its kernel.
 const Backend *gpu_backend(const char *name);

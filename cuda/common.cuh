@@ -133,28 +133,28 @@ DEVICE void add_two_taps(PairSums &sums, float2 first, float2 second, float4 pha
 }
 
 // A link's gain in the two columns of a pair. `power` is its row's, from the tile's first column.
-template <bool SHAPED> DEVICE float2 pair_gains(float gain, const float *power, uint32_t pair) {
-  if constexpr (!SHAPED)
+template <bool RB_POWERS> DEVICE float2 pair_gains(float gain, const float *power, uint32_t pair) {
+  if constexpr (!RB_POWERS)
     return make_float2(gain, gain);
   float2 factors = __ldg(reinterpret_cast<const float2 *>(power) + pair);
   return make_float2(gain * factors.x, gain * factors.y);
 }
 
 // Takes some of one receiver's SINR values in one slot. With powers, the closed loop does the accounting.
-template <bool SHAPED> class Account {
+template <bool RB_POWERS> class Account {
 public:
   DEVICE Account(const KernelArgs &args, uint32_t receiver, uint32_t slot)
       : args(args), receiver(receiver), samples(sinr_samples(&args.step, receiver, slot)) {}
 
   DEVICE void add(uint32_t column_in_tile, float sinr) {
-    if constexpr (TECHNIQUES.account_in_kernel && !SHAPED)
+    if constexpr (TECHNIQUES.account_in_kernel && !RB_POWERS)
       add_sample(&sums, &args.step.limits, sinr);
     if (samples)
       samples[rb_of_column(first_column(args) + column_in_tile, args.step.rbs)] = sinr;
   }
 
-  DEVICE void settle() {
-    if constexpr (TECHNIQUES.account_in_kernel && !SHAPED)
+  DEVICE void flush() {
+    if constexpr (TECHNIQUES.account_in_kernel && !RB_POWERS)
       add_bit_sums(args.step.bit_sums + receiver, sums);
   }
 

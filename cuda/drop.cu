@@ -1,7 +1,7 @@
 // The large-scale steps: a thread for each UE or pixel, and for each tile of UEs and sector of the matrix.
 #include "cuda/kernel.h"
-#include "model/map.h"
-#include "model/matrix.h"
+#include "drop/map.h"
+#include "drop/matrix.h"
 
 namespace {
 
@@ -23,7 +23,8 @@ __global__ void __launch_bounds__(THREADS, 4) map(const __grid_constant__ DropSt
 __global__ void __launch_bounds__(THREADS, 8) matrix(const __grid_constant__ DropStep step, size_t count) {
   size_t at = size_t(blockIdx.x) * THREADS + threadIdx.x;
   if (at < count)
-    add_to_matrix(&step, uint32_t(at / step.world.sector_count), uint32_t(at % step.world.sector_count));
+    add_to_matrix(&step, uint32_t(at / step.large_scale.sector_count),
+                  uint32_t(at % step.large_scale.sector_count));
 }
 
 } // namespace
@@ -31,7 +32,7 @@ __global__ void __launch_bounds__(THREADS, 8) matrix(const __grid_constant__ Dro
 cudaError_t launch_drop(const DropStep *step, cudaStream_t stream) {
   uint32_t tiles = batch_tiles(&step->batch);
   (is_map_step(step) ? map : drop)<<<divide_up(tiles * TILE_UES, THREADS), THREADS, 0, stream>>>(*step);
-  size_t count = size_t(tiles) * step->world.sector_count;
+  size_t count = size_t(tiles) * step->large_scale.sector_count;
   if (step->matrix)
     matrix<<<uint32_t((count + THREADS - 1) / THREADS), THREADS, 0, stream>>>(*step, count);
   return cudaGetLastError();

@@ -8,11 +8,11 @@ constexpr int PAIRS = TECHNIQUES.tile_pairs, PAIR_UNROLL = TECHNIQUES.constant_i
 constexpr bool IN_REGISTERS = TECHNIQUES.accumulate_in_registers;
 constexpr uint32_t SUM_SETS = RESIDENT_SUM_SETS + (IN_REGISTERS ? 0 : LANES * MODULO);
 
-template <bool SHARED_PROCESS, bool SHAPED> class HeavySums {
+template <bool SHARED_PROCESS, bool RB_POWERS> class HeavySums {
 public:
   static constexpr uint32_t COLUMNS = 2 * PAIRS, PASSES = 1;
-  static constexpr bool IS_SHAPED = SHAPED;
-  static constexpr bool PREFETCHES = !SHAPED || ARCHITECTURE < 100; // there its address would spill
+  static constexpr bool HAS_RB_POWERS = RB_POWERS;
+  static constexpr bool PREFETCHES = !RB_POWERS || ARCHITECTURE < 100; // there its address would spill
 
   DEVICE explicit HeavySums(const KernelArgs &args) : args(args) {}
 
@@ -37,7 +37,7 @@ public:
 #pragma unroll
       for (int step = 0; step < TAP_STEPS; step++)
         add_two_taps(sums, taps[2 * step], taps[2 * step + 1], phasors[pair * TAP_STEPS + step]);
-      float2 gains = pair_gains<SHAPED>(link.gain, power, pair);
+      float2 gains = pair_gains<RB_POWERS>(link.gain, power, pair);
 #pragma unroll
       for (int side = 0; side < 2; side++)
         sum(2 * pair + side) = fmaf(pair_power(sums, side), side ? gains.y : gains.x, sum(2 * pair + side));
@@ -71,18 +71,19 @@ private:
   float registers[COLUMNS];
 };
 
-template <bool SHARED_PROCESS, bool SHAPED>
+template <bool SHARED_PROCESS, bool RB_POWERS>
 __global__ void LAUNCH_BOUNDS(BLOCK_THREADS, 512 / BLOCK_THREADS)
     heavy(const __grid_constant__ KernelArgs args) {
-  run_resident<HeavySums<SHARED_PROCESS, SHAPED>>(args);
+  run_resident<HeavySums<SHARED_PROCESS, RB_POWERS>>(args);
 }
 
-template <bool SHAPED> const void *function_for(const SharedLayout *layout) {
-  return reinterpret_cast<const void *>(layout->holds_process ? heavy<true, SHAPED> : heavy<false, SHAPED>);
+template <bool RB_POWERS> const void *function_for(const SharedLayout *layout) {
+  return reinterpret_cast<const void *>(layout->holds_process ? heavy<true, RB_POWERS>
+                                                              : heavy<false, RB_POWERS>);
 }
 
-const void *function(const SharedLayout *layout, bool shaped) {
-  return shaped ? function_for<true>(layout) : function_for<false>(layout);
+const void *function(const SharedLayout *layout, bool rb_powers) {
+  return rb_powers ? function_for<true>(layout) : function_for<false>(layout);
 }
 
 cudaError_t launch(const KernelArgs *args, uint32_t resident_blocks, cudaStream_t stream) {

@@ -3,8 +3,8 @@
 #define SECTORSIM_CUDA_KERNEL_H
 
 #include "cuda/layout.h"
-#include "loop/state.h"
-#include "model/drop.h"
+#include "drop/drop.h"
+#include "schedule/state.h"
 
 #include <cuda_runtime_api.h>
 
@@ -26,7 +26,7 @@ struct GpuKernel {
   uint32_t modulo;
   SharedNeeds needs;
   // `shaped` is for steps that have powers.
-  const void *(*function)(const SharedLayout *layout, bool shaped);
+  const void *(*function)(const SharedLayout *layout, bool rb_powers);
   // `resident_blocks` is how many the whole device runs at once.
   cudaError_t (*launch)(const KernelArgs *args, uint32_t resident_blocks, cudaStream_t stream);
 };
@@ -35,7 +35,7 @@ extern const GpuKernel lean_kernel, heavy_kernel, tensor_kernel;
 
 cudaError_t launch_drop(const DropStep *step, cudaStream_t stream);
 
-cudaError_t launch_phase(const LoopStep *step, Phase phase, cudaStream_t stream);
+cudaError_t launch_phase(const MacStep *step, Phase phase, cudaStream_t stream);
 // Takes the process table and the limit on shared memory from `args`.
 cudaError_t launch_uplink(const UplinkStep *step, const KernelArgs *args, int multiprocessors,
                           cudaStream_t stream);

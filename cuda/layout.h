@@ -2,7 +2,7 @@
 #ifndef SECTORSIM_CUDA_LAYOUT_H
 #define SECTORSIM_CUDA_LAYOUT_H
 
-#include "model/interference.h"
+#include "interfere/interference.h"
 
 #ifdef __cplusplus
 extern "C" {

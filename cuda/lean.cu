@@ -15,8 +15,8 @@ namespace {
 
 // A full pass would spill with powers to load, or in the 40 registers that the compiler overfills where
 // three blocks share an SM.
-template <bool SHAPED>
-constexpr int PASS_PAIRS = SHAPED || SM_THREADS == 1536 ? 2 : TECHNIQUES.pairs_per_pass;
+template <bool RB_POWERS>
+constexpr int PASS_PAIRS = RB_POWERS || SM_THREADS == 1536 ? 2 : TECHNIQUES.pairs_per_pass;
 constexpr int SHORT_PAIRS = TECHNIQUES.pairs_per_pass < 2 ? 1 : 2; // tiles are whole multiples of this
 constexpr int TAP_UNROLL = ARCHITECTURE == 100 ? 1 : TECHNIQUES.tap_unroll; // unrolled, it spills there
 
@@ -106,39 +106,39 @@ DEVICE void sum_taps(const KernelArgs &args, const DrawnLinks *drawn, uint32_t u
   }
 }
 
-template <bool SHAPED, int PAIRS>
+template <bool RB_POWERS, int PAIRS>
 DEVICE void add_interference(const KernelArgs &args, const Place &outer, uint32_t first_pair) {
   PairSums sums[PAIRS];
   {
     Place at = in_scope(args, outer);
-    sum_taps(args, at.drawn, at.ue, first_pair + at.modulo * PASS_PAIRS<SHAPED>, sums);
+    sum_taps(args, at.drawn, at.ue, first_pair + at.modulo * PASS_PAIRS<RB_POWERS>, sums);
   }
   Place at = in_scope(args, outer);
-  Index pair = first_pair + at.modulo * PASS_PAIRS<SHAPED>;
+  Index pair = first_pair + at.modulo * PASS_PAIRS<RB_POWERS>;
   float gain = at.drawn->gain[at.ue];
 #pragma unroll
   for (int column = 0; column < 2 * PAIRS; column++) {
 
     float &sum = at.sums[(2 * pair + column) * TILE_UES];
     sum = fmaf(pair_power(sums[column / 2], column % 2),
-               SHAPED ? gain * at.drawn->power[2 * pair + column] : gain, sum);
+               RB_POWERS ? gain * at.drawn->power[2 * pair + column] : gain, sum);
   }
 }
 
-template <bool SHAPED> DEVICE void add_lane_links(const KernelArgs &args, const Place &outer) {
+template <bool RB_POWERS> DEVICE void add_lane_links(const KernelArgs &args, const Place &outer) {
 #pragma unroll
-  for (uint32_t first_pair = 0; first_pair < TILE_PAIRS; first_pair += MODULO * PASS_PAIRS<SHAPED>) {
+  for (uint32_t first_pair = 0; first_pair < TILE_PAIRS; first_pair += MODULO * PASS_PAIRS<RB_POWERS>) {
     int columns_left =
-        int(columns_in_tile(args) - 2 * (first_pair + in_scope(args, outer).modulo * PASS_PAIRS<SHAPED>));
+        int(columns_in_tile(args) - 2 * (first_pair + in_scope(args, outer).modulo * PASS_PAIRS<RB_POWERS>));
     if (columns_left > 2 * SHORT_PAIRS)
-      add_interference<SHAPED, PASS_PAIRS<SHAPED>>(args, outer, first_pair);
+      add_interference<RB_POWERS, PASS_PAIRS<RB_POWERS>>(args, outer, first_pair);
     else if (columns_left > 0)
-      add_interference<SHAPED, SHORT_PAIRS>(args, outer, first_pair);
+      add_interference<RB_POWERS, SHORT_PAIRS>(args, outer, first_pair);
   }
 }
 
 // The serving link has no lane, so all warps share its work, in lane 0's taps.
-template <bool SHAPED> DEVICE void receive_signal(const KernelArgs &args, const Place &at) {
+template <bool RB_POWERS> DEVICE void receive_signal(const KernelArgs &args, const Place &at) {
   constexpr uint32_t WARPS = LANES * MODULO;
   uint32_t warp = at.lane + LANES * at.modulo, columns = columns_in_tile(args);
   DrawnLinks *drawn = shared_at<DrawnLinks>(args.layout.taps);
@@ -148,7 +148,7 @@ template <bool SHAPED> DEVICE void receive_signal(const KernelArgs &args, const 
   for (uint32_t pair = warp * SHORT_PAIRS; 2 * pair < columns; pair += WARPS * SHORT_PAIRS) {
     PairSums sums[SHORT_PAIRS];
     sum_taps(args, drawn, at.ue, pair, sums);
-    Account<SHAPED> account(args, blockIdx.x * TILE_UES + at.ue, blockIdx.y);
+    Account<RB_POWERS> account(args, blockIdx.x * TILE_UES + at.ue, blockIdx.y);
 #pragma unroll
     for (uint32_t i = 0; i < 2 * SHORT_PAIRS; i++) {
       const float *lanes = shared_at<float>(args.layout.sums) + (2 * pair + i) * TILE_UES + at.ue;
@@ -156,13 +156,13 @@ template <bool SHAPED> DEVICE void receive_signal(const KernelArgs &args, const 
       if (2 * pair + i < columns)
         account.add(2 * pair + i, sinr_of(pair_power(sums[i / 2], i % 2) * drawn->gain[at.ue], interference));
     }
-    account.settle();
+    account.flush();
     if (WARPS * SHORT_PAIRS >= TILE_PAIRS)
       break;
   }
 }
 
-template <bool SHAPED>
+template <bool RB_POWERS>
 __global__ void LAUNCH_BOUNDS(BLOCK_THREADS, SM_THREADS / BLOCK_THREADS)
     lean(const __grid_constant__ KernelArgs args) {
   const Place outer = find_place(args, this_warp());
@@ -176,19 +176,19 @@ __global__ void LAUNCH_BOUNDS(BLOCK_THREADS, SM_THREADS / BLOCK_THREADS)
       Place at = in_scope(args, outer);
       if (first_sector + at.lane < args.step.interfering_sectors)
         draw_link(args, at.rows + sector_row(first_sector + at.lane), at.ue, at.modulo, MODULO, at.drawn);
-      if (SHAPED && first_sector + at.lane < args.step.interfering_sectors)
+      if (RB_POWERS && first_sector + at.lane < args.step.interfering_sectors)
         stage_powers(args, at, sector_row(first_sector + at.lane));
     }
     __syncthreads();
     if (first_sector + in_scope(args, outer).lane < args.step.interfering_sectors)
-      add_lane_links<SHAPED>(args, outer);
+      add_lane_links<RB_POWERS>(args, outer);
     __syncthreads();
   }
-  receive_signal<SHAPED>(args, in_scope(args, outer));
+  receive_signal<RB_POWERS>(args, in_scope(args, outer));
 }
 
-const void *function(const SharedLayout *, bool shaped) {
-  return reinterpret_cast<const void *>(shaped ? lean<true> : lean<false>);
+const void *function(const SharedLayout *, bool rb_powers) {
+  return reinterpret_cast<const void *>(rb_powers ? lean<true> : lean<false>);
 }
 
 cudaError_t launch(const KernelArgs *args, uint32_t, cudaStream_t stream) {

@@ -5,7 +5,7 @@
 //
 // `Sums` holds a lane's accumulators, in whatever arrangement suits it, and has:
 //   COLUMNS, PASSES                  the widest tile, and in how many passes it covers a tile's UEs
-//   IS_SHAPED                        whether the step has powers
+//   HAS_RB_POWERS                        whether the step has powers
 //   PREFETCHES                       whether it pays to ask for the next row early
 //   add_row(row, power, slot, pass)  adds gain |H|^2 of a row of links
 //   write_to<ADD>(tile, pass)        stores or adds the accumulators to shared memory, at index(column, ue)
@@ -16,7 +16,7 @@
 
 constexpr uint32_t RESIDENT_SUM_SETS = 2 * MODULO; // signal and interference
 
-DEVICE void meet_other_lanes(Warp warp) {
+DEVICE void sync_lanes(Warp warp) {
   asm volatile("bar.sync %0, %1;" ::"r"(1 + warp.modulo), "n"(TILE_UES * LANES) : "memory");
 }
 
@@ -32,14 +32,14 @@ template <class Sums>
 DEVICE void sum_lane(const KernelArgs &args, Warp warp, Sums &sums, uint32_t tile, uint32_t slot,
                      uint32_t pass) {
   const LinkRow *rows = args.step.links + first_row(tile, args.step.sector_count);
-  const float *power = Sums::IS_SHAPED ? tile_power(&args.step, tile) + first_column(args) : nullptr;
-  const uint32_t last_row = Sums::IS_SHAPED ? args.step.interfering_sectors : args.step.sector_count;
+  const float *power = Sums::HAS_RB_POWERS ? tile_power(&args.step, tile) + first_column(args) : nullptr;
+  const uint32_t last_row = Sums::HAS_RB_POWERS ? args.step.interfering_sectors : args.step.sector_count;
   // The last lane never has more sectors than another, so it starts with the serving links.
   static_assert(SERVING_ROW == 0);
   for (uint32_t row = sector_row(warp.lane) % LANES; row <= last_row; row += LANES) {
     if (Sums::PREFETCHES && row + LANES <= last_row)
       asm volatile("prefetch.global.L1 [%0];" ::"l"(rows[row + LANES].to + threadIdx.x));
-    sums.add_row(rows + row, Sums::IS_SHAPED ? power + row * power_stride(args.step.rbs) : nullptr,
+    sums.add_row(rows + row, Sums::HAS_RB_POWERS ? power + row * power_stride(args.step.rbs) : nullptr,
                  args.step.batch.first_slot + slot, pass);
     // It runs once for the serving row. As an `if` it would be predicated, and cost every row its
     // instructions.
@@ -56,24 +56,24 @@ DEVICE void add_lanes_in_order(const KernelArgs &args, Warp warp, Sums &sums, ui
   // A lane without sectors adds zeros, which changes nothing.
   if (warp.lane == 0)
     sums.template write_to<false>(interference_tile<Sums>(args, warp), pass);
-  meet_other_lanes(warp);
+  sync_lanes(warp);
 #pragma unroll 1
   for (uint32_t lane = 1; lane < LANES; lane++) {
     if (warp.lane == lane)
       sums.template write_to<true>(interference_tile<Sums>(args, warp), pass);
-    meet_other_lanes(warp);
+    sync_lanes(warp);
   }
 }
 
 template <class Sums>
-DEVICE void account_piece(const KernelArgs &args, Warp warp, uint32_t tile, uint32_t slot) {
-  Account<Sums::IS_SHAPED> account(args, tile * TILE_UES + threadIdx.x, slot);
+DEVICE void account_item(const KernelArgs &args, Warp warp, uint32_t tile, uint32_t slot) {
+  Account<Sums::HAS_RB_POWERS> account(args, tile * TILE_UES + threadIdx.x, slot);
 #pragma unroll 2
   for (uint32_t column = warp.lane; column < columns_in_tile(args); column += LANES) {
     uint32_t at = Sums::index(column, threadIdx.x);
     account.add(column, sinr_of(signal_tile<Sums>(args, warp)[at], interference_tile<Sums>(args, warp)[at]));
   }
-  account.settle();
+  account.flush();
 }
 
 template <class Sums> DEVICE void run_resident(const KernelArgs &args) {
@@ -85,28 +85,28 @@ template <class Sums> DEVICE void run_resident(const KernelArgs &args) {
 
   const Warp warp = this_warp();
   Sums sums(args);
-  const uint32_t slots = args.step.batch.slots, pieces = batch_tiles(&args.step.batch) * slots;
+  const uint32_t slots = args.step.batch.slots, items = batch_tiles(&args.step.batch) * slots;
   // Neighbouring slots share their links, so they go to one block. With powers there is one slot, and
   // perhaps few pieces, which then spread over the SMs first.
   const uint32_t first =
-      Sums::IS_SHAPED ? warp.modulo * gridDim.x + blockIdx.x : blockIdx.x * MODULO + warp.modulo;
-  for (uint32_t piece = first; piece < pieces; piece += gridDim.x * MODULO) {
-    uint32_t tile = uniform_value(piece / slots), slot = piece - tile * slots;
+      Sums::HAS_RB_POWERS ? warp.modulo * gridDim.x + blockIdx.x : blockIdx.x * MODULO + warp.modulo;
+  for (uint32_t item = first; item < items; item += gridDim.x * MODULO) {
+    uint32_t tile = uniform_value(item / slots), slot = item - tile * slots;
 #pragma unroll 1
     for (uint32_t pass = 0; pass < Sums::PASSES; pass++) {
       sums.clear();
       sum_lane(args, warp, sums, tile, slot, pass);
       add_lanes_in_order(args, warp, sums, pass);
     }
-    account_piece<Sums>(args, warp, tile, slot);
-    meet_other_lanes(warp);
+    account_item<Sums>(args, warp, tile, slot);
+    sync_lanes(warp);
   }
 }
 
 inline cudaError_t launch_resident(const void *function, const KernelArgs *args, uint32_t resident_blocks,
                                    cudaStream_t stream) {
-  uint32_t pieces = batch_tiles(&args->step.batch) * args->step.batch.slots;
-  dim3 grid(min_u32(args->step.power ? pieces : divide_up(pieces, MODULO), resident_blocks), 1,
+  uint32_t items = batch_tiles(&args->step.batch) * args->step.batch.slots;
+  dim3 grid(min_u32(args->step.power ? items : divide_up(items, MODULO), resident_blocks), 1,
             args->layout.column_tiles);
   return launch_blocks(function, grid, args, stream);
 }

@@ -2,7 +2,7 @@
 #ifndef SECTORSIM_CUDA_RESOURCES_H
 #define SECTORSIM_CUDA_RESOURCES_H
 
-#include "backend/backend.h"
+#include "engine/backend.h"
 
 typedef struct {
   const char *kernel;

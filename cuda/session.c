@@ -32,8 +32,8 @@ bool configure_kernel(const GpuKernel *kernel, const BackendOptions *options, ui
   if (!lay_out_shared(&kernel->needs, rbs, limit, layout))
     return refuse(error, "it needs %u bytes of shared memory a block, and the limit is %zu", layout->bytes,
                   limit);
-  for (int shaped = 0; shaped < 2; shaped++)
-    if (!cuda_ok(cudaFuncSetAttribute(kernel->function(layout, shaped),
+  for (int rb_powers = 0; rb_powers < 2; rb_powers++)
+    if (!cuda_ok(cudaFuncSetAttribute(kernel->function(layout, rb_powers),
                                       cudaFuncAttributeMaxDynamicSharedMemorySize, (int)layout->bytes),
                  "loading the kernel", error))
       return false;

@@ -2,8 +2,8 @@
 #ifndef SECTORSIM_CUDA_SESSION_H
 #define SECTORSIM_CUDA_SESSION_H
 
-#include "backend/backend.h"
 #include "cuda/kernel.h"
+#include "engine/backend.h"
 
 enum { MAX_GPU_ALLOCATIONS = 32 };
 

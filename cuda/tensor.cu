@@ -31,17 +31,17 @@ DEVICE PairSums multiply(const TapWords &taps, const uint32_t (&phasors)[GROUP_W
   return sums;
 }
 
-template <bool SHARED_PROCESS, bool SHAPED, int GROUPS> class TensorSums {
+template <bool SHARED_PROCESS, bool RB_POWERS, int GROUPS> class TensorSums {
 public:
   static constexpr uint32_t COLUMNS = WIDE_GROUPS * GROUP_COLUMNS;
 
   // More UEs at once would spill registers; so would two with more to load, or on other architectures.
   static constexpr int THREAD_UES =
-      SHARED_PROCESS && !SHAPED && ARCHITECTURE == 90 ? TECHNIQUES.ues_per_pass : 1;
+      SHARED_PROCESS && !RB_POWERS && ARCHITECTURE == 90 ? TECHNIQUES.ues_per_pass : 1;
   static constexpr uint32_t PASSES = 4 / THREAD_UES;
-  static constexpr bool IS_SHAPED = SHAPED;
+  static constexpr bool HAS_RB_POWERS = RB_POWERS;
   // Without powers, the block's other slots have usually brought the row in.
-  static constexpr bool PREFETCHES = SHAPED;
+  static constexpr bool PREFETCHES = RB_POWERS;
 
   DEVICE explicit TensorSums(const KernelArgs &args)
       : args(args), multiplier(args.step.fading.multipliers[quarter()]) {
@@ -66,7 +66,7 @@ public:
 #pragma unroll
       for (int group = 0; group < GROUPS; group++) {
         PairSums pair = multiply(taps, phasors[group], ray);
-        float2 gains = pair_gains<SHAPED>(link.gain, power, group * GROUP_PAIRS + quarter());
+        float2 gains = pair_gains<RB_POWERS>(link.gain, power, group * GROUP_PAIRS + quarter());
 #pragma unroll
         for (int side = 0; side < 2; side++)
           sums[group][side][ue] =
@@ -119,23 +119,23 @@ private:
   float sums[GROUPS][2][THREAD_UES];
 };
 
-template <bool SHARED_PROCESS, bool SHAPED, int GROUPS>
+template <bool SHARED_PROCESS, bool RB_POWERS, int GROUPS>
 __global__ void LAUNCH_BOUNDS(BLOCK_THREADS, 512 / BLOCK_THREADS)
     tensor(const __grid_constant__ KernelArgs args) {
-  run_resident<TensorSums<SHARED_PROCESS, SHAPED, GROUPS>>(args);
+  run_resident<TensorSums<SHARED_PROCESS, RB_POWERS, GROUPS>>(args);
 }
 
-template <bool SHAPED> const void *function_for(const SharedLayout *layout) {
+template <bool RB_POWERS> const void *function_for(const SharedLayout *layout) {
   bool shared = layout->holds_process;
   if (layout->tile_columns <= NARROW_GROUPS * GROUP_COLUMNS)
-    return reinterpret_cast<const void *>(shared ? tensor<true, SHAPED, NARROW_GROUPS>
-                                                 : tensor<false, SHAPED, NARROW_GROUPS>);
-  return reinterpret_cast<const void *>(shared ? tensor<true, SHAPED, WIDE_GROUPS>
-                                               : tensor<false, SHAPED, WIDE_GROUPS>);
+    return reinterpret_cast<const void *>(shared ? tensor<true, RB_POWERS, NARROW_GROUPS>
+                                                 : tensor<false, RB_POWERS, NARROW_GROUPS>);
+  return reinterpret_cast<const void *>(shared ? tensor<true, RB_POWERS, WIDE_GROUPS>
+                                               : tensor<false, RB_POWERS, WIDE_GROUPS>);
 }
 
-const void *function(const SharedLayout *layout, bool shaped) {
-  return shaped ? function_for<true>(layout) : function_for<false>(layout);
+const void *function(const SharedLayout *layout, bool rb_powers) {
+  return rb_powers ? function_for<true>(layout) : function_for<false>(layout);
 }
 
 cudaError_t launch(const KernelArgs *args, uint32_t resident_blocks, cudaStream_t stream) {

@@ -21,7 +21,7 @@ DEVICE float sum_lane(const UplinkStep &step, const ProcessTable &process, uint3
   float sum = 0.0f;
   for (uint32_t sector = threadIdx.x % LANES; sector < step.sector_count; sector += LANES) {
     Grant grant = sector_grants(&step, drop, sector)[rb];
-    if (grant.member < 0)
+    if (grant.local_ue < 0)
       continue;
     Link link = load_link(uplink_link(&step, drop, grant.ue, receiver));
     uint32_t place = link_place(&fading, link.offset, slot);

@@ -1,4 +1,4 @@
-// Power delay profiles, as C initialisers for src/network/profiles.c.
+// Power delay profiles, as C initialisers for src/interfere/profiles.c.
 // Figures as published in Sionna 1.2.1 (TDL), srsRAN 4G (LTE) and IT++ (ITU-R).
 
 // TR 38.901 Tables 7.7.2-1 to 7.7.2-5. Delays are multiples of the delay spread.

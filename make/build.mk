@@ -23,7 +23,7 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fsanitiz
 INCLUDES := -I. -Isrc -D_POSIX_C_SOURCE=200809L -DH5_USE_110_API \
             $(patsubst -I%,-isystem %,$(HDF5_CFLAGS) $(LIBCONFIG_CFLAGS))
 C_FLAGS = -std=c11 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) $(SANITIZERS) -fopenmp
-# gcc's OpenMP is linked statically where it can be; src/cpu/host_device.c says why.
+# gcc's OpenMP is linked statically where it can be; src/engine/cpu_device.c says why.
 STATIC_OPENMP := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,$(wildcard $(shell $(CC) -print-file-name=libgomp.a 2>/dev/null)))
 LIBS := $(HDF5_LIBS) $(LIBCONFIG_LIBS) $(if $(WITH_MPI),$(MPI_LIBS)) $(STATIC_OPENMP) -ldl -lpthread -lm
 
@@ -31,9 +31,9 @@ LIBS := $(HDF5_LIBS) $(LIBCONFIG_LIBS) $(if $(WITH_MPI),$(MPI_LIBS)) $(STATIC_OP
 VECTOR_SETS := portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
 VECTOR_FLAGS_avx2 := -mavx2 -mfma
 VECTOR_FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mfma
-HOST_SOURCES := $(filter-out src/cpu/vector_kernels.c src/ranks/post_%.c,$(wildcard src/*/*.c)) \
-                src/ranks/post_$(if $(WITH_MPI),mpi,absent).c
-OBJECTS := $(HOST_SOURCES:%.c=$(BUILD)/%.o) $(VECTOR_SETS:%=$(BUILD)/src/cpu/vector_kernels.%.o)
+HOST_SOURCES := $(filter-out src/engine/cpu_vector_kernels.c cli/transport_%.c,$(wildcard src/*/*.c cli/*.c)) \
+                cli/transport_$(if $(WITH_MPI),mpi,absent).c
+OBJECTS := $(HOST_SOURCES:%.c=$(BUILD)/%.o) $(VECTOR_SETS:%=$(BUILD)/src/engine/cpu_vector_kernels.%.o)
 
 # ---- CUDA
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
@@ -67,13 +67,13 @@ $(BUILD)/%.o: %.c $(BUILD)/settings/c
 	@echo "  CC    $<"
 	@$(CC) $(C_FLAGS) $(if $(filter cuda/%,$<),$(CUDA_INCLUDES)) -MMD -MP -c $< -o $@
 
-$(BUILD)/src/ranks/post_mpi.o: src/ranks/post_mpi.c $(BUILD)/settings/c $(BUILD)/settings/mpi
+$(BUILD)/cli/transport_mpi.o: cli/transport_mpi.c $(BUILD)/settings/c $(BUILD)/settings/mpi
 	@$(if $(MPI_LIBS),true,echo "MPI=1 needs Open MPI's mpicc, or MPI_CFLAGS= and MPI_LIBS=. On Debian and Ubuntu: sudo apt-get install libopenmpi-dev openmpi-bin" >&2; exit 1)
 	@mkdir -p $(@D)
 	@echo "  CC    $<"
 	@$(CC) $(C_FLAGS) $(MPI_INCLUDES) -MMD -MP -c $< -o $@
 
-$(VECTOR_SETS:%=$(BUILD)/src/cpu/vector_kernels.%.o): $(BUILD)/src/cpu/vector_kernels.%.o: src/cpu/vector_kernels.c $(BUILD)/settings/c
+$(VECTOR_SETS:%=$(BUILD)/src/engine/cpu_vector_kernels.%.o): $(BUILD)/src/engine/cpu_vector_kernels.%.o: src/engine/cpu_vector_kernels.c $(BUILD)/settings/c
 	@mkdir -p $(@D)
 	@echo "  CC    $< ($*)"
 	@$(CC) $(C_FLAGS) -O3 $(VECTOR_FLAGS_$*) -DKERNELS_NAME='"$*"' -DKERNELS=$*_kernels -MMD -MP -c $< -o $@

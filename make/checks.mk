@@ -79,8 +79,8 @@ $(STUDY_DIR)/sectorsim: $(OBJECTS) $(STUDY_DIR)/$(STUDY_KERNEL).cu.o $(STUDY_DIR
 endif
 
 # ---- Linters
-C_FILES := $(wildcard src/*/*.c cuda/*.c tests/*/*.c)
-FORMATTED := $(C_FILES) $(wildcard src/*/*.h cuda/*.h cuda/*.cu cuda/*.cuh validate/*.cu tests/*/*.h)
+C_FILES := $(wildcard src/*/*.c cli/*.c cuda/*.c tests/*/*.c)
+FORMATTED := $(C_FILES) $(wildcard src/*/*.h include/*.h cli/*.h cuda/*.h cuda/*.cu cuda/*.cuh validate/*.cu tests/*/*.h)
 TIDIED := $(if $(NVCC),$(C_FILES),$(filter-out cuda/backends.c cuda/session.c,$(C_FILES)))
 
 lint:

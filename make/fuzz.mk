@@ -8,8 +8,8 @@ FUZZ_DIR := $(BUILD)/fuzz
 FUZZ_FLAGS = -std=c11 $(INCLUDES) $(WARNINGS) -O1 -g $(EXACT) \
              -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sanitize-recover=all
 FUZZ_SOURCES_config := $(wildcard src/base/*.c src/config/*.c)
-FUZZ_SOURCES_sector_list := $(FUZZ_SOURCES_config) $(wildcard src/import/*.c)
-FUZZ_SOURCES_antenna_file := $(wildcard src/base/*.c src/import/antenna_*.c)
+FUZZ_SOURCES_sector_list := $(FUZZ_SOURCES_config) $(wildcard src/network/list_*.c) src/network/projection.c
+FUZZ_SOURCES_antenna_file := $(wildcard src/base/*.c src/network/antenna_*.c)
 FUZZ_SEEDS_config := configs
 FUZZ_RUNS := $(FUZZ_TARGETS:%=fuzz-%)
 

@@ -219,7 +219,7 @@ def test_install_refuses_settings_that_the_build_did_not_have(tree, tmp_path):
     assert not (tmp_path / "p").exists()
 
 
-@pytest.mark.parametrize("changed", ["src/cli/main.c", "src/report/page.py", "build/sectorsim"])
+@pytest.mark.parametrize("changed", ["cli/main.c", "python/sectorsim/report/page.py", "build/sectorsim"])
 def test_install_refuses_a_build_that_is_out_of_date(tree, tmp_path, changed):
     later = (tree / "build/settings/all").stat().st_mtime + 1
     os.utime(tree / changed, (later, later))
@@ -233,6 +233,6 @@ def test_an_unpacked_archive_makes_the_same_archive(archive, tree):
     (tree / "tests" / "__pycache__" / "harness.pyc").touch()
     make(tree, "dist")
     with tarfile.open(archive) as first, tarfile.open(tree / "build" / archive.name) as second:
-        assert f"{tree.name}/src/cli/main.c" in first.getnames()
+        assert f"{tree.name}/cli/main.c" in first.getnames()
         assert second.getnames() == first.getnames()
     assert (tree / "build" / archive.name).read_bytes() == archive.read_bytes()

@@ -20,7 +20,7 @@ static double limit_in_file(const char *path) {
 
 static double least_limit(const char *hierarchy, char *group, const char *name) {
   for (double least = INFINITY;;) {
-    least = fmin(least, limit_in_file(phrase("%s%s/%s", hierarchy, group, name).text));
+    least = fmin(least, limit_in_file(textf("%s%s/%s", hierarchy, group, name).text));
     char *slash = strrchr(group, '/');
     if (!slash)
       return least;
@@ -31,11 +31,11 @@ static double least_limit(const char *hierarchy, char *group, const char *name) 
 double cgroup_memory_limit(const char *membership, const char *mount) {
   double least = INFINITY;
   FILE *file = fopen(membership, "r");
-  for (Phrase line; file && fgets(line.text, sizeof line.text, file);) {
+  for (ShortText line; file && fgets(line.text, sizeof line.text, file);) {
     line.text[strcspn(line.text, "\n")] = '\0';
     char *version_1 = strstr(line.text, ":memory:");
     if (version_1)
-      least = fmin(least, least_limit(phrase("%s/memory", mount).text, version_1 + strlen(":memory:"),
+      least = fmin(least, least_limit(textf("%s/memory", mount).text, version_1 + strlen(":memory:"),
                                       "memory.limit_in_bytes"));
     else if (strncmp(line.text, "0::", 3) == 0)
       least = fmin(least, least_limit(mount, line.text + 3, "memory.max"));
@@ -57,7 +57,7 @@ bool host_memory_fits(double bytes, const char *what, const char *advice, Error 
   double allowed = fmin(cgroup_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup"),
                         fmin(resource_limit(RLIMIT_AS), resource_limit(RLIMIT_DATA)));
   return bytes <= fmin(installed, allowed) ||
-         fail(error, "%s needs %s of host memory, and %s %s. %s", what, phrase_bytes(bytes).text,
+         fail(error, "%s needs %s of host memory, and %s %s. %s", what, bytes_text(bytes).text,
               allowed < installed ? "this process may use" : "there are",
-              phrase_bytes(fmin(installed, allowed)).text, advice);
+              bytes_text(fmin(installed, allowed)).text, advice);
 }

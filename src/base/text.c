@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-Phrase phrase(const char *format, ...) {
-  Phrase result;
+ShortText textf(const char *format, ...) {
+  ShortText result;
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(result.text, sizeof result.text, format, arguments);
@@ -16,7 +16,7 @@ Phrase phrase(const char *format, ...) {
   return result;
 }
 
-void phrase_append(Phrase *target, const char *format, ...) {
+void text_append(ShortText *target, const char *format, ...) {
   size_t used = strlen(target->text);
   va_list arguments;
   va_start(arguments, format);
@@ -24,10 +24,10 @@ void phrase_append(Phrase *target, const char *format, ...) {
   va_end(arguments);
 }
 
-Phrase phrase_number(double value) {
-  Phrase result = phrase("%.15g", value);
+ShortText number_text(double value) {
+  ShortText result = textf("%.15g", value);
   for (int digits = 16; digits <= 17 && strtod(result.text, NULL) != value; digits++)
-    result = phrase("%.*g", digits, value);
+    result = textf("%.*g", digits, value);
   return result;
 }
 
@@ -40,27 +40,27 @@ size_t utf8_length(const unsigned char *c) {
   return length;
 }
 
-static Phrase with_prefix(double value, double base, const char *const units[7]) {
+static ShortText with_prefix(double value, double base, const char *const units[7]) {
   int unit = 0;
   for (; value >= base && unit < 6; unit++)
     value /= base;
-  return phrase(unit == 0 || value >= 100 ? "%.0f%s" : "%.3g%s", value, units[unit]);
+  return textf(unit == 0 || value >= 100 ? "%.0f%s" : "%.3g%s", value, units[unit]);
 }
 
-Phrase phrase_bytes(double bytes) {
+ShortText bytes_text(double bytes) {
   static const char *const units[] = {" bytes", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB"};
   return with_prefix(bytes, 1024, units);
 }
 
-Phrase phrase_count(double count) {
+ShortText count_text(double count) {
   static const char *const units[] = {"", " k", " M", " G", " T", " P", " E"};
   return with_prefix(count, 1000, units);
 }
 
-Phrase phrase_duration(double seconds) {
+ShortText duration_text(double seconds) {
   if (seconds < 100)
-    return phrase(seconds < 10 ? "%.2f s" : "%.0f s", seconds);
-  return seconds < 6000 ? phrase("%.0f min", seconds / 60) : phrase("%.1f h", seconds / 3600);
+    return textf(seconds < 10 ? "%.2f s" : "%.0f s", seconds);
+  return seconds < 6000 ? textf("%.0f min", seconds / 60) : textf("%.1f h", seconds / 3600);
 }
 
 // Levenshtein distance without regard to case, over the first characters of each word.
@@ -96,12 +96,12 @@ char *print_to_text(void (*print)(FILE *out, const void *context), const void *c
   return NULL;
 }
 
-static Phrase line_at(const char *text) {
+static ShortText line_at(const char *text) {
   text += strspn(text, " ");
-  return phrase("%.*s", (int)strcspn(text, "\n"), text);
+  return textf("%.*s", (int)strcspn(text, "\n"), text);
 }
 
-bool first_different_lines(const char *a, const char *b, Phrase lines[2]) {
+bool first_different_lines(const char *a, const char *b, ShortText lines[2]) {
   size_t line_start = 0, at = 0;
   for (; a[at] && a[at] == b[at]; at++)
     line_start = a[at] == '\n' ? at + 1 : line_start;
@@ -121,10 +121,10 @@ void nearest_consider(Nearest *nearest, const char *candidate, const char *shown
     distance = 3;
   if (distance < nearest->distance && distance <= 2 * (1 + length / 3)) {
     nearest->distance = distance;
-    nearest->best = phrase("%s", shown);
+    nearest->best = textf("%s", shown);
   }
 }
 
-Phrase nearest_hint(const Nearest *nearest) {
-  return nearest->distance == SIZE_MAX ? (Phrase){""} : phrase(" Did you mean %s?", nearest->best.text);
+ShortText nearest_hint(const Nearest *nearest) {
+  return nearest->distance == SIZE_MAX ? (ShortText){""} : textf(" Did you mean %s?", nearest->best.text);
 }

@@ -9,15 +9,15 @@
 // A short string by value, for use within one expression. Anything longer is cut.
 typedef struct {
   char text[512];
-} Phrase;
+} ShortText;
 
-Phrase phrase(const char *format, ...) PRINTF_LIKE(1);
-void phrase_append(Phrase *target, const char *format, ...) PRINTF_LIKE(2);
+ShortText textf(const char *format, ...) PRINTF_LIKE(1);
+void text_append(ShortText *target, const char *format, ...) PRINTF_LIKE(2);
 
-Phrase phrase_number(double value); // the shortest form that reads back exactly
-Phrase phrase_bytes(double bytes);
-Phrase phrase_count(double count); // 1.5 G
-Phrase phrase_duration(double seconds);
+ShortText number_text(double value); // the shortest form that reads back exactly
+ShortText bytes_text(double bytes);
+ShortText count_text(double count); // 1.5 G
+ShortText duration_text(double seconds);
 
 // Of the UTF-8 character at `c`, or 0 if it is malformed (RFC 3629, section 4).
 size_t utf8_length(const unsigned char *c);
@@ -26,12 +26,12 @@ size_t utf8_length(const unsigned char *c);
 char *print_to_text(void (*print)(FILE *out, const void *context), const void *context, Error *error);
 
 // False if the texts are equal. The lines are without their indent.
-bool first_different_lines(const char *a, const char *b, Phrase lines[2]);
+bool first_different_lines(const char *a, const char *b, ShortText lines[2]);
 
 // Finds the candidate that a misspelt word most likely meant.
 typedef struct {
   const char *word;
-  Phrase best;
+  ShortText best;
   size_t distance; // in half slips
 } Nearest;
 
@@ -39,6 +39,6 @@ Nearest nearest_to(const char *word);
 // `shown` is what to suggest if `candidate` wins.
 void nearest_consider(Nearest *nearest, const char *candidate, const char *shown);
 // ` Did you mean X?`, or nothing if no candidate came close.
-Phrase nearest_hint(const Nearest *nearest);
+ShortText nearest_hint(const Nearest *nearest);
 
 #endif

@@ -3,8 +3,8 @@
 
 #include "config/syntax.h"
 #include "config/values.h"
-#include "loop/rules.h"
-#include "model/propagation.h"
+#include "drop/propagation.h"
+#include "schedule/rules.h"
 
 // `prefix` names the setting's group, with its dot. setting_name would search a list for each of its items.
 static bool report_idle(const Scenario *scenario, const config_setting_t *setting, const char *prefix,
@@ -12,8 +12,8 @@ static bool report_idle(const Scenario *scenario, const config_setting_t *settin
   const config_setting_t *group = config_setting_parent(setting);
   const config_setting_t *cause = unmet->sibling ? config_setting_get_member(group, unmet->key.text)
                                                  : config_lookup(scenario->tree, unmet->key.text);
-  Phrase because = phrase("%s%s %s", unmet->sibling ? prefix : "", unmet->key.text, unmet->reason.text);
-  Phrase origin = setting_origin(setting, scenario->path), name = phrase("%s%s", prefix, key->name);
+  ShortText because = textf("%s%s %s", unmet->sibling ? prefix : "", unmet->key.text, unmet->reason.text);
+  ShortText origin = setting_origin(setting, scenario->path), name = textf("%s%s", prefix, key->name);
   // An override may switch a file to another model, and then overrules the file's settings for the old one.
   if (key->clashes && !(is_overridden(cause) && !is_overridden(setting)))
     return refuse(error, "%s: %s cannot be used when %s (%s). Remove one, or change it: %s needs %s.",
@@ -33,13 +33,13 @@ static bool check_conditions(const Scenario *scenario, const config_setting_t *g
       if (!is_off(value) && !report_idle(scenario, setting, prefix, value.key, &unmet, error))
         return false;
     } else if (value.key->type == KEY_GROUP) {
-      if (!check_conditions(scenario, setting, phrase("%s%s.", prefix, value.key->name).text,
+      if (!check_conditions(scenario, setting, textf("%s%s.", prefix, value.key->name).text,
                             group_scope(value), error))
         return false;
     } else if (value.key->type == KEY_LIST && !value.key->sparse) {
       for (int item = 0; item < config_setting_length(setting); item++)
         if (!check_conditions(scenario, config_setting_get_elem(setting, (unsigned)item),
-                              phrase("%s%s[%d].", prefix, value.key->name, item).text,
+                              textf("%s%s[%d].", prefix, value.key->name, item).text,
                               item_scope(value, (size_t)item), error))
           return false;
     }
@@ -49,7 +49,7 @@ static bool check_conditions(const Scenario *scenario, const config_setting_t *g
 
 // West may lie east of east, for an area that spans the 180th meridian.
 static bool check_area(const Scenario *scenario, const char *group, Error *error) {
-  Phrase in_m = phrase("%s.area_m", group), in_deg = phrase("%s.area_deg", group);
+  ShortText in_m = textf("%s.area_m", group), in_deg = textf("%s.area_deg", group);
   const double *metres = ((const List *)find_value(root_scope(scenario), in_m.text).at)->items;
   const double *degrees = ((const List *)find_value(root_scope(scenario), in_deg.text).at)->items;
   if (metres && (metres[0] >= metres[2] || metres[1] >= metres[3]))
@@ -119,7 +119,7 @@ static bool no_antenna_uses(const Scenario *scenario, const Key *key) {
 void warn_of_idle_defaults(const Scenario *scenario) {
   Scope defaults = group_scope(find_value(root_scope(scenario), "sector"));
   for (const Key *key = defaults.keys; key->name; key++) {
-    Phrase name = phrase("sector.%s", key->name), origin = scenario_origin(scenario, name.text);
+    ShortText name = textf("sector.%s", key->name), origin = scenario_origin(scenario, name.text);
     if (!scenario_overrides(scenario, name.text))
       continue;
     if (scenario->layout.type == LAYOUT_LIST && every_sector_gives(scenario, key->name))

@@ -1,7 +1,7 @@
 #include "config/keys.h"
 
-#include "loop/rules.h"
-#include "model/link_budget.h"
+#include "drop/link_budget.h"
+#include "schedule/rules.h"
 
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 #define KEY(kind, member) .name = #member, .type = (kind), .offset = offsetof(OWNER, member)

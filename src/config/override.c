@@ -56,7 +56,7 @@ static bool put_value(config_setting_t *parent, const char *name, const char *te
   config_init(&parsed);
   Error syntax = {0};
   bool valid = (literal || !strpbrk(text, "#/;,")) &&
-               parse_config(&parsed, line, phrase("--set %.100s", argument).text, &syntax) &&
+               parse_config(&parsed, line, textf("--set %.100s", argument).text, &syntax) &&
                config_setting_length(config_root_setting(&parsed)) == 1;
   config_setting_remove(parent, name);
   bool stored = false;
@@ -118,7 +118,7 @@ static config_setting_t *override_sector(config_setting_t *root, const char *whi
       list && config_setting_is_list(list) ? add_setting(list, NULL, CONFIG_TYPE_GROUP, argument) : NULL;
   bool by_index = *which && !which[strspn(which, "0123456789")];
   if (item && put_value(item, by_index ? "index" : "name",
-                        by_index || *which == '"' ? which : phrase("\"%s\"", which).text, argument, error))
+                        by_index || *which == '"' ? which : textf("\"%s\"", which).text, argument, error))
     return item;
   error_set(error, STATUS_BAD_INPUT, "--set %s: layout.overrides must be a list", argument);
   return NULL;

@@ -28,19 +28,19 @@ static void print_text(FILE *out, const char *text) {
 }
 
 static void print_value(const Printer *printer, Value value) {
-  const Recipe *recipe = printer->scenario->recipe;
+  const InputBundle *inputs = printer->scenario->inputs;
   FILE *out = printer->out;
   const InputFile *file = printer->by_content && is_text(value.key) && value.key->type != KEY_TEXT
-                              ? recipe_find(recipe, *(const char **)value.at)
+                              ? bundle_find(inputs, *(const char **)value.at)
                               : NULL;
   if (file) {
-    fprintf(out, "file %td", file->text ? file - recipe->files : -1);
+    fprintf(out, "file %td", file->text ? file - inputs->files : -1);
   } else if (is_text(value.key)) {
     print_text(out, *(const char **)value.at);
   } else if (value.key->type == KEY_NUMBERS) { // a phrase might not hold them all
     const List *list = value.at;
     for (size_t i = 0; i < list->count; i++)
-      fprintf(out, "%s%s", i ? ", " : "(", phrase_number(((const double *)list->items)[i]).text);
+      fprintf(out, "%s%s", i ? ", " : "(", number_text(((const double *)list->items)[i]).text);
     fputs(")", out);
   } else {
     fputs(spell_value(value).text, out);
@@ -127,8 +127,8 @@ void scenario_print(const Scenario *scenario, FILE *out) {
 }
 
 void scenario_print_fingerprint(const Scenario *scenario, FILE *out) {
-  for (size_t i = 0; i < scenario->recipe->text_count; i++) {
-    const InputFile *file = &scenario->recipe->files[i];
+  for (size_t i = 0; i < scenario->inputs->text_count; i++) {
+    const InputFile *file = &scenario->inputs->files[i];
     fprintf(out, "%s, with checksum %016" PRIx64 "\n", strrchr(file->path, '/') + 1, hash_text(file->text));
   }
   print_scope(&(Printer){scenario, out, true}, root_scope(scenario), 0);

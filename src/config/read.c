@@ -15,20 +15,20 @@ typedef struct {
   bool in_override; // where an antenna may be named as in the sector list
 } Reader;
 
-static Phrase spell_setting(const config_setting_t *setting) {
+static ShortText spell_setting(const config_setting_t *setting) {
   switch (config_setting_type(setting)) {
   case CONFIG_TYPE_INT64:
-    return phrase("%lld", config_setting_get_int64(setting));
+    return textf("%lld", config_setting_get_int64(setting));
   case CONFIG_TYPE_FLOAT:
-    return phrase_number(config_setting_get_float(setting));
+    return number_text(config_setting_get_float(setting));
   case CONFIG_TYPE_BOOL:
-    return phrase("%s", config_setting_get_bool(setting) ? "true" : "false");
+    return textf("%s", config_setting_get_bool(setting) ? "true" : "false");
   case CONFIG_TYPE_STRING:
-    return phrase("\"%.100s\"", config_setting_get_string(setting));
+    return textf("\"%.100s\"", config_setting_get_string(setting));
   case CONFIG_TYPE_GROUP:
-    return phrase("a group");
+    return textf("a group");
   default:
-    return phrase("a list of %d", config_setting_length(setting));
+    return textf("a list of %d", config_setting_length(setting));
   }
 }
 
@@ -41,13 +41,13 @@ static bool refuse_value(const Reader *reader, const config_setting_t *setting, 
 
 static void consider_keys(Nearest *nearest, const Key *keys, const char *prefix) {
   for (const Key *key = keys; key->name; key++) {
-    Phrase name = phrase("%s%s%s", prefix, *prefix ? "." : "", key->name);
+    ShortText name = textf("%s%s%s", prefix, *prefix ? "." : "", key->name);
     nearest_consider(nearest, key->name, name.text);
   }
 }
 
 static bool refuse_unknown_key(const Reader *reader, const config_setting_t *setting, const Key *keys) {
-  Phrase group = setting_name(config_setting_parent(setting)), known = {""};
+  ShortText group = setting_name(config_setting_parent(setting)), known = {""};
   Nearest nearest = nearest_to(config_setting_name(setting));
   consider_keys(&nearest, keys, group.text);
   // The key may be right, but in the wrong group.
@@ -56,7 +56,7 @@ static bool refuse_unknown_key(const Reader *reader, const config_setting_t *set
     if (other->type == KEY_GROUP)
       consider_keys(&nearest, other->members, other->name);
   for (const Key *key = keys; key->name; key++)
-    phrase_append(&known, "%s%s", key == keys ? "" : ", ", key->name);
+    text_append(&known, "%s%s", key == keys ? "" : ", ", key->name);
   return refuse(reader->error, "%s: unknown key %s.%s The keys %s%s are: %s.",
                 setting_origin(setting, reader->scenario->path).text, setting_name(setting).text,
                 nearest_hint(&nearest).text, group.text[0] ? "of " : "at the top level", group.text,
@@ -96,7 +96,7 @@ static bool read_choice(const Reader *reader, const config_setting_t *setting, V
     return true;
   Nearest nearest = nearest_to(text);
   for (const char *const *choice = value.key->choices; text && *choice; choice++)
-    nearest_consider(&nearest, *choice, phrase("\"%s\"", *choice).text);
+    nearest_consider(&nearest, *choice, textf("\"%s\"", *choice).text);
   return refuse_value(reader, setting, legal_values(value.key).text, nearest_hint(&nearest).text);
 }
 
@@ -129,8 +129,8 @@ static bool read_text(const Reader *reader, const config_setting_t *setting, Val
   if (!*target || **target != '/' || value.key->type == KEY_TEXT)
     return *target != NULL;
   if (scenario_has_file(reader->scenario, *target))
-    return recipe_add(reader->scenario->recipe, *target, NULL, reader->error);
-  Phrase cause = phrase("%s: %s", *target, strerror(errno));
+    return bundle_add(reader->scenario->inputs, *target, NULL, reader->error);
+  ShortText cause = textf("%s: %s", *target, strerror(errno));
   if (reader->in_override && reader->scenario->layout.file &&
       (*target = scenario_find_antenna(reader->scenario, text, reader->error)))
     return true;
@@ -222,21 +222,21 @@ static bool read_lists(const Reader *reader, const config_setting_t *group, Scop
 }
 
 // Found once, as both lists may be long.
-static uint32_t find_woken_keys(const Scenario *scenario) {
+static uint32_t find_override_antenna_keys(const Scenario *scenario) {
   const Key *keys = find_value(root_scope(scenario), "layout.sectors").key->members;
   SectorSettings *overrides = scenario->layout.overrides.items;
-  uint32_t woken = 0;
+  uint32_t used = 0;
   for (size_t i = 0; i < scenario->layout.overrides.count; i++)
     for (const Key *key = keys; overrides[i].antenna && key->name; key++)
       if (condition_holds(scenario, (Scope){keys, &overrides[i]}, key->when, NULL))
-        woken |= 1u << (key - keys);
-  return woken;
+        used |= 1u << (key - keys);
+  return used;
 }
 
 // A resolved config gives every key, so that --set on it brings none of the defaults that it otherwise would.
 static void apply_preset(Scenario *scenario, const Preset *preset) {
   Value value = find_value(root_scope(scenario), preset->key);
-  Phrase cause = phrase("%.*s", (int)strcspn(preset->when, "="), preset->when);
+  ShortText cause = textf("%.*s", (int)strcspn(preset->when, "="), preset->when);
   if (!scenario_gives(scenario, preset->key))
     set_value(value, preset->value);
   else if (value.key->type == KEY_NUMBER && *(double *)value.at != preset->value &&
@@ -257,6 +257,6 @@ bool read_values(Scenario *scenario, Error *error) {
       apply_preset(scenario, preset);
   if (!read_lists(&reader, config_root_setting(scenario->tree), root))
     return false;
-  scenario->layout.woken_keys = find_woken_keys(scenario);
+  scenario->layout.override_antenna_keys = find_override_antenna_keys(scenario);
   return true;
 }

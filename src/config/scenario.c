@@ -11,7 +11,7 @@
 #include <strings.h>
 
 static bool parse_source(config_t *tree, const ConfigSource *source, Error *error) {
-  const Recipe *rerun = source->rerun;
+  const InputBundle *rerun = source->rerun;
   char *text = rerun ? decode_text(rerun->config_text, strlen(rerun->config_text), source->path, error)
                      : read_text_file(source->path, error);
   bool parsed = text && parse_config(tree, text, source->path, error);
@@ -31,7 +31,7 @@ static bool note_config_path(Scenario *scenario, Error *error) {
   const char *path =
       scenario->rerun && scenario->rerun->config_path ? scenario->rerun->config_path : scenario->path;
   path = scenario_keep_path(scenario, path ? path : "", NULL, error);
-  return path && (scenario->recipe->config_path = copy_text(path, error));
+  return path && (scenario->inputs->config_path = copy_text(path, error));
 }
 
 bool scenario_load(Scenario *scenario, const ConfigSource *source, Error *error) {
@@ -40,8 +40,8 @@ bool scenario_load(Scenario *scenario, const ConfigSource *source, Error *error)
   if (!scenario->tree)
     return false;
   config_init(scenario->tree);
-  scenario->recipe = allocate(1, sizeof(Recipe), error);
-  if (!scenario->recipe || (source->path && !parse_source(scenario->tree, source, error)))
+  scenario->inputs = allocate(1, sizeof(InputBundle), error);
+  if (!scenario->inputs || (source->path && !parse_source(scenario->tree, source, error)))
     return false;
   for (size_t i = 0; i < source->override_count; i++)
     if (!apply_override(scenario->tree, source->overrides[i], error))
@@ -56,20 +56,20 @@ void scenario_free(Scenario *scenario) {
     config_destroy(scenario->tree);
   free(scenario->tree);
   free_kept_texts(scenario);
-  if (scenario->recipe)
-    recipe_free(scenario->recipe);
-  free(scenario->recipe);
+  if (scenario->inputs)
+    bundle_free(scenario->inputs);
+  free(scenario->inputs);
   *scenario = (Scenario){0};
 }
 
-Phrase scenario_origin(const Scenario *scenario, const char *key) {
+ShortText scenario_origin(const Scenario *scenario, const char *key) {
   const config_setting_t *setting = config_lookup(scenario->tree, key);
   if (setting)
     return setting_origin(setting, scenario->path);
-  return scenario->path ? phrase("%s, by default", scenario->path) : phrase("by default");
+  return scenario->path ? textf("%s, by default", scenario->path) : textf("by default");
 }
 
-Phrase scenario_value(const Scenario *scenario, const char *key) {
+ShortText scenario_value(const Scenario *scenario, const char *key) {
   return spell_value(find_value(root_scope(scenario), key));
 }
 

@@ -3,7 +3,7 @@
 #define SECTORSIM_CONFIG_SCENARIO_H
 
 #include "base/text.h"
-#include "config/recipe.h"
+#include "config/input_bundle.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -72,7 +72,8 @@ typedef struct {
   List area_m, area_deg; // of double
   double carrier_mhz;
   int64_t earfcn;
-  uint32_t woken_keys; // not a key: a bit for each key of a listed sector that an override's antenna uses
+  uint32_t override_antenna_keys; // not a key: a bit for each key of a listed sector that an override's
+                                  // antenna uses
 } LayoutSettings;
 
 typedef struct {
@@ -177,13 +178,13 @@ typedef struct {
   const char *path;      // of the config file, or NULL
   struct config_t *tree; // as written, for messages
   struct KeptText *texts;
-  Recipe *recipe;      // its files so far; the job adds the resolved config
-  const Recipe *rerun; // while the job loads
+  InputBundle *inputs;      // its files so far; the job adds the resolved config
+  const InputBundle *rerun; // while the job loads
 } Scenario;
 
 typedef struct {
   const char *path;             // NULL for all defaults
-  const Recipe *rerun;          // if given, it takes the place of the file at `path` and of those it holds
+  const InputBundle *rerun;     // if given, it takes the place of the file at `path` and of those it holds
   const char *const *overrides; // KEY=VALUE
   size_t override_count;
 } ConfigSource;
@@ -237,10 +238,10 @@ void scenario_print(const Scenario *scenario, FILE *out);
 void scenario_print_fingerprint(const Scenario *scenario, FILE *out);
 
 // Where a key got its value: "FILE:LINE", "--set ..." or the default.
-Phrase scenario_origin(const Scenario *scenario, const char *key);
+ShortText scenario_origin(const Scenario *scenario, const char *key);
 
 // The text of a choice or other value.
-Phrase scenario_value(const Scenario *scenario, const char *key);
+ShortText scenario_value(const Scenario *scenario, const char *key);
 
 // Refuses a key's value: "ORIGIN: KEY = VALUE <the rest>".
 void scenario_blame(const Scenario *scenario, const char *key, Error *error, const char *format, ...)

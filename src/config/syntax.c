@@ -100,11 +100,10 @@ static bool scan_number(Scanner *scanner) {
     strtod(start, &end);
   const char *after = real ? end : end + strspn(end, "L");
   if (end == start || is_word_character(*after) || *after == '.')
-    return complain(
-        scanner, scanner->line,
-        phrase("%.*s is not a number; a unit belongs in the key's name, and text in double quotes",
-               (int)strcspn(start, " \t\n;,)}"), start)
-            .text);
+    return complain(scanner, scanner->line,
+                    textf("%.*s is not a number; a unit belongs in the key's name, and text in double quotes",
+                          (int)strcspn(start, " \t\n;,)}"), start)
+                        .text);
   if (real || overflowed) {
     // Too large for a whole number, it goes on as a real one, which the key's range then refuses.
     copy_until(scanner, end);
@@ -151,7 +150,7 @@ static bool count_token(Scanner *scanner) {
   level->count++;
   if (level->closer == '}')
     return level->count <= MAX_GROUP_KEYS ||
-           complain(scanner, scanner->line, phrase("a group has more than %d keys", MAX_GROUP_KEYS).text);
+           complain(scanner, scanner->line, textf("a group has more than %d keys", MAX_GROUP_KEYS).text);
   size_t most = level->list ? (size_t)level->list->high : MAX_OTHER_ITEMS;
   return level->count < most ||
          refuse(scanner->error, "%s:%u: %s has more than the limit of %zu items", scanner->name, level->line,
@@ -164,17 +163,16 @@ static bool scan_bracket(Scanner *scanner) {
   char c = *scanner->in++;
   const char *opener = strchr(openers, c);
   if (opener && scanner->depth == MAX_NESTING)
-    return complain(scanner, scanner->line,
-                    phrase("brackets are nested more than %d deep", MAX_NESTING).text);
+    return complain(scanner, scanner->line, textf("brackets are nested more than %d deep", MAX_NESTING).text);
   if (opener) {
     open_level(scanner, closers[opener - openers]);
   } else if (!scanner->depth || scanner->open[scanner->depth].closer != c) {
     return complain(scanner, scanner->line,
                     scanner->depth
-                        ? phrase("expected %c to close the bracket from line %u, not %c",
-                                 scanner->open[scanner->depth].closer, scanner->open[scanner->depth].line, c)
+                        ? textf("expected %c to close the bracket from line %u, not %c",
+                                scanner->open[scanner->depth].closer, scanner->open[scanner->depth].line, c)
                               .text
-                        : phrase("this %c closes nothing", c).text);
+                        : textf("this %c closes nothing", c).text);
   } else {
     scanner->depth--;
     if (scanner->last_comma)
@@ -278,23 +276,23 @@ bool is_overridden(const config_setting_t *setting) {
   return setting && config_setting_get_hook(setting);
 }
 
-Phrase setting_origin(const config_setting_t *setting, const char *path) {
+ShortText setting_origin(const config_setting_t *setting, const char *path) {
   if (is_overridden(setting))
-    return phrase("--set %.100s", (const char *)config_setting_get_hook(setting));
+    return textf("--set %.100s", (const char *)config_setting_get_hook(setting));
   // A very long path loses its start, so that the name and the line still fit.
   size_t length = strlen(path), cut = length > MAX_SHOWN_PATH ? length - MAX_SHOWN_PATH : 0;
   while (cut && (path[cut] & 0xc0) == 0x80) // inside a UTF-8 character
     cut++;
-  return phrase("%s%s:%u", cut ? "..." : "", path + cut, config_setting_source_line(setting));
+  return textf("%s%s:%u", cut ? "..." : "", path + cut, config_setting_source_line(setting));
 }
 
-Phrase setting_name(const config_setting_t *setting) {
+ShortText setting_name(const config_setting_t *setting) {
   if (config_setting_is_root(setting))
-    return (Phrase){""};
-  Phrase name = setting_name(config_setting_parent(setting));
+    return (ShortText){""};
+  ShortText name = setting_name(config_setting_parent(setting));
   if (config_setting_name(setting))
-    phrase_append(&name, "%s%s", name.text[0] ? "." : "", config_setting_name(setting));
+    text_append(&name, "%s%s", name.text[0] ? "." : "", config_setting_name(setting));
   else
-    phrase_append(&name, "[%d]", config_setting_index(setting));
+    text_append(&name, "[%d]", config_setting_index(setting));
   return name;
 }

@@ -17,10 +17,10 @@ bool parse_config(config_t *tree, const char *text, const char *name, Error *err
 bool apply_override(config_t *tree, const char *argument, Error *error);
 
 // "FILE:LINE" or "--set ARGUMENT".
-Phrase setting_origin(const config_setting_t *setting, const char *path);
+ShortText setting_origin(const config_setting_t *setting, const char *path);
 bool is_overridden(const config_setting_t *setting);
 
 // Its dotted name, as in layout.sectors[2].x_m.
-Phrase setting_name(const config_setting_t *setting);
+ShortText setting_name(const config_setting_t *setting);
 
 #endif

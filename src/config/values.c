@@ -113,78 +113,78 @@ bool is_off(Value value) {
              : value.key->type == KEY_NUMBER && !value.key->clashes && *(double *)value.at == 0;
 }
 
-static Phrase quoted(const char *text) {
-  Phrase result;
+static ShortText quoted(const char *text) {
+  ShortText result;
   size_t length = strlen(text);
   if (length + sizeof "\"\"" > sizeof result.text)
-    return phrase("\"%s\"", text);
+    return textf("\"%s\"", text);
   result.text[0] = '"';
   memcpy(stpcpy(result.text + 1, text), "\"", sizeof "\"");
   return result;
 }
 
-Phrase spell_value(Value value) {
+ShortText spell_value(Value value) {
   const List *list = value.at;
   if (is_absent(value))
-    return phrase("none");
+    return textf("none");
   if (is_text(value.key))
     return quoted(*(const char **)value.at);
   switch (value.key->type) {
   case KEY_WHOLE:
-    return phrase("%" PRId64 "%s", *(int64_t *)value.at, *(int64_t *)value.at > INT32_MAX ? "L" : "");
+    return textf("%" PRId64 "%s", *(int64_t *)value.at, *(int64_t *)value.at > INT32_MAX ? "L" : "");
   case KEY_NUMBER:
-    return phrase_number(*(double *)value.at);
+    return number_text(*(double *)value.at);
   case KEY_FLAG:
-    return phrase("%s", *(bool *)value.at ? "true" : "false");
+    return textf("%s", *(bool *)value.at ? "true" : "false");
   case KEY_CHOICE:
     return quoted(value.key->choices[*(Choice *)value.at]);
   case KEY_NUMBERS: {
-    Phrase text = phrase("(");
+    ShortText text = textf("(");
     for (size_t i = 0; i < list->count; i++)
-      phrase_append(&text, "%s%s", i ? ", " : "", phrase_number(((double *)list->items)[i]).text);
-    phrase_append(&text, ")");
+      text_append(&text, "%s%s", i ? ", " : "", number_text(((double *)list->items)[i]).text);
+    text_append(&text, ")");
     return text;
   }
   default:
-    return phrase("given");
+    return textf("given");
   }
 }
 
-Phrase legal_values(const Key *key) {
+ShortText legal_values(const Key *key) {
   if (key->choices) {
     const char *quote = key->type == KEY_CHOICE ? "\"" : "";
-    Phrase text = {""};
+    ShortText text = {""};
     for (const char *const *choice = key->choices; *choice; choice++)
-      phrase_append(&text, "%s%s%s%s",
-                    choice == key->choices ? ""
-                    : choice[1]            ? ", "
-                                           : " or ",
-                    quote, *choice, quote);
+      text_append(&text, "%s%s%s%s",
+                  choice == key->choices ? ""
+                  : choice[1]            ? ", "
+                                         : " or ",
+                  quote, *choice, quote);
     return text;
   }
-  Phrase range = key->high == 0x1p63 ? phrase("from %.15g to %" PRId64, key->low, INT64_MAX)
-                                     : phrase("from %.15g to %.15g", key->low, key->high);
+  ShortText range = key->high == 0x1p63 ? textf("from %.15g to %" PRId64, key->low, INT64_MAX)
+                                        : textf("from %.15g to %.15g", key->low, key->high);
   switch (key->type) {
   case KEY_WHOLE:
-    return phrase("a whole number %s", range.text);
+    return textf("a whole number %s", range.text);
   case KEY_NUMBER:
-    return phrase("a number %s", range.text);
+    return textf("a number %s", range.text);
   case KEY_FLAG:
-    return phrase("true or false");
+    return textf("true or false");
   case KEY_TEXT:
-    return phrase("text in double quotes");
+    return textf("text in double quotes");
   case KEY_PATH:
-    return phrase("a path in double quotes");
+    return textf("a path in double quotes");
   case KEY_ANTENNA:
-    return phrase("\"3gpp\", \"isotropic\" or the path of an MSI file");
+    return textf("\"3gpp\", \"isotropic\" or the path of an MSI file");
   case KEY_NUMBERS:
-    return phrase("a list of %s numbers, each %s", key->count ? phrase("%zu", key->count).text : "some",
-                  range.text);
+    return textf("a list of %s numbers, each %s", key->count ? textf("%zu", key->count).text : "some",
+                 range.text);
   case KEY_GROUP:
-    return phrase("a group, as in %s = { ... };", key->name);
+    return textf("a group, as in %s = { ... };", key->name);
   default:
-    return phrase("a list of %.15g to %.15g groups, as in %s = ( { ... }, { ... } );", key->low, key->high,
-                  key->name);
+    return textf("a list of %.15g to %.15g groups, as in %s = ( { ... }, { ... } );", key->low, key->high,
+                 key->name);
   }
 }
 
@@ -201,13 +201,13 @@ bool condition_holds(const Scenario *scenario, Scope scope, const char *conditio
     int name_length = (int)strcspn(clause, "!=");
     bool negated = clause[name_length] == '!';
     const char *options = clause + name_length + 1 + negated;
-    Phrase name; // without printf, as this runs for each key of each listed sector
+    ShortText name; // without printf, as this runs for each key of each listed sector
     memcpy(name.text, clause, (size_t)name_length);
     name.text[name_length] = '\0';
     Value sibling = find_value(scope, name.text);
     Value value = sibling.key ? sibling : find_value(root_scope(scenario), name.text);
     assert(value.key);
-    Phrase spelling = spell_value(value);
+    ShortText spelling = spell_value(value);
     clause = options + strcspn(options, " ");
     bool holds = is_among(spelling.text, options, (size_t)(clause - options)) != negated,
          suffices = strncmp(clause, " /", 2) == 0;
@@ -217,7 +217,7 @@ bool condition_holds(const Scenario *scenario, Scope scope, const char *conditio
       continue;
     if (unmet)
       *unmet = (Unmet){name, sibling.key != NULL,
-                       phrase("is %s", strcmp(spelling.text, "none") ? spelling.text : "not given")};
+                       textf("is %s", strcmp(spelling.text, "none") ? spelling.text : "not given")};
     return false;
   }
   return true;
@@ -228,9 +228,10 @@ bool key_applies(const Scenario *scenario, Scope scope, const Key *key, Unmet *u
   const LayoutSettings *layout = &scenario->layout;
   if (condition_holds(scenario, scope, key->when, unmet))
     return true;
-  const Key *listed = layout->woken_keys ? find_value(root_scope(scenario), "layout.sectors").key : NULL;
+  const Key *listed =
+      layout->override_antenna_keys ? find_value(root_scope(scenario), "layout.sectors").key : NULL;
   if (listed && scope.keys == listed->members)
-    return layout->woken_keys >> (key - scope.keys) & 1; // an override may give it another antenna
+    return layout->override_antenna_keys >> (key - scope.keys) & 1; // an override may give it another antenna
   if (scope.base != &scenario->sector || (unmet && !unmet->sibling))
     return false;
   Value lists[] = {find_value(root_scope(scenario), "layout.sectors"),
@@ -240,5 +241,5 @@ bool key_applies(const Scenario *scenario, Scope scope, const Key *key, Unmet *u
       if (condition_holds(scenario, item_scope(lists[list], i), key->when, NULL))
         return true;
   // A file's rows are not known at first, and later even an unused tilt decides which of them are duplicates.
-  return layout->type == LAYOUT_FILE && scenario_gives(scenario, phrase("sector.%s", key->name).text);
+  return layout->type == LAYOUT_FILE && scenario_gives(scenario, textf("sector.%s", key->name).text);
 }

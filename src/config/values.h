@@ -37,15 +37,15 @@ bool is_absent(Value value);
 bool is_off(Value value);
 
 // As a config spells it. An absent value is "none", and a list of groups "given".
-Phrase spell_value(Value value);
+ShortText spell_value(Value value);
 // Completes "it must be ...".
-Phrase legal_values(const Key *key);
+ShortText legal_values(const Key *key);
 
 // The part of a condition that does not hold.
 typedef struct {
-  Phrase key;
+  ShortText key;
   bool sibling; // the key's name is relative to the scope
-  Phrase reason;
+  ShortText reason;
 } Unmet;
 
 // A NULL condition always holds. `unmet` may be NULL.

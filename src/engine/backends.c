@@ -1,8 +1,8 @@
 #include "engine/backends.h"
 
-#include "cpu/backends.h"
-#include "cpu/host_device.h"
 #include "cuda/backends.h"
+#include "engine/cpu_backends.h"
+#include "engine/cpu_device.h"
 
 #include <stdio.h>
 
@@ -44,29 +44,29 @@ bool is_backend_name(const char *name) {
   return strcmp(name, "auto") == 0 || index_of(name) < BACKEND_COUNT;
 }
 
-Phrase backend_names(void) {
-  Phrase names = phrase("auto");
+ShortText backend_names(void) {
+  ShortText names = textf("auto");
   for (size_t index = 0; index < BACKEND_COUNT; index++)
-    phrase_append(&names, "%s%s", index + 1 < BACKEND_COUNT ? ", " : " or ", table[index].name);
+    text_append(&names, "%s%s", index + 1 < BACKEND_COUNT ? ", " : " or ", table[index].name);
   return names;
 }
 
-bool choose_backend(const char *name, const BackendOptions *options, BackendEntry *chosen, Phrase *remark,
+bool choose_backend(const char *name, const BackendOptions *options, BackendEntry *chosen, ShortText *remark,
                     Error *error) {
   size_t index = index_of(name);
-  *remark = (Phrase){""};
+  *remark = (ShortText){""};
   if (index == BACKEND_COUNT) {
-    Phrase why = {""};
+    ShortText why = {""};
     for (index--; !table[index].on_cpu; index--) {
       *chosen = probe_backend(index, options);
       if (chosen->status.usable)
         return true;
       if (chosen->backend || !why.text[0])
-        why = phrase("%s", chosen->status.detail);
+        why = textf("%s", chosen->status.detail);
     }
     if (options->device > 0) // a GPU was asked for by number
       return fail(error, "--device %d cannot be used: %s", options->device, why.text);
-    *remark = phrase("no GPU is used: %s", why.text);
+    *remark = textf("no GPU is used: %s", why.text);
   }
   *chosen = probe_backend(index, options);
   return chosen->status.usable ||

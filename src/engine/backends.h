@@ -2,8 +2,8 @@
 #ifndef SECTORSIM_ENGINE_BACKENDS_H
 #define SECTORSIM_ENGINE_BACKENDS_H
 
-#include "backend/backend.h"
 #include "base/text.h"
+#include "engine/backend.h"
 
 enum { BACKEND_COUNT = 5 };
 
@@ -18,14 +18,14 @@ BackendEntry probe_backend(size_t index, const BackendOptions *options);
 
 // "auto" takes the fastest that runs here, and `remark` then says why if that is not a GPU.
 // A backend asked for by name never falls back.
-bool choose_backend(const char *name, const BackendOptions *options, BackendEntry *chosen, Phrase *remark,
+bool choose_backend(const char *name, const BackendOptions *options, BackendEntry *chosen, ShortText *remark,
                     Error *error);
 
 // Those that this process sees, or 0 if the backend of that name uses none.
 int count_gpus(const char *name);
 
 bool is_backend_name(const char *name);
-Phrase backend_names(void);
+ShortText backend_names(void);
 
 // For commands that cover every backend unless one is named.
 bool backend_selected(const char *option, const char *name);

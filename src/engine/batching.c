@@ -1,7 +1,7 @@
 #include "engine/batching.h"
 
 #include "engine/backends.h"
-#include "engine/closed_loop.h"
+#include "engine/slot_loop.h"
 
 // Costs, counted in samples.
 #define DROP_COST_PER_LINK 50.0
@@ -10,7 +10,7 @@
 
 // Larger buffers would only delay the first write.
 #define MAX_RESULT_BYTES ((size_t)64 << 20)
-#define MIN_LOOP_SLOTS 8
+#define MIN_SCHEDULED_SLOTS 8
 #define MAX_RECEIVERS (1u << 24)
 
 #define BATCH_S 0.1
@@ -27,7 +27,7 @@ typedef struct {
 // The closed loop, whose powers differ from drop to drop, cannot do otherwise.
 static Batch with_stride(const Job *job, Batch batch) {
   batch.stride =
-      batch.ues < TILE_UES && !job->loop.active ? batch.ues : divide_up(batch.ues, TILE_UES) * TILE_UES;
+      batch.ues < TILE_UES && !job->mac.scheduled ? batch.ues : divide_up(batch.ues, TILE_UES) * TILE_UES;
   return batch;
 }
 
@@ -40,12 +40,12 @@ size_t received_bytes(const Job *job, const Batch *batch) {
 }
 
 size_t result_bytes(const Job *job, const Batch *batch) {
-  return place_fields(job, batch, FROM_SLOTS, NULL, NULL) + place_fields(job, batch, FROM_LOOP, NULL, NULL) +
+  return place_fields(job, batch, FROM_SLOTS, NULL, NULL) + place_fields(job, batch, FROM_MAC, NULL, NULL) +
          place_fields(job, batch, FROM_DROP, NULL, NULL);
 }
 
 size_t working_bytes(const Job *job, const Batch *batch) {
-  return link_bytes(job, batch) + received_bytes(job, batch) + loop_bytes(job, batch) +
+  return link_bytes(job, batch) + received_bytes(job, batch) + mac_bytes(job, batch) +
          RESULT_BUFFERS * result_bytes(job, batch);
 }
 
@@ -86,16 +86,17 @@ bool plan_batches(const Job *job, const Backend *backend, const BackendOptions *
                    options->memory_limit ? options->memory_limit : backend->device->default_memory_limit(),
                    batch_cost(backend, options)};
   Batch batch = {.drops = 1, .slots = min_u32(job->slots, 1)};
-  if (job->loop.active) {
+  if (job->mac.scheduled) {
     // Its slots run in turn, so it needs whole drops, and many of them to fill a device.
     batch.ues = job->ues;
-    grow(&budget, &batch, &batch.slots, 1, min_u32(job->slots, MIN_LOOP_SLOTS));
+    grow(&budget, &batch, &batch.slots, 1, min_u32(job->slots, MIN_SCHEDULED_SLOTS));
     grow(&budget, &batch, &batch.drops, 1, job->drops);
   } else {
-    grow(&budget, &batch, &batch.ues, job->is_map ? job->world.placement.grid.columns : TILE_UES, job->ues);
+    grow(&budget, &batch, &batch.ues, job->is_map ? job->large_scale.placement.grid.columns : TILE_UES,
+         job->ues);
   }
   grow(&budget, &batch, &batch.slots, 1, min_u32(job->slots, MAX_BATCH_SLOTS));
-  if (batch.ues == job->ues && !job->loop.active)
+  if (batch.ues == job->ues && !job->mac.scheduled)
     grow(&budget, &batch, &batch.drops, 1, job->drops);
   *largest = with_stride(job, batch);
 
@@ -105,14 +106,13 @@ bool plan_batches(const Job *job, const Backend *backend, const BackendOptions *
   error_set(error, options->memory_limit ? STATUS_BAD_INPUT : STATUS_FAILED,
             "the smallest batch of this job needs %s, and the memory limit is %s. Give --memory-limit %zuK "
             "or more.",
-            phrase_bytes((double)needed).text, phrase_bytes((double)budget.memory_limit).text,
-            needed / 1024 + 1);
+            bytes_text((double)needed).text, bytes_text((double)budget.memory_limit).text, needed / 1024 + 1);
   return false;
 }
 
 // A step of the closed loop is one slot.
 Pace plan_pace(const Job *job, const Backend *backend, const BackendOptions *options, const Batch *largest) {
-  double step_cost = cost_of(job, job->ues, job->loop.active ? 1 : largest->slots),
+  double step_cost = cost_of(job, job->ues, job->mac.scheduled ? 1 : largest->slots),
          full = batch_cost(backend, options);
   return (Pace){(uint32_t)fmin(ceil(LEAST_STEP_SHARE * full / step_cost), largest->drops), largest->drops,
                 full / BATCH_S / cost_of(job, job->ues, simulated_slots(job))};
@@ -124,8 +124,7 @@ bool ends_drops(const Job *job, const Batch *batch) {
 
 // As large as may be, from where it starts. None spans the end of the warm-up.
 static Batch filled(const Job *job, const Batch *largest, Drops drops, Batch batch) {
-  uint32_t end_slot =
-      batch.first_slot < job->loop.warmup_slots ? job->loop.warmup_slots : simulated_slots(job);
+  uint32_t end_slot = batch.first_slot < job->mac.warmup_slots ? job->mac.warmup_slots : simulated_slots(job);
   batch.drops = min_u32(largest->drops, drops.first + drops.count - batch.first_drop);
   batch.ues = min_u32(largest->ues, job->ues - batch.first_ue);
   batch.slots = min_u32(largest->slots, end_slot - batch.first_slot);

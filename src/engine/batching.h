@@ -2,7 +2,7 @@
 #ifndef SECTORSIM_ENGINE_BATCHING_H
 #define SECTORSIM_ENGINE_BATCHING_H
 
-#include "backend/backend.h"
+#include "engine/backend.h"
 #include "results/fields.h"
 
 // Finds the largest batch, which sizes the buffers.

@@ -1,7 +1,7 @@
 #include "engine/benchmark.h"
 
 #include "base/clock.h"
-#include "cpu/backends.h"
+#include "engine/cpu_backends.h"
 #include "engine/engine.h"
 #include "engine/runner.h"
 #include "results/memory_sink.h"
@@ -17,7 +17,7 @@ static Job start_of(const Job *job) {
   Job start = *job;
   start.drops = min_u32(job->drops, CHECKED_DROPS);
   start.slots = min_u32(job->slots, CHECKED_SLOTS);
-  start.loop.warmup_slots = min_u32(job->loop.warmup_slots, CHECKED_WARMUP);
+  start.mac.warmup_slots = min_u32(job->mac.warmup_slots, CHECKED_WARMUP);
   double samples_per_ue = (double)start.drops * fmax(simulated_slots(&start), 1) * job->sectors * job->rbs;
   if (!job->has_aggressors) // their UEs come last
     start.ues = (uint32_t)fmin(job->ues, fmin(fmax(CHECKED_SAMPLES / samples_per_ue, TILE_UES + 1), 1000));
@@ -29,11 +29,11 @@ static bool run_in_memory(MemoryResults *results, const Job *job, const Backend 
                           const BackendOptions *options, Error *error) {
   Sink sink = memory_sink(results);
   Engine engine = {0};
-  Carry carry;
+  JobTotals totals;
   bool done = memory_results_create(results, job, error) &&
               engine_open(&engine, job, backend, options, error) &&
-              engine_run(&engine, (Piece){0, job->drops}, &sink, NULL, &carry, error) &&
-              carry_write(&carry, job, &sink, error);
+              engine_run(&engine, (TaskRange){0, job->drops}, &sink, NULL, &totals, error) &&
+              job_totals_write(&totals, job, &sink, error);
   engine_close(&engine);
   return done;
 }
@@ -78,7 +78,7 @@ static bool time_drop(const Job *job, const Backend *backend, const BackendOptio
   // One slot, so that the links are stored and the batch holds as many drops as it can.
   Job brief = *job;
   brief.slots = min_u32(job->slots, 1);
-  brief.loop.active = false;
+  brief.mac.scheduled = false;
   Runner runner;
   double seconds;
   bool timed = runner_open(&runner, &brief, backend, options, error) &&
@@ -93,7 +93,7 @@ static bool time_drop(const Job *job, const Backend *backend, const BackendOptio
 static bool time_slots(const Job *job, const Backend *backend, const BackendOptions *options,
                        double *slots_per_s, double *fma_per_s, Error *error) {
   Job unwarmed = *job;
-  unwarmed.loop.warmup_slots = 0;
+  unwarmed.mac.warmup_slots = 0;
   Runner runner;
   bool timed = runner_open(&runner, &unwarmed, backend, options, error);
   if (timed) {
@@ -101,7 +101,7 @@ static bool time_slots(const Job *job, const Backend *backend, const BackendOpti
     double seconds = 1;
     *fma_per_s = backend->device->fma_rate(runner.session);
     queue_drop(&runner, &batch, 0);
-    if (job->loop.active) {
+    if (job->mac.scheduled) {
       queue_slots(&runner, &batch, 0);
       batch.first_slot = batch.slots;
     }
@@ -121,7 +121,7 @@ bool time_backend(const Job *job, const Backend *backend, const BackendOptions *
   lone.drops = 1;
   lone.slots = min_u32(job->slots, LONE_SLOTS);
   bool timed = time_slots(job, backend, options, &speed->slots_per_s, &speed->fma_per_s, error) &&
-               (!job->loop.active ||
+               (!job->mac.scheduled ||
                 time_slots(&lone, backend, options, &speed->lone_slots_per_s, &speed->fma_per_s, error)) &&
                time_drop(job, backend, options, speed, error);
   speed->samples_per_s = speed->slots_per_s * job->ues * job->sectors * job->rbs;

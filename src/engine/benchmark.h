@@ -2,7 +2,7 @@
 #ifndef SECTORSIM_ENGINE_BENCHMARK_H
 #define SECTORSIM_ENGINE_BENCHMARK_H
 
-#include "backend/backend.h"
+#include "engine/backend.h"
 #include "results/fields.h"
 
 // Medians over batches of the size that `run` uses.

@@ -12,23 +12,23 @@ static void queue_batch(const Runner *runner, const Batch *batch, int buffer) {
   queue_download(runner, batch, buffer);
 }
 
-static bool collect_batch(const Runner *runner, Tally *tally, const Batch *batch, int buffer,
+static bool collect_batch(const Runner *runner, DropSums *sums, const Batch *batch, int buffer,
                           const Sink *sink, Error *error) {
   const Job *job = runner->job;
   Results results;
   if (!await_results(runner, batch, buffer, &results, error))
     return false;
-  tally_add(tally, batch, &results);
+  drop_sums_add(sums, batch, &results);
   return (batch->first_slot > 0 || write_fields(job, batch, FROM_DROP, &results, sink, error)) &&
-         (batch->first_slot < job->loop.warmup_slots ||
+         (batch->first_slot < job->mac.warmup_slots ||
           write_fields(job, batch, FROM_SLOTS, &results, sink, error)) &&
          (!ends_drops(job, batch) || job->is_map ||
-          (write_fields(job, batch, FROM_LOOP, &results, sink, error) &&
-           tally_write(tally, batch, &results, sink, error)));
+          (write_fields(job, batch, FROM_MAC, &results, sink, error) &&
+           write_drop_totals(sums, batch, &results, sink, error)));
 }
 
 // The next batch is queued before this one is collected, so the device computes while the host writes.
-static bool run_batches(const Runner *runner, Tally *tally, Drops drops, const Sink *sink,
+static bool run_batches(const Runner *runner, DropSums *sums, Drops drops, const Sink *sink,
                         const Observer *observer, Error *error) {
   Batch batch = first_batch(runner->job, &runner->largest, drops);
   queue_batch(runner, &batch, 0);
@@ -36,7 +36,7 @@ static bool run_batches(const Runner *runner, Tally *tally, Drops drops, const S
     Batch next = next_batch(runner->job, &runner->largest, drops, &batch);
     if (next.drops)
       queue_batch(runner, &next, 1 - buffer);
-    if (!collect_batch(runner, tally, &batch, buffer, sink, error) ||
+    if (!collect_batch(runner, sums, &batch, buffer, sink, error) ||
         (observer && next.drops &&
          !observer->report(observer->context, share_done(runner->job, drops, &batch), error)))
       return false;
@@ -51,9 +51,9 @@ static bool fits_host(const Runner *runner, Error *error) {
   bool on_host = runner->buffers[0].host == runner->buffers[0].device;
   size_t buffers =
       on_host ? working_bytes(job, &runner->largest) : RESULT_BUFFERS * result_bytes(job, &runner->largest);
-  return host_memory_fits((double)(buffers + tally_bytes(job, runner->largest.drops) + 2 * matrix_bytes(job)),
-                          "a batch of this job", "Use a smaller --memory-limit, or fewer UEs in a drop.",
-                          error);
+  return host_memory_fits(
+      (double)(buffers + drop_sums_bytes(job, runner->largest.drops) + 2 * matrix_bytes(job)),
+      "a batch of this job", "Use a smaller --memory-limit, or fewer UEs in a drop.", error);
 }
 
 static bool turn_to(Engine *engine, const Job *job, Error *error) {
@@ -62,7 +62,7 @@ static bool turn_to(Engine *engine, const Job *job, Error *error) {
   engine_close(engine);
   return runner_open(&engine->runner, job, engine->backend, &engine->options, error) &&
          fits_host(&engine->runner, error) &&
-         tally_create(&engine->tally, job, engine->runner.largest.drops, error);
+         drop_sums_create(&engine->sums, job, engine->runner.largest.drops, error);
 }
 
 // The joint job is the larger, so a lack of memory shows at once.
@@ -76,25 +76,25 @@ bool engine_open(Engine *engine, const Job *job, const Backend *backend, const B
 }
 
 void engine_close(Engine *engine) {
-  tally_free(&engine->tally);
+  drop_sums_free(&engine->sums);
   runner_close(&engine->runner);
 }
 
-bool engine_run(Engine *engine, Piece piece, const Sink *sink, const Observer *observer, Carry *carry,
-                Error *error) {
+bool engine_run(Engine *engine, TaskRange range, const Sink *sink, const Observer *observer,
+                JobTotals *totals, Error *error) {
   const Job *job = engine->job;
   const Runner *runner = &engine->runner;
-  bool baseline = is_baseline(job, piece.first);
+  bool baseline = is_baseline(job, range.first);
   if (!turn_to(engine, baseline ? &engine->baseline : joint_job(job), error))
     return false;
   Victim victim = {job, sink};
   Sink fitted = baseline ? baseline_sink(&victim) : job->joint ? cropping_sink(&victim) : *sink;
-  Drops drops = {(uint32_t)(piece.first % job->drops), (uint32_t)piece.count};
-  tally_restart(&engine->tally);
+  Drops drops = {(uint32_t)(range.first % job->drops), (uint32_t)range.count};
+  drop_sums_restart(&engine->sums);
   queue_empty_matrix(runner);
-  if (!run_batches(runner, &engine->tally, drops, &fitted, observer, error) || !await_matrix(runner, error))
+  if (!run_batches(runner, &engine->sums, drops, &fitted, observer, error) || !await_matrix(runner, error))
     return false;
-  *carry = baseline ? (Carry){0}
-                    : (Carry){engine->tally.links_out_of_range, engine->tally.served, runner->host_matrix};
+  *totals = baseline ? (JobTotals){0}
+                     : (JobTotals){engine->sums.links_out_of_range, engine->sums.served, runner->host_matrix};
   return true;
 }

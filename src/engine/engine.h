@@ -3,8 +3,8 @@
 #define SECTORSIM_ENGINE_ENGINE_H
 
 #include "engine/runner.h"
-#include "engine/tally.h"
-#include "results/carry.h"
+#include "results/drop_totals.h"
+#include "results/job_totals.h"
 #include "results/tasks.h"
 
 // Told after each batch but the last. Returning false, with an error, stops the run.
@@ -20,7 +20,7 @@ typedef struct {
   const Backend *backend;
   BackendOptions options;
   Runner runner; // of the joint job or the baseline: the memory limit has room for one
-  Tally tally;
+  DropSums sums;
 } Engine;
 
 // Close the engine whatever the outcome.
@@ -30,7 +30,7 @@ void engine_close(Engine *engine);
 
 // The piece is all baselines or none. `carry` is the piece's own, and holds until the next call.
 // `observer` may be NULL.
-bool engine_run(Engine *engine, Piece piece, const Sink *sink, const Observer *observer, Carry *carry,
-                Error *error);
+bool engine_run(Engine *engine, TaskRange range, const Sink *sink, const Observer *observer,
+                JobTotals *totals, Error *error);
 
 #endif

@@ -1,23 +1,24 @@
 #include "engine/runner.h"
 
 #include "engine/batching.h"
-#include "engine/closed_loop.h"
-#include "results/carry.h"
+#include "engine/slot_loop.h"
+#include "results/job_totals.h"
 
 static void upload_tables(Runner *runner) {
   const Job *job = runner->job;
   const void *(*upload)(Session *, const void *, size_t) = runner->backend->device->upload;
   Session *session = runner->session;
-  World *world = &runner->world;
+  LargeScale *large_scale = &runner->large_scale;
   Fading *fading = &runner->fading;
-  world->sectors = upload(session, world->sectors, world->sector_count * sizeof(Sector));
-  world->patterns = upload(session, world->patterns, job->layout.pattern_count * sizeof(Pattern));
-  world->placement.sites =
-      upload(session, world->placement.sites, world->placement.site_count * sizeof(Point));
-  world->aggressors.placement.sites = world->placement.sites;
-  world->placement.listed =
-      upload(session, world->placement.listed, job->scenario.ue.positions.count * sizeof(Position));
-  world->correlation.waves = upload(session, world->correlation.waves, FIELD_WAVES * sizeof(FieldWave));
+  large_scale->sectors = upload(session, large_scale->sectors, large_scale->sector_count * sizeof(Sector));
+  large_scale->patterns = upload(session, large_scale->patterns, job->layout.pattern_count * sizeof(Pattern));
+  large_scale->placement.sites =
+      upload(session, large_scale->placement.sites, large_scale->placement.site_count * sizeof(Point));
+  large_scale->aggressors.placement.sites = large_scale->placement.sites;
+  large_scale->placement.listed =
+      upload(session, large_scale->placement.listed, job->scenario.ue.positions.count * sizeof(Position));
+  large_scale->correlation.waves =
+      upload(session, large_scale->correlation.waves, FIELD_WAVES * sizeof(FieldWave));
   BandPlan *bands = &runner->rules.bands;
   bands->groups = upload(session, bands->groups, bands->group_count * sizeof(RbGroup));
   fading->process = upload(session, fading->process, PROCESS_POINTS * sizeof(ProcessPoint));
@@ -35,8 +36,11 @@ static void allocate_matrix(Runner *runner) {
 bool runner_open(Runner *runner, const Job *job, const Backend *backend, const BackendOptions *options,
                  Error *error) {
   const Device *device = backend->device;
-  *runner = (Runner){
-      .job = job, .backend = backend, .world = job->world, .fading = job->fading, .rules = job->loop};
+  *runner = (Runner){.job = job,
+                     .backend = backend,
+                     .large_scale = job->large_scale,
+                     .fading = job->fading,
+                     .rules = job->mac};
   runner->session = device->open(backend, options, &job->fading, job->rbs, error);
   if (!runner->session || !plan_batches(job, backend, options, &runner->largest, error))
     return false;
@@ -45,8 +49,8 @@ bool runner_open(Runner *runner, const Job *job, const Backend *backend, const B
     runner->links = device->allocate(runner->session, link_bytes(job, &runner->largest));
   if (job->has_matrix)
     allocate_matrix(runner);
-  if (job->loop.active)
-    runner->loop_memory = device->allocate(runner->session, loop_bytes(job, &runner->largest));
+  if (job->mac.scheduled)
+    runner->mac_memory = device->allocate(runner->session, mac_bytes(job, &runner->largest));
   size_t bytes = result_bytes(job, &runner->largest);
   for (int buffer = 0; buffer < RESULT_BUFFERS; buffer++) {
     runner->buffers[buffer].device = device->allocate(runner->session, bytes);
@@ -65,13 +69,13 @@ void runner_close(Runner *runner) {
 static Results results_in(const Runner *runner, const Batch *batch, char *memory) {
   Results results = {0};
   size_t used = place_fields(runner->job, batch, FROM_SLOTS, memory, &results);
-  used += place_fields(runner->job, batch, FROM_LOOP, memory + used, &results);
+  used += place_fields(runner->job, batch, FROM_MAC, memory + used, &results);
   place_fields(runner->job, batch, FROM_DROP, memory + used, &results);
   return results;
 }
 
 void queue_drop(const Runner *runner, const Batch *batch, int buffer) {
-  DropStep step = {runner->world,
+  DropStep step = {runner->large_scale,
                    runner->fading,
                    *batch,
                    runner->links,
@@ -91,11 +95,11 @@ void queue_slots(const Runner *runner, const Batch *batch, int buffer) {
                            .rbs = job->rbs,
                            .links = runner->links,
                            .interfering_sectors = job->sectors,
-                           .limits = job->loop.limits,
+                           .limits = job->mac.limits,
                            .bit_sums = results.bit_sums,
                            .sinr = results.sinr};
-  if (job->loop.active) {
-    queue_loop(runner, batch, &results, step);
+  if (job->mac.scheduled) {
+    queue_scheduled_slots(runner, batch, &results, step);
     return;
   }
   runner->backend->device->clear(runner->session, results.bit_sums,
@@ -104,7 +108,7 @@ void queue_slots(const Runner *runner, const Batch *batch, int buffer) {
 }
 
 void queue_download(const Runner *runner, const Batch *batch, int buffer) {
-  size_t bytes = batch->first_slot == 0 || (runner->job->loop.active && ends_slots(runner->job, batch))
+  size_t bytes = batch->first_slot == 0 || (runner->job->mac.scheduled && ends_slots(runner->job, batch))
                      ? result_bytes(runner->job, batch)
                      : place_fields(runner->job, batch, FROM_SLOTS, NULL, NULL);
   runner->backend->device->download(runner->session, buffer, runner->buffers[buffer].host,

@@ -2,7 +2,7 @@
 #ifndef SECTORSIM_ENGINE_RUNNER_H
 #define SECTORSIM_ENGINE_RUNNER_H
 
-#include "backend/backend.h"
+#include "engine/backend.h"
 #include "results/fields.h"
 
 typedef struct {
@@ -11,11 +11,11 @@ typedef struct {
   Session *session;
   Batch largest;
   // These point into the device.
-  World world;
+  LargeScale large_scale;
   Fading fading;
-  LoopRules rules;
+  MacRules rules;
   LinkRow *links;
-  char *loop_memory;
+  char *mac_memory;
   float *received;
   uint64_t *matrix, *host_matrix;
   struct {

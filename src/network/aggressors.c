@@ -73,18 +73,18 @@ static bool couple_interferer(Sector *sector, const Scenario *scenario, size_t i
          refuse(error,
                 "%s: interferers[%zu] covers none of the %u resource blocks: band_end (%g) must be at least "
                 "one above band_start (%g).",
-                scenario_origin(scenario, phrase("interferers.[%zu]", index).text).text, index, rbs,
+                scenario_origin(scenario, textf("interferers.[%zu]", index).text).text, index, rbs,
                 settings->band_end, settings->band_start);
 }
 
-bool couple_aggressors(World *world, Sector *sectors, const Layout *layout, const Scenario *scenario,
-                       uint32_t rbs, Error *error) {
+bool couple_aggressors(LargeScale *large_scale, Sector *sectors, const Layout *layout,
+                       const Scenario *scenario, uint32_t rbs, Error *error) {
   const SecondNetworkSettings *second = &scenario->second_network;
-  Aggressors *aggressors = &world->aggressors;
+  Aggressors *aggressors = &large_scale->aggressors;
   aggressors->first_sector = layout->own_sectors;
   aggressors->first_external = layout->sector_count - (uint32_t)scenario->interferers.count;
   aggressors->shift = second_shift(scenario);
-  aggressors->placement = world->placement;
+  aggressors->placement = large_scale->placement;
   aggressors->placement.kind = scenario->layout.type == LAYOUT_HEX ? PLACE_IN_HEXAGONS : PLACE_IN_BOX;
   for (uint32_t s = aggressors->first_sector; s < aggressors->first_external; s++) {
     sectors[s].network = SECOND_NETWORK;
@@ -99,9 +99,9 @@ bool couple_aggressors(World *world, Sector *sectors, const Layout *layout, cons
   return true;
 }
 
-bool aggressors_vary(const World *world, uint32_t rbs) {
-  for (const Sector *sector = world->sectors + world->aggressors.first_sector;
-       sector < world->sectors + world->sector_count; sector++)
+bool aggressors_vary(const LargeScale *large_scale, uint32_t rbs) {
+  for (const Sector *sector = large_scale->sectors + large_scale->aggressors.first_sector;
+       sector < large_scale->sectors + large_scale->sector_count; sector++)
     if (sector->activity < 1 ||
         (sector->network == EXTERNAL && (uint32_t)(sector->end_rb - sector->first_rb) < rbs))
       return true;

@@ -1,7 +1,7 @@
 #include "network/antennas.h"
 
 #include "base/hash.h"
-#include "import/antenna_file.h"
+#include "network/antenna_file.h"
 
 #include <stdlib.h>
 

@@ -20,12 +20,12 @@ bool count_resource_blocks(const Scenario *scenario, uint32_t *rbs, Error *error
     return true;
   }
   int range = carrier->frequency_ghz >= FR2_START_GHZ ? 2 : 1;
-  Phrase legal = {""};
+  ShortText legal = {""};
   *rbs = 0;
   for (const Channel *channel = channels; channel < channels + COUNT_OF(channels); channel++) {
     if (channel->subcarrier_khz != carrier->subcarrier_khz)
       continue;
-    phrase_append(&legal, "%g, ", channel->bandwidth_mhz);
+    text_append(&legal, "%g, ", channel->bandwidth_mhz);
     if (channel->bandwidth_mhz == carrier->bandwidth_mhz && (!*rbs || channel->frequency_range == range))
       *rbs = channel->rbs;
   }

@@ -163,9 +163,9 @@ AntennaKind antenna_kind(const SectorSettings *sector) {
                                                      : ANTENNA_PATTERN;
 }
 
-Phrase sector_label(const Layout *layout, uint32_t sector) {
-  return layout->sectors[sector].name ? phrase("%s", layout->sectors[sector].name)
-                                      : phrase("sector %u", sector);
+ShortText sector_label(const Layout *layout, uint32_t sector) {
+  return layout->sectors[sector].name ? textf("%s", layout->sectors[sector].name)
+                                      : textf("sector %u", sector);
 }
 
 // Parallels curve, so the box is drawn round points all along the edges.
@@ -190,7 +190,7 @@ bool chosen_area(Area *area, const Layout *layout, const Scenario *scenario, con
     *area = (Area){corners[0], corners[1], corners[2], corners[3]};
   if (corners || !degrees->count || scenario->layout.type != LAYOUT_FILE)
     return true;
-  Phrase key = phrase("%s.area_deg", group);
+  ShortText key = textf("%s.area_deg", group);
   if (!layout->projection.known)
     return refuse_key(scenario, key.text, error,
                       "needs a sector list with latitudes and longitudes. Give %s.area_m instead.", group);

@@ -3,8 +3,8 @@
 #define SECTORSIM_NETWORK_LAYOUT_H
 
 #include "config/scenario.h"
-#include "import/projection.h"
-#include "model/link_budget.h"
+#include "drop/link_budget.h"
+#include "network/projection.h"
 
 typedef struct {
   double west_m, south_m, east_m, north_m;
@@ -29,7 +29,7 @@ void layout_free(Layout *layout);
 AntennaKind antenna_kind(const SectorSettings *sector);
 
 // Its name, or "sector N".
-Phrase sector_label(const Layout *layout, uint32_t sector);
+ShortText sector_label(const Layout *layout, uint32_t sector);
 
 // Replaces `area` if a group of keys gives one, in metres or in degrees.
 bool chosen_area(Area *area, const Layout *layout, const Scenario *scenario, const char *group,

@@ -90,7 +90,7 @@ static bool apply_each(Layout *layout, const Scenario *scenario, Names *names, E
   const SectorSettings *overrides = scenario->layout.overrides.items;
   for (size_t i = 0; i < scenario->layout.overrides.count; i++) {
     const SectorSettings *override = &overrides[i];
-    Phrase origin = scenario_origin(scenario, phrase("layout.overrides.[%zu]", i).text);
+    ShortText origin = scenario_origin(scenario, textf("layout.overrides.[%zu]", i).text);
     if (override->index >= layout->sector_count)
       return refuse(error, "%s: there is no sector %lld: the index must be from 0 to %u.", origin.text,
                     (long long) override->index, layout->sector_count - 1);

@@ -13,7 +13,7 @@ static bool has_samples(const Job *job) {
 }
 
 static bool is_open_loop(const Job *job) {
-  return job->slots > 0 && !job->loop.active;
+  return job->slots > 0 && !job->mac.scheduled;
 }
 static bool has_matrix(const Job *job) {
   return job->has_matrix;
@@ -21,41 +21,41 @@ static bool has_matrix(const Job *job) {
 static bool has_coordinates(const Job *job) {
   return job->layout.projection.known;
 }
-static bool has_loop(const Job *job) {
-  return job->loop.active;
+static bool has_mac(const Job *job) {
+  return job->mac.scheduled;
 }
 static bool has_uplink(const Job *job) {
-  return job->loop.active && job->loop.uplink;
+  return job->mac.scheduled && job->mac.uplink;
 }
 static bool has_baseline(const Job *job) {
   return job->has_aggressors && job->slots > 0;
 }
 static bool has_ue_inr(const Job *job) {
-  return job->has_aggressors && !job->loop.uplink;
+  return job->has_aggressors && !job->mac.uplink;
 }
 static bool has_sector_inr(const Job *job) {
   return job->has_aggressors && has_uplink(job);
 }
 static bool has_mcs(const Job *job) {
-  return job->loop.active && job->loop.link.count;
+  return job->mac.scheduled && job->mac.link.count;
 }
 static bool has_files(const Job *job) {
-  return job->loop.active && job->loop.traffic.kind == FTP;
+  return job->mac.scheduled && job->mac.traffic.kind == FTP;
 }
 static bool has_ue_sinr_counts(const Job *job) {
-  return job->loop.ue_histograms;
+  return job->mac.ue_histograms;
 }
 static bool has_ue_mcs_counts(const Job *job) {
-  return job->loop.ue_histograms && has_mcs(job);
+  return job->mac.ue_histograms && has_mcs(job);
 }
 
-#define COUNTS(owner, bin, name) TYPE_INT64, {AXIS_DROP, owner, bin}, FROM_LOOP, offsetof(Results, name)
+#define COUNTS(owner, bin, name) TYPE_INT64, {AXIS_DROP, owner, bin}, FROM_MAC, offsetof(Results, name)
 #define RASTER(name) {AXIS_Y, AXIS_X}, FROM_DROP, offsetof(Results, name), NULL
 #define NETWORK(name) {AXIS_SECTOR}, FROM_NETWORK, offsetof(SectorSettings, name)
 #define UE(name) {AXIS_DROP, AXIS_UE}, FROM_DROP, offsetof(Results, name)
 #define LINK(name) {AXIS_DROP, AXIS_UE, AXIS_SECTOR}, FROM_DROP, offsetof(Results, name), has_links
-#define UE_TOTAL(name) {AXIS_DROP, AXIS_UE}, FROM_TALLY, offsetof(Totals, name)
-#define SECTOR_TOTAL(name) {AXIS_DROP, AXIS_SECTOR}, FROM_TALLY, offsetof(Totals, name)
+#define UE_TOTAL(name) {AXIS_DROP, AXIS_UE}, FROM_TOTALS, offsetof(DropTotals, name)
+#define SECTOR_TOTAL(name) {AXIS_DROP, AXIS_SECTOR}, FROM_TOTALS, offsetof(DropTotals, name)
 
 // clang-format off
 const Field fields[] = {
@@ -70,17 +70,17 @@ const Field fields[] = {
   {"/sector/electrical_tilt_deg", "degree", "electrical downtilt", TYPE_FLOAT, NETWORK(electrical_tilt_deg), NULL},
   {"/sector/mechanical_tilt_deg", "degree", "mechanical downtilt", TYPE_FLOAT, NETWORK(mechanical_tilt_deg), NULL},
   {"/sector/site", "1", "site index", TYPE_INT32, NETWORK(site), NULL},
-  {"/sector/reuse_group", "1", "third of the band under frequency reuse", TYPE_INT32, NETWORK(reuse_group), has_loop},
+  {"/sector/reuse_group", "1", "third of the band under frequency reuse", TYPE_INT32, NETWORK(reuse_group), has_mac},
   {"/sector/ue_count", "1", "attached UEs", TYPE_INT32, SECTOR_TOTAL(sector_ues), NULL},
   {"/sector/throughput_mbps", "Mbit/s", "sector throughput", TYPE_FLOAT, SECTOR_TOTAL(sector_throughput_mbps), has_slots},
   {"/sector/spectral_efficiency_bps_hz", "bit/s/Hz", "sector spectral efficiency", TYPE_FLOAT,
    SECTOR_TOTAL(sector_spectral_efficiency_bps_hz), has_slots},
   {"/sector/fairness", "1", "Jain's fairness of its UEs", TYPE_FLOAT, SECTOR_TOTAL(sector_fairness), has_slots},
-  {"/sector/rb_use", "1", "share of RBs in use", TYPE_FLOAT, SECTOR_TOTAL(sector_rb_use), has_loop},
+  {"/sector/rb_use", "1", "share of RBs in use", TYPE_FLOAT, SECTOR_TOTAL(sector_rb_use), has_mac},
   {"/sector/bler", "1", "BLER of first transmissions", TYPE_FLOAT, SECTOR_TOTAL(sector_bler), has_mcs},
   {"/sector/iot_db", "dB", "interference over thermal", TYPE_FLOAT, SECTOR_TOTAL(sector_iot_db), has_uplink},
   {"/sector/inr_db", "dB", "aggressors over noise, sectors", TYPE_FLOAT, SECTOR_TOTAL(sector_inr_db), has_sector_inr},
-  {"/sector/sinr_histogram", "1", "RBs by SINR", COUNTS(AXIS_SECTOR, AXIS_SINR, sector_sinr_counts), has_loop},
+  {"/sector/sinr_histogram", "1", "RBs by SINR", COUNTS(AXIS_SECTOR, AXIS_SINR, sector_sinr_counts), has_mac},
   {"/sector/mcs_histogram", "1", "blocks by MCS", COUNTS(AXIS_SECTOR, AXIS_MCS, sector_mcs_counts), has_mcs},
 
   {"/sector/interference_db", "dB", "mean interference over signal at the sector's UEs", TYPE_FLOAT,
@@ -112,13 +112,13 @@ const Field fields[] = {
    {AXIS_DROP, AXIS_UE}, FROM_RUN, 0, has_baseline},
   {"/ue/baseline_throughput_mbps", "Mbit/s", "throughput without aggressors", TYPE_FLOAT,
    {AXIS_DROP, AXIS_UE}, FROM_RUN, 0, has_baseline},
-  {"/ue/rb_share", "1", "share of its sector's RBs", TYPE_FLOAT, UE_TOTAL(rb_share), has_loop},
-  {"/ue/outage", "1", "share of its RBs in outage", TYPE_FLOAT, UE_TOTAL(outage), has_loop},
-  {"/ue/cell_edge", "1", "1 if reuse treats it as cell-edge", TYPE_BYTE, UE_TOTAL(cell_edge), has_loop},
-  {"/ue/offered_bits", "bit", "bits offered", TYPE_INT64, UE_TOTAL(offered_bits), has_loop},
-  {"/ue/delivered_bits", "bit", "bits delivered", TYPE_INT64, UE_TOTAL(delivered_bits), has_loop},
-  {"/ue/queued_bits", "bit", "bits still queued or in HARQ", TYPE_INT64, UE_TOTAL(queued_bits), has_loop},
-  {"/ue/dropped_bits", "bit", "bits dropped", TYPE_INT64, UE_TOTAL(dropped_bits), has_loop},
+  {"/ue/rb_share", "1", "share of its sector's RBs", TYPE_FLOAT, UE_TOTAL(rb_share), has_mac},
+  {"/ue/outage", "1", "share of its RBs in outage", TYPE_FLOAT, UE_TOTAL(outage), has_mac},
+  {"/ue/cell_edge", "1", "1 if reuse treats it as cell-edge", TYPE_BYTE, UE_TOTAL(cell_edge), has_mac},
+  {"/ue/offered_bits", "bit", "bits offered", TYPE_INT64, UE_TOTAL(offered_bits), has_mac},
+  {"/ue/delivered_bits", "bit", "bits delivered", TYPE_INT64, UE_TOTAL(delivered_bits), has_mac},
+  {"/ue/queued_bits", "bit", "bits still queued or in HARQ", TYPE_INT64, UE_TOTAL(queued_bits), has_mac},
+  {"/ue/dropped_bits", "bit", "bits dropped", TYPE_INT64, UE_TOTAL(dropped_bits), has_mac},
   {"/ue/tx_power_dbm", "dBm", "transmit power", TYPE_FLOAT, UE_TOTAL(tx_power_dbm), has_uplink},
   {"/ue/blocks", "1", "first transmissions, not in outage", TYPE_INT64, UE_TOTAL(blocks), has_mcs},
   {"/ue/bler", "1", "BLER of first transmissions", TYPE_FLOAT, UE_TOTAL(bler), has_mcs},
@@ -142,9 +142,9 @@ const Field fields[] = {
 
   {NULL, NULL, NULL, TYPE_INT32, UE(links_out_of_range), NULL},
   {NULL, NULL, NULL, TYPE_BIT_SUMS, {AXIS_RECEIVER}, FROM_SLOTS, offsetof(Results, bit_sums), is_open_loop},
-  {NULL, NULL, NULL, TYPE_UE_COUNTERS, {AXIS_DROP, AXIS_UE}, FROM_LOOP, offsetof(Results, ue_counters), has_loop},
-  {NULL, NULL, NULL, TYPE_SECTOR_COUNTERS, {AXIS_DROP, AXIS_SECTOR}, FROM_LOOP,
-   offsetof(Results, sector_counters), has_loop},
+  {NULL, NULL, NULL, TYPE_UE_COUNTERS, {AXIS_DROP, AXIS_UE}, FROM_MAC, offsetof(Results, ue_counters), has_mac},
+  {NULL, NULL, NULL, TYPE_SECTOR_COUNTERS, {AXIS_DROP, AXIS_SECTOR}, FROM_MAC,
+   offsetof(Results, sector_counters), has_mac},
 };
 // clang-format on
 
@@ -196,7 +196,7 @@ const char *axis_name(Axis axis) {
 
 Batch whole_job(const Job *job) {
   return (Batch){
-      .drops = job->drops, .ues = job->ues, .first_slot = job->loop.warmup_slots, .slots = job->slots};
+      .drops = job->drops, .ues = job->ues, .first_slot = job->mac.warmup_slots, .slots = job->slots};
 }
 
 bool ends_slots(const Job *job, const Batch *batch) {
@@ -204,11 +204,12 @@ bool ends_slots(const Job *job, const Batch *batch) {
 }
 
 Slab field_slab(const Field *field, const Job *job, const Batch *batch) {
-  uint32_t columns = job->is_map ? job->world.placement.grid.columns : 1; // a map's batches are whole rows
+  uint32_t columns =
+      job->is_map ? job->large_scale.placement.grid.columns : 1; // a map's batches are whole rows
   const size_t starts[AXIS_RECEIVER + 1] = {[AXIS_Y] = batch->first_ue / columns,
                                             [AXIS_DROP] = batch->first_drop,
                                             [AXIS_SLOT] = batch->first_slot -
-                                                          min_u32(batch->first_slot, job->loop.warmup_slots),
+                                                          min_u32(batch->first_slot, job->mac.warmup_slots),
                                             [AXIS_UE] = batch->first_ue};
   const size_t counts[] = {[AXIS_DROP] = batch->drops,
                            [AXIS_SLOT] = batch->slots,
@@ -219,7 +220,7 @@ Slab field_slab(const Field *field, const Job *job, const Batch *batch) {
                            [AXIS_Y] = batch->ues / columns,
                            [AXIS_X] = columns,
                            [AXIS_SINR] = SINR_BINS,
-                           [AXIS_MCS] = job->loop.link.count,
+                           [AXIS_MCS] = job->mac.link.count,
                            [AXIS_RECEIVER] = (size_t)batch_tiles(batch) * TILE_UES};
   Slab slab = {.values = 1};
   for (; slab.rank < MAX_RANK && field->axes[slab.rank] != AXIS_NONE; slab.rank++) {
@@ -256,7 +257,7 @@ size_t place_fields(const Job *job, const Batch *batch, Stage stage, char *memor
       continue;
     if (arrays) {
       void *array = memory + used;
-      memcpy((char *)arrays + field->member, &array, sizeof array);
+      memcpy((char *)arrays + field->offset, &array, sizeof array);
     }
     used += (field_slab(field, job, batch).values * type_size(field->type) + 15) / 16 * 16;
   }
@@ -269,7 +270,7 @@ bool write_fields(const Job *job, const Batch *batch, Stage stage, const void *a
     if (field->stage != stage || !field->path || !field_wanted(field, job))
       continue;
     const void *values;
-    memcpy(&values, (const char *)arrays + field->member, sizeof values);
+    memcpy(&values, (const char *)arrays + field->offset, sizeof values);
     Slab slab = field_slab(field, job, batch);
     if (!sink->write(sink->context, field, &slab, values, error))
       return false;
@@ -285,7 +286,7 @@ bool write_network(const Job *job, const Sink *sink, Error *error) {
     if (field->stage != FROM_NETWORK || !field_wanted(field, job))
       continue;
     for (uint32_t s = 0; s < job->sectors; s++) {
-      const void *setting = (const char *)&job->layout.sectors[s] + field->member;
+      const void *setting = (const char *)&job->layout.sectors[s] + field->offset;
       if (field->type == TYPE_FLOAT)
         ((float *)column)[s] = (float)*(const double *)setting;
       else if (field->type == TYPE_DOUBLE)

@@ -2,8 +2,8 @@
 #ifndef SECTORSIM_RESULTS_FIELDS_H
 #define SECTORSIM_RESULTS_FIELDS_H
 
-#include "model/batch.h"
-#include "network/job.h"
+#include "drop/batch.h"
+#include "engine/job.h"
 
 typedef enum {
   TYPE_FLOAT,
@@ -38,8 +38,8 @@ typedef enum {
   FROM_NETWORK, // the layout, before any drop
   FROM_DROP,    // the device's drop step
   FROM_SLOTS,   // the device, for each batch of slots
-  FROM_LOOP,    // the device, after a drop's last slot
-  FROM_TALLY,   // the host, when a drop is whole
+  FROM_MAC,     // the device, after a drop's last slot
+  FROM_TOTALS,  // the host, when a drop is whole
   FROM_RUN,     // the host, after the last drop
 } Stage;
 
@@ -49,7 +49,7 @@ typedef struct {
   ValueType type;
   Axis axes[MAX_RANK];
   Stage stage;
-  size_t member;                  // its offset in SectorSettings, Results or Totals, by stage
+  size_t offset;                  // its offset in SectorSettings, Results or DropTotals, by stage
   bool (*wanted)(const Job *job); // NULL: always
 } Field;
 
@@ -64,7 +64,7 @@ typedef struct {
   int32_t *sector_ues;
   float *sector_throughput_mbps, *sector_spectral_efficiency_bps_hz, *sector_fairness;
   float *sector_rb_use, *sector_bler, *sector_iot_db, *sector_inr_db;
-} Totals;
+} DropTotals;
 
 extern const Field fields[];
 extern const size_t field_count;
@@ -90,7 +90,7 @@ Slab field_slab(const Field *field, const Job *job, const Batch *batch);
 size_t place_in_slab(const Slab *outer, const Slab *inner, size_t index);
 double stored_bytes(const Job *job);
 
-// Points the members of `arrays`, a Results or a Totals, at consecutive parts of `memory` for the wanted
+// Points the members of `arrays`, a Results or a DropTotals, at consecutive parts of `memory` for the wanted
 // fields of one stage. Returns the bytes used; with `arrays` NULL it only counts.
 size_t place_fields(const Job *job, const Batch *batch, Stage stage, char *memory, void *arrays);
 

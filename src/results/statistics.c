@@ -1,6 +1,6 @@
 #include "results/statistics.h"
 
-#include "model/portable.h"
+#include "base/portable.h"
 
 #include <stdlib.h>
 

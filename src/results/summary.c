@@ -1,6 +1,6 @@
 #include "results/summary.h"
 
-#include "model/matrix.h"
+#include "drop/matrix.h"
 
 #include <stdlib.h>
 
@@ -275,7 +275,7 @@ bool summarise(Summary *summary, const Job *job, const Source *source, int threa
   for (size_t i = 0; done && i < COUNT_OF(averages); i++)
     done = add_average(&work, &averages[i]);
   done = done && (!job->has_matrix || add_worst_pairs(&work)) && (!job->slots || add_ue_figures(&work)) &&
-         (!job->loop.active || add_dropped_share(&work)) &&
+         (!job->mac.scheduled || add_dropped_share(&work)) &&
          (!job->has_aggressors || !job->slots || add_losses(&work)) &&
          add_counts(&work, "/sector/sinr_histogram") && add_counts(&work, "/sector/mcs_histogram");
   free(work.values);

@@ -6,7 +6,7 @@ static bool write_baseline(void *context, const Field *field, const Slab *slab, 
                            Error *error) {
   const Victim *victim = context;
   const Field *baseline = strncmp(field->path, "/ue/", 4) == 0
-                              ? find_field(phrase("/ue/baseline_%s", field->path + 4).text)
+                              ? find_field(textf("/ue/baseline_%s", field->path + 4).text)
                               : NULL;
   return !baseline || victim->sink->write(victim->sink->context, baseline, slab, values, error);
 }

@@ -13,13 +13,13 @@
 
 bool checkpoint_create(Checkpoint *checkpoint, const Job *job, Error *error) {
   *checkpoint = (Checkpoint){0};
-  return carry_create(&checkpoint->carry, job, error);
+  return job_totals_create(&checkpoint->totals, job, error);
 }
 
 void checkpoint_free(Checkpoint *checkpoint) {
   task_set_free(&checkpoint->finished);
-  carry_free(&checkpoint->carry);
-  bytes_free(&checkpoint->skeleton);
+  job_totals_free(&checkpoint->totals);
+  bytes_free(&checkpoint->metadata);
 }
 
 bool checkpoint_write(const Checkpoint *checkpoint, const Job *job, const char *path, Error *error) {
@@ -28,12 +28,12 @@ bool checkpoint_write(const Checkpoint *checkpoint, const Job *job, const char *
   bytes_add_text(&bytes, HEADING);
   bytes_add_text(&bytes, SECTORSIM_VERSION);
   bytes_add_text(&bytes, fingerprint);
-  bytes_add(&bytes, checkpoint->finished.pieces, checkpoint->finished.count * sizeof(Piece));
-  carry_pack(&checkpoint->carry, job, &bytes);
+  bytes_add(&bytes, checkpoint->finished.ranges, checkpoint->finished.count * sizeof(TaskRange));
+  job_totals_pack(&checkpoint->totals, job, &bytes);
   bytes_add(&bytes, &checkpoint->simulation_s, sizeof checkpoint->simulation_s);
-  bytes_add(&bytes, &checkpoint->stamp, sizeof(Witness));
-  bytes_add(&bytes, &checkpoint->newest, sizeof(Witness));
-  bytes_add(&bytes, checkpoint->skeleton.data, checkpoint->skeleton.size);
+  bytes_add(&bytes, &checkpoint->stamp, sizeof(RegionChecksum));
+  bytes_add(&bytes, &checkpoint->newest, sizeof(RegionChecksum));
+  bytes_add(&bytes, checkpoint->metadata.data, checkpoint->metadata.size);
   bytes_add(&bytes, &(uint64_t){hash_more(EMPTY_HASH, bytes.data, bytes.size)}, sizeof(uint64_t));
   bool written =
       fingerprint && bytes_ok(&bytes, error) && write_whole_file(path, bytes.data, bytes.size, error);
@@ -66,7 +66,7 @@ static bool is_whole(const Bytes *bytes) {
 
 static bool is_of_job(const char *fingerprint, const Job *job, const char *path, Error *error) {
   char *own = job_fingerprint(job, error);
-  Phrase lines[2];
+  ShortText lines[2];
   bool same =
       own &&
       (!first_different_lines(fingerprint, own, lines) ||
@@ -78,23 +78,23 @@ static bool is_of_job(const char *fingerprint, const Job *job, const char *path,
 
 static bool unpack(Checkpoint *checkpoint, const Job *job, BytesReader *reader, Error *error) {
   size_t size;
-  const Piece *pieces = bytes_take(reader, &size);
-  for (size_t i = 0; i < size / sizeof *pieces; i++) {
+  const TaskRange *ranges = bytes_take(reader, &size);
+  for (size_t i = 0; i < size / sizeof *ranges; i++) {
     reader->damaged |=
-        pieces[i].count == 0 ||
-        task_set_gap(&checkpoint->finished, pieces[i].first, task_count(job)).count < pieces[i].count;
-    if (!reader->damaged && !task_set_add(&checkpoint->finished, pieces[i], error))
+        ranges[i].count == 0 ||
+        task_set_gap(&checkpoint->finished, ranges[i].first, task_count(job)).count < ranges[i].count;
+    if (!reader->damaged && !task_set_add(&checkpoint->finished, ranges[i], error))
       return false;
   }
-  Carry carry = carry_unpack(job, reader);
-  carry_add(&checkpoint->carry, &carry, job);
+  JobTotals totals = job_totals_unpack(job, reader);
+  job_totals_add(&checkpoint->totals, &totals, job);
   bytes_take_into(reader, &checkpoint->simulation_s, sizeof checkpoint->simulation_s);
-  bytes_take_into(reader, &checkpoint->stamp, sizeof(Witness));
-  bytes_take_into(reader, &checkpoint->newest, sizeof(Witness));
-  const void *skeleton = bytes_take(reader, &size);
-  if (size && bytes_resize(&checkpoint->skeleton, size))
-    memcpy(checkpoint->skeleton.data, skeleton, size);
-  return bytes_ok(&checkpoint->skeleton, error);
+  bytes_take_into(reader, &checkpoint->stamp, sizeof(RegionChecksum));
+  bytes_take_into(reader, &checkpoint->newest, sizeof(RegionChecksum));
+  const void *metadata = bytes_take(reader, &size);
+  if (size && bytes_resize(&checkpoint->metadata, size))
+    memcpy(checkpoint->metadata.data, metadata, size);
+  return bytes_ok(&checkpoint->metadata, error);
 }
 
 static bool parse(Checkpoint *checkpoint, const Job *job, const Bytes *bytes, const char *path,

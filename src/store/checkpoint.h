@@ -3,20 +3,20 @@
 #ifndef SECTORSIM_STORE_CHECKPOINT_H
 #define SECTORSIM_STORE_CHECKPOINT_H
 
-#include "results/carry.h"
+#include "results/job_totals.h"
 #include "results/tasks.h"
 
 // Some bytes of the partial file.
 typedef struct {
   uint64_t offset, size, hash;
-} Witness;
+} RegionChecksum;
 
 typedef struct {
   TaskSet finished;
-  Carry carry; // of those tasks
+  JobTotals totals; // of those tasks
   double simulation_s;
-  Witness stamp, newest; // by which another job's file, and an older copy, are told
-  Bytes skeleton;
+  RegionChecksum stamp, newest; // by which another job's file, and an older copy, are told
+  Bytes metadata;
 } Checkpoint;
 
 // With nothing finished. Free it whatever the outcome.

@@ -1,13 +1,12 @@
 #include "store/compare.h"
 
 #include "base/text_file.h"
+#include "cli/screening.h"
 #include "store/provenance.h"
-#include "store/screening.h"
 
 #include <stdlib.h>
 
 #define BLOCK_BYTES ((size_t)4 << 20)
-#define MAX_COMPRESSION 4096.0 // deflate reaches 1,032
 
 typedef struct {
   H5File files[2];
@@ -20,25 +19,13 @@ typedef struct {
   Slab whole;
 } Dataset;
 
-static void note_difference(Comparison *comparison, const char *path, Phrase detail) {
+static void note_difference(Comparison *comparison, const char *path, ShortText detail) {
   mend_utf8(detail.text); // it may quote a damaged file
   if (comparison->differing < MAX_NAMED_DIFFERENCES) {
-    comparison->differences[comparison->differing].dataset = phrase("/%s", path);
+    comparison->differences[comparison->differing].dataset = textf("/%s", path);
     comparison->differences[comparison->differing].detail = detail;
   }
   comparison->differing++;
-}
-
-// A small file can declare a shape that would take years to read, or name other files for its values.
-static bool holds_its_values(H5File *file, const Dataset *dataset, const hsize_t *shape, int rank) {
-  double bytes = (double)H5Tget_size(dataset->type);
-  for (int axis = 0; axis < rank; axis++)
-    bytes *= (double)shape[axis];
-  hid_t list = h5_check(file, H5Dget_create_plist(dataset->id));
-  bool inside = H5Pget_layout(list) != H5D_VIRTUAL && H5Pget_external_count(list) == 0;
-  double ratio = H5Pget_nfilters(list) > 0 ? MAX_COMPRESSION : 1;
-  H5Pclose(list);
-  return inside && bytes <= ratio * (double)H5Dget_storage_size(dataset->id);
 }
 
 static Dataset open_dataset(H5File *file, const char *path) {
@@ -53,9 +40,7 @@ static Dataset open_dataset(H5File *file, const char *path) {
   if (!plain || rank < 0 || rank > MAX_RANK || H5Tget_size(dataset.type) > BLOCK_BYTES)
     error_set(&file->error, STATUS_BAD_INPUT, "%s: /%s is not a dataset that sectorsim writes", file->name,
               path);
-  else if (!holds_its_values(file, &dataset, shape, rank))
-    error_set(&file->error, STATUS_BAD_INPUT, "%s: /%s has a shape, but the file does not hold its values",
-              file->name, path);
+
   else
     dataset.whole = (Slab){.rank = rank, .values = (size_t)H5Sget_simple_extent_npoints(space)};
   for (int axis = 0; axis < dataset.whole.rank; axis++)
@@ -64,22 +49,22 @@ static Dataset open_dataset(H5File *file, const char *path) {
   return dataset;
 }
 
-static Phrase spell_indices(const size_t *indices, int rank) {
-  Phrase text = phrase("[");
+static ShortText spell_indices(const size_t *indices, int rank) {
+  ShortText text = textf("[");
   for (int axis = 0; axis < rank; axis++)
-    phrase_append(&text, "%s%zu", axis ? ", " : "", indices[axis]);
-  phrase_append(&text, "]");
+    text_append(&text, "%s%zu", axis ? ", " : "", indices[axis]);
+  text_append(&text, "]");
   return text;
 }
 
-static Phrase spell_stored(hid_t type, const char *bytes) {
+static ShortText spell_stored(hid_t type, const char *bytes) {
   size_t size = H5Tget_size(type);
   if (H5Tget_class(type) == H5T_STRING || size > sizeof(double))
-    return phrase("\"%.*s\"", (int)size, bytes);
+    return textf("\"%.*s\"", (int)size, bytes);
   double value = 0;
   memcpy(&value, bytes, size);
   H5Tconvert(type, H5T_NATIVE_DOUBLE, 1, &value, NULL, H5P_DEFAULT);
-  return phrase(size == 4 && H5Tget_class(type) == H5T_FLOAT ? "%.9g" : "%.17g", value);
+  return textf(size == 4 && H5Tget_class(type) == H5T_FLOAT ? "%.9g" : "%.17g", value);
 }
 
 // The largest slab of at most `most` values that runs on from value number `first`.
@@ -114,7 +99,7 @@ static bool read_blocks(Pair *pair, const Dataset datasets[2], const Slab *block
 static void compare_values(Pair *pair, const char *path, const Dataset datasets[2]) {
   const Slab *whole = &datasets[0].whole;
   size_t size = H5Tget_size(datasets[0].type), differing = 0;
-  Phrase first = {""};
+  ShortText first = {""};
   for (size_t done = 0; done < whole->values;) {
     Slab block = block_at(whole, done, BLOCK_BYTES / size);
     if (!read_blocks(pair, datasets, &block))
@@ -124,14 +109,14 @@ static void compare_values(Pair *pair, const char *path, const Dataset datasets[
       const char *a = pair->blocks[0] + i * size, *b = pair->blocks[1] + i * size;
       if (memcmp(a, b, size) != 0 && !differing++)
         first =
-            phrase("%s: %s against %s", spell_indices(block_at(whole, done + i, 1).start, whole->rank).text,
-                   spell_stored(datasets[0].type, a).text, spell_stored(datasets[0].type, b).text);
+            textf("%s: %s against %s", spell_indices(block_at(whole, done + i, 1).start, whole->rank).text,
+                  spell_stored(datasets[0].type, a).text, spell_stored(datasets[0].type, b).text);
     }
     done += block.values;
   }
   if (differing)
     note_difference(pair->comparison, path,
-                    phrase("%zu of %zu values differ, first at %s", differing, whole->values, first.text));
+                    textf("%zu of %zu values differ, first at %s", differing, whole->values, first.text));
 }
 
 static void compare_datasets(Pair *pair, const char *path) {
@@ -139,10 +124,10 @@ static void compare_datasets(Pair *pair, const char *path) {
   const Slab *a = &datasets[0].whole, *b = &datasets[1].whole;
   if (memcmp(a->count, b->count, sizeof a->count) != 0 || a->values != b->values)
     note_difference(pair->comparison, path,
-                    phrase("the shapes differ: %s against %s", spell_indices(a->count, a->rank).text,
-                           spell_indices(b->count, b->rank).text));
+                    textf("the shapes differ: %s against %s", spell_indices(a->count, a->rank).text,
+                          spell_indices(b->count, b->rank).text));
   else if (H5Tequal(datasets[0].type, datasets[1].type) <= 0)
-    note_difference(pair->comparison, path, phrase("the types differ"));
+    note_difference(pair->comparison, path, textf("the types differ"));
   else
     compare_values(pair, path, datasets);
   for (int side = 0; side < 2; side++) {
@@ -174,13 +159,13 @@ static herr_t visit(hid_t root, const char *path, const H5L_info_t *link, void *
   bool in_both = is_dataset(&pair->files[1 - walk->side], path);
   pair->comparison->datasets += !in_both || walk->side == 0;
   if (!in_both)
-    note_difference(pair->comparison, path, phrase("only in %s", pair->files[walk->side].name));
+    note_difference(pair->comparison, path, textf("only in %s", pair->files[walk->side].name));
   else if (walk->side == 0)
     compare_datasets(pair, path);
   return pair->files[0].error.status != STATUS_OK || pair->files[1].error.status != STATUS_OK;
 }
 
-static void add_note(Comparison *comparison, Phrase note) {
+static void add_note(Comparison *comparison, ShortText note) {
   mend_utf8(note.text);
   comparison->notes[comparison->note_count++] = note;
 }
@@ -188,23 +173,23 @@ static void add_note(Comparison *comparison, Phrase note) {
 static void compare_text(Pair *pair, const char *attribute) {
   char *texts[2] = {h5_get_text(&pair->files[0], "/", attribute),
                     h5_get_text(&pair->files[1], "/", attribute)};
-  Phrase lines[2];
+  ShortText lines[2];
   if (first_different_lines(texts[0] ? texts[0] : "", texts[1] ? texts[1] : "", lines))
     add_note(pair->comparison,
-             phrase("the %s differs, first in `%s` against `%s`", attribute, lines[0].text, lines[1].text));
+             textf("the %s differs, first in `%s` against `%s`", attribute, lines[0].text, lines[1].text));
   free(texts[0]);
   free(texts[1]);
 }
 
 static void compare_inputs(Pair *pair) {
-  Recipe recipes[2];
+  InputBundle bundles[2];
   for (int side = 0; side < 2; side++)
-    provenance_read(&pair->files[side], &recipes[side], &(Error){0});
-  const char *changed = recipe_changed_file(&recipes[0], &recipes[1]);
+    provenance_read(&pair->files[side], &bundles[side], &(Error){0});
+  const char *changed = bundle_changed_file(&bundles[0], &bundles[1]);
   if (changed)
-    add_note(pair->comparison, phrase("the input %s differs", changed));
-  recipe_free(&recipes[0]);
-  recipe_free(&recipes[1]);
+    add_note(pair->comparison, textf("the input %s differs", changed));
+  bundle_free(&bundles[0]);
+  bundle_free(&bundles[1]);
 }
 
 bool compare_files(const char *first, const char *second, Comparison *comparison, Error *error) {

@@ -9,10 +9,10 @@ enum { MAX_NAMED_DIFFERENCES = 20 };
 typedef struct {
   size_t datasets, differing;
   struct {
-    Phrase dataset, detail;
+    ShortText dataset, detail;
   } differences[MAX_NAMED_DIFFERENCES];
   size_t note_count;
-  Phrase notes[3]; // on the version, the config text and the input files, which may differ
+  ShortText notes[3]; // on the version, the config text and the input files, which may differ
 } Comparison;
 
 bool compare_files(const char *first, const char *second, Comparison *comparison, Error *error);

@@ -12,7 +12,7 @@ static void add_field(H5File *file, const Job *job, const Field *field) {
   for (int axis = 0; axis < slab.rank; axis++) {
     spec.shape[axis] = slab.count[axis];
     spec.axes[axis] = axis_name(field->axes[axis]);
-    h5_add_index(file, phrase("%.*s/%s", group_length, field->path, spec.axes[axis]).text, field->axes[axis],
+    h5_add_index(file, textf("%.*s/%s", group_length, field->path, spec.axes[axis]).text, field->axes[axis],
                  spec.shape[axis]);
   }
   h5_add_dataset(file, &spec, NULL);
@@ -20,13 +20,13 @@ static void add_field(H5File *file, const Job *job, const Field *field) {
     georeference(file, job, field->path);
 }
 
-static Phrase antenna_label(const Layout *layout, uint32_t sector) {
+static ShortText antenna_label(const Layout *layout, uint32_t sector) {
   const char *antenna = layout->sectors[sector].antenna, *slash = strrchr(antenna, '/');
-  return phrase("%s", slash ? slash + 1 : antenna);
+  return textf("%s", slash ? slash + 1 : antenna);
 }
 
 static void add_labels(H5File *file, const Layout *layout, const char *path, const char *long_name,
-                       Phrase (*label)(const Layout *, uint32_t)) {
+                       ShortText (*label)(const Layout *, uint32_t)) {
   size_t width = 1;
   for (uint32_t s = 0; s < layout->sector_count; s++)
     width = (size_t)fmax((double)width, (double)strlen(label(layout, s).text) + 1);
@@ -60,11 +60,11 @@ static void add_estimates(H5File *file, const Summary *summary, const char *name
     values[i] = estimates[i].value;
     half_widths[i] = estimates[i].ci95;
   }
-  Phrase path = phrase("/summary/%s", name), description = phrase("%s", long_name);
+  ShortText path = textf("/summary/%s", name), description = textf("%s", long_name);
   DatasetSpec spec = {path.text, units, description.text, TYPE_DOUBLE, axis != NULL, {count}, {axis}};
   h5_add_dataset(file, &spec, values);
-  phrase_append(&path, "_ci95");
-  phrase_append(&description, ": half-width of the 95%% confidence interval");
+  text_append(&path, "_ci95");
+  text_append(&description, ": half-width of the 95%% confidence interval");
   if (summary->has_intervals)
     h5_add_dataset(file, &spec, half_widths);
 }
@@ -72,19 +72,19 @@ static void add_estimates(H5File *file, const Summary *summary, const char *name
 static void add_distribution(H5File *file, const Summary *summary, const Distribution *distribution) {
   const char *name = distribution->name, *units = distribution->field->units,
              *what = distribution->field->long_name;
-  add_estimates(file, summary, phrase("%s_percentiles", name).text, units,
-                phrase("percentiles of %s", what).text, "percentile", distribution->percentiles, PERCENTILES);
-  add_estimates(file, summary, phrase("%s_mean", name).text, units, phrase("mean %s", what).text, NULL,
+  add_estimates(file, summary, textf("%s_percentiles", name).text, units,
+                textf("percentiles of %s", what).text, "percentile", distribution->percentiles, PERCENTILES);
+  add_estimates(file, summary, textf("%s_mean", name).text, units, textf("mean %s", what).text, NULL,
                 &distribution->mean, 1);
 
-  Phrase bins = phrase("%s_bin", name), bins_path = phrase("/summary/%s", bins.text),
-         counts_path = phrase("/summary/%s_histogram", name);
-  Phrase bins_name = phrase("%s at the start of the bin", what),
-         counts_name = phrase("%s by %s",
-                              is_raster(distribution->field)            ? "pixels"
-                              : distribution->field->axes[1] == AXIS_UE ? "UEs"
-                                                                        : "sectors",
-                              what);
+  ShortText bins = textf("%s_bin", name), bins_path = textf("/summary/%s", bins.text),
+            counts_path = textf("/summary/%s_histogram", name);
+  ShortText bins_name = textf("%s at the start of the bin", what),
+            counts_name = textf("%s by %s",
+                                is_raster(distribution->field)            ? "pixels"
+                                : distribution->field->axes[1] == AXIS_UE ? "UEs"
+                                                                          : "sectors",
+                                what);
   h5_add_dataset(
       file,
       &(DatasetSpec){bins_path.text, units, bins_name.text, TYPE_DOUBLE, 1, {distribution->bins}, {NULL}},
@@ -99,8 +99,8 @@ static void add_distribution(H5File *file, const Summary *summary, const Distrib
 static void add_counts(H5File *file, const Counts *counts) {
   const Field *field = counts->field;
   const char *axis = axis_name(field->axes[2]);
-  Phrase path = phrase("/summary%s", strrchr(field->path, '/'));
-  h5_add_index(file, phrase("/summary/%s", axis).text, field->axes[2], counts->bins);
+  ShortText path = textf("/summary%s", strrchr(field->path, '/'));
+  h5_add_index(file, textf("/summary/%s", axis).text, field->axes[2], counts->bins);
   h5_add_dataset(
       file, &(DatasetSpec){path.text, field->units, field->long_name, TYPE_INT64, 1, {counts->bins}, {axis}},
       counts->totals);

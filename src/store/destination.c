@@ -1,7 +1,7 @@
 #include "store/destination.h"
 
+#include "cli/screening.h"
 #include "store/provenance.h"
-#include "store/screening.h"
 #include "store/staged_file.h"
 
 #include <stdlib.h>
@@ -29,7 +29,7 @@ static bool is_result_of(const char *path, const Job *job, Error *error) {
   return h5_close(&file, error) && same;
 }
 
-bool weigh_output(const Destination *destination, const Job *job, bool *finished, Error *error) {
+bool check_existing_output(const Destination *destination, const Job *job, bool *finished, Error *error) {
   const char *path = destination->path;
   struct stat status;
   *finished = false;
@@ -58,7 +58,8 @@ void advise_on_checkpoint(const char *path, Error *error) {
     error_append(error, "Restore that to go on, or delete %s" CHECKPOINT_ENDING " to start again.", path);
 }
 
-bool weigh_checkpoint(const Destination *destination, const Job *job, Checkpoint *checkpoint, Error *error) {
+bool read_existing_checkpoint(const Destination *destination, const Job *job, Checkpoint *checkpoint,
+                              Error *error) {
   const char *path = destination->path;
   if (!has_checkpoint(path) || (destination->replace && !destination->resume))
     return true;

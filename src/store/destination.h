@@ -15,10 +15,11 @@ typedef struct {
 
 // Sets `finished` if the output is there, and may stand for this job's result. It refuses one that is in the
 // way.
-bool weigh_output(const Destination *destination, const Job *job, bool *finished, Error *error);
+bool check_existing_output(const Destination *destination, const Job *job, bool *finished, Error *error);
 
 // Reads the checkpoint into a new one, if there is one to go on from. It refuses one that is in the way.
-bool weigh_checkpoint(const Destination *destination, const Job *job, Checkpoint *checkpoint, Error *error);
+bool read_existing_checkpoint(const Destination *destination, const Job *job, Checkpoint *checkpoint,
+                              Error *error);
 
 // For a checkpoint that cannot be used.
 void advise_on_checkpoint(const char *path, Error *error);

@@ -24,14 +24,14 @@ static void silence_library(void) {
 static herr_t describe_innermost(unsigned depth, const H5E_error2_t *frame, void *cause) {
   const char *system = depth == 0 && frame->desc ? strstr(frame->desc, "errno = ") : NULL;
   if (depth == 0 && frame->desc)
-    *(Phrase *)cause =
-        phrase("%s", system ? strerror((int)strtol(system + strlen("errno = "), NULL, 10)) : frame->desc);
+    *(ShortText *)cause =
+        textf("%s", system ? strerror((int)strtol(system + strlen("errno = "), NULL, 10)) : frame->desc);
   return 0;
 }
 
 int64_t h5_check(H5File *file, int64_t result) {
   if (result < 0) {
-    Phrase cause = phrase("HDF5 gave no reason");
+    ShortText cause = textf("HDF5 gave no reason");
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, describe_innermost, &cause);
     error_set(&file->error, file->on_failure, "cannot %s %s: %s",
               file->on_failure == STATUS_FAILED ? "write" : "read", file->name, cause.text);
@@ -136,7 +136,7 @@ static void name_axes(H5File *file, hid_t dataset, const DatasetSpec *spec, cons
   for (int axis = 0; axis < spec->rank; axis++) {
     if (spec->axes[axis]) {
       hid_t scale =
-          h5_check(file, H5Dopen2(file->id, phrase("%s/%s", group, spec->axes[axis]).text, H5P_DEFAULT));
+          h5_check(file, H5Dopen2(file->id, textf("%s/%s", group, spec->axes[axis]).text, H5P_DEFAULT));
       h5_check(file, H5DSattach_scale(dataset, scale, (unsigned)axis));
       H5Dclose(scale);
     } else {
@@ -148,7 +148,7 @@ static void name_axes(H5File *file, hid_t dataset, const DatasetSpec *spec, cons
 
 // Contiguous and allocated at once: writing values then changes none of the file's structure.
 static void add_dataset(H5File *file, const DatasetSpec *spec, hid_t type, const void *values) {
-  Phrase group = phrase("%.*s", (int)(strrchr(spec->path, '/') - spec->path), spec->path);
+  ShortText group = textf("%.*s", (int)(strrchr(spec->path, '/') - spec->path), spec->path);
   h5_add_group(file, group.text);
   hsize_t shape[MAX_RANK];
   for (int axis = 0; axis < spec->rank; axis++)
@@ -191,8 +191,8 @@ void h5_add_index(H5File *file, const char *path, Axis axis, size_t length) {
   if (h5_exists(file, path))
     return;
   bool binned = axis == AXIS_SINR;
-  Phrase long_name =
-      binned ? phrase("SINR at the start of the bin") : phrase("%s index", strrchr(path, '/') + 1);
+  ShortText long_name =
+      binned ? textf("SINR at the start of the bin") : textf("%s index", strrchr(path, '/') + 1);
   h5_add_dataset(
       file, &(DatasetSpec){path, binned ? "dB" : "1", long_name.text, TYPE_INT32, 1, {length}, {NULL}}, NULL);
   int32_t indices[16384];

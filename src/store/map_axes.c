@@ -12,9 +12,9 @@ static void add_axis(H5File *file, const char *name, const char *long_name, doub
     return;
   for (uint32_t i = 0; i < count; i++)
     centres[i] = pixel_centre_m(start_m, pixel_m, i);
-  Phrase path = phrase("/map/%s", name);
+  ShortText path = textf("/map/%s", name);
   h5_add_dataset(file, &(DatasetSpec){path.text, "m", long_name, TYPE_DOUBLE, 1, {count}, {NULL}}, centres);
-  h5_set_text(file, path.text, "standard_name", phrase("projection_%s_coordinate", name).text);
+  h5_set_text(file, path.text, "standard_name", textf("projection_%s_coordinate", name).text);
   h5_set_text(file, path.text, "axis", *name == 'x' ? "X" : "Y");
   free(centres);
 }
@@ -36,7 +36,7 @@ static void add_coordinate_system(H5File *file, Geographic origin) {
                     {"inverse_flattening", WGS84_INVERSE_FLATTENING}};
   for (size_t i = 0; i < COUNT_OF(parameters); i++)
     h5_set_number(file, path, parameters[i].name, TYPE_DOUBLE, &parameters[i].value);
-  Phrase wkt = phrase(
+  ShortText wkt = textf(
       "PROJCS[\"sectorsim local\",GEOGCS[\"WGS 84\",DATUM[\"WGS_1984\",SPHEROID[\"WGS 84\",%.0f,%.9f]],"
       "PRIMEM[\"Greenwich\",0],UNIT[\"degree\",0.0174532925199433]],PROJECTION[\"Transverse_Mercator\"],"
       "PARAMETER[\"latitude_of_origin\",%.6f],PARAMETER[\"central_meridian\",%.6f],PARAMETER[\"scale_"
@@ -47,7 +47,7 @@ static void add_coordinate_system(H5File *file, Geographic origin) {
 }
 
 void add_map_axes(H5File *file, const Job *job) {
-  const Grid *grid = &job->world.placement.grid;
+  const Grid *grid = &job->large_scale.placement.grid;
   add_axis(file, "x", "pixel centre, east", grid->west_m, grid->pixel_width_m, grid->columns);
   add_axis(file, "y", "pixel centre, north", grid->south_m, grid->pixel_height_m, grid->rows);
   if (job->layout.projection.known)

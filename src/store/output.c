@@ -3,21 +3,21 @@
 #include "base/hash.h"
 #include "base/version.h"
 #include "store/contents.h"
+#include "store/metadata_snapshot.h"
 #include "store/provenance.h"
-#include "store/skeleton.h"
 
 #include <stdlib.h>
 
-#define TRICKLE_BYTES ((size_t)16 << 20)
-enum { WITNESS_BYTES = 1024 };
+#define WRITEBACK_BYTES ((size_t)16 << 20)
+enum { REGION_BYTES = 1024 };
 
 static bool write_slab(void *context, const Field *field, const Slab *slab, const void *values,
                        Error *error) {
   Output *output = context;
   h5_write(&output->file, field->path, field->type, slab, values);
   output->unsynced_bytes += slab->values * type_size(field->type);
-  if (output->unsynced_bytes > TRICKLE_BYTES) {
-    staged_trickle(&output->staged);
+  if (output->unsynced_bytes > WRITEBACK_BYTES) {
+    staged_start_writeback(&output->staged);
     output->unsynced_bytes = 0;
   }
   return h5_ok(&output->file, error);
@@ -33,27 +33,27 @@ static bool read_slab(void *file, const Field *field, const Slab *slab, ValueTyp
   return h5_ok(file, error);
 }
 
-static bool hash_witness(const Output *output, Witness *witness, Error *error) {
-  char bytes[WITNESS_BYTES];
-  witness->size = witness->size < sizeof bytes ? witness->size : sizeof bytes;
-  if (!staged_read(&output->staged, bytes, witness->size, witness->offset, error))
+static bool hash_region(const Output *output, RegionChecksum *region, Error *error) {
+  char bytes[REGION_BYTES];
+  region->size = region->size < sizeof bytes ? region->size : sizeof bytes;
+  if (!staged_read(&output->staged, bytes, region->size, region->offset, error))
     return false;
-  witness->hash = hash_more(EMPTY_HASH, bytes, witness->size);
+  region->hash = hash_more(EMPTY_HASH, bytes, region->size);
   return true;
 }
 
 // Of one row of a dataset.
-static bool take_witness(Output *output, const char *path, uint64_t row, uint64_t row_bytes, Witness *witness,
-                         Error *error) {
-  Witness taken = {.offset = h5_offset(&output->file, path) + row * row_bytes, .size = row_bytes};
-  if (!h5_ok(&output->file, error) || !hash_witness(output, &taken, error))
+static bool checksum_row(Output *output, const char *path, uint64_t row, uint64_t row_bytes,
+                         RegionChecksum *region, Error *error) {
+  RegionChecksum taken = {.offset = h5_offset(&output->file, path) + row * row_bytes, .size = row_bytes};
+  if (!h5_ok(&output->file, error) || !hash_region(output, &taken, error))
     return false;
-  *witness = taken;
+  *region = taken;
   return true;
 }
 
 // The old checkpoint goes first, so that none ever stands beside another run's partial file.
-static bool start_afresh(Output *output, Error *error) {
+static bool create_partial(Output *output, Error *error) {
   StagedFile *staged = &output->staged;
   if (!remove_whole_file(output->checkpoint_path, error) ||
       !staged_restart(staged, stored_bytes(output->job), error) ||
@@ -62,24 +62,24 @@ static bool start_afresh(Output *output, Error *error) {
   add_fields(&output->file, output->job);
   Sink sink = output_sink(output);
   return write_network(output->job, &sink, error) && provenance_stamp(&output->file, output->job, error) &&
-         take_witness(output, STAMP_PATH, 0, sizeof(uint64_t), &output->now.stamp, error) &&
-         skeleton_take(&output->now.skeleton, &output->file, staged, error);
+         checksum_row(output, STAMP_PATH, 0, sizeof(uint64_t), &output->now.stamp, error) &&
+         metadata_snapshot(&output->now.metadata, &output->file, staged, error);
 }
 
-static bool is_borne_out(const Output *output, Witness witness, Error *error) {
-  uint64_t expected = witness.hash;
-  return hash_witness(output, &witness, error) && witness.hash == expected;
+static bool region_matches(const Output *output, RegionChecksum region, Error *error) {
+  uint64_t expected = region.hash;
+  return hash_region(output, &region, error) && region.hash == expected;
 }
 
 // NULL if the partial file is the checkpoint's own.
 static const char *partial_fault(const Output *output, Error *error) {
   if (!staged_length(&output->staged))
     return "missing";
-  if (!skeleton_fits(&output->now.skeleton, &output->staged))
+  if (!metadata_fits(&output->now.metadata, &output->staged))
     return "cut short, or another job's";
-  if (!is_borne_out(output, output->now.stamp, error))
+  if (!region_matches(output, output->now.stamp, error))
     return "another job's";
-  return is_borne_out(output, output->now.newest, error) ? NULL : "older than that";
+  return region_matches(output, output->now.newest, error) ? NULL : "older than that";
 }
 
 static void note_saved(Output *output) {
@@ -88,7 +88,7 @@ static void note_saved(Output *output) {
   staged_keep(&output->staged);
 }
 
-static bool take_up(Output *output, Error *error) {
+static bool resume_partial(Output *output, Error *error) {
   const char *fault = partial_fault(output, error);
   if (fault) {
     error_set(error, STATUS_BAD_INPUT, "%s, which holds the results of %s, is %s", output->staged.partial,
@@ -97,7 +97,7 @@ static bool take_up(Output *output, Error *error) {
     return false;
   }
   note_saved(output);
-  return skeleton_restore(&output->now.skeleton, &output->staged, error);
+  return metadata_restore(&output->now.metadata, &output->staged, error);
 }
 
 // The checkpoint is weighed under the lock, as it may belong to a run that is still going.
@@ -107,8 +107,8 @@ bool output_open(Output *output, const Job *job, const Destination *destination,
   return output->checkpoint_path && checkpoint_create(&output->now, job, error) &&
          staged_claim(&output->staged, path, destination->replace, error) &&
          check_whole_name(output->checkpoint_path, error) &&
-         weigh_checkpoint(destination, job, &output->now, error) &&
-         (output->now.finished.count ? take_up(output, error) : start_afresh(output, error)) &&
+         read_existing_checkpoint(destination, job, &output->now, error) &&
+         (output->now.finished.count ? resume_partial(output, error) : create_partial(output, error)) &&
          staged_reserve(&output->staged, error) &&
          h5_reopen(&output->file, output->staged.partial, path, error);
 }
@@ -123,21 +123,21 @@ void output_close(Output *output) {
   free(output->checkpoint_path);
 }
 
-bool output_add_piece(Output *output, Piece piece, const Carry *carry, Error *error) {
+bool output_add_range(Output *output, TaskRange range, const JobTotals *totals, Error *error) {
   const Job *job = output->job;
-  uint64_t last = piece.first + piece.count - 1;
+  uint64_t last = range.first + range.count - 1;
   const char *path = is_baseline(job, last) ? "/ue/baseline_effective_sinr_db" : "/ue/coupling_loss_db";
-  if ((!job->is_map && !take_witness(output, path, last % job->drops, job->ues * sizeof(float),
+  if ((!job->is_map && !checksum_row(output, path, last % job->drops, job->ues * sizeof(float),
                                      &output->now.newest, error)) ||
-      !task_set_add(&output->now.finished, piece, error))
+      !task_set_add(&output->now.finished, range, error))
     return false;
-  carry_add(&output->now.carry, carry, output->job);
+  job_totals_add(&output->now.totals, totals, output->job);
   return true;
 }
 
 static bool sync_values(Output *output, Error *error) {
-  output->unsound = output->unsound || !staged_sync(&output->staged, error);
-  return !output->unsound || fail(error, "cannot write %s", output->staged.path);
+  output->sync_failed = output->sync_failed || !staged_sync(&output->staged, error);
+  return !output->sync_failed || fail(error, "cannot write %s", output->staged.path);
 }
 
 // A map is one task, so it has nothing to go on from.
@@ -153,7 +153,7 @@ bool output_save(Output *output, Error *error) {
 
 bool output_summarise(Output *output, Summary *summary, int threads, Error *error) {
   Sink sink = output_sink(output);
-  return carry_write(&output->now.carry, output->job, &sink, error) &&
+  return job_totals_write(&output->now.totals, output->job, &sink, error) &&
          summarise(summary, output->job, &(Source){&output->file, read_slab}, threads, error);
 }
 
@@ -167,7 +167,7 @@ bool output_finish(Output *output, const Summary *summary, const RunRecord *reco
   h5_set_number(file, "/run", "ranks", TYPE_INT32, &record->ranks);
   h5_set_number(file, "/run", "simulation_s", TYPE_DOUBLE, &record->simulation_s);
   h5_set_number(file, "/run", "total_s", TYPE_DOUBLE, &record->total_s);
-  provenance_write(file, output->job->scenario.recipe);
+  provenance_write(file, output->job->scenario.inputs);
   h5_check(file, H5Fflush(file->id, H5F_SCOPE_LOCAL));
   if (!h5_ok(file, error))
     return false;
@@ -184,15 +184,15 @@ bool output_finish(Output *output, const Summary *summary, const RunRecord *reco
   return true;
 }
 
-static Phrase run_text(H5File *file, const char *name) {
+static ShortText run_text(H5File *file, const char *name) {
   char *text = h5_get_text(file, "/run", name);
-  Phrase copy = phrase("%s", text ? text : "");
+  ShortText copy = textf("%s", text ? text : "");
   free(text);
   return copy;
 }
 
-bool output_adopt(const char *path, const Job *job, Summary *summary, RunRecord *record, int threads,
-                  Error *error) {
+bool output_read_summary(const char *path, const Job *job, Summary *summary, RunRecord *record, int threads,
+                         Error *error) {
   H5File file;
   bool adopted =
       h5_open(&file, path, error) && summarise(summary, job, &(Source){&file, read_slab}, threads, error);

@@ -16,12 +16,12 @@ typedef struct {
   uint64_t saved_tasks;
   double saved_share;
   size_t unsynced_bytes;
-  bool unsound; // a sync has failed, so that no later one can be trusted
+  bool sync_failed; // a sync has failed, so that no later one can be trusted
 } Output;
 
 // What goes under /run.
 typedef struct {
-  Phrase backend, device;
+  ShortText backend, device;
   int32_t ranks;
   double simulation_s, total_s;
 } RunRecord;
@@ -34,7 +34,7 @@ void output_close(Output *output);
 Sink output_sink(Output *output);
 
 // Once all of the piece's results have gone through the sink.
-bool output_add_piece(Output *output, Piece piece, const Carry *carry, Error *error);
+bool output_add_range(Output *output, TaskRange range, const JobTotals *totals, Error *error);
 
 // Writes a checkpoint, unless no piece is new.
 bool output_save(Output *output, Error *error);
@@ -44,8 +44,8 @@ bool output_summarise(Output *output, Summary *summary, int threads, Error *erro
 // Adds the summary, and gives the file its name.
 bool output_finish(Output *output, const Summary *summary, const RunRecord *record, Error *error);
 
-// Of an output that weigh_output has found finished.
-bool output_adopt(const char *path, const Job *job, Summary *summary, RunRecord *record, int threads,
-                  Error *error);
+// Of an output that check_existing_output has found finished.
+bool output_read_summary(const char *path, const Job *job, Summary *summary, RunRecord *record, int threads,
+                         Error *error);
 
 #endif

@@ -25,31 +25,31 @@ bool provenance_stamp(H5File *file, const Job *job, Error *error) {
   return h5_ok(file, error);
 }
 
-static Phrase input_group(size_t index) {
-  return phrase("/inputs/%zu", index);
+static ShortText input_group(size_t index) {
+  return textf("/inputs/%zu", index);
 }
 
-void provenance_write(H5File *file, const Recipe *recipe) {
-  for (size_t i = 0; i < recipe->file_count; i++) {
+void provenance_write(H5File *file, const InputBundle *inputs) {
+  for (size_t i = 0; i < inputs->file_count; i++) {
     h5_add_group(file, "/inputs");
     h5_add_group(file, input_group(i).text);
-    h5_set_text(file, input_group(i).text, "path", recipe->files[i].path);
-    if (recipe->files[i].text)
-      h5_set_text(file, input_group(i).text, "text", recipe->files[i].text);
+    h5_set_text(file, input_group(i).text, "path", inputs->files[i].path);
+    if (inputs->files[i].text)
+      h5_set_text(file, input_group(i).text, "text", inputs->files[i].text);
   }
-  if (recipe->config_path)
-    h5_set_text(file, "/run", "config_path", recipe->config_path);
-  h5_set_text(file, "/", "config", recipe->config_text);
+  if (inputs->config_path)
+    h5_set_text(file, "/run", "config_path", inputs->config_path);
+  h5_set_text(file, "/", "config", inputs->config_text);
 }
 
-bool provenance_read(H5File *file, Recipe *recipe, Error *error) {
-  *recipe = (Recipe){.config_text = h5_get_text(file, "/", "config"),
-                     .config_path = h5_get_text(file, "/run", "config_path")};
-  bool read = recipe->config_text || refuse(error, "%s holds no config", file->name);
+bool provenance_read(H5File *file, InputBundle *inputs, Error *error) {
+  *inputs = (InputBundle){.config_text = h5_get_text(file, "/", "config"),
+                          .config_path = h5_get_text(file, "/run", "config_path")};
+  bool read = inputs->config_text || refuse(error, "%s holds no config", file->name);
   for (size_t i = 0; read && h5_exists(file, input_group(i).text); i++) {
     char *path = h5_get_text(file, input_group(i).text, "path"),
          *text = h5_get_text(file, input_group(i).text, "text");
-    read = recipe_add(recipe, path ? path : "", text, error) &&
+    read = bundle_add(inputs, path ? path : "", text, error) &&
            (path || refuse(error, "%s is damaged: %s has no path", file->name, input_group(i).text));
     free(path);
   }
@@ -64,13 +64,14 @@ static bool is_newer(const char *input, const char *output) {
 }
 
 // Where the output holds no copy of a file, its date has to do.
-static bool has_same_files(const char *output, const Recipe *stored, const Recipe *recipe, Error *error) {
-  for (size_t i = 0; i < recipe->file_count; i++) {
-    const InputFile *file = &recipe->files[i];
-    if (file->text && !recipe_find(stored, file->path) && is_newer(file->path, output))
+static bool has_same_files(const char *output, const InputBundle *stored, const InputBundle *inputs,
+                           Error *error) {
+  for (size_t i = 0; i < inputs->file_count; i++) {
+    const InputFile *file = &inputs->files[i];
+    if (file->text && !bundle_find(stored, file->path) && is_newer(file->path, output))
       return refuse(error, "%s is older than its input %s", output, file->path);
   }
-  const char *changed = recipe_changed_file(recipe, stored);
+  const char *changed = bundle_changed_file(inputs, stored);
   return !changed || refuse(error, "%s was made before %s changed", output, changed);
 }
 
@@ -85,15 +86,15 @@ static bool has_stamp(const H5File *file, uint64_t stamp) {
   return stored == stamp;
 }
 
-static bool has_recipe(H5File *file, const Recipe *recipe, Error *error) {
-  Recipe stored;
-  Phrase lines[2];
+static bool has_same_inputs(H5File *file, const InputBundle *inputs, Error *error) {
+  InputBundle stored;
+  ShortText lines[2];
   bool same = provenance_read(file, &stored, error) &&
-              (!first_different_lines(stored.config_text, recipe->config_text, lines) ||
+              (!first_different_lines(stored.config_text, inputs->config_text, lines) ||
                refuse(error, "%s was made with another config: it has `%s`, and this job `%s`", file->name,
                       lines[0].text, lines[1].text)) &&
-              has_same_files(file->name, &stored, recipe, error);
-  recipe_free(&stored);
+              has_same_files(file->name, &stored, inputs, error);
+  bundle_free(&stored);
   return same;
 }
 
@@ -105,7 +106,7 @@ bool provenance_matches(H5File *file, const Job *job, Error *error) {
                refuse(error, "%s is from another version of sectorsim", file->name)) &&
               (!h5_exists(file, "/map") || refuse(error, "%s is a map", file->name)) &&
               stamp_of(job, &stamp, error) &&
-              (has_stamp(file, stamp) || has_recipe(file, job->scenario.recipe, error));
+              (has_stamp(file, stamp) || has_same_inputs(file, job->scenario.inputs, error));
   free(version);
   return same;
 }

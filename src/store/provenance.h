@@ -2,7 +2,7 @@
 #ifndef SECTORSIM_STORE_PROVENANCE_H
 #define SECTORSIM_STORE_PROVENANCE_H
 
-#include "config/recipe.h"
+#include "config/input_bundle.h"
 #include "store/hdf5_io.h"
 
 // A hash of the job's fingerprint, which is the same wherever its input files lie.
@@ -10,10 +10,10 @@
 bool provenance_stamp(H5File *file, const Job *job, Error *error);
 
 // As attributes alone, so that outputs with and without them have the same datasets.
-void provenance_write(H5File *file, const Recipe *recipe);
+void provenance_write(H5File *file, const InputBundle *inputs);
 
 // Version 0.1.0 stored the config, but no files. Free the recipe whatever the outcome.
-bool provenance_read(H5File *file, Recipe *recipe, Error *error);
+bool provenance_read(H5File *file, InputBundle *inputs, Error *error);
 
 // Refuses an output that the job would not give again.
 bool provenance_matches(H5File *file, const Job *job, Error *error);

@@ -128,7 +128,7 @@ static bool check_room(const StagedFile *file, double bytes, Error *error) {
     return true;
   double room = (double)disk.f_bavail * (double)disk.f_frsize;
   return bytes <= room || fail(error, "cannot write %s: it needs %s, and the disk has %s free", file->path,
-                               phrase_bytes(bytes).text, phrase_bytes(room).text);
+                               bytes_text(bytes).text, bytes_text(room).text);
 }
 
 // A new file, in case a run that no lock could stop still writes the old one.
@@ -170,7 +170,7 @@ bool staged_write(const StagedFile *file, const void *bytes, size_t size, uint64
   return true;
 }
 
-void staged_trickle(const StagedFile *file) {
+void staged_start_writeback(const StagedFile *file) {
 #ifdef __linux__
   sync_file_range(file->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
 #endif
@@ -187,7 +187,7 @@ bool staged_sync(const StagedFile *file, Error *error) {
 }
 
 // link() cannot replace a file that appeared during the run; where there are no links, look first.
-static bool take_name(const StagedFile *file) {
+static bool rename_to_final(const StagedFile *file) {
   if (!file->replace) {
     if (link(file->partial, file->path) == 0)
       return unlink(file->partial), true;
@@ -211,7 +211,7 @@ static void sync_folder(const char *path) {
 bool staged_commit(StagedFile *file, Error *error) {
   if (!staged_sync(file, error))
     return false;
-  if (!take_name(file))
+  if (!rename_to_final(file))
     return fail(error, "cannot rename %s to %s: %s", file->partial, file->path, strerror(errno));
   sync_folder(file->path);
   return true;

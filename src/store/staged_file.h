@@ -37,7 +37,7 @@ bool staged_read(const StagedFile *file, void *bytes, size_t size, uint64_t offs
 bool staged_write(const StagedFile *file, const void *bytes, size_t size, uint64_t offset, Error *error);
 
 // Starts moving what has been written to the disk, so that little is left to wait for later.
-void staged_trickle(const StagedFile *file);
+void staged_start_writeback(const StagedFile *file);
 
 // Fails if the partial file has been removed or replaced.
 bool staged_is_held(const StagedFile *file, Error *error);

@@ -1,5 +1,5 @@
 // The input is an MSI file.
-#include "import/antenna_file.h"
+#include "network/antenna_file.h"
 
 #include "base/text_file.h"
 #include "fuzz.h"

@@ -8,11 +8,11 @@
 enum { MAX_OVERRIDES = 8 };
 
 // One nameless file serves every input, so a crash leaves nothing behind.
-static Phrase write_temporary(const char *bytes, size_t size) {
+static ShortText write_temporary(const char *bytes, size_t size) {
   static FILE *file;
   file = file ? file : tmpfile();
   require(file && ftruncate(fileno(file), 0) == 0 && pwrite(fileno(file), bytes, size, 0) == (ssize_t)size);
-  return phrase("/dev/fd/%d", fileno(file));
+  return textf("/dev/fd/%d", fileno(file));
 }
 
 static void print_and_discard(const Scenario *scenario) {
@@ -30,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   char *input = allocate(size + 1, 1, &error);
   require(input);
   char *tail = memchr(memcpy(input, data, size), '\f', size);
-  Phrase path = write_temporary(input, tail ? (size_t)(tail - input) : size);
+  ShortText path = write_temporary(input, tail ? (size_t)(tail - input) : size);
   const char *overrides[MAX_OVERRIDES];
   size_t count = 0;
   for (char *line = tail ? strtok(tail + 1, "\n") : NULL; line && count < MAX_OVERRIDES;

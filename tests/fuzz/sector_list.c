@@ -2,7 +2,7 @@
 #include "base/text_file.h"
 #include "config/read.h"
 #include "fuzz.h"
-#include "import/lists.h"
+#include "network/lists.h"
 
 #include <math.h>
 
@@ -47,8 +47,8 @@ static void import_both(const char *text, const Scenario *config) {
   Projection projection = {0};
   Scenario scenario = *config; // owns only what the importers add
   scenario.texts = NULL;
-  Recipe recipe = {.config_path = config->recipe->config_path};
-  scenario.recipe = &recipe;
+  InputBundle inputs = {.config_path = config->inputs->config_path};
+  scenario.inputs = &inputs;
   bool imported = import_sectors(&scenario, text, &projection, &sector_error);
   require_explained(imported, &sector_error);
   if (imported)
@@ -60,8 +60,8 @@ static void import_both(const char *text, const Scenario *config) {
   free(scenario.layout.sectors.items);
   free(scenario.ue.positions.items);
   free_kept_texts(&scenario);
-  recipe.config_path = NULL;
-  recipe_free(&recipe);
+  inputs.config_path = NULL;
+  bundle_free(&inputs);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -5,12 +5,12 @@
 #include "engine/batching.h"
 
 static void load(Job *job, uint32_t drops, uint32_t per_sector, uint32_t slots, bool store_all) {
-  Phrase texts[] = {phrase("drops=%u", drops),
-                    phrase("ue.per_sector=%u", per_sector),
-                    phrase("slots=%u", slots),
-                    phrase("output.links=%s", store_all ? "true" : "false"),
-                    phrase("output.samples=%s", store_all && slots ? "true" : "false"),
-                    phrase("layout.rings=0")};
+  ShortText texts[] = {textf("drops=%u", drops),
+                       textf("ue.per_sector=%u", per_sector),
+                       textf("slots=%u", slots),
+                       textf("output.links=%s", store_all ? "true" : "false"),
+                       textf("output.samples=%s", store_all && slots ? "true" : "false"),
+                       textf("layout.rings=0")};
   const char *overrides[COUNT_OF(texts)];
   for (size_t i = 0; i < COUNT_OF(texts); i++)
     overrides[i] = texts[i].text;

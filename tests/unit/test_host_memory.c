@@ -28,16 +28,16 @@ static void the_least_limit_above_the_process_counts(void **state) {
   char mount[] = "/tmp/sectorsim-cgroup-XXXXXX";
   assert_non_null(mkdtemp(mount));
   for (size_t i = 0; i < COUNT_OF(tree); i++) {
-    Phrase path = phrase("%s/%s", mount, tree[i][0]);
+    ShortText path = textf("%s/%s", mount, tree[i][0]);
     FILE *file = tree[i][1] ? fopen(path.text, "w") : NULL;
     assert_true(file ? fputs(tree[i][1], file) >= 0 && fclose(file) == 0 : mkdir(path.text, 0700) == 0);
   }
-  assert_true(cgroup_memory_limit(phrase("%s/version_2", mount).text, mount) == 0x1p30);
-  assert_true(cgroup_memory_limit(phrase("%s/version_1", mount).text, mount) == 0x1p29);
-  assert_true(cgroup_memory_limit(phrase("%s/unlimited", mount).text, mount) == INFINITY);
-  assert_true(cgroup_memory_limit(phrase("%s/absent", mount).text, mount) == INFINITY);
+  assert_true(cgroup_memory_limit(textf("%s/version_2", mount).text, mount) == 0x1p30);
+  assert_true(cgroup_memory_limit(textf("%s/version_1", mount).text, mount) == 0x1p29);
+  assert_true(cgroup_memory_limit(textf("%s/unlimited", mount).text, mount) == INFINITY);
+  assert_true(cgroup_memory_limit(textf("%s/absent", mount).text, mount) == INFINITY);
   for (size_t i = COUNT_OF(tree); i-- > 0;)
-    assert_int_equal(remove(phrase("%s/%s", mount, tree[i][0]).text), 0);
+    assert_int_equal(remove(textf("%s/%s", mount, tree[i][0]).text), 0);
   assert_int_equal(remove(mount), 0);
 }
 

@@ -1,7 +1,7 @@
 // The error of each elementary function, against libm in double.
 #include "unit.h"
 
-#include "model/maths.h"
+#include "base/maths.h"
 
 #define ROUNDING 0x1p-24 // the relative error of one float operation
 #define SMALLEST 0x1p-126f

@@ -1,7 +1,7 @@
 // Philox against its published answers, and the distributions made from its words.
 #include "unit.h"
 
-#include "model/random.h"
+#include "base/random.h"
 
 // Random123, tests/kat_vectors. The first key word is the low half.
 static const struct {

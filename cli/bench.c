@@ -1,0 +1,96 @@
+// sectorsim bench
+#include "cli/command.h"
+#include "cli/show.h"
+#include "engine/backends.h"
+#include "engine/benchmark.h"
+
+typedef struct {
+  BackendEntry entry;
+  Speed speed;
+} Row;
+
+static double ceiling_share(const Speed *speed) {
+  return speed->samples_per_s * speed->fma_per_sample / speed->fma_per_s;
+}
+
+static void print_scheduled(const Job *job, const Row *rows, size_t count) {
+  printf("%s\n\n%-10s %16s %14s  %s\n", describe_size(job).text, "backend", "network-slots/s",
+         "with one drop", "device");
+  for (const Row *row = rows; row < rows + count; row++)
+    if (row->entry.status.usable)
+      printf("%-10s %16.0f %14.0f  %s\n", row->entry.name, row->speed.slots_per_s,
+             row->speed.lone_slots_per_s, row->entry.status.detail);
+    else
+      printf("%-10s cannot run: %s\n", row->entry.name, row->entry.status.detail);
+  printf("\nEach gave the reference's bits before it was timed.\n");
+}
+
+static void print_text(const Job *job, const Row *rows, size_t count) {
+  printf("%s\n\n%-10s %11s %14s %12s %13s  %s\n", describe_size(job).text, "backend", "samples/s",
+         "of FP32 limit", "FP32 FMA/s", "drop links/s", "device");
+  for (const Row *row = rows; row < rows + count; row++)
+    if (row->entry.status.usable)
+      printf("%-10s %11s %13.0f%% %12s %13s  %s\n", row->entry.name,
+             count_text(row->speed.samples_per_s).text, 100 * ceiling_share(&row->speed),
+             count_text(row->speed.fma_per_s).text, count_text(row->speed.links_per_s).text,
+             row->entry.status.detail);
+    else
+      printf("%-10s cannot run: %s\n", row->entry.name, row->entry.status.detail);
+  printf("\nEach gave the reference's bits before it was timed. The FP32 limit counts %.0f FMA a sample;\n"
+         "integer and tensor units can pass it.\n",
+         rows[0].speed.fma_per_sample);
+}
+
+static void print_json(const Job *job, const Row *rows, size_t count) {
+  Json json = {0};
+  json_object(&json, NULL);
+  size_as_json(&json, job);
+  json_array(&json, "backends");
+  for (const Row *row = rows; row < rows + count; row++) {
+    json_object(&json, NULL);
+    json_text(&json, "name", row->entry.name);
+    json_flag(&json, "usable", row->entry.status.usable);
+    json_text(&json, row->entry.status.usable ? "device" : "reason", row->entry.status.detail);
+    if (row->entry.status.usable) {
+      json_number(&json, "samples_per_s", row->speed.samples_per_s);
+      json_number(&json, "network_slots_per_s", row->speed.slots_per_s);
+      if (job->mac.scheduled)
+        json_number(&json, "single_drop_slots_per_s", row->speed.lone_slots_per_s);
+      json_number(&json, "drop_links_per_s", row->speed.links_per_s);
+      json_number(&json, "fma_per_s", row->speed.fma_per_s);
+      json_number(&json, "share_of_fp32_limit", ceiling_share(&row->speed));
+    }
+    json_end(&json);
+  }
+  json_end(&json);
+  json_end(&json);
+}
+
+static bool bench(const Arguments *arguments, const Job *job, Error *error) {
+  const BackendOptions *options = &arguments->device;
+  job = joint_job(job);
+  Row rows[BACKEND_COUNT] = {0};
+  size_t count = 0;
+  ShortText remark;
+  if (!choose_backend(arguments->backend, options, &rows[0].entry, &remark, error))
+    return false;
+  for (size_t index = 0; index < BACKEND_COUNT; index++) {
+    BackendEntry entry = probe_backend(index, options);
+    if (!backend_selected(arguments->backend, entry.name))
+      continue;
+    Row *row = &rows[count++];
+    row->entry = entry;
+    if (entry.status.usable && !(check_backend(job, entry.backend, options, error) &&
+                                 time_backend(job, entry.backend, options, &row->speed, error)))
+      return false;
+  }
+  (arguments->json ? print_json : job->mac.scheduled ? print_scheduled : print_text)(job, rows, count);
+  return true;
+}
+
+const Command bench_command = {.name = "bench",
+                               .usage = "[CONFIG]",
+                               .summary = "Check each backend against the reference, then time it",
+                               .options = OPTION_SET | OPTION_BACKEND,
+                               .max_operands = 1,
+                               .with_job = bench};

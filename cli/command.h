@@ -1,0 +1,52 @@
+// What a command is, and what the command line can give it.
+#ifndef SECTORSIM_CLI_COMMAND_H
+#define SECTORSIM_CLI_COMMAND_H
+
+#include "engine/backend.h"
+#include "engine/job.h"
+
+typedef enum {
+  OPTION_OUTPUT = 1 << 0,
+  OPTION_FORCE = 1 << 1,
+  OPTION_SET = 1 << 2,
+  OPTION_UE = 1 << 3,      // and --drop
+  OPTION_BACKEND = 1 << 4, // and the options of its device
+  OPTION_VARY = 1 << 5,
+  OPTION_FIGURES = 1 << 6,
+  OPTION_RESUME = 1 << 7, // and --checkpoint-seconds
+  OPTION_ALWAYS = 1 << 8,
+} OptionGroup;
+
+typedef struct {
+  size_t count;
+  const char **items;
+} Strings;
+
+typedef struct {
+  Strings operands, overrides, variations;
+  const char *output, *backend, *figures;
+  BackendOptions device;
+  int ue; // -1 if not given
+  int drop;
+  double checkpoint_s;
+  bool device_given, force, resume, json, quiet, help, version;
+} Arguments;
+
+typedef struct {
+  const char *name, *usage, *summary;
+  unsigned options; // of OptionGroup
+  size_t min_operands, max_operands;
+  // Exactly one is set. A job's config is the first operand. False with no error is STATUS_DIFFERENT.
+  bool (*with_job)(const Arguments *arguments, const Job *job, Error *error);
+  bool (*without_job)(const Arguments *arguments, Error *error);
+} Command;
+
+extern const Command run_command, check_command, explain_command, compare_command, backends_command,
+    bench_command, map_command, sweep_command, report_command;
+
+// `words` follow the command's name. Free the arguments whatever the outcome.
+bool parse_arguments(Arguments *arguments, const Command *command, int count, char **words, Error *error);
+void free_arguments(Arguments *arguments);
+void print_command_help(const Command *command);
+
+#endif

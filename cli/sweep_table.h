@@ -1,0 +1,35 @@
+// What a sweep has found: a row for each finished combination, and a column for each metric of any row.
+#ifndef SECTORSIM_CLI_SWEEP_TABLE_H
+#define SECTORSIM_CLI_SWEEP_TABLE_H
+
+#include "cli/json.h"
+#include "cli/sweep_values.h"
+#include "results/summary.h"
+
+enum { MAX_METRICS = 128 };
+
+typedef struct {
+  uint32_t sectors;
+  Estimate *metrics; // by column, NaN where the row has none; NULL until the combination is finished
+} SweepRow;
+
+typedef struct {
+  const Variations *variations;
+  SweepRow *rows;
+  size_t finished, metric_count;
+  ShortText *metric_names;
+} SweepTable;
+
+// Free the table whatever the outcome.
+bool sweep_table_create(SweepTable *table, const Variations *variations, Error *error);
+void sweep_table_free(SweepTable *table);
+
+bool sweep_table_add(SweepTable *table, size_t combination, const Job *job, const Summary *summary,
+                     Error *error);
+
+bool sweep_table_write(const SweepTable *table, const char *path, Error *error);
+// These two need every row.
+void sweep_table_print(const SweepTable *table);
+void sweep_table_as_json(Json *json, const SweepTable *table);
+
+#endif

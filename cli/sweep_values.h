@@ -1,0 +1,36 @@
+// The combinations that the --vary options span.
+#ifndef SECTORSIM_CLI_SWEEP_VALUES_H
+#define SECTORSIM_CLI_SWEEP_VALUES_H
+
+#include "cli/command.h"
+
+enum { MAX_COMBINATIONS = 10000 };
+
+typedef struct {
+  char *key;
+  size_t count;
+  char **overrides; // KEY=VALUE for each value
+  size_t stride;    // combinations from one value to the next
+} Variation;
+
+// The last key changes fastest.
+typedef struct {
+  size_t count, combinations;
+  Variation *items;
+} Variations;
+
+// Free the variations whatever the outcome.
+bool variations_parse(Variations *variations, const Arguments *arguments, Error *error);
+void variations_free(Variations *variations);
+
+const char *varied_override(const Variation *variation, size_t combination);
+const char *varied_value(const Variation *variation, size_t combination);
+
+// For messages.
+ShortText combination_label(const Variations *variations, size_t combination);
+// Safe on any file system, and the same in whatever order the keys and values were given.
+ShortText combination_file(const Variations *variations, size_t combination);
+
+bool is_numeral(const char *text);
+
+#endif

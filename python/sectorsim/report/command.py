@@ -1,0 +1,63 @@
+"""Opens a report's inputs, has it drawn, and says what it wrote."""
+
+import json
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from .destination import Destination
+from .errors import BadInput
+from .result import Result
+from .sweep_table import read_sweep
+
+
+def main(output: str, figure_format: str, force: str, printing: str, *operands: str) -> None:
+    """The arguments are the words from cli/report.c, in which an option not given is empty."""
+    paths = [Path(operand) for operand in operands]
+    sweep = _sweep_summary(paths)
+    first = paths[0].resolve() if paths[0].is_dir() else paths[0]
+    default_name = (first.name if first.is_dir() else first.stem) + ".html"
+    destination = Destination(output or default_name, figure_format)
+    destination.check([sweep] if sweep else paths, replace=bool(force))
+    with ExitStack() as stack:
+        table, results = (read_sweep(sweep), []) if sweep else (None, _open_files(paths, stack))
+        from . import kinds  # noqa: PLC0415, as matplotlib takes a second that a refusal should not wait
+
+        page = (
+            kinds.draw_sweep(sweep, table, figure_format)
+            if sweep and table
+            else kinds.draw_files(results, figure_format)
+        )
+    figures = destination.write(page.html(), page.exports)
+    if printing == "json":
+        print(json.dumps({"output": str(destination.page), "figures": list(map(str, figures))}))
+    elif printing == "text":
+        also = f", and {len(figures)} figures in {destination.folder}" if figures else ""
+        print(f"Wrote {destination.page}{also}")
+
+
+def _sweep_summary(paths: Sequence[Path]) -> Path | None:
+    if not any(path.is_dir() or path.suffix.lower() == ".csv" for path in paths):
+        return None
+    if len(paths) > 1:
+        raise BadInput("a sweep is reported alone: give one folder, or HDF5 files only")
+    return paths[0] / "summary.csv" if paths[0].is_dir() else paths[0]
+
+
+def _labels(paths: Sequence[Path]) -> list[str]:
+    """The shortest names that tell the files apart."""
+    for labels in (
+        [path.stem for path in paths],
+        [f"{path.resolve().parent.name}/{path.name}" for path in paths],
+    ):
+        if len(set(labels)) == len(paths):
+            return labels
+    return [f"{path.stem} ({number})" for number, path in enumerate(paths, 1)]
+
+
+def _open_files(paths: Sequence[Path], stack: ExitStack) -> list[Result]:
+    results = [Result(path, label, stack) for path, label in zip(paths, _labels(paths), strict=True)]
+    for other in results:
+        if other.is_map != results[0].is_map:
+            raise BadInput(f"{results[0].path} and {other.path} are a run and a map: report them separately")
+    return results

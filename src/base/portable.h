@@ -1,0 +1,47 @@
+// What lets one header serve both the C compiler and nvcc.
+#ifndef SECTORSIM_BASE_PORTABLE_H
+#define SECTORSIM_BASE_PORTABLE_H
+
+#include <math.h>
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __CUDACC__
+#define MODEL static __host__ __device__ __forceinline__
+#else
+#define MODEL static inline
+#endif
+
+MODEL uint32_t bits_of_float(float value) {
+  uint32_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+MODEL float float_of_bits(uint32_t bits) {
+  float value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+// fminf and fmaxf may order -0 and +0 either way; a comparison cannot.
+MODEL float min_float(float a, float b) {
+  return a < b ? a : b;
+}
+MODEL float max_float(float a, float b) {
+  return a > b ? a : b;
+}
+MODEL float clamp_float(float x, float low, float high) {
+  return min_float(max_float(x, low), high);
+}
+MODEL uint32_t min_u32(uint32_t a, uint32_t b) {
+  return a < b ? a : b;
+}
+MODEL uint32_t divide_up(uint32_t a, uint32_t b) {
+  return a / b + (a % b != 0);
+}
+
+#endif

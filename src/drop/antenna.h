@@ -1,0 +1,94 @@
+// Antenna gain along a straight line: the element of TR 38.901 Table 7.3-1 in a vertical column
+// (clause 7.3.1), or a measured pattern, turned and tilted as in clause 7.1.
+#ifndef SECTORSIM_DROP_ANTENNA_H
+#define SECTORSIM_DROP_ANTENNA_H
+
+#include "base/maths.h"
+
+#define ARRAY_FACTOR_FLOOR 1e-6f // -60 dB, so that nulls stay finite
+
+typedef enum { ANTENNA_3GPP, ANTENNA_ISOTROPIC, ANTENNA_PATTERN } AntennaKind;
+
+enum { PATTERN_STEPS_PER_DEG = 10 };
+
+// A measured antenna's two cuts, as attenuations in dB below its gain.
+typedef struct {
+  float gain_dbi;
+  float deepest_db;                                     // the largest in either of the file's whole cuts
+  float horizontal_db[360 * PATTERN_STEPS_PER_DEG + 1]; // by the file's angle, from -180 to 180 degrees
+  float vertical_db[180 * PATTERN_STEPS_PER_DEG + 1];   // the front half, from straight up to straight down
+} Pattern;
+
+typedef struct {
+  AntennaKind kind;
+  float sin_azimuth, cos_azimuth;
+  float sin_mechanical_tilt, cos_mechanical_tilt;
+  float sin_electrical_tilt;
+  float elements, spacing_wavelengths;
+  float element_gain_dbi, front_to_back_db, side_lobe_db;
+  float horizontal_db_per_deg2, vertical_db_per_deg2; // 12 / beamwidth^2
+  uint32_t pattern;                                   // which of the world's
+  float rotation; // 1 if its horizontal angles run clockwise, otherwise -1
+} Antenna;
+
+typedef struct {
+  float azimuth_deg;   // clockwise from boresight, seen from above
+  float elevation_deg; // above the tilted horizon
+  float sin_elevation;
+} Bearing;
+
+// A direction in the antenna's own frame. A zero vector counts as boresight.
+MODEL Bearing antenna_bearing(const Antenna *antenna, float east_m, float north_m, float up_m) {
+  float ahead = fmaf(east_m, antenna->sin_azimuth, north_m * antenna->cos_azimuth);
+  float right = fmaf(east_m, antenna->cos_azimuth, -north_m * antenna->sin_azimuth);
+  float forward = fmaf(ahead, antenna->cos_mechanical_tilt, -up_m * antenna->sin_mechanical_tilt);
+  float above = fmaf(ahead, antenna->sin_mechanical_tilt, up_m * antenna->cos_mechanical_tilt);
+  float level2 = squared_norm(forward, right), length2 = fmaf(above, above, level2);
+  Bearing bearing = {atan2_deg(right, forward), atan2_deg(above, sqrtf(level2)),
+                     length2 > 0.0f ? above / sqrtf(length2) : 0.0f};
+  return bearing;
+}
+
+MODEL float element_gain_db(const Antenna *antenna, Bearing bearing) {
+  float vertical_db = antenna->vertical_db_per_deg2 * bearing.elevation_deg * bearing.elevation_deg;
+  float horizontal_db = antenna->horizontal_db_per_deg2 * bearing.azimuth_deg * bearing.azimuth_deg;
+  return antenna->element_gain_dbi -
+         min_float(min_float(vertical_db, antenna->side_lobe_db) + horizontal_db, antenna->front_to_back_db);
+}
+
+// sin^2(M x) / (M sin^2 x), with x = pi spacing (sin elevation + sin tilt).
+MODEL float array_factor_db(const Antenna *antenna, Bearing bearing) {
+  float half_turns = antenna->spacing_wavelengths * (bearing.sin_elevation + antenna->sin_electrical_tilt);
+  // Reducing first keeps grating lobes as accurate as the main one.
+  float turns = 0.5f * (half_turns - round_float(half_turns));
+  float amplitude = fabsf(turns) < 1e-9f ? antenna->elements
+                                         : sin_turns(antenna->elements * turns) / sin_quarter_turn(turns);
+  return to_db(max_float(amplitude * amplitude / antenna->elements, ARRAY_FACTOR_FLOOR));
+}
+
+// `angle_deg` counts from the cut's start.
+MODEL float read_cut(const float *cut_db, float angle_deg, uint32_t span_deg) {
+  float place = max_float(angle_deg, 0.0f) * PATTERN_STEPS_PER_DEG;
+  uint32_t step = min_u32((uint32_t)place, span_deg * PATTERN_STEPS_PER_DEG - 1);
+  return fmaf(place - (float)step, cut_db[step + 1] - cut_db[step], cut_db[step]);
+}
+
+// The summing method: the two attenuations add, but to no more than the deepest that was measured.
+MODEL float pattern_gain_db(const Pattern *pattern, float azimuth_deg, float elevation_deg) {
+  float sum_db = read_cut(pattern->horizontal_db, azimuth_deg + 180.0f, 360) +
+                 read_cut(pattern->vertical_db, 90.0f - elevation_deg, 180);
+  return pattern->gain_dbi - min_float(sum_db, pattern->deepest_db);
+}
+
+MODEL float antenna_gain_db(const Antenna *antenna, const Pattern *patterns, float east_m, float north_m,
+                            float up_m) {
+  if (antenna->kind == ANTENNA_ISOTROPIC)
+    return 0.0f;
+  Bearing bearing = antenna_bearing(antenna, east_m, north_m, up_m);
+  if (antenna->kind == ANTENNA_PATTERN)
+    return pattern_gain_db(&patterns[antenna->pattern], antenna->rotation * bearing.azimuth_deg,
+                           bearing.elevation_deg);
+  return element_gain_db(antenna, bearing) + array_factor_db(antenna, bearing);
+}
+
+#endif

@@ -1,0 +1,207 @@
+#include "drop/large_scale.h"
+
+#include "network/aggressors.h"
+#include "network/carrier.h"
+
+#include <stdlib.h>
+
+static float turns_of(double degrees) {
+  return (float)(degrees / 360);
+}
+
+static float noise_dbm(double bandwidth_hz, double noise_figure_db) {
+  return THERMAL_NOISE_DBM_PER_HZ + to_db((float)bandwidth_hz) + (float)noise_figure_db;
+}
+
+static Antenna build_antenna(const SectorSettings *settings) {
+  return (Antenna){
+      .kind = antenna_kind(settings),
+      .pattern = settings->pattern,
+      .rotation = settings->pattern_rotation == CLOCKWISE ? 1.0f : -1.0f,
+      .sin_azimuth = sin_turns(turns_of(settings->azimuth_deg + settings->true_north_deg)),
+      .cos_azimuth = cos_turns(turns_of(settings->azimuth_deg + settings->true_north_deg)),
+      .sin_mechanical_tilt = sin_turns(turns_of(settings->mechanical_tilt_deg)),
+      .cos_mechanical_tilt = cos_turns(turns_of(settings->mechanical_tilt_deg)),
+      .sin_electrical_tilt = sin_turns(turns_of(settings->electrical_tilt_deg)),
+      .elements = (float)settings->elements,
+      .spacing_wavelengths = (float)settings->element_spacing_wavelengths,
+      .element_gain_dbi = (float)settings->element_gain_dbi,
+      .front_to_back_db = (float)settings->front_to_back_db,
+      .side_lobe_db = (float)settings->side_lobe_db,
+      .horizontal_db_per_deg2 =
+          (float)(12 / (settings->horizontal_beamwidth_deg * settings->horizontal_beamwidth_deg)),
+      .vertical_db_per_deg2 =
+          (float)(12 / (settings->vertical_beamwidth_deg * settings->vertical_beamwidth_deg)),
+  };
+}
+
+static bool build_sectors(LargeScale *large_scale, const Layout *layout, double rb_hz, Error *error) {
+  Sector *sectors = allocate(layout->sector_count, sizeof *sectors, error);
+  for (uint32_t s = 0; sectors && s < layout->sector_count; s++) {
+    const SectorSettings *settings = &layout->sectors[s];
+    uint32_t site = (uint32_t)settings->site;
+    float height_m = (float)settings->height_m;
+    sectors[s] = (Sector){
+        .position = {layout->sites[site].x_m, layout->sites[site].y_m, height_m},
+        .site = site,
+        .same_position = s > 0 && sectors[s - 1].site == site && sectors[s - 1].position.height_m == height_m,
+        .activity = 1.0f,
+        .reuse_group = (uint8_t)settings->reuse_group,
+        .rb_noise_dbm = noise_dbm(rb_hz, settings->noise_figure_db),
+        .power_dbm = (float)settings->power_dbm,
+        .feeder_loss_db = (float)settings->feeder_loss_db,
+        .antenna = build_antenna(settings),
+    };
+  }
+  large_scale->sectors = sectors;
+  large_scale->patterns = layout->patterns;
+  large_scale->sector_count = layout->sector_count;
+  return sectors != NULL;
+}
+
+static Propagation build_propagation(const Scenario *scenario) {
+  const PropagationSettings *settings = &scenario->propagation;
+  float frequency_ghz = (float)scenario->carrier.frequency_ghz,
+        reference_m = (float)settings->reference_distance_m;
+  return (Propagation){
+      .model = (PathModel)settings->model,
+      .los = (LosRule)settings->los,
+      .office = (OfficeKind)settings->office,
+      .environment = (Environment)settings->environment,
+      .shadowing = settings->shadowing && settings->model != MODEL_FREE_SPACE,
+      .frequency_ghz = frequency_ghz,
+      .log10_frequency = strict_log10(frequency_ghz),
+      .building_height_m = (float)settings->building_height_m,
+      .street_width_m = (float)settings->street_width_m,
+      .exponent = (float)settings->exponent,
+      .reference_distance_m = reference_m,
+      .reference_loss_db = isnan(settings->reference_loss_db)
+                               ? free_space_loss_db(strict_log10(reference_m), strict_log10(frequency_ghz))
+                               : (float)settings->reference_loss_db,
+      .sigma_db = (float)settings->shadowing_sigma_db,
+  };
+}
+
+// The spectrum of exp(-r) in the plane has 1 - 1 / sqrt(1 + k^2) of its power below wavenumber k. The waves
+// take equal shares of it, and the golden angle spreads their directions.
+static FieldWave *build_waves(Error *error) {
+  FieldWave *waves = allocate(FIELD_WAVES, sizeof *waves, error);
+  for (uint32_t i = 0; waves && i < FIELD_WAVES; i++) {
+    double above = 1 - (i + 0.5) / FIELD_WAVES,
+           length = sqrt(1 / (above * above) - 1) / (2 * PI) * FIELD_UNITS;
+    float direction = (float)fmod(i * 0.381966011250105, 1);
+    Words words = draw(0, DRAW_FIELD, 0, 0, i);
+    waves[i] = (FieldWave){(uint32_t)(int32_t)(length * cos_turns(direction)),
+                           (uint32_t)(int32_t)(length * sin_turns(direction)), words.a | 1, words.b | 1};
+  }
+  return waves;
+}
+
+static bool build_correlation(Correlation *correlation, const PropagationSettings *settings, Error *error) {
+  // Line of sight: TR 38.901 Table 7.6.3.1-2. Shadowing with it, without it and indoors: Table 7.5-6.
+  // The other models take the urban macro's 50 m throughout.
+  static const float distances_m[][4] = {
+      [MODEL_UMA] = {50, 37, 50, 7}, [MODEL_UMI] = {50, 10, 13, 7},         [MODEL_RMA] = {60, 37, 120, 120},
+      [MODEL_INH] = {10, 10, 6, 6},  [MODEL_FREE_SPACE] = {50, 50, 50, 50},
+  };
+  const float *standard_m =
+      distances_m[settings->model < MODEL_FREE_SPACE ? settings->model : MODEL_FREE_SPACE];
+  *correlation = (Correlation){NULL,
+                               standard_m[0],
+                               standard_m[1],
+                               standard_m[2],
+                               standard_m[3],
+                               (float)sqrt(1 - settings->site_correlation),
+                               (float)sqrt(settings->site_correlation)};
+  if (!isnan(settings->shadowing_correlation_m))
+    correlation->los_m = correlation->nlos_m = correlation->indoor_m =
+        (float)settings->shadowing_correlation_m;
+  return !settings->spatial_correlation || (correlation->waves = build_waves(error));
+}
+
+// TR 38.901 Tables 7.4.3-1 and 7.4.3-2: a wall is part glass and part concrete.
+static float wall_loss_db(float glass_share, float glass_db, float frequency_ghz) {
+  float concrete_db = 5.0f + 4.0f * frequency_ghz;
+  return 5.0f - to_db(glass_share * from_db(-glass_db) + (1.0f - glass_share) * from_db(-concrete_db));
+}
+
+static bool list_positions(Placement *placement, const List *positions, Error *error) {
+  Position *listed = allocate(positions->count, sizeof *listed, error);
+  const PositionSettings *given = positions->items;
+  for (size_t i = 0; listed && i < positions->count; i++)
+    listed[i] = (Position){(float)given[i].x_m, (float)given[i].y_m, (float)given[i].height_m};
+  placement->listed = listed;
+  return listed != NULL;
+}
+
+// Tries points as placement would, and stops as soon as enough of them are free.
+static bool has_room(const Placement *placement) {
+  enum { TRIALS = 2000 };
+  int free_points = 0;
+  for (uint32_t trial = 0; trial < TRIALS && free_points < MIN_FREE_AREA_SHARE * TRIALS; trial++)
+    free_points +=
+        is_clear_of_all_sites(placement, point_in_box(placement, draw(0, DRAW_POSITION, 0, 0, trial)));
+  return free_points >= MIN_FREE_AREA_SHARE * TRIALS;
+}
+
+static bool build_placement(Placement *placement, const Scenario *scenario, const Layout *layout,
+                            Error *error) {
+  const UeSettings *ue = &scenario->ue;
+  Choice model = scenario->propagation.model;
+  float frequency_ghz = (float)scenario->carrier.frequency_ghz;
+  bool hexagons = scenario->layout.type == LAYOUT_HEX;
+  Area area = layout->area;
+  if (scenario->layout.type >= LAYOUT_LIST &&
+      !chosen_area(&area, layout, scenario, "ue", &ue->area_m, &ue->area_deg, error))
+    return false;
+  Point low = {(float)area.west_m, (float)area.south_m}, high = {(float)area.east_m, (float)area.north_m};
+  *placement = (Placement){
+      .kind = ue->positions.count ? PLACE_AS_LISTED
+              : hexagons          ? PLACE_IN_HEXAGONS
+                                  : PLACE_IN_BOX,
+      .site_count = hexagons ? layout->cell_count : layout->own_sites,
+      .sites = hexagons ? layout->cells : layout->sites,
+      .hexagon_radius_m = (float)(scenario->layout.site_distance_m / sqrt(3)),
+      .box_corner = low,
+      .box_size = {high.x_m - low.x_m, high.y_m - low.y_m},
+      .min_distance_m = (float)ue->min_distance_m,
+      .height_m = (float)ue->height_m,
+      .indoor_fraction = (float)ue->indoor_fraction,
+      .high_loss_fraction = (float)ue->high_loss_fraction,
+      .has_walls = model != MODEL_INH,
+      .has_floors = model != MODEL_RMA,
+      .max_indoor_distance_m = model == MODEL_RMA ? 10.0f : 25.0f, // clause 7.4.3.1
+      .low_loss_wall_db = wall_loss_db(0.3f, 2.0f + 0.2f * frequency_ghz, frequency_ghz),
+      .high_loss_wall_db = wall_loss_db(0.7f, 23.0f + 0.3f * frequency_ghz, frequency_ghz),
+  };
+  if (placement->kind == PLACE_AS_LISTED && !list_positions(placement, &ue->positions, error))
+    return false;
+  return hexagons || !drops_ues(scenario) || has_room(placement) ||
+         refuse_key(scenario, "ue.min_distance_m", error,
+                    "leaves less than %g%% of the area free for UEs (x from %g to %g m, y from %g to %g m). "
+                    "Make it smaller, or the area larger.",
+                    100 * MIN_FREE_AREA_SHARE, low.x_m, high.x_m, low.y_m, high.y_m);
+}
+
+bool large_scale_build(LargeScale *large_scale, const Scenario *scenario, const Layout *layout, uint32_t rbs,
+                       Error *error) {
+  double rb_hz = rb_bandwidth_hz(&scenario->carrier);
+  *large_scale = (LargeScale){
+      .seed = (uint64_t)scenario->seed,
+      .wrap_around = scenario->layout.type == LAYOUT_HEX && scenario->layout.wrap_around,
+      .propagation = build_propagation(scenario),
+      .noise_dbm = noise_dbm(rbs * rb_hz, scenario->ue.noise_figure_db),
+      .uplink = scenario->direction == UPLINK,
+  };
+  hex_wrap_shifts(&scenario->layout, large_scale->wrap_shifts);
+  return build_sectors(large_scale, layout, rb_hz, error) &&
+         build_correlation(&large_scale->correlation, &scenario->propagation, error) &&
+         build_placement(&large_scale->placement, scenario, layout, error) &&
+         couple_aggressors(large_scale, (Sector *)large_scale->sectors, layout, scenario, rbs, error);
+}
+
+void large_scale_free(LargeScale *large_scale) {
+  free((void *)large_scale->sectors);
+  free((void *)large_scale->correlation.waves);
+  free((void *)large_scale->placement.listed);
+}

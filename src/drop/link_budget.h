@@ -1,0 +1,272 @@
+// One sector-to-UE link without fast fading, term by term.
+#ifndef SECTORSIM_DROP_LINK_BUDGET_H
+#define SECTORSIM_DROP_LINK_BUDGET_H
+
+#include "drop/antenna.h"
+#include "drop/propagation.h"
+#include "drop/shadow_field.h"
+#include "drop/ue.h"
+
+#define THERMAL_NOISE_DBM_PER_HZ (-174.0f)
+#define MAX_COUPLING_LOSS_DB 250.0f
+#define MIN_LINK_SNR_DB (-200.0f) // keeps denormals out of the interference sums
+#define WRAP_IMAGES 6
+
+enum { OWN_NETWORK, SECOND_NETWORK, EXTERNAL };
+
+typedef struct {
+  alignas(16) Position position;
+  uint32_t site;      // sectors at one x and y share line of sight and shadowing
+  bool same_position; // as the sector before, whose path then serves again
+  uint8_t reuse_group, network;
+  float power_dbm, feeder_loss_db;
+  float rb_noise_dbm; // in the uplink
+  Antenna antenna;
+  // Aggressors:
+  float isolation_db;        // the ACIR towards the networks before its own
+  float activity;            // its load or duty cycle
+  uint16_t first_rb, end_rb; // an interferer's
+} Sector;
+
+// Their sectors and UEs follow the network's own: first the second network's, then the interferers'.
+typedef struct {
+  uint32_t first_sector, first_external;
+  uint32_t first_ue, first_external_ue;
+  Placement placement; // of the second network's UEs, before the shift
+  Point shift;
+} Aggressors;
+
+// TR 38.901 clauses 7.4.4 and 7.6.3.3. Distances are those over which a correlation falls to 1/e.
+typedef struct {
+  const FieldWave *waves; // NULL if UEs are independent
+  float line_of_sight_m;
+  float los_m, nlos_m, indoor_m;   // of the shadowing
+  float own_weight, common_weight; // of a site's own shadowing and of the part that all sites share
+} Correlation;
+
+// All that decides the large-scale results.
+typedef struct {
+  uint64_t seed;
+  uint32_t sector_count;
+  const Sector *sectors;
+  const Pattern *patterns;
+  bool wrap_around;
+  Point wrap_shifts[WRAP_IMAGES];
+  Placement placement;
+  Propagation propagation;
+  Correlation correlation;
+  Aggressors aggressors;
+  bool uplink;
+  float noise_dbm; // at a UE, over all resource blocks
+} LargeScale;
+
+// What the sectors on one mast have in common.
+typedef struct {
+  float east_m, north_m, up_m; // from the sector to the UE
+  PathGeometry geometry;
+  float los_probability, path_loss_db, shadowing_db;
+  bool los;
+} Path;
+
+typedef struct {
+  float antenna_gain_db, coupling_loss_db, isolation_db, received_dbm;
+  bool may_serve;
+} LinkBudget;
+
+// Wrap-around by geographical distance: the nearest of a site and its six images.
+MODEL Point nearest_image_offset(const LargeScale *large_scale, Position from, Position to, bool wraps) {
+  Point direct = {to.x_m - from.x_m, to.y_m - from.y_m}, best = direct;
+  if (!wraps)
+    return direct;
+  float best_m2 = squared_norm(direct.x_m, direct.y_m);
+  for (int image = 0; image < WRAP_IMAGES; image++) {
+    Point offset = {direct.x_m - large_scale->wrap_shifts[image].x_m,
+                    direct.y_m - large_scale->wrap_shifts[image].y_m};
+    float offset_m2 = squared_norm(offset.x_m, offset.y_m);
+    if (offset_m2 < best_m2) {
+      best = offset;
+      best_m2 = offset_m2;
+    }
+  }
+  return best;
+}
+
+typedef enum { FIELD_LINE_OF_SIGHT, FIELD_LOS, FIELD_NLOS, FIELD_INDOOR } FieldKind;
+#define COMMON_SITE 0xffffffffu
+
+MODEL float field_at(const LargeScale *large_scale, uint32_t drop, uint32_t site, FieldKind kind,
+                     const Ue *ue) {
+  const Correlation *correlation = &large_scale->correlation;
+  float distance_m = kind == FIELD_LINE_OF_SIGHT ? correlation->line_of_sight_m
+                     : kind == FIELD_LOS         ? correlation->los_m
+                     : kind == FIELD_NLOS        ? correlation->nlos_m
+                                                 : correlation->indoor_m;
+  return field_value(correlation->waves, draw(large_scale->seed, DRAW_FIELD, drop, kind, site),
+                     ue->position.x_m, ue->position.y_m, distance_m);
+}
+
+// A UE, with what all its paths share.
+typedef struct {
+  Ue ue;
+  uint32_t drop;
+  uint32_t key; // of its draws: its index, or its position if UEs at one spot must agree
+  float common_shadowing;
+  const Sector *home; // one of its own network; an interferer's own
+} DroppedUe;
+
+MODEL DroppedUe place_any_ue(const LargeScale *large_scale, uint32_t drop, uint32_t index) {
+  const Aggressors *aggressors = &large_scale->aggressors;
+  if (index >= aggressors->first_external_ue) {
+    const Sector *home =
+        &large_scale->sectors[aggressors->first_external + index - aggressors->first_external_ue];
+    DroppedUe external = {{home->position, 0.0f, 0.0f, 0.0f, false, false, false}, drop, index, 0.0f, home};
+    return external;
+  }
+  bool second = index >= aggressors->first_ue;
+  DroppedUe dropped = {
+      place_ue(second ? &aggressors->placement : &large_scale->placement, large_scale->seed, drop, index),
+      drop, index, 0.0f, &large_scale->sectors[second ? aggressors->first_sector : 0]};
+  if (second) {
+    dropped.ue.position.x_m += aggressors->shift.x_m;
+    dropped.ue.position.y_m += aggressors->shift.y_m;
+  }
+  return dropped;
+}
+
+MODEL DroppedUe drop_ue(const LargeScale *large_scale, uint32_t drop, uint32_t index) {
+  DroppedUe dropped = place_any_ue(large_scale, drop, index);
+  const Ue *ue = &dropped.ue;
+  if (large_scale->correlation.waves)
+    dropped.key = bits_of_float(ue->position.x_m) * 0x9e3779b1u + bits_of_float(ue->position.y_m);
+  if (large_scale->correlation.common_weight > 0.0f) {
+    Words words = draw(large_scale->seed, DRAW_COMMON_SHADOWING, drop, index, 0);
+    dropped.common_shadowing =
+        large_scale->correlation.waves
+            ? field_at(large_scale, drop, COMMON_SITE, ue->behind_wall ? FIELD_INDOOR : FIELD_NLOS, ue)
+            : standard_normal(words.a, words.b);
+  }
+  return dropped;
+}
+
+// A standard normal value.
+MODEL float draw_shadowing(const LargeScale *large_scale, const DroppedUe *dropped, uint32_t site, bool los,
+                           Words words) {
+  const Correlation *correlation = &large_scale->correlation;
+  FieldKind kind = dropped->ue.behind_wall ? FIELD_INDOOR : los ? FIELD_LOS : FIELD_NLOS;
+  float own = correlation->waves ? field_at(large_scale, dropped->drop, site, kind, &dropped->ue)
+                                 : standard_normal(words.c, words.d);
+  return fmaf(correlation->common_weight, dropped->common_shadowing, correlation->own_weight * own);
+}
+
+MODEL Path trace_path(const LargeScale *large_scale, const Sector *sector, const DroppedUe *dropped) {
+  const Propagation *propagation = &large_scale->propagation;
+  const Ue *ue = &dropped->ue;
+  // An interferer is where it is said to be, also outside the grid.
+  bool wraps = large_scale->wrap_around && sector->network != EXTERNAL && dropped->home->network != EXTERNAL;
+  Point offset = nearest_image_offset(large_scale, sector->position, ue->position, wraps);
+  Words words = draw(large_scale->seed, DRAW_PATH, dropped->drop, dropped->key, sector->site);
+  Path path;
+  path.east_m = offset.x_m;
+  path.north_m = offset.y_m;
+  path.up_m = ue->position.height_m - sector->position.height_m;
+
+  PathGeometry *geometry = &path.geometry;
+  float ground_m2 = squared_norm(offset.x_m, offset.y_m);
+  geometry->distance_2d_m = sqrtf(ground_m2);
+  geometry->distance_3d_m = max_float(sqrtf(fmaf(path.up_m, path.up_m, ground_m2)), MIN_DISTANCE_3D_M);
+  geometry->bs_height_m = sector->position.height_m;
+  geometry->ue_height_m = ue->position.height_m;
+  geometry->environment_height_m =
+      environment_height_m(propagation, geometry->distance_2d_m, geometry->ue_height_m, words.b);
+
+  path.los_probability =
+      los_probability(propagation, geometry->distance_2d_m - ue->indoor_distance_m, geometry->ue_height_m);
+  float chance = large_scale->correlation.waves
+                     ? normal_cdf(field_at(large_scale, dropped->drop, sector->site, FIELD_LINE_OF_SIGHT, ue))
+                     : uniform(words.a);
+  path.los = chance <= path.los_probability;
+  path.path_loss_db = path_loss_db(propagation, geometry, path.los);
+  path.shadowing_db = propagation->shadowing
+                          ? shadowing_sigma_db(propagation, geometry, path.los, ue->behind_wall) *
+                                draw_shadowing(large_scale, dropped, sector->site, path.los, words)
+                          : 0.0f;
+  return path;
+}
+
+MODEL LinkBudget link_budget(const LargeScale *large_scale, const Sector *sector, const DroppedUe *dropped,
+                             const Path *path) {
+  const Ue *ue = &dropped->ue;
+  const Sector *home = dropped->home;
+  LinkBudget budget;
+  budget.may_serve = sector->network == EXTERNAL ? sector == home : sector->network == home->network;
+  budget.isolation_db =
+      budget.may_serve ? 0.0f : (sector->network > home->network ? sector : home)->isolation_db;
+  budget.antenna_gain_db =
+      antenna_gain_db(&sector->antenna, large_scale->patterns, path->east_m, path->north_m, path->up_m);
+  float loss_db = path->path_loss_db + ue->penetration_loss_db + path->shadowing_db + sector->feeder_loss_db;
+  budget.coupling_loss_db = min_float(loss_db - budget.antenna_gain_db, MAX_COUPLING_LOSS_DB);
+  budget.received_dbm = sector->power_dbm - budget.coupling_loss_db - budget.isolation_db;
+  return budget;
+}
+
+// From a UE's power to what a sector receives. An interferer has an antenna at its end too.
+MODEL float uplink_gain_db(const LargeScale *large_scale, const DroppedUe *dropped, const Path *path,
+                           const LinkBudget *budget) {
+  float gain_db = -budget->coupling_loss_db - budget->isolation_db;
+  if (dropped->home->network == EXTERNAL)
+    gain_db += antenna_gain_db(&dropped->home->antenna, large_scale->patterns, -path->east_m, -path->north_m,
+                               -path->up_m);
+  return gain_db;
+}
+
+// Power and noise are both spread over all resource blocks, so this is also the ratio on each.
+MODEL float over_noise(float power_dbm, float noise_dbm) {
+  return from_db(max_float(power_dbm - noise_dbm, MIN_LINK_SNR_DB));
+}
+
+// The strongest sector so far, and the sum of the others. Powers are relative to the noise.
+typedef struct {
+  uint32_t sector;
+  float received_dbm, coupling_loss_db, signal;
+  double interference, from_aggressors; // the aggressors' part, at their mean activity, counts in both
+} Attachment;
+
+MODEL Attachment no_attachment(void) {
+  Attachment none = {0, -INFINITY, 0.0f, 0.0f, 0.0, 0.0};
+  return none;
+}
+
+// Sectors come in ascending order; a tie goes to the first.
+MODEL void consider_sector(const LargeScale *large_scale, Attachment *best, uint32_t sector,
+                           const LinkBudget *budget, float snr) {
+  if (!budget->may_serve) {
+    double from_aggressors =
+        large_scale->uplink ? 0.0 : (double)(snr * large_scale->sectors[sector].activity);
+    best->interference += from_aggressors;
+    best->from_aggressors += from_aggressors;
+    return;
+  }
+  bool stronger = budget->received_dbm > best->received_dbm;
+  best->interference += (double)(stronger ? best->signal : snr);
+  if (stronger) {
+    best->sector = sector;
+    best->received_dbm = budget->received_dbm;
+    best->coupling_loss_db = budget->coupling_loss_db;
+    best->signal = snr;
+  }
+}
+
+MODEL float geometry_db(const Attachment *best) {
+  return to_db(best->signal) - to_db((float)(best->interference + 1.0));
+}
+
+MODEL float inr_db(double from_aggressors) {
+  return max_float(to_db(max_float((float)from_aggressors, 1e-30f)), MIN_LINK_SNR_DB);
+}
+
+MODEL float sir_db(const Attachment *best) {
+  return best->interference > 0.0 ? to_db(best->signal) - to_db(max_float((float)best->interference, 1e-30f))
+                                  : INFINITY;
+}
+
+#endif

@@ -1,0 +1,80 @@
+// What the engine needs from a backend: a device that holds memory, and the steps that run on it.
+#ifndef SECTORSIM_ENGINE_BACKEND_H
+#define SECTORSIM_ENGINE_BACKEND_H
+
+#include "base/error.h"
+#include "drop/drop.h"
+#include "schedule/state.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// While the host reads one result buffer, the device fills the other.
+enum { RESULT_BUFFERS = 2 };
+
+typedef struct {
+  int device;
+  int threads;         // 0: one a core
+  size_t memory_limit; // 0: the device's default
+  size_t shared_limit; // GPU shared memory a block; 0: all there is
+} BackendOptions;
+
+// What a GPU kernel costs, on the device in use or else on an H100.
+typedef struct {
+  int architecture; // 90 for sm_90; 0 for a CPU backend
+  int registers, spill_bytes, local_bytes, shared_bytes, block_threads;
+  int blocks_per_sm; // as CUDA reports it; 0 without a GPU
+  double occupancy;
+} KernelResources;
+
+typedef struct {
+  bool usable;
+  char detail[256]; // the device, or why there is none
+  KernelResources kernel;
+} BackendStatus;
+
+// Each device's own state starts with this.
+typedef struct {
+  Error error; // the first failure; `wait` reports it
+} Session;
+
+typedef struct Backend Backend;
+
+// Work is queued in order. Only `wait` is sure to block.
+typedef struct {
+  Session *(*open)(const Backend *backend, const BackendOptions *options, const Fading *host_fading,
+                   uint32_t rbs, Error *error);
+  void (*close)(Session *session); // frees all that the session allocated
+  size_t (*default_memory_limit)(void);
+  void *(*allocate)(Session *session, size_t bytes);
+  // Host memory that `download` can fill from `memory`. It is `memory` itself on a CPU.
+  void *(*mirror)(Session *session, void *memory, size_t bytes);
+  // The device's view of a table that outlives the session.
+  const void *(*upload)(Session *session, const void *table, size_t bytes);
+  void (*clear)(Session *session, void *memory, size_t bytes);
+  void (*download)(Session *session, int buffer, void *mirror, const void *memory, size_t bytes);
+  // Until the buffer's download, and all that was queued before it, is done.
+  bool (*wait)(Session *session, int buffer, Error *error);
+  // Measured float32 multiply-adds a second.
+  double (*fma_rate)(Session *session);
+} Device;
+
+struct Backend {
+  const char *name, *summary;
+  double batch_samples; // about a tenth of a second of work, which keeps progress and Ctrl-C lively
+  bool per_thread;      // that figure is for each host thread
+  const Device *device;
+  const void *kernel; // the device's own business
+  BackendStatus (*probe)(const Backend *backend, const BackendOptions *options);
+  void (*drop)(Session *session, const DropStep *step);
+  void (*interfere)(Session *session, const InterferenceStep *step);
+  void (*uplink_interference)(Session *session, const UplinkStep *step);
+  void (*run_mac_phase)(Session *session, const MacStep *step, Phase phase);
+};
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

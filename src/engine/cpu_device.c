@@ -1,0 +1,111 @@
+#include "engine/cpu_device.h"
+
+#include "base/clock.h"
+#include "engine/cpu_vector_kernels.h"
+
+#include <omp.h>
+#include <stdlib.h>
+
+enum { ALIGNMENT = 64, MAX_ALLOCATIONS = 16 };
+
+typedef struct {
+  Session base;
+  int threads, allocation_count;
+  void *allocations[MAX_ALLOCATIONS];
+} HostSession;
+
+// The closed loop meets at a barrier several times a slot. OpenMP's threads would spin there for
+// milliseconds, which slows a run tenfold when another program wants a core. This runs before OpenMP
+// reads the variable, because the build links it statically.
+__attribute__((constructor(101))) static void shorten_spinning(void) {
+  if (!getenv("OMP_WAIT_POLICY"))
+    setenv("GOMP_SPINCOUNT", "1000", 0);
+}
+
+int host_thread_count(const BackendOptions *options) {
+  return options->threads ? options->threads : omp_get_max_threads();
+}
+
+int session_threads(const Session *session) {
+  return ((const HostSession *)session)->threads;
+}
+
+static Session *open_session(const Backend *backend, const BackendOptions *options, const Fading *fading,
+                             uint32_t rbs, Error *error) {
+  (void)backend, (void)fading, (void)rbs;
+  HostSession *session = allocate(1, sizeof *session, error);
+  if (session)
+    session->threads = host_thread_count(options);
+  return (Session *)session;
+}
+
+static void close_session(Session *base) {
+  HostSession *session = (HostSession *)base;
+  for (int i = 0; i < session->allocation_count; i++)
+    free(session->allocations[i]);
+  free(session);
+}
+
+static size_t default_memory_limit(void) {
+  return (size_t)1 << 30;
+}
+
+static void *allocate_memory(Session *base, size_t bytes) {
+  HostSession *session = (HostSession *)base;
+  void *memory = NULL;
+  if (session->allocation_count == MAX_ALLOCATIONS ||
+      posix_memalign(&memory, ALIGNMENT, bytes + !bytes) != 0) {
+    error_set(&base->error, STATUS_FAILED,
+              "out of host memory: could not allocate %.1f MiB. Try a smaller --memory-limit.",
+              (double)bytes / 0x1p20);
+    return NULL;
+  }
+  return session->allocations[session->allocation_count++] = memory;
+}
+
+static void *mirror(Session *session, void *memory, size_t bytes) {
+  (void)session, (void)bytes;
+  return memory;
+}
+
+static const void *upload(Session *session, const void *table, size_t bytes) {
+  (void)session, (void)bytes;
+  return table;
+}
+
+static void clear(Session *session, void *memory, size_t bytes) {
+  (void)session;
+  memset(memory, 0, bytes);
+}
+
+static void download(Session *session, int buffer, void *copy, const void *memory, size_t bytes) {
+  (void)session, (void)buffer, (void)copy, (void)memory, (void)bytes;
+}
+
+static bool wait_for(Session *session, int buffer, Error *error) {
+  (void)buffer;
+  return session->error.status == STATUS_OK || fail(error, "%s", session->error.message);
+}
+
+static double fma_rate(Session *session) {
+  const VectorKernels *kernels = widest_vector_kernels();
+  double best = 0;
+  for (int repeat = 0; repeat < 5; repeat++) {
+    double start = clock_seconds(), operations = 0;
+#pragma omp parallel num_threads(session_threads(session)) reduction(+ : operations)
+    operations += kernels->spin_fma();
+    best = fmax(best, operations / (clock_seconds() - start));
+  }
+  return best;
+}
+
+const Device host_device = {.open = open_session,
+                            .close = close_session,
+                            .default_memory_limit = default_memory_limit,
+                            .allocate = allocate_memory,
+                            .mirror = mirror,
+                            .upload = upload,
+                            .clear = clear,
+                            .download = download,
+                            .wait = wait_for,
+                            .fma_rate = fma_rate};

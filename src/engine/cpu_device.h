@@ -1,0 +1,20 @@
+// The host as a device: plain memory, and OpenMP threads.
+#ifndef SECTORSIM_ENGINE_CPU_DEVICE_H
+#define SECTORSIM_ENGINE_CPU_DEVICE_H
+
+#include "engine/backend.h"
+
+extern const Device host_device;
+
+int host_thread_count(const BackendOptions *options);
+int session_threads(const Session *session);
+
+// Threads that share a receiver's slots add their sums here.
+static inline void add_bit_sums(BitSums *total, BitSums part) {
+#pragma omp atomic
+  total->capacity += part.capacity;
+#pragma omp atomic
+  total->usable += part.usable;
+}
+
+#endif

@@ -1,0 +1,68 @@
+// The steps that have no vector form. Each CPU backend compiles them for its own instruction set.
+#ifndef SECTORSIM_ENGINE_CPU_SCALAR_STEPS_H
+#define SECTORSIM_ENGINE_CPU_SCALAR_STEPS_H
+
+#include "drop/map.h"
+#include "drop/matrix.h"
+#include "engine/cpu_device.h"
+#include "engine/cpu_scalar_fading.h"
+#include "schedule/phases.h"
+
+static inline void drop_on_host(Session *session, const DropStep *step) {
+#pragma omp parallel for schedule(dynamic, TILE_UES) num_threads(session_threads(session))
+  for (uint32_t receiver = 0; receiver < batch_tiles(&step->batch) * TILE_UES; receiver++)
+    if (!is_map_step(step))
+      drop_receiver(step, receiver);
+    else if (receiver < step->batch.ues)
+      map_pixel(step, receiver);
+  if (!step->matrix)
+    return;
+#pragma omp parallel for num_threads(session_threads(session))
+  for (uint32_t interferer = 0; interferer < step->large_scale.sector_count; interferer++)
+    for (uint32_t tile = 0; tile < batch_tiles(&step->batch); tile++)
+      add_to_matrix(step, tile, interferer);
+}
+
+static inline void phase_on_host(Session *session, const MacStep *step, Phase phase) {
+#pragma omp parallel for num_threads(session_threads(session)) if (cell_count(step) > 3)
+  for (size_t cell = 0; cell < cell_count(step); cell++) {
+    Scratch scratch;
+    run_phase(step, phase, cell, (ThreadGroup){0, 1}, &scratch);
+  }
+}
+
+// Adds what one sector's UEs send. Each UE's taps are drawn once, for all its RBs.
+static inline void add_sector_uplink(const UplinkStep *step, uint32_t drop, uint32_t sender,
+                                     uint32_t receiver, float *sums) {
+  const Grant *grants = sector_grants(step, drop, sender);
+  bool heard[MAX_RBS] = {false};
+  for (uint32_t first = 0; first < step->rbs; first++) {
+    if (grants[first].local_ue < 0 || heard[first])
+      continue;
+    Link link = *uplink_link(step, drop, grants[first].ue, receiver);
+    FadedLink faded = fade_link(&step->fading, link, step->batch.first_slot);
+    for (uint32_t rb = first; rb < step->rbs; rb++)
+      if (grants[rb].local_ue == grants[first].local_ue) {
+        sums[rb] =
+            fmaf(faded_power(&step->fading, &faded, rb, step->rbs), link.gain * grants[rb].power, sums[rb]);
+        heard[rb] = true;
+      }
+  }
+}
+
+static inline void uplink_on_host(Session *session, const UplinkStep *step) {
+  size_t cells = (size_t)step->batch.drops * step->sector_count;
+#pragma omp parallel for num_threads(session_threads(session)) if (cells > 3)
+  for (size_t cell = 0; cell < cells; cell++) {
+    uint32_t drop = (uint32_t)(cell / step->sector_count), receiver = (uint32_t)(cell % step->sector_count);
+    float lanes[LANES][MAX_RBS] = {{0}};
+    for (uint32_t sender = 0; sender < step->sector_count; sender++)
+      if (sender != receiver)
+        add_sector_uplink(step, drop, sender, receiver, lanes[sender % LANES]);
+    for (uint32_t rb = 0; rb < step->rbs; rb++)
+      step->interference[cell * step->rbs + rb] =
+          add_lanes(lanes[0][rb], lanes[1][rb], lanes[2][rb], lanes[3][rb]);
+  }
+}
+
+#endif

@@ -1,0 +1,15 @@
+// Builds the whole-number tables that model/fading.h reads.
+#ifndef SECTORSIM_INTERFERE_FADING_TABLES_H
+#define SECTORSIM_INTERFERE_FADING_TABLES_H
+
+#include "config/scenario.h"
+#include "interfere/fading.h"
+
+bool fading_build(Fading *fading, const Scenario *scenario, uint32_t rbs, Error *error);
+void fading_free(Fading *fading);
+
+static inline size_t phasor_count(uint32_t rbs) {
+  return (size_t)divide_up(rbs, 2) * MAX_TAPS;
+}
+
+#endif

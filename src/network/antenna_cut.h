@@ -1,0 +1,36 @@
+// An antenna's measured cuts, from rows in any order to the even grid of a Pattern. They are taken as
+// measured: neither re-centred nor renormalised.
+#ifndef SECTORSIM_NETWORK_ANTENNA_CUT_H
+#define SECTORSIM_NETWORK_ANTENNA_CUT_H
+
+#include "base/error.h"
+#include "drop/antenna.h"
+
+#define SAME_ATTENUATION_DB 0.11 // exporters round the rows of 0 and 360 degrees separately
+
+typedef struct {
+  double angle_deg; // in a cut, from 0 up to 360
+  double attenuation_db;
+  size_t line;
+} CutRow;
+
+typedef struct {
+  const char *name;
+  size_t line;        // of its heading; 0 until that is found
+  double stated_rows; // NAN if the heading gives no count
+  CutRow *rows;       // the owner frees them
+  size_t count, capacity;
+} Cut;
+
+bool add_cut_row(Cut *cut, CutRow row, Error *error);
+
+// Sorts a cut of at least one row, and refuses rows that contradict each other. `path` is for messages.
+bool finish_cut(Cut *cut, const char *path, Error *error);
+
+// From finished cuts.
+void build_pattern(Pattern *pattern, double gain_dbi, const Cut *horizontal, const Cut *vertical);
+
+// Where the front of the vertical cut peaks; positive is down.
+double peak_tilt_deg(const Pattern *pattern);
+
+#endif

@@ -1,0 +1,17 @@
+// MSI (Planet) antenna files.
+#ifndef SECTORSIM_NETWORK_ANTENNA_FILE_H
+#define SECTORSIM_NETWORK_ANTENNA_FILE_H
+
+#include "base/error.h"
+#include "drop/antenna.h"
+
+typedef struct {
+  Pattern pattern;
+  double frequency_mhz;       // NAN if the file gives none
+  double electrical_tilt_deg; // where the front of the vertical cut peaks; positive is down
+} AntennaFile;
+
+// `text` comes from read_text_file or decode_text. `name` is for messages.
+bool parse_antenna_file(const char *text, const char *name, AntennaFile *file, Error *error);
+
+#endif

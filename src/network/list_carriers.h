@@ -1,0 +1,42 @@
+// The carriers of a sector list. A run has one, so the rows that it keeps must share it.
+#ifndef SECTORSIM_NETWORK_LIST_CARRIERS_H
+#define SECTORSIM_NETWORK_LIST_CARRIERS_H
+
+#include "network/list_cells.h"
+
+typedef struct {
+  double frequency_mhz; // NAN if the row has none, or an EARFCN of no band
+  int64_t earfcn;       // or -1
+  double nominal_mhz;   // the frequency cell, which beside an EARFCN often just names the band; or NAN
+} RowCarrier;
+
+typedef struct {
+  size_t count;
+  struct {
+    RowCarrier carrier;
+    size_t rows;
+  } entries[12];
+  size_t other_rows; // on carriers that found no entry
+} CarrierTally;
+
+typedef struct {
+  const char *key; // that selects a carrier, or NULL
+  double wanted_mhz;
+  CarrierTally kept, passed;
+  size_t unknown_rows; // left out of a selection for want of a carrier
+  ShortText first_band;
+  size_t other_band_line;
+} Carriers;
+
+bool start_carriers(Carriers *carriers, const ListFile *list, Error *error);
+bool read_carrier(ListFile *list, RowCarrier *carrier, Error *error);
+// Counts the rows that are not.
+bool carrier_is_selected(Carriers *carriers, RowCarrier carrier);
+bool keep_carrier(Carriers *carriers, ListFile *list, RowCarrier carrier, Error *error);
+
+// Refuses a mixture, and a selection that matched nothing.
+bool check_carriers(const Carriers *carriers, const ListFile *list, Error *error);
+// Adopts the list's frequency, or checks the config's against it.
+bool settle_frequency(const Carriers *carriers, const ListFile *list, Scenario *scenario, Error *error);
+
+#endif

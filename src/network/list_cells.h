@@ -1,0 +1,35 @@
+// The values in a list's current row.
+#ifndef SECTORSIM_NETWORK_LIST_CELLS_H
+#define SECTORSIM_NETWORK_LIST_CELLS_H
+
+#include "network/list_columns.h"
+
+// Empty if the list has no such column.
+const char *cell_text(const ListFile *list, Quantity quantity);
+
+// Whether the cell has a value. An empty one is counted for describe_columns.
+bool cell_is_given(ListFile *list, Quantity quantity);
+
+// In the unit of the quantity's key, and within its range. An empty cell is refused.
+bool read_cell(ListFile *list, Quantity quantity, double *value, Error *error);
+
+// x and y in metres, or longitude and latitude.
+bool read_position(ListFile *list, double *east, double *north, Error *error);
+
+// Refuses positions in columns without a unit that span so little that they must be degrees.
+typedef struct {
+  double west, south, east, north;
+} Box;
+#define EMPTY_BOX ((Box){INFINITY, INFINITY, -INFINITY, -INFINITY})
+void widen_box(Box *box, double east, double north);
+bool check_metres(const ListFile *list, Box box, Error *error);
+
+// "FILE:LINE: column 3 ("Lat") is "TEXT", <the rest>".
+void blame_cell(const ListFile *list, Quantity quantity, Error *error, const char *format, ...)
+    PRINTF_LIKE(4);
+#define refuse_cell(...) (blame_cell(__VA_ARGS__), false)
+
+// Room for one more item.
+bool grow_list(List *list, size_t item_size, Error *error);
+
+#endif

@@ -1,0 +1,240 @@
+#include "network/list_quantity.h"
+
+#include "base/maths.h"
+#include "network/list_numeral.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+  const char *key;
+  size_t setting;
+  Dimension dimension;
+  const char *sure, *likely, *guess; // plain headers, between spaces
+} Description;
+
+#define KEYED(member) #member, offsetof(ColumnSettings, member)
+
+static const Description descriptions[QUANTITIES] = {
+    [COLUMN_X] = {KEYED(x_m), LENGTH, "x",
+                  "easting east xcoord xcoordinate xpos posx xposition utmx utmeasting", ""},
+    [COLUMN_Y] = {KEYED(y_m), LENGTH, "y",
+                  "northing north ycoord ycoordinate ypos posy yposition utmy utmnorthing", ""},
+    [COLUMN_LATITUDE] = {KEYED(latitude), ANGLE,
+                         "latitude lat latitud latitudine breite breitengrad antennalatitude celllatitude "
+                         "sectorlatitude celllat",
+                         "sitelatitude sitelat gpslatitude gpslat lattitude latitude°n lat°n latituden", ""},
+    [COLUMN_LONGITUDE] =
+        {KEYED(longitude), ANGLE,
+         "longitude lon long lng longitud longitudine länge längengrad antennalongitude "
+         "celllongitude sectorlongitude celllon",
+         "sitelongitude sitelon sitelong gpslongitude gpslon longtitude longitude°e lon°e longitudee", ""},
+    [COLUMN_HEIGHT] =
+        {KEYED(height_m), LENGTH,
+         "antennaheight antennaht antheight antht antennahgt heightofantenna antennenhöhe ueheight",
+         "height ht hgt agl radcenter radcentre radiationcenter centerline hauteur altura höhe",
+         "towerheight towerht mastheight siteheight structureheight z h"},
+    [COLUMN_NAME] = {KEYED(name), TEXT, "sectorname cellname", "name transmitter txname eutrancell label",
+                     ""},
+    [COLUMN_AZIMUTH] = {KEYED(azimuth_deg), ANGLE,
+                        "azimuth azimut azimute azi az azm antennaazimuth antazimuth sectorazimuth",
+                        "bearing direction orientation heading boresight dir", ""},
+    [COLUMN_POWER] = {KEYED(power_dbm), POWER, "txpower transmitpower txpwr totalpower power pwr",
+                      "maxpower maxtxpower outputpower papower cellpower ptx puissance potencia leistung",
+                      ""},
+    [COLUMN_FEEDER_LOSS] = {KEYED(feeder_loss_db), LOSS, "feederloss cableloss feederlosses",
+                            "lineloss txloss txlosses", "loss losses"},
+    [COLUMN_ELECTRICAL_TILT] = {KEYED(electrical_tilt_deg), ANGLE,
+                                "electricaltilt electricaldowntilt electrictilt electilt electtilt "
+                                "elecdowntilt eltilt etilt edowntilt tilte tiltelectrical edt",
+                                "ret rettilt et", "tilt downtilt antennatilt"},
+    [COLUMN_MECHANICAL_TILT] =
+        {KEYED(mechanical_tilt_deg), ANGLE,
+         "mechanicaltilt mechanicaldowntilt mechtilt mechdowntilt mtilt mdowntilt tiltm tiltmechanical mdt",
+         "mt", ""},
+    [COLUMN_ANTENNA] = {KEYED(antenna), TEXT, "antennafile patternfile antennapattern msifile msi",
+                        "antenna pattern", "antennamodel antennatype antennaname"},
+    [COLUMN_FREQUENCY] = {KEYED(frequency_mhz), FREQUENCY,
+                          "dlfrequency dlfreq frequencydl freqdl downlinkfrequency txfrequency txfreq",
+                          "frequency freq carrierfrequency carrierfreq centerfrequency centrefrequency "
+                          "centerfreq frequenz fréquence frecuencia",
+                          ""},
+    [COLUMN_EARFCN] = {KEYED(earfcn), CHANNEL, "earfcndl dlearfcn downlinkearfcn earfcndownlink", "earfcn",
+                       ""},
+    [COLUMN_SITE_ID] = {"site", 0, TEXT, "siteid existingsiteid sitecode", "site sitename",
+                        "enodebid enbid gnbid enodeb"},
+    [COLUMN_SECTOR_ID] = {"sector", 0, TEXT, "sector sectorid sectorno sectornumber",
+                          "cellid cell localcellid", "id"},
+    [COLUMN_BAND] = {"band", 0, TEXT, "earfcnul ulearfcn uplinkearfcn nrarfcn uarfcn arfcn",
+                     "carrier channel channelnumber channelno channelid carrierid",
+                     "band lteband nrband frequencyband freqband"},
+};
+
+// The first of each dimension is that of the keys.
+static const Unit units[] = {
+    {LENGTH, false, "m", "m meter meters metre metres mtr mtrs", 1, 0},
+    {LENGTH, false, "ft", "ft feet foot ' ′", 0.3048, 0},
+    {LENGTH, false, "km", "km", 1000, 0},
+    {LENGTH, false, "cm", "cm", 0.01, 0},
+    {ANGLE, false, "deg", "deg degs degree degrees ° º ˚", 1, 0},
+    {ANGLE, false, "rad", "rad radian radians", 57.29577951308232, 0},
+    {POWER, false, "dBm", "dbm", 1, 0},
+    {POWER, false, "dBW", "dbw", 1, 30},
+    {POWER, true, "W", "w watt watts", 1e3, 0},
+    {POWER, true, "mW", "mw", 1, 0},
+    {POWER, true, "kW", "kw", 1e6, 0},
+    {LOSS, false, "dB", "db", 1, 0},
+    {FREQUENCY, false, "MHz", "mhz", 1, 0},
+    {FREQUENCY, false, "GHz", "ghz", 1e3, 0},
+    {FREQUENCY, false, "kHz", "khz", 1e-3, 0},
+    {FREQUENCY, false, "Hz", "hz", 1e-6, 0},
+};
+
+// Words after a header's name that leave its meaning as it is.
+static const char qualifiers[] = "in agl aboveground wgs84 dd dec decimal dms true";
+
+const char *unit_names(Dimension dimension) {
+  static const char *const names[] = {[TEXT] = "none",        [LENGTH] = "m, km, cm or ft",
+                                      [ANGLE] = "deg or rad", [POWER] = "dBm, dBW, W, mW or kW",
+                                      [LOSS] = "dB",          [FREQUENCY] = "MHz, GHz, kHz or Hz",
+                                      [CHANNEL] = "none"};
+  return names[dimension];
+}
+
+const char *quantity_key(Quantity quantity) {
+  return descriptions[quantity].key;
+}
+
+Dimension quantity_dimension(Quantity quantity) {
+  return descriptions[quantity].dimension;
+}
+
+void quantity_range(Quantity quantity, double *low, double *high) {
+  if (quantity == COLUMN_LATITUDE || quantity == COLUMN_LONGITUDE) {
+    *high = quantity == COLUMN_LATITUDE ? 90 : 180;
+    *low = -*high;
+  } else if (quantity == COLUMN_FREQUENCY || quantity == COLUMN_EARFCN) {
+    *low = quantity == COLUMN_FREQUENCY ? 100 : 0;
+    *high = quantity == COLUMN_FREQUENCY ? 1e5 : 262143;
+  } else {
+    sector_key_range(quantity_key(quantity), low, high);
+  }
+}
+
+const char *quantity_setting(const ColumnSettings *settings, Quantity quantity) {
+  if ((int)quantity >= KEYED_QUANTITIES)
+    return NULL;
+  return *(const char *const *)((const char *)settings + descriptions[quantity].setting);
+}
+
+static char lower(char c) {
+  return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+// Whether `words` has the first `length` bytes of `text`, in any letter case.
+static bool has_word(const char *words, const char *text, size_t length) {
+  while (*words) {
+    size_t word_length = strcspn(words, " "), same = 0;
+    while (word_length == length && same < length && words[same] == lower(text[same]))
+      same++;
+    if (length && same == length)
+      return true;
+    words += word_length + (words[word_length] == ' ');
+  }
+  return false;
+}
+
+static const Unit *unit_of(const char *text, size_t length, Dimension dimension) {
+  for (size_t i = 0; i < COUNT_OF(units); i++)
+    if (units[i].dimension == dimension && has_word(units[i].spellings, text, length))
+      return &units[i];
+  return NULL;
+}
+
+const Unit *find_unit(const char *spelling, Dimension dimension) {
+  size_t length = strlen(spelling);
+  return unit_of(spelling, length - (length && spelling[length - 1] == '.'), dimension);
+}
+
+const Unit *base_unit(Dimension dimension) {
+  for (size_t i = 0; i < COUNT_OF(units); i++)
+    if (units[i].dimension == dimension)
+      return &units[i];
+  return NULL;
+}
+
+double convert(double value, const Unit *unit) {
+  if (!unit || unit == base_unit(unit->dimension))
+    return value;
+  value *= unit->factor;
+  if (unit->linear_power)
+    return value > 1e-30 && value < 1e30 ? to_db((float)value) : NAN;
+  return round_converted(value + unit->offset);
+}
+
+static bool is_alphanumeric(char c) {
+  return (lower(c) >= 'a' && lower(c) <= 'z') || (c >= '0' && c <= '9');
+}
+
+ShortText plain_header(const char *header) {
+  ShortText plain = {""};
+  for (size_t length = 0; *header && length + 2 < sizeof plain.text; header++)
+    if (*header == '\xC3' && header[1]) { // accented Latin letters
+      plain.text[length++] = *header++;
+      plain.text[length++] = (char)(*header | 0x20);
+    } else if (is_alphanumeric(*header) || (unsigned char)*header > 0x7F) {
+      plain.text[length++] = lower(*header);
+    }
+  return plain;
+}
+
+// Whether `text` is nothing but qualifiers and at most one unit.
+static bool match_suffix(const char *text, Dimension dimension, const Unit **unit) {
+  size_t total = strlen(text);
+  if (total > 32 || (total && dimension == TEXT) || strcmp(text, "in") == 0) // "in" alone is inches
+    return false;
+  for (size_t length = total; length; length--) {
+    const Unit *found = *unit ? *unit : unit_of(text, length, dimension);
+    const Unit *so_far = has_word(qualifiers, text, length) ? *unit : found;
+    if ((so_far != *unit || has_word(qualifiers, text, length)) &&
+        match_suffix(text + length, dimension, &so_far)) {
+      *unit = so_far;
+      return true;
+    }
+  }
+  return !total;
+}
+
+static int fit_of(const Description *description, const char *plain, size_t length) {
+  return has_word(description->sure, plain, length)     ? FIT_SURE
+         : has_word(description->likely, plain, length) ? FIT_LIKELY
+         : has_word(description->guess, plain, length)  ? FIT_GUESS
+                                                        : FIT_NONE;
+}
+
+HeaderMatch match_header(const char *header, Quantity quantity) {
+  const Description *description = &descriptions[quantity];
+  ShortText plain = plain_header(header);
+  size_t total = strlen(plain.text);
+  for (size_t length = total < 32 ? total : 32; length; length--) {
+    HeaderMatch match = {fit_of(description, plain.text, length), NULL};
+    if (match.fit && match_suffix(plain.text + length, description->dimension, &match.unit))
+      return match;
+  }
+  // "Height (yd)" must not be passed over, nor read as metres.
+  size_t name_length = strcspn(header, "([");
+  if (!header[name_length] || description->dimension == TEXT)
+    return (HeaderMatch){FIT_NONE, NULL};
+  plain = plain_header(textf("%.*s", (int)name_length, header).text);
+  return (HeaderMatch){fit_of(description, plain.text, strlen(plain.text)) ? FIT_ODD_UNIT : FIT_NONE, NULL};
+}
+
+const Unit *header_unit(const char *header, Dimension dimension) {
+  size_t end = strlen(header);
+  while (end && strchr(")] .", header[end - 1]))
+    end--;
+  size_t start = end;
+  while (start && !strchr("([ _/,-", header[start - 1]))
+    start--;
+  return unit_of(header + start, end - start, dimension);
+}

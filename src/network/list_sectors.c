@@ -1,0 +1,349 @@
+// A sector list is read row by row, and only the selected ones are kept, so it may cover a whole country.
+#include "base/hash.h"
+#include "network/list_carriers.h"
+#include "network/list_sector_text.h"
+#include "network/lists.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WIDE_M 250e3 // the projection stretches distances by 0.08% here
+#define TOO_WIDE_M 1500e3
+
+// Sectors are counted this far for the message. To count a whole file would take many seconds.
+enum { MAX_COUNTED = MAX_SECTORS + MAX_SECTORS / 20 };
+
+enum { BUCKETS = 1 << 19 };
+_Static_assert(BUCKETS >= 2 * MAX_SECTORS, "the hash table must keep empty buckets");
+
+typedef struct {
+  Scenario *scenario;
+  ListFile list;
+  Carriers carriers;
+  AntennaCache antennas;
+  const char *area_key; // NULL without an area
+  Box area, extent;
+  size_t outside_count, excess_count, duplicate_count, duplicate_line, original_line;
+  Error deferred;                   // the fault of a row that may yet be left out
+  size_t lines[MAX_SECTORS];        // of each sector
+  uint32_t index_plus_one[BUCKETS]; // open-addressed, by a sector's values
+} Import;
+
+static SectorSettings *sectors_of(const Import *import) {
+  return import->scenario->layout.sectors.items;
+}
+
+static bool choose_area(Import *import, Error *error) {
+  LayoutSettings *layout = &import->scenario->layout;
+  // Both are there if --set gave area_m. The resolved config must hold the one that is used.
+  if (layout->area_m.count && layout->area_deg.count && import->list.geographic) {
+    warn("%s is in degrees, so layout.area_deg is used after all, and layout.area_m is not.", layout->file);
+    free(layout->area_m.items);
+    layout->area_m = (List){0};
+  }
+  bool degrees = layout->area_deg.count && !layout->area_m.count;
+  if (!degrees && !layout->area_m.count)
+    return true;
+  const double *sides = degrees ? layout->area_deg.items : layout->area_m.items;
+  import->area = (Box){sides[0], sides[1], sides[2], sides[3]};
+  import->area_key = degrees ? "layout.area_deg" : "layout.area_m";
+  return degrees == import->list.geographic ||
+         refuse_key(import->scenario, import->area_key, error, "does not suit %s, which is in %s.",
+                    layout->file, degrees ? "metres. Use layout.area_m" : "degrees. Use layout.area_deg");
+}
+
+static bool in_area(const Import *import, double east, double north) {
+  Box area = import->area;
+  bool spans_180 = import->list.geographic && area.west > area.east;
+  return !import->area_key ||
+         (north >= area.south && north <= area.north &&
+          (spans_180 ? east >= area.west || east <= area.east : east >= area.west && east <= area.east));
+}
+
+static bool read_optional(ListFile *list, Quantity quantity, double *value, Error *error) {
+  return !cell_is_given(list, quantity) || read_cell(list, quantity, value, error);
+}
+
+static bool read_settings(Import *import, SectorSettings *sector, Error *error) {
+  ListFile *list = &import->list;
+  sector->index = sector->reuse_group = -1;
+  sector->azimuth_deg = 0;
+  sector->states_tilt = *cell_text(list, COLUMN_ELECTRICAL_TILT) != '\0';
+  return read_optional(list, COLUMN_AZIMUTH, &sector->azimuth_deg, error) &&
+         read_optional(list, COLUMN_HEIGHT, &sector->height_m, error) &&
+         read_optional(list, COLUMN_POWER, &sector->power_dbm, error) &&
+         read_optional(list, COLUMN_FEEDER_LOSS, &sector->feeder_loss_db, error) &&
+         read_optional(list, COLUMN_ELECTRICAL_TILT, &sector->electrical_tilt_deg, error) &&
+         read_optional(list, COLUMN_MECHANICAL_TILT, &sector->mechanical_tilt_deg, error) &&
+         read_antenna(list, import->scenario, &import->antennas, &sector->antenna, error);
+}
+
+typedef struct {
+  double values[8];
+} Numbers;
+
+static Numbers numbers_of(const SectorSettings *sector) {
+  return (Numbers){{sector->x_m, sector->y_m, sector->azimuth_deg, sector->height_m, sector->power_dbm,
+                    sector->feeder_loss_db, sector->electrical_tilt_deg, sector->mechanical_tilt_deg}};
+}
+
+static const char *name_of(const SectorSettings *sector) {
+  return sector->name ? sector->name : "";
+}
+
+static bool same_sector(const SectorSettings *a, const SectorSettings *b) {
+  Numbers first = numbers_of(a), second = numbers_of(b);
+  for (size_t i = 0; i < COUNT_OF(first.values); i++)
+    if (first.values[i] != second.values[i])
+      return false;
+  return strcmp(name_of(a), name_of(b)) == 0 && strcmp(a->antenna, b->antenna) == 0;
+}
+
+// The bucket of an equal sector, or an empty one. With `by_name`, only names count.
+static uint32_t *find_bucket(Import *import, const SectorSettings *sector, bool by_name) {
+  Numbers numbers = numbers_of(sector);
+  uint64_t hash = hash_text(name_of(sector));
+  if (!by_name)
+    hash = hash_more(hash, &numbers, sizeof numbers);
+  for (hash ^= hash >> 32;; hash++) {
+    uint32_t *bucket = &import->index_plus_one[hash % BUCKETS];
+    if (!*bucket)
+      return bucket;
+    const SectorSettings *other = &sectors_of(import)[*bucket - 1];
+    if (by_name ? strcmp(name_of(sector), name_of(other)) == 0 : same_sector(sector, other))
+      return bucket;
+  }
+}
+
+// Until the projection is known, x_m and y_m hold longitude and latitude.
+static bool add_sector(Import *import, double east, double north, Error *error) {
+  List *sectors = &import->scenario->layout.sectors;
+  SectorSettings sector = import->scenario->sector;
+  ShortText name;
+  if (!read_settings(import, &sector, error) || !read_name(&import->list, &name, error))
+    return false;
+  sector.x_m = east;
+  sector.y_m = north;
+  sector.name = *name.text ? name.text : NULL;
+  uint32_t *bucket = find_bucket(import, &sector, false);
+  if (*bucket && !import->duplicate_count++) {
+    import->duplicate_line = import->list.table.row.line;
+    import->original_line = import->lines[*bucket - 1];
+  }
+  import->excess_count += !*bucket && sectors->count == MAX_SECTORS;
+  if (*bucket || import->excess_count)
+    return true;
+  if ((sector.name && !(sector.name = scenario_keep_text(import->scenario, name.text, error))) ||
+      !grow_list(sectors, sizeof sector, error))
+    return false;
+  widen_box(&import->extent, east, north);
+  import->lines[sectors->count] = import->list.table.row.line;
+  sectors_of(import)[sectors->count++] = sector;
+  *bucket = (uint32_t)sectors->count;
+  return true;
+}
+
+// A row that either selection leaves out is not judged by its other cells.
+static bool read_row(Import *import, Error *error) {
+  ListFile *list = &import->list;
+  double east = 0, north = 0;
+  RowCarrier carrier;
+  import->deferred.status = STATUS_OK;
+  if (import->area_key && !*cell_text(list, list->geographic ? COLUMN_LONGITUDE : COLUMN_X) &&
+      !cell_is_given(list, list->geographic ? COLUMN_LATITUDE : COLUMN_Y))
+    return true;
+  if (read_position(list, &east, &north, &import->deferred) && !in_area(import, east, north)) {
+    import->outside_count++;
+    return true;
+  }
+  if (read_carrier(list, &carrier, &import->deferred) && !carrier_is_selected(&import->carriers, carrier))
+    return true;
+  if (import->deferred.status != STATUS_OK)
+    return refuse(error, "%s", import->deferred.message);
+  return keep_carrier(&import->carriers, list, carrier, error) &&
+         (import->excess_count ? ++import->excess_count : add_sector(import, east, north, error));
+}
+
+static bool check_count(const Import *import, Error *error) {
+  const LayoutSettings *layout = &import->scenario->layout;
+  if (import->excess_count)
+    return refuse(error, "%s has %zu sectors%s, but a run may have %d. Select fewer with layout.area_%s.",
+                  layout->file, MAX_SECTORS + import->excess_count,
+                  *import->list.table.next.text ? " or more" : "", MAX_SECTORS,
+                  import->list.geographic ? "deg" : "m");
+  if (layout->sectors.count)
+    return true;
+  if (import->outside_count)
+    return refuse_key(import->scenario, import->area_key, error,
+                      "selects no row of %s: all %zu lie outside. The order is [west, south, east, north].",
+                      layout->file, import->outside_count);
+  return refuse(error, "%s has no sectors below its header on line %zu.", layout->file,
+                import->list.table.header.line);
+}
+
+// A site or sector number alone makes names only if it tells the sectors apart.
+static void check_names(Import *import) {
+  Column *columns = import->list.columns;
+  SectorSettings *sectors = sectors_of(import);
+  size_t count = import->scenario->layout.sectors.count, s = 0;
+  uint32_t *bucket = NULL;
+  memset(import->index_plus_one, 0, sizeof import->index_plus_one);
+  for (; s < count; s++)
+    if (sectors[s].name) {
+      if (*(bucket = find_bucket(import, &sectors[s], true)))
+        break;
+      *bucket = (uint32_t)s + 1;
+    }
+  if (s == count)
+    return;
+  if (columns[COLUMN_SITE_ID].present == columns[COLUMN_SECTOR_ID].present) {
+    warn("%s:%zu: the name \"%s\" is also on line %zu, with other values. Both sectors are kept.",
+         import->list.table.path, import->lines[s], sectors[s].name, import->lines[*bucket - 1]);
+    return;
+  }
+  columns[COLUMN_SITE_ID].present = columns[COLUMN_SECTOR_ID].present = false;
+  for (s = 0; s < count; s++)
+    sectors[s].name = NULL;
+}
+
+// By degrees, as the projection may have failed. With `from`, it brackets the stray row of a list.
+static size_t farthest_from(const SectorSettings *sectors, size_t count, size_t from) {
+  size_t farthest = from;
+  double most_deg = 0;
+  for (size_t s = 0; s < count; s++) {
+    double apart_deg = fabs(sectors[s].latitude_deg - sectors[from].latitude_deg) +
+                       fabs(remainder(sectors[s].longitude_deg - sectors[from].longitude_deg, 360));
+    if (apart_deg > most_deg) {
+      most_deg = apart_deg;
+      farthest = s;
+    }
+  }
+  return farthest;
+}
+
+static bool check_reach(const Import *import, Error *error) {
+  const SectorSettings *sectors = sectors_of(import);
+  size_t count = import->scenario->layout.sectors.count;
+  double reach_m = 0;
+  for (size_t s = 0; s < count; s++) {
+    double distance_m = sqrt(sectors[s].x_m * sectors[s].x_m + sectors[s].y_m * sectors[s].y_m);
+    reach_m = isnan(distance_m) ? INFINITY : fmax(reach_m, distance_m);
+  }
+  if (reach_m <= WIDE_M)
+    return true;
+  size_t a = farthest_from(sectors, count, 0), b = farthest_from(sectors, count, a);
+  ShortText ends = textf("from line %zu (latitude %g, longitude %g) to line %zu (%g, %g)", import->lines[b],
+                         sectors[b].latitude_deg, sectors[b].longitude_deg, import->lines[a],
+                         sectors[a].latitude_deg, sectors[a].longitude_deg);
+  if (reach_m > TOO_WIDE_M)
+    return refuse(error,
+                  "%s: the network reaches over 1,500 km from its middle, %s, which is too wide for a "
+                  "flat map. Check those rows, or select a part with layout.area_deg.",
+                  import->list.table.path, ends.text);
+  warn("%s: the network reaches %.0f km from its middle, %s. Beyond 250 km the flat map stretches distances "
+       "by about 0.1%% and more. Select a part with layout.area_deg.",
+       import->list.table.path, reach_m / 1e3, ends.text);
+  return true;
+}
+
+static bool project_sectors(const Import *import, Projection *projection, Error *error) {
+  SectorSettings *sectors = sectors_of(import);
+  size_t count = import->scenario->layout.sectors.count;
+  Geographic *points = allocate(count, sizeof *points, error);
+  if (!points)
+    return false;
+  for (size_t s = 0; s < count; s++)
+    points[s] = (Geographic){.latitude_deg = sectors[s].y_m, .longitude_deg = sectors[s].x_m};
+  *projection = projection_around(points, count);
+  for (size_t s = 0; s < count; s++) {
+    Projected point = project(projection, points[s]);
+    sectors[s].latitude_deg = points[s].latitude_deg;
+    sectors[s].longitude_deg = points[s].longitude_deg;
+    sectors[s].x_m = point.x_m;
+    sectors[s].y_m = point.y_m;
+    sectors[s].true_north_deg = point.true_north_deg;
+  }
+  free(points);
+  return check_reach(import, error);
+}
+
+static bool read_rows(Import *import, const char *text, size_t last_line, Error *error) {
+  ListFile *list = &import->list;
+  if (!open_list(list, text, import->scenario->layout.file, error) || !choose_area(import, error) ||
+      !start_carriers(&import->carriers, list, error))
+    return false;
+  list->table.last_line = last_line;
+  for (RowResult result; MAX_SECTORS + import->excess_count < MAX_COUNTED &&
+                         (result = table_next(&list->table, error)) != ROW_END;)
+    if (result == ROW_FAILED || !read_row(import, error))
+      return false;
+  return true;
+}
+
+static bool read_list(Import *import, const char *text, Projection *projection, Error *error) {
+  ListFile *list = &import->list;
+  const LayoutSettings *layout = &import->scenario->layout;
+  if (!read_rows(import, text, 0, error) || !check_carriers(&import->carriers, list, error) ||
+      !check_count(import, error) || !check_metres(list, import->extent, error))
+    return false;
+  check_names(import);
+  describe_columns(list, layout->sectors.count, "sector");
+  if (import->duplicate_count)
+    warn("%s: dropped %zu duplicate row%s, the first on line %zu, which repeats line %zu.", layout->file,
+         import->duplicate_count, import->duplicate_count == 1 ? "" : "s", import->duplicate_line,
+         import->original_line);
+  return (!list->geographic || project_sectors(import, projection, error)) &&
+         settle_frequency(&import->carriers, list, import->scenario, error);
+}
+
+static Import *start_import(Scenario *scenario, Error *error) {
+  Import *import = allocate(1, sizeof *import, error);
+  if (!import)
+    return NULL;
+  free(scenario->layout.sectors.items);
+  scenario->layout.sectors = (List){0};
+  import->scenario = scenario;
+  import->extent = EMPTY_BOX;
+  import->list = (ListFile){.scenario = scenario,
+                            .group = "layout",
+                            .headers = &scenario->layout.columns,
+                            .units = &scenario->layout.units,
+                            .quantity_count = QUANTITIES,
+                            .prefers_metres = scenario->layout.area_m.count != 0};
+  return import;
+}
+
+static void end_import(Import *import) {
+  if (import)
+    table_close(&import->list.table);
+  free(import);
+}
+
+static bool has_lines(const char *text, size_t count) {
+  for (; count && (text = strchr(text, '\n')); count--)
+    text++;
+  return !count;
+}
+
+// One doubtful cell, such as 1.250, has the whole file searched for its habits. So the start of a long list
+// is first read alone, in case it has too many sectors already. Any other fault is left to the full reading.
+static bool check_start(Scenario *scenario, const char *text, Error *error) {
+  if (!has_lines(text, (size_t)2 * MAX_COUNTED))
+    return true;
+  Import *import = start_import(scenario, error);
+  Error ignored = {0};
+  bool fits =
+      import && (!read_rows(import, text, MAX_COUNTED, &ignored) || !import->excess_count ||
+                 (check_carriers(&import->carriers, &import->list, error) && check_count(import, error)));
+  end_import(import);
+  return fits;
+}
+
+bool import_sectors(Scenario *scenario, const char *text, Projection *projection, Error *error) {
+  *projection = (Projection){.known = false};
+  Import *import = check_start(scenario, text, error) ? start_import(scenario, error) : NULL;
+  bool done = import && read_list(import, text, projection, error);
+  end_import(import);
+  return done;
+}

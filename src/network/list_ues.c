@@ -1,0 +1,75 @@
+// A list of UEs. Equal rows stay, since several UEs may share a spot.
+#include "network/list_cells.h"
+#include "network/lists.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define TOO_FAR_M 1500e3
+
+static bool place_ue(ListFile *list, const Projection *projection, PositionSettings *ue, Error *error) {
+  if (!read_position(list, &ue->x_m, &ue->y_m, error))
+    return false;
+  if (!list->geographic)
+    return true;
+  Projected point = project(projection, (Geographic){.latitude_deg = ue->y_m, .longitude_deg = ue->x_m});
+  if (!(point.x_m * point.x_m + point.y_m * point.y_m <= TOO_FAR_M * TOO_FAR_M))
+    return refuse(
+        error,
+        "%s:%zu: latitude %g, longitude %g is over 1,500 km from the middle of the network, at %g, %g.",
+        list->table.path, list->table.row.line, ue->y_m, ue->x_m, projection->origin.latitude_deg,
+        projection->origin.longitude_deg);
+  ue->x_m = point.x_m;
+  ue->y_m = point.y_m;
+  return true;
+}
+
+static bool add_ue(ListFile *list, const Projection *projection, UeSettings *settings, Box *extent,
+                   Error *error) {
+  PositionSettings ue = {.height_m = settings->height_m};
+  if (settings->positions.count == MAX_UES)
+    return refuse(error, "%s:%zu: a run may have %d UEs.", list->table.path, list->table.row.line, MAX_UES);
+  if (!place_ue(list, projection, &ue, error) ||
+      (cell_is_given(list, COLUMN_HEIGHT) && !read_cell(list, COLUMN_HEIGHT, &ue.height_m, error)) ||
+      !grow_list(&settings->positions, sizeof ue, error))
+    return false;
+  widen_box(extent, ue.x_m, ue.y_m);
+  ((PositionSettings *)settings->positions.items)[settings->positions.count++] = ue;
+  return true;
+}
+
+static bool read_list(ListFile *list, const char *text, const Projection *projection, UeSettings *settings,
+                      Error *error) {
+  if (!open_list(list, text, settings->file, error))
+    return false;
+  if (list->geographic && !projection->known)
+    return refuse(error,
+                  "%s gives latitudes and longitudes, but the network is in metres. Give the UEs as x_m and "
+                  "y_m, or the sectors in a layout.file with latitudes and longitudes.",
+                  settings->file);
+  Box extent = EMPTY_BOX;
+  for (RowResult result; (result = table_next(&list->table, error)) != ROW_END;)
+    if (result == ROW_FAILED || !add_ue(list, projection, settings, &extent, error))
+      return false;
+  if (!settings->positions.count)
+    return refuse(error, "%s has no UEs below its header on line %zu.", settings->file,
+                  list->table.header.line);
+  if (projection->known && !check_metres(list, extent, error))
+    return false;
+  describe_columns(list, settings->positions.count, "ue");
+  return true;
+}
+
+bool import_ues(Scenario *scenario, const char *text, const Projection *projection, Error *error) {
+  ListFile list = {.scenario = scenario,
+                   .group = "ue",
+                   .headers = &scenario->ue.columns,
+                   .units = &scenario->ue.units,
+                   .quantity_count = UE_QUANTITIES,
+                   .prefers_metres = !projection->known};
+  free(scenario->ue.positions.items);
+  scenario->ue.positions = (List){0};
+  bool done = read_list(&list, text, projection, &scenario->ue, error);
+  table_close(&list.table);
+  return done;
+}

@@ -1,0 +1,129 @@
+#include "results/drop_totals.h"
+
+#include "results/mac_totals.h"
+
+#include "results/statistics.h"
+
+#include <stdlib.h>
+
+// 64 bits hold one batch's sums, but not a long drop's.
+__extension__ typedef unsigned __int128 WideSum;
+
+struct UeSums {
+  WideSum capacity, usable;
+  int32_t sector;
+};
+
+// Over one sector's UEs.
+struct SectorSums {
+  double mbps, mbps_squared, blocks, block_errors;
+};
+
+static size_t ue_sum_count(const Job *job, uint32_t drops) {
+  return job->is_map ? 0 : (size_t)drops * job->ues;
+}
+
+static size_t totals_bytes(const Job *job, uint32_t drops) {
+  return place_fields(job, &(Batch){.drops = drops, .ues = job->ues}, FROM_TOTALS, NULL, NULL);
+}
+
+size_t drop_sums_bytes(const Job *job, uint32_t most_drops) {
+  return ue_sum_count(job, most_drops) * sizeof(struct UeSums) + totals_bytes(job, most_drops);
+}
+
+bool drop_sums_create(DropSums *sums, const Job *job, uint32_t most_drops, Error *error) {
+  *sums = (DropSums){.job = job,
+                     .ues = allocate(ue_sum_count(job, most_drops), sizeof *sums->ues, error),
+                     .served = allocate(job->sectors, sizeof *sums->served, error),
+                     .sectors = allocate(job->sectors, sizeof *sums->sectors, error),
+                     .totals = allocate(totals_bytes(job, most_drops), 1, error)};
+  return sums->ues && sums->served && sums->sectors && sums->totals;
+}
+
+void drop_sums_free(DropSums *sums) {
+  free(sums->ues);
+  free(sums->served);
+  free(sums->sectors);
+  free(sums->totals);
+  *sums = (DropSums){0};
+}
+
+void drop_sums_restart(DropSums *sums) {
+  sums->links_out_of_range = 0;
+  memset(sums->served, 0, sums->job->sectors * sizeof *sums->served);
+}
+
+void drop_sums_add(DropSums *sums, const Batch *batch, const Results *results) {
+  for (size_t at = 0; batch->first_slot == 0 && at < (size_t)batch->drops * batch->ues; at++)
+    if (batch->first_ue + at % batch->ues < sums->job->large_scale.aggressors.first_ue)
+      sums->links_out_of_range += results->links_out_of_range[at];
+  if (sums->job->is_map)
+    return;
+  for (size_t drop = 0; (batch->first_slot == 0 || results->bit_sums) && drop < batch->drops; drop++)
+    for (size_t ue = 0; ue < batch->ues; ue++) {
+      struct UeSums *total = &sums->ues[drop * sums->job->ues + batch->first_ue + ue];
+      if (batch->first_slot == 0) {
+        *total = (struct UeSums){.sector = results->serving_sector[drop * batch->ues + ue]};
+        sums->served[total->sector]++;
+      }
+      if (results->bit_sums) {
+        total->capacity += results->bit_sums[drop * batch->stride + ue].capacity;
+        total->usable += results->bit_sums[drop * batch->stride + ue].usable;
+      }
+    }
+}
+
+// equal_share: a UE's mean full-band rate, divided by the number of UEs in its sector.
+static void share_equally(const Job *job, const struct UeSums *ue, int32_t sharers, const DropTotals *totals,
+                          size_t at) {
+  double units_per_bit = (double)BIT_UNITS * job->slots * job->rbs;
+  double mbps_per_bit = job->scenario.link.efficiency * job->rbs * job->rb_hz / 1e6;
+  totals->effective_sinr_db[at] = effective_sinr_db((float)((double)ue->capacity / units_per_bit));
+  totals->throughput_mbps[at] = (float)((double)ue->usable / units_per_bit * mbps_per_bit / sharers);
+}
+
+static void total_drop(const DropSums *sums, size_t drop, const Results *results, const DropTotals *totals) {
+  const Job *job = sums->job;
+  double per_hz = 1e6 / (job->rbs * job->rb_hz);
+  const int32_t *ue_counts = totals->sector_ues + drop * job->sectors;
+  memset(sums->sectors, 0, job->sectors * sizeof *sums->sectors);
+  for (size_t at = drop * job->ues; at < (drop + 1) * job->ues; at++) {
+    struct SectorSums *sector = &sums->sectors[sums->ues[at].sector];
+    if (job->mac.scheduled) {
+      total_ue(job, &results->ue_counters[at], totals, at);
+      sector->blocks += (double)results->ue_counters[at].blocks;
+      sector->block_errors += (double)results->ue_counters[at].block_errors;
+    } else {
+      share_equally(job, &sums->ues[at], ue_counts[sums->ues[at].sector], totals, at);
+    }
+    double mbps = totals->throughput_mbps[at];
+    totals->spectral_efficiency_bps_hz[at] = (float)(mbps * per_hz);
+    sector->mbps += mbps;
+    sector->mbps_squared += mbps * mbps;
+  }
+  for (size_t s = 0, cell = drop * job->sectors; s < job->sectors; s++, cell++) {
+    const struct SectorSums *sector = &sums->sectors[s];
+    totals->sector_throughput_mbps[cell] = (float)sector->mbps;
+    totals->sector_spectral_efficiency_bps_hz[cell] = (float)(sector->mbps * per_hz);
+    totals->sector_fairness[cell] = (float)jain_fairness(sector->mbps, sector->mbps_squared, ue_counts[s]);
+    if (job->mac.scheduled)
+      total_sector(job, &results->sector_counters[cell], totals, cell);
+    if (totals->sector_bler)
+      totals->sector_bler[cell] = (float)ratio_or_zero(sector->block_errors, sector->blocks);
+  }
+}
+
+bool write_drop_totals(DropSums *sums, const Batch *batch, const Results *results, const Sink *sink,
+                       Error *error) {
+  const Job *job = sums->job;
+  Batch drops = {.first_drop = batch->first_drop, .drops = batch->drops, .ues = job->ues};
+  DropTotals totals = {0};
+  memset(sums->totals, 0, place_fields(job, &drops, FROM_TOTALS, sums->totals, &totals));
+  for (size_t drop = 0; drop < drops.drops; drop++) {
+    for (size_t ue = 0; ue < job->ues; ue++)
+      totals.sector_ues[drop * job->sectors + (size_t)sums->ues[drop * job->ues + ue].sector]++;
+    if (job->slots)
+      total_drop(sums, drop, results, &totals);
+  }
+  return write_fields(job, &drops, FROM_TOTALS, &totals, sink, error);
+}

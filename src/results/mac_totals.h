@@ -1,0 +1,15 @@
+// From the closed loop's counters to results in users' units.
+#ifndef SECTORSIM_RESULTS_MAC_TOTALS_H
+#define SECTORSIM_RESULTS_MAC_TOTALS_H
+
+#include "results/fields.h"
+
+// `at` counts in [drop][ue], and `cell` in [drop][sector].
+void total_ue(const Job *job, const UeCounters *counters, const DropTotals *totals, size_t at);
+void total_sector(const Job *job, const SectorCounters *counters, const DropTotals *totals, size_t cell);
+
+static inline double ratio_or_zero(double part, double whole) {
+  return whole > 0 ? part / whole : 0;
+}
+
+#endif

@@ -1,0 +1,19 @@
+// Decides which tasks a rank gets next. No result depends on it.
+#ifndef SECTORSIM_RUN_TASK_ALLOCATOR_H
+#define SECTORSIM_RUN_TASK_ALLOCATOR_H
+
+#include "run/work_source.h"
+
+typedef struct {
+  const Job *job;
+  const TaskSet *finished;
+  uint64_t ranks, unserved; // those that have yet to ask
+  uint64_t next, unallocated, even_share;
+} TaskAllocator;
+
+TaskAllocator task_allocator_create(const Job *job, const TaskSet *finished, int ranks);
+
+// `first` if the rank has not asked before.
+TaskRange allocate_tasks(TaskAllocator *allocator, RequestSize request, bool first);
+
+#endif

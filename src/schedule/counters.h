@@ -1,0 +1,32 @@
+// What the closed loop counts, from the end of the warm-up.
+#ifndef SECTORSIM_SCHEDULE_COUNTERS_H
+#define SECTORSIM_SCHEDULE_COUNTERS_H
+
+#include "base/maths.h"
+
+enum { SINR_BINS = 70, FIRST_SINR_BIN_DB = -20 };
+
+// Bins are 1 dB wide; the first and the last take all beyond them.
+MODEL uint32_t sinr_bin(float sinr) {
+  return (uint32_t)clamp_float(to_db(max_float(sinr, 1e-20f)) - (float)FIRST_SINR_BIN_DB, 0.0f,
+                               SINR_BINS - 1);
+}
+
+// One thread adds to each, in order, so the doubles are as reproducible as the integers.
+typedef struct {
+  double rbs, outage_rbs, capacity_bits; // capacity is the sum of log2(1 + SINR) over those RBs
+  double power_mw;                       // summed over `slots`
+  double file_bits_per_slot, file_slots; // summed over `files`
+  uint64_t offered_bits, delivered_bits, queued_bits, dropped_bits;
+  uint64_t slots, files;
+  uint64_t blocks, block_errors, mcs_sum; // first transmissions that are not in outage
+  bool cell_edge;
+} UeCounters;
+
+typedef struct {
+  uint64_t used_rbs;
+  double noise_rise;       // uplink: (I + N) / N summed over all RBs
+  double aggressor_energy; // uplink: the aggressors' part of I / N, likewise but without fast fading
+} SectorCounters;
+
+#endif

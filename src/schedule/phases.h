@@ -1,0 +1,91 @@
+// The closed loop's one entry for the backends: a phase of one sector of one drop.
+#ifndef SECTORSIM_SCHEDULE_PHASES_H
+#define SECTORSIM_SCHEDULE_PHASES_H
+
+#include "schedule/receive.h"
+
+MODEL void attach_ue(const Cell *cell, UeState *ue, uint32_t index) {
+  const MacRules *rules = cell->rules;
+  size_t at = (size_t)cell->drop * cell->step->batch.ues + index;
+  ue->ue = index;
+  ue->cell_edge =
+      rules->bands.separates_edge && cell->step->results.geometry_db[at] < rules->bands.edge_geometry_db;
+  ue->max_rbs = rules->rbs;
+  if (rules->uplink) {
+    ue->single_rb_mw = rb_power_mw(cell_power_control(cell), cell->step->results.coupling_loss_db[at]);
+    ue->max_rbs = max_uplink_rbs(cell_power_control(cell), ue->single_rb_mw, rules->rbs);
+  }
+  cell->state->edge_count += ue->cell_edge;
+}
+
+// The state comes zeroed. The first report is measured with every sector that has UEs at full downlink load.
+MODEL void start_cell(const Cell *cell) {
+  const MacRules *rules = cell->rules;
+  const Batch *batch = &cell->step->batch;
+  const int32_t *serving = cell->step->results.serving_sector + (size_t)cell->drop * batch->ues;
+  uint32_t first = 0, count = 0;
+  for (uint32_t ue = 0; ue < batch->ues; ue++)
+    first += serving[ue] < (int32_t)cell->sector;
+  for (uint32_t ue = 0; ue < batch->ues; ue++)
+    if (serving[ue] == (int32_t)cell->sector)
+      attach_ue(cell, &cell->step->state.ues[(size_t)cell->drop * batch->ues + first + count++], ue);
+  cell->state->first_ue = first;
+  cell->state->ue_count = count;
+
+  for (uint32_t index = 0; index < rules->bands.group_count; index++) {
+    cell->scratch->owner[index] = count && !rules->uplink ? OWNER_ALL : OWNER_NONE;
+    grant_group(cell, index);
+  }
+  float *serving_power =
+      cell->step->state.power + power_row(cell->drop, SERVING_ROW, rules->sector_count, rules->rbs);
+  for (uint32_t column = 0; cell->sector == 0 && column < rules->rbs; column++)
+    serving_power[column] = 1.0f;
+}
+
+MODEL void copy_counts(uint64_t *to, size_t row, const uint64_t *from, uint32_t bins) {
+  for (uint32_t bin = 0; to && bin < bins; bin++)
+    to[row * bins + bin] = from[bin];
+}
+
+MODEL void finish_cell(const Cell *cell) {
+  const Results *results = &cell->step->results;
+  uint32_t mcs_count = cell->rules->link.count;
+  FOR_STRIDED (local_ue, cell->ue_count, cell->threads) {
+    size_t at = (size_t)cell->drop * cell->step->batch.ues + cell->ues[local_ue].ue;
+    UeCounters *counters = &results->ue_counters[at];
+    *counters = cell->ues[local_ue].counters;
+    counters->cell_edge = cell->ues[local_ue].cell_edge;
+    counters->queued_bits = backlog_bits(cell, local_ue);
+    count_unfinished_files(cell, local_ue, counters);
+    if (ue_histograms(cell, local_ue)) {
+      copy_counts(results->ue_sinr_counts, at, ue_histograms(cell, local_ue), SINR_BINS);
+      copy_counts(results->ue_mcs_counts, at, ue_histograms(cell, local_ue) + SINR_BINS, mcs_count);
+    }
+  }
+  if (cell->threads.rank == 0) {
+    results->sector_counters[cell->index] = cell->state->counters;
+    results->sector_counters[cell->index].aggressor_energy =
+        cell->rules->uplink ? aggressor_energy(cell) : 0.0;
+    copy_counts(results->sector_sinr_counts, cell->index, cell->state->sinr_counts, SINR_BINS);
+    copy_counts(results->sector_mcs_counts, cell->index, cell->state->mcs_counts, mcs_count);
+  }
+}
+
+MODEL size_t cell_count(const MacStep *step) {
+  return (size_t)step->batch.drops * step->rules.sector_count;
+}
+
+// PHASE_START takes a team of one.
+MODEL void run_phase(const MacStep *step, Phase phase, size_t index, ThreadGroup threads, Scratch *scratch) {
+  Cell cell = open_cell(step, index, threads, scratch);
+  if (phase == PHASE_START)
+    start_cell(&cell);
+  else if (phase == PHASE_SCHEDULE)
+    schedule_cell(&cell);
+  else if (phase == PHASE_RECEIVE)
+    receive_cell(&cell);
+  else
+    finish_cell(&cell);
+}
+
+#endif

@@ -1,0 +1,53 @@
+// The constants of the closed loop, in which each slot's interference comes from what is really sent.
+#ifndef SECTORSIM_SCHEDULE_RULES_H
+#define SECTORSIM_SCHEDULE_RULES_H
+
+#include "interfere/uplink.h"
+#include "schedule/mcs.h"
+
+typedef enum { EQUAL_SHARE, ROUND_ROBIN, PROPORTIONAL_FAIR, MAX_RATE } SchedulerKind;
+typedef enum { FULL_BUFFER, PARTIAL_LOAD, FTP } TrafficKind;
+
+// Bands 0 to 2 are the thirds of the reuse groups.
+enum { REUSE_GROUPS = 3, COMMON_BAND = REUSE_GROUPS, BANDS };
+
+// The unit of scheduling. None spans two bands.
+typedef struct {
+  uint16_t first_rb, rbs, band;
+} RbGroup;
+
+typedef struct {
+  uint32_t group_count;
+  const RbGroup *groups;
+  float power[REUSE_GROUPS][BANDS]; // against the sector's power spread over all RBs; 0 where it may not send
+  bool separates_edge;              // cell-edge UEs keep to their sector's own third
+  float edge_geometry_db;
+} BandPlan;
+
+enum { MAX_ARRIVALS = 13 }; // in one slot; more have a chance below 2^-32 at the highest rate
+
+typedef struct {
+  TrafficKind kind;
+  float load;
+  uint64_t file_bits;
+  uint32_t queue_files;
+  uint32_t arrival_tail[MAX_ARRIVALS]; // 2^32 times the chance of more than k files in a slot
+} Traffic;
+
+typedef struct {
+  bool scheduled; // otherwise every sector always sends on every RB, and slots are independent
+  bool uplink, ue_histograms;
+  uint64_t seed;
+  uint32_t sector_count, rbs, warmup_slots;
+  SchedulerKind scheduler;
+  uint32_t feedback_delay, feedback_period, reports; // `reports` are kept at one time
+  float forgetting;                                  // of the proportional-fair average, each slot
+  ShannonLimits limits;
+  double bits_per_rb; // Shannon: in one slot, for each bit of log2(1 + SINR)
+  BandPlan bands;
+  Traffic traffic;
+  LinkAdaptation link;
+  PowerControl power_control[2]; // the network's own, and the second's
+} MacRules;
+
+#endif

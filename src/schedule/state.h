@@ -1,0 +1,185 @@
+// What the closed loop remembers from slot to slot, and one sector's view of it.
+#ifndef SECTORSIM_SCHEDULE_STATE_H
+#define SECTORSIM_SCHEDULE_STATE_H
+
+#include "drop/link_budget.h"
+#include "schedule/rules.h"
+#include "schedule/thread_group.h"
+
+typedef struct {
+  uint64_t unsent_bits, head_delivered_bits;
+  uint32_t files, head; // a ring of arrival slots
+} Queue;
+
+typedef struct {
+  uint32_t ue;
+  bool cell_edge;
+  float single_rb_mw; // uplink power on one RB
+  uint32_t max_rbs;
+  float average_rate, offset_db;
+  double spare_bits; // Shannon: the fraction of a bit left over from the last slot
+  Queue queue;
+
+  // In this slot:
+  bool open; // it takes more RBs
+  uint32_t rbs, mcs;
+  uint64_t planned_bits;
+  float power_mw;                // uplink, on each RB
+  float weakest_sinr, mean_sinr; // as reported, on its RBs
+  UeCounters counters;
+} UeState;
+
+// One HARQ process of one UE.
+typedef struct {
+  uint32_t bits;
+  uint8_t mcs, transmissions; // 0 if the process is free
+  bool outage;
+} HarqProcess;
+
+// One HARQ process on one RB. A block is resent on the same RBs, so their SINRs add up here.
+typedef struct {
+  int32_t local_ue;
+  float sinr;
+} SoftBuffer;
+
+typedef struct {
+  uint32_t first_ue, ue_count; // its members' places in MacState.ues
+  uint32_t edge_count;
+  SectorCounters counters;
+  uint64_t sinr_counts[SINR_BINS], mcs_counts[MAX_MCS];
+} SectorState;
+
+// Arrays over the batch's drops. UEs are sorted by sector.
+typedef struct {
+  SectorState *sectors; // [drop][sector]
+  UeState *ues;         // [drop][ue]
+  HarqProcess *blocks;  // [drop][ue][process]
+  SoftBuffer *soft;     // [drop][sector][process][rb]
+  uint32_t *arrivals;   // [drop][ue][queue_files]
+  uint64_t *ue_counts;  // [drop][ue][SINR_BINS + MAX_MCS], with ue_histograms
+  Grant *grants;        // [drop][sector][rb]
+  float *power;         // as InterferenceStep.power
+} MacState;
+
+// One slot's channel.
+typedef struct {
+  float *unit_sinr;    // [drop][ue][rb], by UE index: the SINR at a power of 1; in the uplink, the SNR
+  float *interference; // uplink: [drop][sector][rb], over the noise
+} Measurement;
+
+typedef enum { PHASE_START, PHASE_SCHEDULE, PHASE_RECEIVE, PHASE_FINISH } Phase;
+
+typedef struct {
+  MacRules rules;
+  MacState state;
+  const Sector *sectors;
+  const LinkRow *links;
+  float scale_with_ray, scale_without_ray; // of their gains
+  uint32_t own_ues;
+  Batch batch;
+  uint32_t slot;       // from the start of the warm-up
+  Measurement channel; // the report for PHASE_SCHEDULE, this slot's for PHASE_RECEIVE
+  Results results;
+} MacStep;
+
+// A team's working arrays, by group or by RB.
+typedef struct {
+  int32_t owner[MAX_RBS], claimant[MAX_RBS];
+  float value[MAX_RBS], bits[MAX_RBS];
+  uint32_t demand_bits[MAX_RBS];
+} Scratch;
+
+enum { OWNER_NONE = -1, OWNER_OFF = -2, OWNER_ALL = -3 };
+
+typedef struct {
+  const MacStep *step;
+  const MacRules *rules;
+  ThreadGroup threads;
+  Scratch *scratch;
+  uint32_t drop, sector; // the drop counts within the batch
+  size_t index;          // in [drop][sector]
+  uint32_t reuse_group, network;
+  SectorState *state;
+  size_t first_ue; // in [drop][ue]
+  UeState *ues;
+  uint32_t ue_count;
+} Cell;
+
+MODEL Cell open_cell(const MacStep *step, size_t index, ThreadGroup threads, Scratch *scratch) {
+  Cell cell;
+  cell.step = step;
+  cell.rules = &step->rules;
+  cell.threads = threads;
+  cell.scratch = scratch;
+  cell.drop = (uint32_t)index / step->rules.sector_count;
+  cell.sector = (uint32_t)index % step->rules.sector_count;
+  cell.index = index;
+  cell.reuse_group = step->sectors[cell.sector].reuse_group;
+  cell.network = step->sectors[cell.sector].network;
+  cell.state = &step->state.sectors[index];
+  cell.first_ue = (size_t)cell.drop * step->batch.ues + cell.state->first_ue;
+  cell.ues = step->state.ues + cell.first_ue;
+  cell.ue_count = cell.state->ue_count;
+  return cell;
+}
+
+// Draws are keyed by the measured slot, which is negative in the warm-up.
+MODEL Words cell_draw(const Cell *cell, DrawPurpose purpose, uint32_t who) {
+  return draw(cell->rules->seed, purpose, cell->step->batch.first_drop + cell->drop, who,
+              cell->step->slot - cell->rules->warmup_slots);
+}
+
+MODEL Grant *cell_grants(const Cell *cell) {
+  return cell->step->state.grants + cell->index * cell->rules->rbs;
+}
+
+MODEL void set_grant(const Cell *cell, uint32_t rb, Grant grant) {
+  const MacRules *rules = cell->rules;
+  cell_grants(cell)[rb] = grant;
+  cell->step->state.power[power_row(cell->drop, sector_row(cell->sector), rules->sector_count, rules->rbs) +
+                          column_of_rb(rb, rules->rbs)] = grant.power;
+}
+
+MODEL const PowerControl *cell_power_control(const Cell *cell) {
+  return &cell->rules->power_control[cell->network != OWN_NETWORK];
+}
+
+MODEL float band_power(const Cell *cell, RbGroup group) {
+  return cell->rules->bands.power[cell->reuse_group][group.band];
+}
+
+// `power` is in the units of Grant.power.
+MODEL float sinr_at_power(const Cell *cell, uint32_t ue, uint32_t rb, float power) {
+  const Measurement *channel = &cell->step->channel;
+  float sinr =
+      channel->unit_sinr[((size_t)cell->drop * cell->step->batch.ues + ue) * cell->rules->rbs + rb] * power;
+  return cell->rules->uplink ? sinr_of(sinr, channel->interference[cell->index * cell->rules->rbs + rb])
+                             : sinr;
+}
+
+MODEL HarqProcess *harq_processes(const Cell *cell, uint32_t local_ue) {
+  return cell->step->state.blocks + (cell->first_ue + local_ue) * cell->rules->link.harq_slots;
+}
+
+// The HARQ processes take turns, slot by slot.
+MODEL HarqProcess *current_process(const Cell *cell, uint32_t local_ue) {
+  return harq_processes(cell, local_ue) + cell->step->slot % cell->rules->link.harq_slots;
+}
+
+MODEL SoftBuffer *current_soft_buffers(const Cell *cell) {
+  uint32_t processes = cell->rules->link.harq_slots;
+  return cell->step->state.soft + (cell->index * processes + cell->step->slot % processes) * cell->rules->rbs;
+}
+
+MODEL bool is_resending(const Cell *cell, uint32_t local_ue) {
+  return cell->rules->link.count && current_process(cell, local_ue)->transmissions > 0;
+}
+
+// SINR bins, then MCS bins; NULL unless they are wanted.
+MODEL uint64_t *ue_histograms(const Cell *cell, uint32_t local_ue) {
+  return cell->rules->ue_histograms
+             ? cell->step->state.ue_counts + (cell->first_ue + local_ue) * (SINR_BINS + MAX_MCS)
+             : NULL;
+}
+
+#endif

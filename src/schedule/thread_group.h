@@ -1,0 +1,47 @@
+// The threads that serve one sector together: a block on the GPU, a single thread on the CPU.
+// Between two calls of sync_threads, no thread may read what another writes.
+#ifndef SECTORSIM_SCHEDULE_THREAD_GROUP_H
+#define SECTORSIM_SCHEDULE_THREAD_GROUP_H
+
+#include "base/portable.h"
+
+typedef struct {
+  uint32_t rank, size;
+} ThreadGroup;
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared here
+#define FOR_STRIDED(index, count, threads)                                                                   \
+  for (uint32_t index = (threads).rank; index < (count); index += (threads).size)
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+// Also waits for the others.
+MODEL bool any_thread(bool value) {
+#ifdef __CUDA_ARCH__
+  return __syncthreads_or(value);
+#else
+  return value;
+#endif
+}
+
+MODEL void sync_threads(void) {
+  (void)any_thread(false);
+}
+
+MODEL void atomic_increment(uint64_t *counter) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(reinterpret_cast<unsigned long long *>(counter), 1);
+#else
+  ++*counter;
+#endif
+}
+
+MODEL void atomic_max(uint32_t *value, uint32_t at_least) {
+#ifdef __CUDA_ARCH__
+  atomicMax(value, at_least);
+#else
+  *value = *value > at_least ? *value : at_least;
+#endif
+}
+
+#endif

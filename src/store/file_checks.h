@@ -1,0 +1,13 @@
+// Checks on an output that may be damaged, or rewritten by another program.
+#ifndef SECTORSIM_STORE_FILE_CHECKS_H
+#define SECTORSIM_STORE_FILE_CHECKS_H
+
+#include "store/hdf5_io.h"
+
+// Refuses links that lead nowhere or to other files, and datasets whose values the file does not hold.
+bool check_structure(H5File *file, Error *error);
+
+// Reads every text attribute. HDF5 keeps them without a checksum, so damage there can crash or hang it.
+bool check_texts(H5File *file, Error *error);
+
+#endif
