@@ -11,7 +11,6 @@ AFTER_SETUP = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 PY = $$(make/setup which-python)
 
 include make/build.mk
-include make/report.mk
 include make/checks.mk
 include make/fuzz.mk
 include make/install.mk

@@ -1,61 +1,50 @@
-// sectorsim report: finds a Python, and hands it the package in src/report, which is part of this program.
-#include "base/text.h"
+// sectorsim report: checks the input files, then runs the Python module sectorsim.report.
 #include "cli/command.h"
+#include "cli/screening.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdlib.h>
-#include <string.h>
+#include <strings.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 extern char **environ;
-extern const unsigned char report_package[]; // make/report.mk gives the format
-extern const size_t report_package_size;
 
 #define NEEDS                                                                                                \
   "Reports need Python 3.10 or later with numpy, h5py and matplotlib. On Debian and Ubuntu: sudo apt-get "   \
   "install python3-h5py python3-matplotlib. Elsewhere: python3 -m pip install numpy h5py matplotlib. "       \
   "SECTORSIM_PYTHON chooses the interpreter."
 
-// `python -c` looks for imports in the working folder first, where a user's html.py would hide Python's own.
-static const char bootstrap[] = "import sys\n"
-                                "sys.path = [folder for folder in sys.path if folder]\n"
-                                "parts = open(int(sys.argv[1]), 'rb').read().split(b'\\0')\n"
-                                "SOURCES = dict(zip(parts[::2], parts[1::2]))\n"
-                                "exec(SOURCES[b'launch'])\n"
-                                "launch(SOURCES)\n";
+// As `python -m`, but without the working folder, where a user's html.py would hide Python's own.
+static const char run_module[] = "import sys; sys.path = [sys.argv.pop(1)] + [p for p in sys.path if p]\n"
+                                 "import runpy; runpy.run_module('sectorsim.report', run_name='__main__')";
 
-// The exit statuses of launch.py, beyond the program's own.
-enum { PYTHON_LACKS_SOMETHING = 4 };
+enum { UNSUITABLE_PYTHON = 4 }; // an exit status of __main__.py
 
-static const char *find_python(char path[static PATH_MAX]) {
-  const char *chosen = getenv("SECTORSIM_PYTHON");
-  if (chosen && *chosen)
-    return chosen;
-  static const char beside[] = "/../.venv/bin/python";
-  ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - sizeof beside);
+// Resolves `name` against the program's folder. False if nothing is there.
+static bool find_beside_program(const char *name, char path[static PATH_MAX]) {
+  ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - strlen(name) - 1);
   path[length > 0 ? length : 0] = '\0';
   char *slash = strrchr(path, '/');
-  if (!slash)
-    return "python3";
-  memcpy(slash, beside, sizeof beside);
-  return access(path, X_OK) == 0 ? path : "python3";
+  return slash && memcpy(slash + 1, name, strlen(name) + 1) && access(path, X_OK) == 0;
 }
 
-static bool start_python(const char *python, const Arguments *arguments, FILE *package, FILE *message,
-                         pid_t *child, Error *error) {
-  ShortText package_fd = textf("%d", fileno(package)), message_fd = textf("%d", fileno(message));
-  const char *fixed[] = {python,
-                         "-c",
-                         bootstrap,
-                         package_fd.text,
-                         message_fd.text,
-                         arguments->output ? arguments->output : "",
-                         arguments->figures ? arguments->figures : "",
-                         arguments->force ? "force" : "",
-                         arguments->json ? "json" : (arguments->quiet ? "quiet" : "text")};
+static bool start_python(const char *python, const Arguments *arguments, FILE *message, pid_t *child,
+                         Error *error) {
+  char folder[PATH_MAX]; // make/install.mk provides one of the two
+  if (!find_beside_program("python-path/", folder) &&
+      !find_beside_program("../share/sectorsim/python/", folder))
+    return fail(error,
+                "cannot find the report's Python package in %s. Use make install, or a link to the program "
+                "rather than a copy.",
+                folder);
+  ShortText message_fd = textf("%d", fileno(message));
+  const char *output = arguments->output ? arguments->output : "", *force = arguments->force ? "force" : "";
+  const char *figures = arguments->figures ? arguments->figures : "";
+  const char *printing = arguments->json ? "json" : (arguments->quiet ? "quiet" : "text");
+  const char *fixed[] = {python, "-c", run_module, folder, message_fd.text, output, figures, force, printing};
   const char **words = allocate(COUNT_OF(fixed) + arguments->operands.count + 1, sizeof(char *), error);
   if (!words)
     return false;
@@ -79,20 +68,22 @@ static bool await_python(const char *python, pid_t child, FILE *message, Error *
   char text[sizeof error->message] = "";
   if (pread(fileno(message), text, sizeof text - 1, 0) <= 0)
     return fail(error, "%s ended with status %d. " NEEDS, python, status);
-  if (status == PYTHON_LACKS_SOMETHING)
+  if (status == UNSUITABLE_PYTHON)
     return fail(error, "%s %s. " NEEDS, python, text);
   return status == STATUS_BAD_INPUT ? refuse(error, "%s", text) : fail(error, "%s", text);
 }
 
-static bool run_python(const Arguments *arguments, FILE *package, FILE *message, Error *error) {
-  if (!package || !message || fwrite(report_package, report_package_size, 1, package) != 1 ||
-      fflush(package) != 0 || lseek(fileno(package), 0, SEEK_SET) != 0)
-    return fail(error, "cannot write a temporary file: %s", strerror(errno));
-  char path[PATH_MAX];
-  const char *python = find_python(path);
-  pid_t child = 0;
-  return start_python(python, arguments, package, message, &child, error) &&
-         await_python(python, child, message, error);
+// A folder or a .csv is a sweep, as in command.py, which opens everything else as HDF5.
+static bool screen_input(const char *path, Error *error) {
+  char other[PATH_MAX + sizeof ".checkpoint"];
+  const char *suffix = strrchr(path, '.');
+  snprintf(other, sizeof other, "%s/", path);
+  if (access(other, F_OK) == 0 || (suffix && strcasecmp(suffix, ".csv") == 0))
+    return true;
+  snprintf(other, sizeof other, "%s.checkpoint", path);
+  if (access(path, F_OK) != 0 && access(other, F_OK) == 0)
+    return refuse(error, "%s is not finished. If its run has stopped, go on with --resume", path);
+  return screen_output(path, error);
 }
 
 static bool report(const Arguments *arguments, Error *error) {
@@ -101,12 +92,20 @@ static bool report(const Arguments *arguments, Error *error) {
     return refuse(error, "--figures takes png, svg or pdf, not \"%s\"", format);
   if (arguments->output && !*arguments->output)
     return refuse(error, "the output must be a file name, not \"\"");
-  FILE *package = tmpfile(), *message = tmpfile();
-  bool done = run_python(arguments, package, message, error);
-  if (package)
-    fclose(package);
-  if (message)
-    fclose(message);
+  for (size_t i = 0; i < arguments->operands.count; i++)
+    if (!screen_input(arguments->operands.items[i], error))
+      return false;
+  char venv[PATH_MAX];
+  const char *python = getenv("SECTORSIM_PYTHON");
+  if (!python || !*python)
+    python = find_beside_program("../.venv/bin/python", venv) ? venv : "python3";
+  FILE *message = tmpfile();
+  if (!message)
+    return fail(error, "cannot write a temporary file: %s", strerror(errno));
+  pid_t child = 0;
+  bool done =
+      start_python(python, arguments, message, &child, error) && await_python(python, child, message, error);
+  fclose(message);
   return done;
 }
 

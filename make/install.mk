@@ -14,7 +14,12 @@ quoted = '$(subst ','\'',$(1))'
 assignments = $(foreach name,$(1),$(call quoted,$(name)=$($(name))))
 INSTALLER = $(foreach name,PREFIX DESTDIR BUILD VERSION,$(name)=$(call quoted,$($(name)))) make/install
 
-.PHONY: install uninstall dist distcheck
+# `sectorsim report` finds its Python package by this link, until it is installed.
+$(BUILD)/sectorsim $(VARIANTS:%=$(BUILD)/sectorsim-%): | $(BUILD)/python-path
+$(BUILD)/python-path:
+	@mkdir -p $(@D) && ln -sfnr python $@
+
+.PHONY: install uninstall dist distcheck $(BUILD)/python-path
 all:
 	@mkdir -p $(dir $(BUILD_RECORD))
 	@printf '%s\n' $(call assignments,$(RECORDED)) >$(BUILD_RECORD)

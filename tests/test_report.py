@@ -183,15 +183,18 @@ def test_an_uplink_sweep_with_aggressors_and_one_of_its_runs(tmp_path: Path) -> 
     assert page.row("Loss of mean throughput (%)")
 
 
-def test_a_copy_works_from_any_folder_and_replaces_only_when_forced(tmp_path: Path) -> None:
-    copy = shutil.copy(BINARY, tmp_path / "copy")
-    (tmp_path / "html.py").write_text("raise SystemExit(9)")
+def test_a_link_works_from_any_folder_and_replaces_only_when_forced(tmp_path: Path) -> None:
+    link = tmp_path / "link"
+    link.symlink_to(BINARY)
+    (tmp_path / "sectorsim").mkdir()
+    for name in ("html.py", "runpy.py", "sectorsim/__init__.py"):
+        (tmp_path / name).write_text("raise SystemExit(9)")
     (tmp_path / "study.csv").write_text(SWEEP_HEADER + "a.h5,x,1,3,,,\nb.h5,y,1,3,1,,\n")
     page = tmp_path / "study.html"
     page.write_text("mine")
     assert "Give --force" in run("report", "study.csv", status=2, cwd=tmp_path).stderr
     assert page.read_text() == "mine"
-    printed = subprocess.check_output([copy, "report", "study.csv", "--force", "--json"], cwd=tmp_path)
+    printed = subprocess.check_output([link, "report", "study.csv", "--force", "--json"], cwd=tmp_path)
     assert json.loads(printed) == {"output": "study.html", "figures": []}
     assert Report(page).axes == ["Mean throughput loss (%) against scheduler.type"]
 
@@ -200,6 +203,9 @@ def test_a_copy_works_from_any_folder_and_replaces_only_when_forced(tmp_path: Pa
     ("arguments", "message"),
     [
         ("absent.h5", "cannot read absent.h5: No such file"),
+        ("stopped.h5", "stopped.h5 is not finished. If its run has stopped, go on with --resume"),
+        ("a.h5 foreign.h5", "foreign.h5 is an HDF5 file, but not"),
+        ("a.h5 .", "a sweep is reported alone"),
         ("cut.h5", "truncated"),
         ("foreign.h5", "not a finished sectorsim output"),
         ("gutted.h5", "/summary/percentile is missing"),
@@ -212,6 +218,7 @@ def test_a_copy_works_from_any_folder_and_replaces_only_when_forced(tmp_path: Pa
 def test_bad_input_is_refused_in_one_line(tmp_path: Path, arguments: str, message: str) -> None:
     whole = make(tmp_path, "a.h5", {"slots": 0}).read_bytes()
     (tmp_path / "cut.h5").write_bytes(whole[: len(whole) // 2])
+    (tmp_path / "stopped.h5.checkpoint").touch()
     h5py.File(tmp_path / "foreign.h5", "w").close()
     with h5py.File(shutil.copy(tmp_path / "a.h5", tmp_path / "gutted.h5"), "r+") as file:
         del file["summary/percentile"]
@@ -298,12 +305,26 @@ def test_exhausted_memory_is_named(tmp_path: Path, mebibytes: int) -> None:
 
 
 def test_it_says_what_to_install(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    make(tmp_path, "a.h5", {"slots": 0})
     (tmp_path / "h5py.py").write_text("raise ImportError")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     stderr = run("report", "a.h5", status=3, cwd=tmp_path).stderr
     assert "cannot import h5py" in stderr and "pip install" in stderr
     monkeypatch.setenv("SECTORSIM_PYTHON", str(tmp_path / "absent"))
     assert "pip install" in run("report", "a.h5", status=3, cwd=tmp_path).stderr
+
+
+def test_an_old_python_is_named(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.version_info, sys.version = (3, 8), '3.8.1'")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    assert "is version 3.8.1. Reports need Python 3.10" in run("report", tmp_path, status=3).stderr
+
+
+def test_a_copy_without_the_package_says_so(tmp_path: Path) -> None:
+    (tmp_path / "bin").mkdir()
+    copy = shutil.copy(BINARY, tmp_path / "bin")
+    done = subprocess.run([copy, "report", tmp_path], capture_output=True, text=True, check=False)
+    assert done.returncode == 3 and "cannot find the report's Python package" in done.stderr
 
 
 @pytest.mark.slow

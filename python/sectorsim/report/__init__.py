@@ -1,1 +1,1 @@
-"""`sectorsim report`. The build puts these modules into the program, and launch.py starts them."""
+"""Draws runs, maps and sweeps as an HTML page, for `sectorsim report`."""

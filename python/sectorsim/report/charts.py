@@ -1,4 +1,4 @@
-"""The look that all figures share."""
+"""The style that all figures share."""
 
 import textwrap
 import warnings
@@ -8,7 +8,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-# Okabe and Ito's colours, which survive colour blindness, less the yellow, which is faint on white.
+# Okabe and Ito's colours, which are colour-blind safe, without the yellow, which is faint on white.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 DASHES = ("-", "--", "-.", ":")
 MARKERS = "os^Dv"
@@ -28,7 +28,7 @@ def use_style() -> None:
 
 
 def literal(text: str, width: int = 56) -> str:
-    """Text that matplotlib draws as it is: no formula between dollars, and no label hidden for its _."""
+    """Wraps and escapes text: matplotlib reads $...$ as a formula, and hides labels that start with _."""
     printable = "".join(letter if letter.isprintable() else "?" for letter in text)
     lines = textwrap.fill(printable, width, max_lines=3, placeholder="…").replace("$", r"\$")
     return " " + lines if lines.startswith("_") else lines
@@ -53,7 +53,7 @@ def chart(x_label: str, y_label: str, height: float = 4.0, grid: bool = True) ->
 
 
 def legend(figure: Figure, axes: Axes) -> None:
-    """Above the axes, where it hides nothing. The figure grows to make room."""
+    """Puts the legend above the axes, clear of the data, and makes the figure taller for it."""
     handles, labels = axes.get_legend_handles_labels()
     if not labels:
         return

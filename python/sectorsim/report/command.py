@@ -1,4 +1,4 @@
-"""Opens a report's inputs, has it drawn, and says what it wrote."""
+"""Opens the inputs, draws the report, writes it and prints its path."""
 
 import json
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from .sweep_table import read_sweep
 
 
 def main(output: str, figure_format: str, force: str, printing: str, *operands: str) -> None:
-    """The arguments are the words from cli/report.c, in which an option not given is empty."""
+    """The arguments come from cli/report.c. An option that was not given is empty."""
     paths = [Path(operand) for operand in operands]
     sweep = _sweep_summary(paths)
     first = paths[0].resolve() if paths[0].is_dir() else paths[0]
@@ -21,7 +21,7 @@ def main(output: str, figure_format: str, force: str, printing: str, *operands: 
     destination.check([sweep] if sweep else paths, replace=bool(force))
     with ExitStack() as stack:
         table, results = (read_sweep(sweep), []) if sweep else (None, _open_files(paths, stack))
-        from . import kinds  # noqa: PLC0415, as matplotlib takes a second that a refusal should not wait
+        from . import kinds  # noqa: PLC0415, so that bad input is refused before this slow import
 
         page = (
             kinds.draw_sweep(sweep, table, figure_format)
@@ -37,7 +37,7 @@ def main(output: str, figure_format: str, force: str, printing: str, *operands: 
 
 
 def _sweep_summary(paths: Sequence[Path]) -> Path | None:
-    if not any(path.is_dir() or path.suffix.lower() == ".csv" for path in paths):
+    if not any(path.is_dir() or path.name.lower().endswith(".csv") for path in paths):
         return None
     if len(paths) > 1:
         raise BadInput("a sweep is reported alone: give one folder, or HDF5 files only")

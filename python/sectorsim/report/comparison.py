@@ -1,4 +1,4 @@
-"""The reports of several runs or several maps. Each file is set against the first."""
+"""The reports of several runs or several maps. Each file is compared with the first."""
 
 import difflib
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ def compare_runs(page: Page, results: Sequence[Result]) -> None:
     page.section("Paired differences")
     first, paired = results[0], {}
     for index, other in enumerate(results[1:], 1):
-        if reason := pairing.obstacle(first, other):
+        if reason := pairing.mismatch(first, other):
             page.text(f"{other.label} cannot be paired with {first.label}: {reason}.")
         else:
             paired[index] = other
@@ -36,7 +36,7 @@ def compare_runs(page: Page, results: Sequence[Result]) -> None:
 
 
 def _add_paired_differences(page: Page, first: Result, others: dict[int, Result]) -> None:
-    """`others` go by their place among the files, which sets the style of their lines."""
+    """The keys of `others` are the files' indices, which set their line styles."""
     page.text(
         f"Each file minus {first.label}, on the same drops, with 95% intervals over the drops if there are "
         "two or more. An interval that holds 0 does not show a change."
@@ -70,7 +70,7 @@ def _add_paired_differences(page: Page, first: Result, others: dict[int, Result]
 
 
 def _add_changed_sectors(page: Page, first: Result, other: Result) -> None:
-    """The UEs stay grouped as in the first file, so a sector is not judged by those it gains or loses."""
+    """Groups UEs by their sector in the first file, so that changes of server do not bias the means."""
     path = (
         "ue/throughput_mbps" if all("ue/throughput_mbps" in r for r in (first, other)) else "ue/geometry_db"
     )
@@ -101,7 +101,7 @@ def compare_maps(page: Page, results: Sequence[Result]) -> None:
     page.section("Differences")
     first = results[0]
     for position, other in enumerate(results[1:], 2):
-        if reason := _grid_obstacle(first, other):
+        if reason := _grid_mismatch(first, other):
             page.text(f"{other.label} has no difference map against {first.label}: {reason}.")
         else:
             _add_difference_maps(page, first, other, position)
@@ -116,7 +116,7 @@ def compare_maps(page: Page, results: Sequence[Result]) -> None:
     _add_configs(page, results)
 
 
-def _grid_obstacle(first: Result, other: Result) -> str:
+def _grid_mismatch(first: Result, other: Result) -> str:
     if not all(np.array_equal(first.read(axis), other.read(axis)) for axis in ("map/x", "map/y")):
         return "their grids differ. Give both the same map.area_m and map.pixel_m"
     projections = [r.attribute("map/crs", "crs_wkt") if "map/crs" in r else "" for r in (first, other)]

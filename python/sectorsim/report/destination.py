@@ -1,4 +1,4 @@
-"""Where a report goes. Its files have temporary names until all of them are whole."""
+"""Writes a report's files, under temporary names until all are complete."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ class Destination:
         self.figure_format = figure_format
 
     def check(self, inputs: Sequence[Path], replace: bool) -> None:
-        """Refuses before any work is done."""
+        """Raises if the report could not be written, before any drawing."""
         if not self.page.parent.is_dir():
             raise BadInput(f"cannot write {self.page}: there is no folder {self.page.parent}")
         if not os.access(self.page.parent, os.W_OK | os.X_OK):
@@ -39,7 +39,7 @@ class Destination:
             raise BadInput(f"{taken[0]} exists. Give --force to replace it, or -o with another name.")
 
     def write(self, html: str, figures: Mapping[str, bytes]) -> list[Path]:
-        """Returns the figures' paths. The page comes last, so it stands for the whole report."""
+        """Returns the figures' paths. The page is renamed last, so if it exists the figures do."""
         paths = {self.folder / f"{name}.{self.figure_format}": data for name, data in figures.items()}
         files = paths | {self.page: html.encode(errors="replace")}
         partials = {path: path.with_name(f"{path.name}.partial-{os.getpid()}") for path in files}

@@ -15,7 +15,7 @@ LEADING = ("coupling_loss_db", "rsrp_dbm", "sinr_db", "geometry_db", "effective_
 
 class Quantity(NamedTuple):
     key: str
-    name: str  # in lower case, but for abbreviations
+    name: str  # in lower case, except abbreviations
     unit: str
 
 

@@ -6,4 +6,4 @@ class BadInput(Exception):
 
 
 class Failure(Exception):
-    """The same with status 3: the input is good, but the machine fails."""
+    """The same with status 3, for a system error such as a full disk."""

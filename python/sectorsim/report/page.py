@@ -54,7 +54,7 @@ class Page:
         self._parts.append(f'<div class="table"><table>\n{lines}</table></div>\n')
 
     def figure(self, name: str, figure: Figure, caption: str) -> None:
-        """The page holds pixels, whose size does not grow with the data."""
+        """Embeds a PNG, whose size does not grow with the data as an SVG's would."""
         picture = _render(figure, "png")
         if self.figure_format:
             exported = picture if self.figure_format == "png" else _render(figure, self.figure_format)
@@ -102,7 +102,7 @@ def _row(tag: str, cells: Sequence[str]) -> str:
 
 
 def _render(figure: Figure, file_format: str) -> bytes:
-    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}  # so that one input gives one output
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}  # for reproducible files
     buffer = io.BytesIO()
     figure.savefig(buffer, format=file_format, dpi=DOTS_PER_INCH, metadata=undated.get(file_format))
     return buffer.getvalue()

@@ -9,7 +9,7 @@ from .result import Array, Result
 MAX_SECTIONS = 20  # as for the intervals in /summary
 
 
-def obstacle(first: Result, other: Result) -> str:
+def mismatch(first: Result, other: Result) -> str:
     """Why two runs cannot be paired, or nothing if they can."""
     if first.setting("seed") != other.setting("seed"):
         return f"their seeds differ ({first.setting('seed')} and {other.setting('seed')})"
@@ -40,13 +40,13 @@ def half_width(samples: Array) -> Array:
 def counted_values(result: Result, path: str) -> Array:
     """By drop and UE, with NaN for the UEs that /summary leaves out."""
     values = result.read(path).astype(float)
-    witness = {
+    activity = {
         "ue/effective_sinr_db": "ue/rb_share",
         "ue/tx_power_dbm": "ue/rb_share",
         "ue/perceived_throughput_mbps": "ue/files",
     }.get(path)
-    if witness and witness in result:
-        values[result.read(witness) == 0] = np.nan
+    if activity and activity in result:
+        values[result.read(activity) == 0] = np.nan
     return values
 
 

@@ -62,10 +62,10 @@ def draw_sectors(axes: Axes, result: Result, named: bool = False) -> None:
 
 
 def read_raster(result: Result, name: str) -> Raster:
-    """A large raster is sampled, since a mean of sector numbers would mean nothing."""
+    """A large raster is sampled, since sector numbers cannot be averaged."""
     x, y = result.read("map/x"), result.read("map/y")
     step = -(-max(len(x), len(y)) // MAX_PIXELS_A_SIDE)
-    # A single row or column does not tell its width: take the pixels to be square.
+    # A single row or column has no spacing, so assume square pixels.
     widths = [float(axis[1] - axis[0]) for axis in (x, y) if len(axis) > 1] or [1.0]
     half_x, half_y = widths[0] / 2, widths[-1] / 2
     extent = (x[0] - half_x, x[-1] + half_x, y[0] - half_y, y[-1] + half_y)

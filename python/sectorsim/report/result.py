@@ -1,4 +1,4 @@
-"""Reads the file of a run or a map. Whatever is wrong with it becomes BadInput here."""
+"""Reads the file of a run or a map, which cli/report.c has screened. Read errors become BadInput."""
 
 import os
 import re
@@ -12,11 +12,11 @@ import h5py  # type: ignore[import-untyped, unused-ignore]
 import numpy as np
 from numpy.typing import NDArray
 
-from . import screening
+from . import dataset_checks
 from .errors import BadInput
 
 Array = NDArray[Any]
-FORMAT_VERSION = 1
+READ_ERRORS = (OSError, KeyError, ValueError, RuntimeError, TypeError, AttributeError, OverflowError)
 
 
 class Result:
@@ -24,22 +24,10 @@ class Result:
         self.path, self.label = path, label
         self._lengths = {"percentile": 99}
         with self._reading():
-            if path.exists() and not path.is_file():
-                raise BadInput(f"cannot read {path}: it is not a file")
-            if not path.exists() and Path(f"{path}.checkpoint").exists():
-                raise BadInput(f"{path} is not finished. If its run has stopped, go on with --resume")
-            screening.try_library(path)
             self._file = stack.enter_context(h5py.File(path, "r"))
             attributes = self._file.attrs
-            if not all(name in attributes for name in ("format_version", "sectorsim_version", "config")):
+            if "config" not in attributes:
                 raise BadInput(f"{path} is an HDF5 file, but not a finished sectorsim output")
-            if attributes["format_version"] != FORMAT_VERSION:
-                raise BadInput(
-                    f"{path} has format version {attributes['format_version']}, "
-                    f"and this sectorsim reads version {FORMAT_VERSION}"
-                )
-            if fault := screening.link_fault(self._file):
-                raise BadInput(f"{path}: {fault}")
             self.config = _text(attributes["config"])
             self.version = _text(attributes["sectorsim_version"])
         self.is_map = "map" in self
@@ -49,15 +37,7 @@ class Result:
     def _reading(self, dataset: str = "") -> Iterator[None]:
         try:
             yield
-        except (
-            OSError,
-            KeyError,
-            ValueError,
-            RuntimeError,
-            TypeError,
-            AttributeError,
-            OverflowError,
-        ) as error:
+        except READ_ERRORS as error:
             if isinstance(error, OSError) and error.errno:
                 raise BadInput(f"cannot read {self.path}: {os.strerror(error.errno)}") from error
             if dataset:
@@ -70,14 +50,14 @@ class Result:
 
     def _dataset(self, name: str) -> Any:
         dataset = self._file[name]
-        if fault := screening.form_fault(name, dataset, self._lengths):
+        if fault := dataset_checks.shape_or_type_error(name, dataset, self._lengths):
             raise BadInput(f"{self.path} is damaged: /{name} {fault}")
         return dataset
 
     def read(self, name: str, part: Any = ()) -> Array:
         with self._reading(name):
             values = np.asarray(self._dataset(name)[part])
-        if not screening.are_possible(name, values, self.sector_count):
+        if not dataset_checks.are_possible(name, values, self.sector_count):
             raise BadInput(f"{self.path} is damaged: /{name} holds impossible values")
         return values
 
@@ -94,7 +74,7 @@ class Result:
 
     def members(self, group: str) -> list[str]:
         with self._reading(group):
-            return [_text(name) for name in self._file[group].keys()]  # noqa: SIM118, as a dataset must fail
+            return [_text(name) for name in self._file[group].keys()]  # noqa: SIM118, raises for a dataset
 
     def attribute(self, name: str, attribute: str) -> str:
         with self._reading(name):

@@ -20,8 +20,8 @@ Lines = dict[str, list[Point]]  # by the settings of the other keys
 
 
 def describe_sweep(page: Page, sweep: Sweep) -> None:
-    # Numbers make a better axis than words, and more values a better one than few. A tie goes to the first.
-    key = max(sweep.keys, key=lambda key: _axis_merit(sweep.points, key))
+    # The x axis prefers a numeric key, then the one with most values, then the first.
+    key = max(sweep.keys, key=lambda key: _axis_priority(sweep.points, key))
     numeric = _is_numeric(sweep.points, key)
     lines: Lines = {}
     for point in sweep.points:
@@ -64,7 +64,7 @@ def _is_numeric(points: Sequence[Point], key: str) -> bool:
         return False
 
 
-def _axis_merit(points: Sequence[Point], key: str) -> tuple[bool, bool, int]:
+def _axis_priority(points: Sequence[Point], key: str) -> tuple[bool, bool, int]:
     count = len({point.settings[key] for point in points})
     return count > 1, key != "seed" and _is_numeric(points, key), count
 
@@ -100,7 +100,7 @@ def _chart(sweep: Sweep, key: str, metric: str, lines: Lines) -> Figure:
         y, half = np.array([(point.values[metric], point.half_width(metric)) for point in points]).T
         style = charts.line_style(index)
         style["marker"] = charts.MARKERS[index % len(charts.MARKERS)]
-        if not numeric:  # nothing lies between two words, so their points stand side by side
+        if not numeric:  # categories are not joined by lines; offset them to avoid overlap
             style["linestyle"] = "none"
             x += 0.4 * ((index + 0.5) / len(lines) - 0.5)
         axes.plot(x, y, markersize=5, label=charts.literal(label) or None, **style)

@@ -11,7 +11,7 @@ from .result import Result, capitalised
 
 PERCENTILES = (5, 50, 95)
 MAX_SECTOR_ROWS = 2000
-MAX_CONFIG_LETTERS = 300_000
+MAX_CONFIG_CHARACTERS = 300_000
 SECTOR_SETTINGS = {
     "site": "Site",
     "x_m": "East",
@@ -58,9 +58,9 @@ def add_key_figures(page: Page, results: Sequence[Result]) -> None:
         path = f"summary/{key}_percentiles"
         for result in results:
             if path in result:
-                cells = [_figure(result, path, percentile - 1) for percentile in PERCENTILES]
+                cells = [_cell(result, path, percentile - 1) for percentile in PERCENTILES]
                 names = [with_unit(capitalised(name), unit), *[result.label] * several]
-                rows.append([*names, _figure(result, f"summary/{key}_mean"), *cells])
+                rows.append([*names, _cell(result, f"summary/{key}_mean"), *cells])
     page.table(["Quantity", *["File"] * several, "Mean", "5th percentile", "Median", "95th percentile"], rows)
 
     shown = {f"{quantity.key}_mean" for quantity in distributed}
@@ -72,14 +72,14 @@ def add_key_figures(page: Page, results: Sequence[Result]) -> None:
     }
     if scalars:
         header = ["Network", *(result.label if several else "Value" for result in results)]
-        page.table(header, ([name, *(_figure(r, path) for r in results)] for path, name in scalars.items()))
+        page.table(header, ([name, *(_cell(r, path) for r in results)] for path, name in scalars.items()))
     if any(member.endswith("_ci95") for result in results for member in result.members("summary")):
         page.text("± is the 95% interval over drops. It covers sampling noise, not the error of the models.")
     elif not results[0].is_map:
         page.text("Confidence intervals need two drops or more.")
 
 
-def _figure(result: Result, path: str, index: int = 0) -> str:
+def _cell(result: Result, path: str, index: int = 0) -> str:
     if path not in result:
         return "n/a"
     half_widths = result.read_if_there(path + "_ci95")
@@ -109,6 +109,6 @@ def add_sectors(page: Page, result: Result) -> None:
 
 def add_config(page: Page, result: Result, unfolded: bool) -> None:
     text = result.config
-    if len(text) > MAX_CONFIG_LETTERS:
-        text = text[:MAX_CONFIG_LETTERS] + "\n… The file's attribute `config` has the rest."
+    if len(text) > MAX_CONFIG_CHARACTERS:
+        text = text[:MAX_CONFIG_CHARACTERS] + "\n… The file's attribute `config` has the rest."
     page.listing(f"The resolved config of {result.label}", text, unfolded)

@@ -1,0 +1,1 @@
+"""The Python side of sectorsim, a simulator of interference in cellular networks."""
