@@ -42,7 +42,7 @@ typedef struct {
 } Command;
 
 extern const Command run_command, check_command, explain_command, compare_command, backends_command,
-    bench_command, map_command, sweep_command, report_command;
+    bench_command, map_command, sweep_command, report_command, keys_command;
 
 // `words` follow the command's name. Free the arguments whatever the outcome.
 bool parse_arguments(Arguments *arguments, const Command *command, int count, char **words, Error *error);

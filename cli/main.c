@@ -11,9 +11,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const Command *const commands[] = {&run_command,     &map_command,      &sweep_command,
-                                          &report_command,  &check_command,    &explain_command,
-                                          &compare_command, &backends_command, &bench_command};
+static const Command *const commands[] = {
+    &run_command,  &map_command,     &sweep_command,   &report_command,   &check_command,
+    &keys_command, &explain_command, &compare_command, &backends_command, &bench_command};
 
 static void print_overview(FILE *out) {
   fputs("Usage: sectorsim COMMAND [OPTIONS]\n\nSimulates interference in a cellular network.\n\nCommands:\n",

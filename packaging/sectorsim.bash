@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # bash completion for sectorsim. It needs bash 4, but not the bash-completion package.
-# Every name comes from the program: commands and options from --help, keys and values from `check`.
+# Every name comes from the program: commands and options from --help, keys and values from `keys`.
 
 # Sets `words` to the line up to the cursor, with what bash split at = and : joined again.
 _sectorsim_split() {
@@ -16,52 +16,38 @@ _sectorsim_split() {
   done
 }
 
-# Offers PREFIX + NAME + SUFFIX for each name on stdin that goes on from `current`.
-_sectorsim_offer() { # [PREFIX [SUFFIX]]
+# Offers PREFIX + NAME for each name on stdin that goes on from `current`.
+_sectorsim_offer() { # [PREFIX]
   local name
   while read -r name; do
-    [[ $name && ${1-}$name == "$current"* ]] && COMPREPLY+=("${1-}$name${2-}")
+    [[ $name && ${1-}$name == "$current"* ]] && COMPREPLY+=("${1-}$name")
   done
 }
 
-# The names in a line such as: auto (default), cpu or "lean".
-_sectorsim_names() {
-  sed -E 's/ \([^)]*\)//g; s/ or /,/; s/[" ]//g' | tr , '\n'
-}
-
-_sectorsim_refusal() { # KEY=VALUE
-  { "$program" check --backend reference --set "$1" >/dev/null; } 2>&1
-}
-
-_sectorsim_members() { # [GROUP.]
-  _sectorsim_refusal "${1-}NO_SUCH_KEY=0" | sed -nE 's/.* The keys .* are: (.*)\.$/\1/p' | _sectorsim_names
-}
-
-_sectorsim_key() {
-  local group=${current%"${current##*.}"}
-  _sectorsim_offer "$group" < <(_sectorsim_members "$group")
-  if ((${#COMPREPLY[@]} == 1)); then
-    if [[ $(_sectorsim_members "${COMPREPLY[0]}.") ]]; then COMPREPLY[0]+=.; else COMPREPLY[0]+='='; fi
-  fi
-  compopt -o nospace
-}
-
-_sectorsim_value() { # OPTION
-  local refusal given=${current%"${current##*[=,]}"} name='"?[a-z0-9_]+"?'
-  refusal=$(_sectorsim_refusal "${current%%=*}=?")
-  _sectorsim_offer "$given" < <(
-    sed -nE "s/.* must be ($name(, $name)*( or $name\\.\$)?)(\$| or the path.*)/\\1/p" <<<"$refusal" |
-      tr -d . | _sectorsim_names
-  )
-  [[ $refusal != *" path "* ]] || compopt -o default
-  [[ $1 != --vary ]] || compopt -o nospace
+# Completes the key of KEY=VALUE, or after the = its value.
+_sectorsim_setting() { # OPTION
+  local key=${current%%=*} group listed name kind choices
+  group=${key%"${key##*.}"}
+  # `keys` lists list[3] as list[], and sector[3] is short for an item of layout.overrides.
+  listed=${group/#sector\[/layout.overrides[} listed=${listed/\[*\]/[]}
+  while read -r name kind choices; do
+    [[ $name == "$listed"* && ${name#"$listed"} != *.* ]] || continue
+    name=$group${name#"$listed"}
+    if [[ $current != *=* ]]; then
+      if [[ $kind == group ]]; then _sectorsim_offer <<<"$name."; else _sectorsim_offer <<<"$name="; fi
+    elif [[ $name == "$key" ]]; then
+      _sectorsim_offer "${current%"${current##*[=,]}"}" <<<"${choices// /$'\n'}"
+      [[ $kind != path && $kind != antenna ]] || compopt -o default
+    fi
+  done < <("$program" keys 2>/dev/null)
+  [[ $current == *=* && $1 != --vary ]] || compopt -o nospace
 }
 
 _sectorsim_option_value() { # OPTION HELP_LINE
   case $2 in
-  *" KEY=VALUE"*) if [[ $current == *=* ]]; then _sectorsim_value "$1"; else _sectorsim_key; fi ;;
-  *"--backend "* | *"--figures "*)
-    _sectorsim_offer < <(sed -E 's/.*  //; s/.* as //' <<<"$2" | _sectorsim_names)
+  *" KEY=VALUE"*) _sectorsim_setting "$1" ;;
+  *"--backend "* | *"--figures "*) # the line ends as in: auto (default), cpu or lean
+    _sectorsim_offer < <(sed -E 's/.*  //; s/.* as //; s/ \([^)]*\)//g; s/ or /,/' <<<"$2" | tr , '\n')
     ;;
   *" FILE "*) compopt -o default ;;
   esac

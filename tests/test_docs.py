@@ -1,5 +1,6 @@
 """The manual names every key, dataset, command and option; its links resolve and its examples run."""
 
+import json
 import re
 import shlex
 from pathlib import Path
@@ -18,6 +19,13 @@ CLOSED_LOOP = {
     "traffic.model": "ftp",
     "output.histograms": True,
 }
+# Where config.md refers to another group instead of repeating its keys.
+SAME_KEYS_AS = {
+    "layout.sectors[]": "sector",
+    "layout.overrides[]": "sector",
+    "ue.columns": "layout.columns",
+    "ue.units": "layout.units",
+}
 
 
 def prose(page: Path) -> str:
@@ -33,11 +41,28 @@ def anchors(page: Path) -> set[str]:
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
+def is_documented(key: str) -> bool:
+    """A group's own key needs a table row in the group's section. A nested one needs a mention there."""
+    parts = re.split(r"^## (.+)$", prose(ROOT / "docs" / "config.md"), flags=re.MULTILINE)
+    sections = {title.strip("`"): text for title, text in zip(parts[1::2], parts[2::2], strict=True)}
+    parent, _, name = key.rpartition(".")
+    text = sections.get(re.split(r"[.\[]", parent)[0] or "Top level", "")
+    if parent in sections or not parent:
+        text = "".join(re.findall(r"^\|[^|]*", text, flags=re.MULTILINE)) or text  # `map` has no table
+    if not parent and name in sections:
+        return True
+    return f"`{name}`" in text or (parent in SAME_KEYS_AS and is_documented(f"{SAME_KEYS_AS[parent]}.{name}"))
+
+
 def test_every_key_is_documented():
-    table = (ROOT / "src" / "config" / "keys.c").read_text(encoding="utf-8")
-    keys = set(re.findall(r"\{[A-Z_]+\((?:KEY_\w+, )?([a-z]\w*)", table))
-    assert {"seed", "area_m", "carrier", "positions"} <= keys
-    assert not keys - {part for span in code_spans("config.md") for part in span.split(".")}
+    keys = [key["name"] for key in json.loads(run("keys", "--json").stdout)]
+    assert {"seed", "carrier", "ue.area_m", "ue.positions[].x_m", "layout.columns.latitude"} <= set(keys)
+    assert not [key for key in keys if not is_documented(key)]
+
+
+@pytest.mark.parametrize("key", ["ue.alpha", "alpha", "layout.height_m", "link.mcs", "ue.positions[].rings"])
+def test_a_name_from_elsewhere_on_the_page_does_not_document_a_key(key):
+    assert not is_documented(key)
 
 
 @pytest.mark.parametrize("config", [OPEN_LOOP, CLOSED_LOOP], ids=["open_loop", "closed_loop"])

@@ -1,9 +1,11 @@
 """The man page, the bash completion, make install and make dist. `make distcheck` covers the builds."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
+import sys
 import tarfile
 from pathlib import Path
 
@@ -44,6 +46,30 @@ def test_the_man_page_formats_without_a_warning():
 
 
 # ---- Completion
+
+
+def test_keys_lists_names_kinds_and_choices():
+    lines = run("keys").stdout.splitlines()
+    assert {"seed\twhole", "ue\tgroup", "output.links\tflag\ttrue false", "interferers[].x_m\tnumber"} <= set(
+        lines
+    )
+    keys = json.loads(run("keys", "--json").stdout)
+    assert ["\t".join([k["name"], k["kind"], " ".join(k["choices"])]).strip() for k in keys] == lines
+    for key in keys:
+        assert all(choice in key["legal_values"] for choice in key["choices"])
+        assert set(re.findall(r'"(\w+)"', key["legal_values"])) <= set(key["choices"])
+
+
+@pytest.mark.parametrize("prefix", ["ue.", "layout.columns.", "interferers[]."])
+def test_keys_lists_one_group(prefix):
+    members = [line for line in run("keys").stdout.splitlines() if line.startswith(prefix)]
+    assert members and run("keys", prefix.rstrip("[].")).stdout.splitlines() == members
+
+
+@pytest.mark.parametrize("name", ["u", "seed", "columns", ""])
+def test_keys_refuses_what_is_not_a_group(name):
+    done = run("keys", name, "--json", status=2)
+    assert f'no group "{name}"' in done.stderr and not done.stdout
 
 
 @pytest.fixture(params=["plain bash", "bash-completion"])
@@ -103,6 +129,9 @@ def press_tab(request, tmp_path):
         ("run --set=traffic.files", "_per_s="),  # a key that does not apply by default
         ("run --set layout.columns.lat", "itude="),
         ("run --set sector[3].az", "imuth_deg="),
+        ("run --set interferers[12].channel=a", "djacent "),
+        ("run --set interf", "erers="),
+        ("run --set sector.antenna=m", "y\\ town.cfg "),
         ("run --set fading.profile=ev", "a "),
         ("run --set output.links=t", "rue "),
         ("run --set carrier.subcarrier_khz=9", "60 "),
@@ -177,6 +206,26 @@ def test_install_puts_everything_under_destdir_and_prefix(tree, tmp_path):
     modes = {str(path.relative_to(prefix)): path.stat().st_mode & 0o777 for path in prefix.rglob("*")}
     assert set(modes.values()) == {0o644, 0o755}
     assert modes["bin/sectorsim"] == modes["share/sectorsim/configs/job.sh"] == 0o755
+
+
+def test_a_staged_report_needs_no_sources_and_uninstalls_with_its_bytecode(tree, tmp_path):
+    where, prefix = f"DESTDIR={tmp_path}/a stage", tmp_path / "a stage/usr/local"
+    make(tree, "install", where)
+    shutil.rmtree(tree / "python")
+    (tmp_path / "a.csv").write_text("file,seed,sectors,iot_db\na.h5,1,3,2\n")
+    environment = os.environ | {"SECTORSIM_PYTHON": sys.executable}
+    environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": ""}
+    subprocess.run([prefix / "bin/sectorsim", "report", "a.csv"], cwd=tmp_path, env=environment, check=True)
+    assert (tmp_path / "a.html").exists() and list(prefix.rglob("__pycache__"))
+    make(tree, "uninstall", where)
+    assert not files_in(prefix) and not (prefix / "share/sectorsim").exists()
+
+
+def test_the_python_package_has_the_version_of_the_program():
+    source = pytest.importorskip("tomllib").loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"][
+        "version"
+    ]
+    assert re.findall(source["pattern"], (ROOT / source["path"]).read_text()) == [version()]
 
 
 def test_the_installed_manual_has_what_it_links_to(tree, tmp_path):
