@@ -11,12 +11,13 @@ AFTER_SETUP = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 PY = $$(make/setup which-python)
 
 include make/build.mk
+include make/library.mk
 include make/checks.mk
 include make/fuzz.mk
 include make/install.mk
 
 .PHONY: all run clean help
-all: $(BUILD)/sectorsim
+all: $(BUILD)/sectorsim $(LIBRARIES)
 
 run:
 	@make/setup build

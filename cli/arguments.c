@@ -1,20 +1,19 @@
 // The one table of command-line options.
 #include "cli/command.h"
 
-#include "engine/backends.h"
-
 #include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 
-typedef enum { FLAG, TEXT, TEXTS, WHOLE, SECONDS, SIZE, BACKEND } OptionType;
+// The library reads the values of its own options.
+typedef enum { FLAG, TEXT, TEXTS, INDEX, LIBRARY } OptionType;
 
 typedef struct {
   const char *name, *alias, *value;
   OptionGroup group;
   OptionType type;
   size_t offset;
-  int low, high;
+
   const char *help;
 } Option;
 
@@ -22,24 +21,24 @@ typedef struct {
 
 // clang-format off
 static const Option options[] = {
-  {"--output", "-o", "FILE", OPTION_OUTPUT, TEXT, AT(output), 0, 0, "where to write; by default it takes the config's name"},
-  {"--force", NULL, NULL, OPTION_FORCE, FLAG, AT(force), 0, 0, "replace an existing output"},
-  {"--resume", NULL, NULL, OPTION_RESUME, FLAG, AT(resume), 0, 0, "go on from the output's checkpoint, if it has one"},
-  {"--checkpoint-seconds", NULL, "S", OPTION_RESUME, SECONDS, AT(checkpoint_s), 0, 0, "time between checkpoints (default 60)"},
-  {"--ue", NULL, "N", OPTION_UE, WHOLE, AT(ue), 0, INT_MAX, "the UE, counted from 0"},
-  {"--drop", NULL, "D", OPTION_UE, WHOLE, AT(drop), 0, INT_MAX, "the drop, counted from 0 (default 0)"},
-  {"--set", NULL, "KEY=VALUE", OPTION_SET, TEXTS, AT(overrides), 0, 0, "override a config key, as in --set layout.rings=1; repeatable"},
-  {"--vary", NULL, "KEY=VALUES", OPTION_VARY, TEXTS, AT(variations), 0, 0, "a list A,B,C or a range FIRST:LAST:STEP; repeatable"},
-  {"--figures", NULL, "FORMAT", OPTION_FIGURES, TEXT, AT(figures), 0, 0, "also write each figure as png, svg or pdf"},
-  {"--backend", NULL, "NAME", OPTION_BACKEND, BACKEND, AT(backend), 0, 0, "auto (default), reference, cpu, lean, heavy or tensor"},
-  {"--threads", NULL, "N", OPTION_BACKEND, WHOLE, AT(device.threads), 1, 1024, "CPU threads (default: one a core)"},
-  {"--device", NULL, "N", OPTION_BACKEND, WHOLE, AT(device.device), 0, 1023, "which GPU (default 0; under mpirun, each rank its own)"},
-  {"--memory-limit", NULL, "SIZE", OPTION_BACKEND, SIZE, AT(device.memory_limit), 0, 0, "working memory on the device, as in 512M or 2G"},
-  {"--shared-memory", NULL, "SIZE", OPTION_BACKEND, SIZE, AT(device.shared_limit), 0, 0, "GPU shared memory a block, as in 64K (default: all)"},
-  {"--json", NULL, NULL, OPTION_ALWAYS, FLAG, AT(json), 0, 0, "print the result as JSON"},
-  {"--quiet", "-q", NULL, OPTION_ALWAYS, FLAG, AT(quiet), 0, 0, "print no progress, notes or summary; warnings and errors still show"},
-  {"--help", "-h", NULL, OPTION_ALWAYS, FLAG, AT(help), 0, 0, "show this text"},
-  {"--version", NULL, NULL, OPTION_ALWAYS, FLAG, AT(version), 0, 0, "show the version"},
+  {"--output", "-o", "FILE", OPTION_OUTPUT, TEXT, AT(output), "where to write; by default it takes the config's name"},
+  {"--force", NULL, NULL, OPTION_FORCE, LIBRARY, 0, "replace an existing output"},
+  {"--resume", NULL, NULL, OPTION_RESUME, LIBRARY, 0, "go on from the output's checkpoint, if it has one"},
+  {"--checkpoint-seconds", NULL, "S", OPTION_RESUME, LIBRARY, 0, "time between checkpoints (default 60)"},
+  {"--ue", NULL, "N", OPTION_UE, INDEX, AT(ue), "the UE, counted from 0"},
+  {"--drop", NULL, "D", OPTION_UE, INDEX, AT(drop), "the drop, counted from 0 (default 0)"},
+  {"--set", NULL, "KEY=VALUE", OPTION_SET, TEXTS, AT(overrides), "override a config key, as in --set layout.rings=1; repeatable"},
+  {"--vary", NULL, "KEY=VALUES", OPTION_VARY, TEXTS, AT(variations), "a list A,B,C or a range FIRST:LAST:STEP; repeatable"},
+  {"--figures", NULL, "FORMAT", OPTION_FIGURES, TEXT, AT(figures), "also write each figure as png, svg or pdf"},
+  {"--backend", NULL, "NAME", OPTION_BACKEND, LIBRARY, 0, "auto (default), reference, cpu, lean, heavy or tensor"},
+  {"--threads", NULL, "N", OPTION_BACKEND, LIBRARY, 0, "CPU threads (default: one a core)"},
+  {"--device", NULL, "N", OPTION_BACKEND, LIBRARY, 0, "which GPU (default 0; under mpirun, each rank its own)"},
+  {"--memory-limit", NULL, "SIZE", OPTION_BACKEND, LIBRARY, 0, "working memory on the device, as in 512M or 2G"},
+  {"--shared-memory", NULL, "SIZE", OPTION_BACKEND, LIBRARY, 0, "GPU shared memory a block, as in 64K (default: all)"},
+  {"--json", NULL, NULL, OPTION_ALWAYS, FLAG, AT(json), "print the result as JSON"},
+  {"--quiet", "-q", NULL, OPTION_ALWAYS, FLAG, AT(quiet), "print no progress, notes or summary; warnings and errors still show"},
+  {"--help", "-h", NULL, OPTION_ALWAYS, FLAG, AT(help), "show this text"},
+  {"--version", NULL, NULL, OPTION_ALWAYS, FLAG, AT(version), "show the version"},
 };
 // clang-format on
 
@@ -61,53 +60,24 @@ static const Option *find_option(const Command *command, const char *name, Error
   return NULL;
 }
 
-// Powers of 1024: 64K, 1.5G, 512MiB or 2 GB.
-static bool parse_size(const char *text, size_t *bytes) {
-  static const char prefixes[] = "KMGT";
-  char *end;
-  double size = strtod(text, &end);
-  if (!isdigit((unsigned char)*text))
-    return false;
-  end += strspn(end, " ");
-  const char *prefix = *end ? strchr(prefixes, toupper((unsigned char)*end)) : NULL;
-  if (prefix) {
-    size = ldexp(size, 10 * (int)(prefix - prefixes + 1));
-    end += end[1] == 'i' ? 2 : 1;
-  }
-  end += *end == 'B' || *end == 'b';
-  *bytes = (size_t)fmin(size, 0x1p60);
-  return !*end && *bytes > 0;
-}
-
-static bool store_option(Arguments *arguments, const Option *option, const char *value, Error *error) {
+static bool store_option(Arguments *arguments, sectorsim *simulator, const Option *option, const char *value,
+                         Error *error) {
   void *target = (char *)arguments + option->offset;
-  char *end;
+  const char *name = option->name + strlen("--");
   switch (option->type) {
   case FLAG:
     *(bool *)target = true;
     return true;
+  case TEXT:
+    *(const char **)target = value;
+    return true;
   case TEXTS:
     ((Strings *)target)->items[((Strings *)target)->count++] = value;
     return true;
-  case WHOLE: {
-    long number = strtol(value, &end, 10);
-    *(int *)target = (int)number;
-    arguments->device_given |= option->offset == AT(device.device);
-    return (end != value && !*end && number >= option->low && number <= option->high) ||
-           refuse(error, "%s is \"%s\", but must be a whole number from %d to %d.", option->name, value,
-                  option->low, option->high);
-  }
-  case SECONDS:
-    *(double *)target = strtod(value, &end);
-    return (end != value && !*end && *(double *)target >= 0) ||
-           refuse(error, "%s is \"%s\", but must be a number of seconds, from 0 up.", option->name, value);
-  case SIZE:
-    return parse_size(value, target) ||
-           refuse(error, "%s is \"%s\", but must be a size such as 64K, 512M or 2G.", option->name, value);
+  case INDEX:
+    return parse_whole(name, value, 0, INT_MAX, target, error);
   default:
-    *(const char **)target = value;
-    return option->type != BACKEND || is_backend_name(value) ||
-           refuse(error, "%s is \"%s\", but must be %s.", option->name, value, backend_names().text);
+    return succeeded(sectorsim_set_option(simulator, name, value), simulator, error);
   }
 }
 
@@ -117,26 +87,26 @@ static bool looks_like_option(const char *word) {
 }
 
 // Moves `*at` past the option's value, if that is a word of its own.
-static bool parse_option(Arguments *arguments, const Command *command, int count, char **words, int *at,
-                         Error *error) {
+static bool parse_option(Arguments *arguments, const Command *command, sectorsim *simulator, int count,
+                         char **words, int *at, Error *error) {
   const char *word = words[*at], *equals = strchr(word, '=');
   const Option *option = find_option(command, textf("%.*s", (int)strcspn(word, "="), word).text, error);
   if (!option)
     return false;
-  if (option->type == FLAG)
+  if (!option->value)
     return equals ? refuse(error, "%s takes no value.", option->name)
-                  : store_option(arguments, option, "", error);
+                  : store_option(arguments, simulator, option, "true", error);
   if (!equals && (*at + 1 == count || looks_like_option(words[*at + 1])))
     return refuse(error, "%s needs a value: %s %s", word, word, option->value);
-  return store_option(arguments, option, equals ? equals + 1 : words[++*at], error);
+  return store_option(arguments, simulator, option, equals ? equals + 1 : words[++*at], error);
 }
 
-bool parse_arguments(Arguments *arguments, const Command *command, int count, char **words, Error *error) {
+bool parse_arguments(Arguments *arguments, const Command *command, sectorsim *simulator, int count,
+                     char **words, Error *error) {
   *arguments = (Arguments){.operands.items = allocate((size_t)count + 1, sizeof(char *), error),
                            .overrides.items = allocate((size_t)count, sizeof(char *), error),
                            .variations.items = allocate((size_t)count, sizeof(char *), error),
-                           .backend = "auto",
-                           .checkpoint_s = 60,
+
                            .ue = -1};
   if (!arguments->operands.items || !arguments->overrides.items || !arguments->variations.items)
     return false;
@@ -146,7 +116,7 @@ bool parse_arguments(Arguments *arguments, const Command *command, int count, ch
       arguments->operands.items[arguments->operands.count++] = words[at];
     else if (strcmp(words[at], "--") == 0)
       options_ended = true;
-    else if (!parse_option(arguments, command, count, words, &at, error))
+    else if (!parse_option(arguments, command, simulator, count, words, &at, error))
       return false;
   size_t given = arguments->operands.count;
   if (arguments->help || arguments->version ||
@@ -175,4 +145,12 @@ void print_command_help(const Command *command) {
                    option->value ? option->value : "")
                  .text,
              option->help);
+}
+
+ShortText default_output(const char *config, const char *ending) {
+  const char *slash = config ? strrchr(config, '/') : NULL, *name = slash    ? slash + 1
+                                                                    : config ? config
+                                                                             : "sectorsim";
+  const char *dot = strrchr(name, '.');
+  return textf("%.*s%s", (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name)), name, ending);
 }

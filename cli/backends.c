@@ -41,12 +41,14 @@ static void entry_as_json(Json *json, const BackendEntry *entry) {
   json_end(json);
 }
 
-static bool list_backends(const Arguments *arguments, Error *error) {
+static bool list_backends(const Arguments *arguments, sectorsim *simulator, Error *error) {
+  const BackendOptions *options = &simulator->context.options.backend;
+  BackendOptions automatic = *options;
+  memcpy(automatic.name, "auto", sizeof "auto");
   BackendEntry chosen;
-  ShortText remark;
   Error why = {0}; // a backend that cannot run is a finding here, not a failure
   (void)error;
-  bool found = choose_backend("auto", &arguments->device, &chosen, &remark, &why);
+  bool found = choose_backend(NULL, &automatic, &chosen, NULL, &why);
   Json json = {0};
   if (arguments->json) {
     json_object(&json, NULL);
@@ -54,8 +56,8 @@ static bool list_backends(const Arguments *arguments, Error *error) {
     json_array(&json, "backends");
   }
   for (size_t index = 0; index < BACKEND_COUNT; index++) {
-    BackendEntry entry = probe_backend(index, &arguments->device);
-    if (!backend_selected(arguments->backend, entry.name))
+    BackendEntry entry = probe_backend(NULL, index, options);
+    if (!backend_selected(options->name, entry.name))
       continue;
     if (arguments->json)
       entry_as_json(&json, &entry);
@@ -74,4 +76,4 @@ const Command backends_command = {.name = "backends",
                                   .summary =
                                       "List the backends, whether each runs here, and what its kernel costs",
                                   .options = OPTION_BACKEND,
-                                  .without_job = list_backends};
+                                  .execute = list_backends};

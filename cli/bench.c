@@ -13,8 +13,8 @@ static double ceiling_share(const Speed *speed) {
   return speed->samples_per_s * speed->fma_per_sample / speed->fma_per_s;
 }
 
-static void print_scheduled(const Job *job, const Row *rows, size_t count) {
-  printf("%s\n\n%-10s %16s %14s  %s\n", describe_size(job).text, "backend", "network-slots/s",
+static void print_scheduled(const OutputSpec *spec, const Row *rows, size_t count) {
+  printf("%s\n\n%-10s %16s %14s  %s\n", describe_size(spec).text, "backend", "network-slots/s",
          "with one drop", "device");
   for (const Row *row = rows; row < rows + count; row++)
     if (row->entry.status.usable)
@@ -25,8 +25,8 @@ static void print_scheduled(const Job *job, const Row *rows, size_t count) {
   printf("\nEach gave the reference's bits before it was timed.\n");
 }
 
-static void print_text(const Job *job, const Row *rows, size_t count) {
-  printf("%s\n\n%-10s %11s %14s %12s %13s  %s\n", describe_size(job).text, "backend", "samples/s",
+static void print_text(const OutputSpec *spec, const Row *rows, size_t count) {
+  printf("%s\n\n%-10s %11s %14s %12s %13s  %s\n", describe_size(spec).text, "backend", "samples/s",
          "of FP32 limit", "FP32 FMA/s", "drop links/s", "device");
   for (const Row *row = rows; row < rows + count; row++)
     if (row->entry.status.usable)
@@ -41,10 +41,10 @@ static void print_text(const Job *job, const Row *rows, size_t count) {
          rows[0].speed.fma_per_sample);
 }
 
-static void print_json(const Job *job, const Row *rows, size_t count) {
+static void print_json(const OutputSpec *spec, const Row *rows, size_t count) {
   Json json = {0};
   json_object(&json, NULL);
-  size_as_json(&json, job);
+  size_as_json(&json, spec);
   json_array(&json, "backends");
   for (const Row *row = rows; row < rows + count; row++) {
     json_object(&json, NULL);
@@ -54,7 +54,7 @@ static void print_json(const Job *job, const Row *rows, size_t count) {
     if (row->entry.status.usable) {
       json_number(&json, "samples_per_s", row->speed.samples_per_s);
       json_number(&json, "network_slots_per_s", row->speed.slots_per_s);
-      if (job->mac.scheduled)
+      if (has(spec, HAS_MAC))
         json_number(&json, "single_drop_slots_per_s", row->speed.lone_slots_per_s);
       json_number(&json, "drop_links_per_s", row->speed.links_per_s);
       json_number(&json, "fma_per_s", row->speed.fma_per_s);
@@ -66,26 +66,33 @@ static void print_json(const Job *job, const Row *rows, size_t count) {
   json_end(&json);
 }
 
-static bool bench(const Arguments *arguments, const Job *job, Error *error) {
-  const BackendOptions *options = &arguments->device;
-  job = joint_job(job);
+static bool time_backends(const Arguments *arguments, const RunPlan *plan, const BackendOptions *options,
+                          Error *error) {
+  const OutputSpec *spec = &plan->spec;
   Row rows[BACKEND_COUNT] = {0};
   size_t count = 0;
-  ShortText remark;
-  if (!choose_backend(arguments->backend, options, &rows[0].entry, &remark, error))
+  if (!choose_backend(plan, options, &rows[0].entry, NULL, error))
     return false;
   for (size_t index = 0; index < BACKEND_COUNT; index++) {
-    BackendEntry entry = probe_backend(index, options);
-    if (!backend_selected(arguments->backend, entry.name))
+    BackendEntry entry = probe_backend(plan, index, options);
+    if (!backend_selected(options->name, entry.name))
       continue;
     Row *row = &rows[count++];
     row->entry = entry;
-    if (entry.status.usable && !(check_backend(job, entry.backend, options, error) &&
-                                 time_backend(job, entry.backend, options, &row->speed, error)))
+    if (entry.status.usable && !(check_backend(plan, entry.backend, options, error) &&
+                                 time_backend(plan, entry.backend, options, &row->speed, error)))
       return false;
   }
-  (arguments->json ? print_json : job->mac.scheduled ? print_scheduled : print_text)(job, rows, count);
+  (arguments->json ? print_json : has(spec, HAS_MAC) ? print_scheduled : print_text)(spec, rows, count);
   return true;
+}
+
+static bool bench(const Arguments *arguments, sectorsim *simulator, Error *error) {
+  Run run;
+  bool done = load_and_plan(&run, &simulator->source, plan_run, &simulator->context.callbacks, error) &&
+              time_backends(arguments, &run.job.plan, &simulator->context.options.backend, error);
+  run_free(&run);
+  return done;
 }
 
 const Command bench_command = {.name = "bench",
@@ -93,4 +100,4 @@ const Command bench_command = {.name = "bench",
                                .summary = "Check each backend against the reference, then time it",
                                .options = OPTION_SET | OPTION_BACKEND,
                                .max_operands = 1,
-                               .with_job = bench};
+                               .execute = bench};

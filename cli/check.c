@@ -1,35 +1,33 @@
 // sectorsim check
 #include "cli/command.h"
 #include "cli/show.h"
-#include "engine/backends.h"
-#include "engine/batching.h"
 
-static bool check(const Arguments *arguments, const Job *job, Error *error) {
-  BackendEntry entry;
-  ShortText remark;
-  Batch batch;
-  if (!choose_backend(arguments->backend, &arguments->device, &entry, &remark, error) ||
-      !plan_batches(joint_job(job), entry.backend, &arguments->device, &batch, error))
+static bool check(const Arguments *arguments, sectorsim *simulator, Error *error) {
+  sectorsim_result *result;
+  if (!succeeded(sectorsim_check(simulator, &result), simulator, error))
     return false;
-  double working = (double)working_bytes(joint_job(job), &batch);
+  const OutputSpec *spec = &result->run.job.output;
+  BackendEntry entry = result->run.backend;
+  double working = (double)result->run.working_bytes;
   if (arguments->json) {
     Json json = {0};
     json_object(&json, NULL);
-    size_as_json(&json, job);
+    size_as_json(&json, spec);
     json_text(&json, "backend", entry.name);
     json_number(&json, "working_bytes", working);
-    json_number(&json, "summary_bytes", summary_bytes(job));
-    json_number(&json, "output_bytes", stored_bytes(job));
-    json_text(&json, "config", job->scenario.inputs->config_text);
+    json_number(&json, "summary_bytes", summary_bytes(spec));
+    json_number(&json, "output_bytes", stored_bytes(spec));
+    json_text(&json, "config", sectorsim_config(result));
     json_end(&json);
   } else if (!arguments->quiet) {
     // The rest is comments, so that the whole can be saved as a config.
-    printf("%s\n# Job: %s; %s samples\n", job->scenario.inputs->config_text, describe_size(job).text,
-           count_text(job_samples(job)).text);
+    printf("%s\n# Job: %s; %s samples\n", sectorsim_config(result), describe_size(spec).text,
+           count_text(sample_count(spec)).text);
     printf("# Memory: %s on backend %s (%s), and %s on the host for the summary\n", bytes_text(working).text,
-           entry.name, entry.status.detail, bytes_text(summary_bytes(job)).text);
-    printf("# Output: %s\n", bytes_text(stored_bytes(job)).text);
+           entry.name, entry.status.detail, bytes_text(summary_bytes(spec)).text);
+    printf("# Output: %s\n", bytes_text(stored_bytes(spec)).text);
   }
+  sectorsim_result_free(result);
   return true;
 }
 
@@ -39,4 +37,4 @@ const Command check_command = {.name = "check",
                                    "Validate a config, and print it resolved with the job's size and memory",
                                .options = OPTION_SET | OPTION_BACKEND,
                                .max_operands = 1,
-                               .with_job = check};
+                               .execute = check};

@@ -2,8 +2,7 @@
 #ifndef SECTORSIM_CLI_COMMAND_H
 #define SECTORSIM_CLI_COMMAND_H
 
-#include "engine/backend.h"
-#include "engine/job.h"
+#include "run/api_handles.h"
 
 typedef enum {
   OPTION_OUTPUT = 1 << 0,
@@ -24,29 +23,34 @@ typedef struct {
 
 typedef struct {
   Strings operands, overrides, variations;
-  const char *output, *backend, *figures;
-  BackendOptions device;
+  const char *output, *figures;
   int ue; // -1 if not given
   int drop;
-  double checkpoint_s;
-  bool device_given, force, resume, json, quiet, help, version;
+  bool json, quiet, help, version;
 } Arguments;
 
 typedef struct {
   const char *name, *usage, *summary;
   unsigned options; // of OptionGroup
   size_t min_operands, max_operands;
-  // Exactly one is set. A job's config is the first operand. False with no error is STATUS_DIFFERENT.
-  bool (*with_job)(const Arguments *arguments, const Job *job, Error *error);
-  bool (*without_job)(const Arguments *arguments, Error *error);
+  // The simulator has the options, and with OPTION_SET the config of the first operand and the keys of --set.
+  // False with no error is STATUS_DIFFERENT.
+  bool (*execute)(const Arguments *arguments, sectorsim *simulator, Error *error);
 } Command;
 
 extern const Command run_command, check_command, explain_command, compare_command, backends_command,
     bench_command, map_command, sweep_command, report_command, keys_command;
 
 // `words` follow the command's name. Free the arguments whatever the outcome.
-bool parse_arguments(Arguments *arguments, const Command *command, int count, char **words, Error *error);
+bool parse_arguments(Arguments *arguments, const Command *command, sectorsim *simulator, int count,
+                     char **words, Error *error);
 void free_arguments(Arguments *arguments);
 void print_command_help(const Command *command);
+
+// Copies the simulator's failure, if the status is one.
+bool succeeded(sectorsim_status status, const sectorsim *simulator, Error *error);
+
+// Without -o: the config's name with `ending`, in the current folder.
+ShortText default_output(const char *config, const char *ending);
 
 #endif

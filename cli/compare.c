@@ -39,9 +39,10 @@ static void print_text(const Comparison *comparison) {
     printf("All %zu datasets are identical, bit for bit.\n", comparison->datasets);
 }
 
-static bool compare(const Arguments *arguments, Error *error) {
+static bool compare(const Arguments *arguments, sectorsim *simulator, Error *error) {
   Comparison comparison;
-  if (!compare_files(arguments->operands.items[0], arguments->operands.items[1], &comparison, error))
+  if (!compare_files(arguments->operands.items[0], arguments->operands.items[1], &comparison,
+                     &simulator->context.callbacks, error))
     return false;
   if (arguments->json)
     print_json(&comparison);
@@ -55,4 +56,4 @@ const Command compare_command = {.name = "compare",
                                  .summary = "Compare two outputs bit for bit, outside /run",
                                  .min_operands = 2,
                                  .max_operands = 2,
-                                 .without_job = compare};
+                                 .execute = compare};

@@ -1,71 +1,12 @@
 // sectorsim explain
+#include "run/explain.h"
 #include "cli/command.h"
 #include "cli/json.h"
 
-#include <stdlib.h>
-
-enum { MAX_INTERFERERS = 8 };
-
-typedef struct {
-  uint32_t sector;
-  Path path;
-  LinkBudget budget;
-} TracedLink;
-
-typedef struct {
-  const Job *job;
-  uint32_t drop, index;
-  Ue ue;
-  Attachment attachment;
-  TracedLink *links; // the serving link, then the strongest first
-  size_t shown;      // the serving link and some interferers
-} Explanation;
-
-static int stronger_first(const void *first, const void *second) {
-  const TracedLink *a = first, *b = second;
-  if (a->budget.received_dbm != b->budget.received_dbm)
-    return a->budget.received_dbm > b->budget.received_dbm ? -1 : 1;
-  return a->sector < b->sector ? -1 : 1;
-}
-
-// The same model functions as the drop step, so the same bits as the stored results.
-static void trace_links(Explanation *it) {
-  const LargeScale *large_scale = &it->job->large_scale;
-  DroppedUe dropped = drop_ue(large_scale, it->drop, it->index);
-  it->ue = dropped.ue;
-  it->attachment = no_attachment();
-  for (uint32_t s = 0; s < large_scale->sector_count; s++) {
-    Path path = trace_path(large_scale, &large_scale->sectors[s], &dropped);
-    LinkBudget budget = link_budget(large_scale, &large_scale->sectors[s], &dropped, &path);
-    consider_sector(large_scale, &it->attachment, s, &budget,
-                    over_noise(budget.received_dbm, large_scale->noise_dbm));
-    it->links[s] = (TracedLink){s, path, budget};
-  }
-  TracedLink serving = it->links[it->attachment.sector]; // an aggressor may be stronger
-  it->links[it->attachment.sector] = it->links[0];
-  it->links[0] = serving;
-  qsort(it->links + 1, large_scale->sector_count - 1, sizeof *it->links, stronger_first);
-  it->shown = min_u32(large_scale->sector_count, 1 + MAX_INTERFERERS);
-}
-
-static double interference_dbm(const Explanation *it) {
-  return it->links[0].budget.received_dbm - sir_db(&it->attachment);
-}
-
-// In an uplink job the aggressors have no part in the downlink's interference.
-static double interference_share(const Explanation *it, const TracedLink *link) {
-  const LargeScale *large_scale = &it->job->large_scale;
-  float activity =
-      large_scale->uplink && !link->budget.may_serve ? 0.0f : large_scale->sectors[link->sector].activity;
-  return activity > 0 ? activity * over_noise(link->budget.received_dbm, large_scale->noise_dbm) /
-                            it->attachment.interference
-                      : 0;
-}
-
 static void print_serving_link(const Explanation *it) {
   const TracedLink *link = &it->links[0];
-  const Sector *sector = &it->job->large_scale.sectors[link->sector];
-  const char *name = it->job->layout.sectors[link->sector].name;
+  const Sector *sector = &it->plan->large_scale.sectors[link->sector];
+  const char *name = it->plan->network->layout.sectors[link->sector].name;
   printf("Serving sector %u%s, %.1f m away, %s (probability %.3f)\n", link->sector,
          name ? textf(" (%s)", name).text : "", link->path.geometry.distance_2d_m,
          link->path.los ? "line of sight" : "no line of sight", link->path.los_probability);
@@ -76,38 +17,18 @@ static void print_serving_link(const Explanation *it) {
   printf("  - antenna gain      %8.2f dB\n", link->budget.antenna_gain_db);
   printf("  = coupling loss     %8.2f dB%s\n\n", link->budget.coupling_loss_db,
          link->budget.coupling_loss_db == MAX_COUPLING_LOSS_DB ? " (the cap)" : "");
-  printf("Downlink\n    transmit power    %8.2f dBm over %u RBs\n", sector->power_dbm, it->job->rbs);
+  printf("Downlink\n    transmit power    %8.2f dBm over %u RBs\n", sector->power_dbm, it->plan->spec.rbs);
   printf("    received power    %8.2f dBm\n", link->budget.received_dbm);
-  printf("    interference      %8.2f dBm at full load\n", interference_dbm(it));
-  printf("    noise             %8.2f dBm\n", it->job->large_scale.noise_dbm);
+  printf("    interference      %8.2f dBm at full load\n", it->interference_dbm);
+  printf("    noise             %8.2f dBm\n", it->plan->large_scale.noise_dbm);
   printf("    SIR               %8.2f dB\n", sir_db(&it->attachment));
   printf("    geometry (SINR)   %8.2f dB\n", geometry_db(&it->attachment));
 }
 
-typedef struct {
-  float rb_power_dbm, power_dbm, noise_dbm, snr_db;
-  uint32_t max_rbs;
-} UplinkBudget;
-
-static UplinkBudget uplink_budget(const Explanation *it) {
-  const PowerControl *control = &it->job->mac.power_control[OWN_NETWORK];
-  float loss_db = it->links[0].budget.coupling_loss_db, single_rb_mw = rb_power_mw(control, loss_db);
-  uint32_t rbs = max_uplink_rbs(control, single_rb_mw, it->job->rbs);
-  float noise_dbm = it->job->large_scale.sectors[it->links[0].sector].rb_noise_dbm;
-  return (UplinkBudget){to_db(single_rb_mw), to_db(power_per_rb_mw(control, single_rb_mw, rbs) * (float)rbs),
-                        noise_dbm, to_db(single_rb_mw) - loss_db - noise_dbm, rbs};
-}
-
-// What the UE, on one RB alone, adds to another sector's noise.
-static double uplink_inr_db(const Explanation *it, const TracedLink *link) {
-  return uplink_budget(it).rb_power_dbm - link->budget.coupling_loss_db - link->budget.isolation_db -
-         it->job->large_scale.sectors[link->sector].rb_noise_dbm;
-}
-
 static void print_uplink(const Explanation *it) {
-  const Scenario *scenario = &it->job->scenario;
-  const PowerControl *control = &it->job->mac.power_control[OWN_NETWORK];
-  UplinkBudget budget = uplink_budget(it);
+  const Scenario *scenario = &it->plan->network->scenario;
+  const PowerControl *control = &it->plan->mac.power_control[OWN_NETWORK];
+  UplinkBudget budget = it->uplink;
   float loss_db = it->links[0].budget.coupling_loss_db;
   printf("\nUplink, on one RB alone\n");
   printf("    P0                %8.2f dBm in 180 kHz\n", scenario->uplink.p0_dbm);
@@ -121,12 +42,12 @@ static void print_uplink(const Explanation *it) {
   if (it->shown > 1)
     printf("\nIts interference at those sectors, on one RB alone\n  sector  over noise dB\n");
   for (const TracedLink *link = it->links + 1; link < it->links + it->shown; link++)
-    printf("  %6u %14.2f\n", link->sector, uplink_inr_db(it, link));
+    printf("  %6u %14.2f\n", link->sector, link->uplink_inr_db);
 }
 
 static void uplink_as_json(Json *json, const Explanation *it) {
-  const Scenario *scenario = &it->job->scenario;
-  UplinkBudget budget = uplink_budget(it);
+  const Scenario *scenario = &it->plan->network->scenario;
+  UplinkBudget budget = it->uplink;
   json_object(json, "uplink");
   json_number(json, "p0_dbm", scenario->uplink.p0_dbm);
   json_number(json, "alpha", scenario->uplink.alpha);
@@ -157,21 +78,21 @@ static void print_text(const Explanation *it) {
     printf("  %6u %11.1f %4s %8.2f %10.2f %11.2f %12.2f %13.2f %5.1f%%\n", link->sector,
            link->path.geometry.distance_2d_m, link->path.los ? "yes" : "no", link->path.path_loss_db,
            link->path.shadowing_db, link->budget.antenna_gain_db, link->budget.coupling_loss_db,
-           link->budget.received_dbm, 100 * interference_share(it, link));
-  if (it->job->has_aggressors)
+           link->budget.received_dbm, 100 * link->interference_share);
+  if (has(&it->plan->spec, HAS_AGGRESSORS))
     printf("  Sectors from %u on are aggressors, received less their ACIR; the interference counts their "
            "mean activity.\n",
-           it->job->layout.own_sectors);
-  if (it->job->mac.uplink)
+           it->plan->network->layout.own_sectors);
+  if (it->plan->mac.uplink)
     print_uplink(it);
 }
 
 static void link_as_json(Json *json, const char *name, const Explanation *it, const TracedLink *link) {
-  const Sector *sector = &it->job->large_scale.sectors[link->sector];
+  const Sector *sector = &it->plan->large_scale.sectors[link->sector];
   json_object(json, name);
   json_number(json, "sector", link->sector);
-  if (it->job->layout.sectors[link->sector].name)
-    json_text(json, "name", it->job->layout.sectors[link->sector].name);
+  if (it->plan->network->layout.sectors[link->sector].name)
+    json_text(json, "name", it->plan->network->layout.sectors[link->sector].name);
   json_number(json, "distance_2d_m", link->path.geometry.distance_2d_m);
   json_number(json, "distance_3d_m", link->path.geometry.distance_3d_m);
   json_flag(json, "los", link->path.los);
@@ -185,8 +106,8 @@ static void link_as_json(Json *json, const char *name, const Explanation *it, co
   json_number(json, "coupling_loss_db", link->budget.coupling_loss_db);
   json_number(json, "isolation_db", link->budget.isolation_db);
   json_number(json, "received_dbm", link->budget.received_dbm);
-  if (it->job->mac.uplink)
-    json_number(json, "uplink_over_noise_db", uplink_inr_db(it, link));
+  if (it->plan->mac.uplink)
+    json_number(json, "uplink_over_noise_db", link->uplink_inr_db);
   json_end(json);
 }
 
@@ -204,30 +125,24 @@ static void print_json(const Explanation *it) {
   for (size_t i = 1; i < it->shown; i++)
     link_as_json(&json, NULL, it, &it->links[i]);
   json_end(&json);
-  json_number(&json, "noise_dbm", it->job->large_scale.noise_dbm);
-  json_number(&json, "interference_dbm", interference_dbm(it));
+  json_number(&json, "noise_dbm", it->plan->large_scale.noise_dbm);
+  json_number(&json, "interference_dbm", it->interference_dbm);
   json_number(&json, "geometry_db", geometry_db(&it->attachment));
   json_number(&json, "sir_db", sir_db(&it->attachment));
-  if (it->job->mac.uplink)
+  if (it->plan->mac.uplink)
     uplink_as_json(&json, it);
   json_end(&json);
 }
 
-static bool explain(const Arguments *arguments, const Job *job, Error *error) {
-  if (arguments->ue < 0 || (uint32_t)arguments->ue >= job->ues)
-    return refuse(error, "explain needs --ue with a number from 0 to %u.", job->ues - 1);
-  if ((uint32_t)arguments->drop >= job->drops)
-    return refuse(error, "--drop is %d, but must be from 0 to %u.", arguments->drop, job->drops - 1);
-  Explanation it = {.job = joint_job(job),
-                    .drop = (uint32_t)arguments->drop,
-                    .index = (uint32_t)arguments->ue,
-                    .links = allocate(joint_job(job)->sectors, sizeof *it.links, error)};
-  if (!it.links)
-    return false;
-  trace_links(&it);
-  (arguments->json ? print_json : print_text)(&it);
-  free(it.links);
-  return true;
+static bool explain(const Arguments *arguments, sectorsim *simulator, Error *error) {
+  Run run;
+  Explanation it;
+  bool done = load_and_plan(&run, &simulator->source, plan_run, &simulator->context.callbacks, error) &&
+              explain_ue(&it, &run.job.plan, arguments->drop, arguments->ue, error);
+  if (done)
+    (arguments->json ? print_json : print_text)(&it);
+  run_free(&run);
+  return done;
 }
 
 const Command explain_command = {.name = "explain",
@@ -236,4 +151,4 @@ const Command explain_command = {.name = "explain",
                                      "Show one UE's link budget, term by term, and its strongest interferers",
                                  .options = OPTION_UE | OPTION_SET | OPTION_BACKEND,
                                  .max_operands = 1,
-                                 .with_job = explain};
+                                 .execute = explain};

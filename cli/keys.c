@@ -50,7 +50,8 @@ static bool print_keys(const Key *table, const char *prefix, const char *group, 
   return found;
 }
 
-static bool list_keys(const Arguments *arguments, Error *error) {
+static bool list_keys(const Arguments *arguments, sectorsim *simulator, Error *error) {
+  (void)simulator;
   const char *group = arguments->operands.items[0];
   Json json = {0};
   if (!print_keys(root_keys, "", group, arguments->json ? &json : NULL))
@@ -64,4 +65,4 @@ const Command keys_command = {.name = "keys",
                               .usage = "[GROUP]",
                               .summary = "List the config keys, with their kinds and choices",
                               .max_operands = 1,
-                              .without_job = list_keys};
+                              .execute = list_keys};

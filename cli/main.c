@@ -1,15 +1,16 @@
 // Finds the command, runs it, and turns its outcome into an exit status.
 #include "base/hash.h"
-#include "base/version.h"
+
 #include "cli/command.h"
-#include "cli/load.h"
+#include "cli/process.h"
+#include "cli/progress.h"
+#include "cli/screening.h"
 #include "run/rank_root.h"
 #include "run/rank_worker.h"
 
 #include <errno.h>
-#include <signal.h>
+
 #include <stdlib.h>
-#include <unistd.h>
 
 static const Command *const commands[] = {
     &run_command,  &map_command,     &sweep_command,   &report_command,   &check_command,
@@ -27,7 +28,7 @@ static void print_overview(FILE *out) {
 }
 
 static void print_version(void) {
-  puts("sectorsim " SECTORSIM_VERSION);
+  printf("sectorsim %s\n", sectorsim_version());
 }
 
 static const Command *find_command(const char *name, Error *error) {
@@ -42,22 +43,40 @@ static const Command *find_command(const char *name, Error *error) {
   return NULL;
 }
 
-static bool execute(const Command *command, const Arguments *arguments, Error *error) {
+bool succeeded(sectorsim_status status, const sectorsim *simulator, Error *error) {
+  if (status != SECTORSIM_OK)
+    error_set(error, (Status)status, "%s", sectorsim_error(simulator));
+  return status == SECTORSIM_OK;
+}
+
+static bool load_config(const Arguments *arguments, sectorsim *simulator, Error *error) {
+  const char *path = arguments->operands.items[0];
+  bool loaded = !path || succeeded(sectorsim_load_file(simulator, path), simulator, error);
+  for (size_t i = 0; loaded && i < arguments->overrides.count; i++) {
+    const char *setting = arguments->overrides.items[i], *equals = strchr(setting, '=');
+    if (!equals || equals == setting)
+      return refuse(error, "--set %s: expected KEY=VALUE, as in --set layout.rings=1", setting);
+    loaded =
+        succeeded(sectorsim_set(simulator, textf("%.*s", (int)(equals - setting), setting).text, equals + 1),
+                  simulator, error);
+  }
+  return loaded;
+}
+
+static bool execute(const Command *command, const Arguments *arguments, sectorsim *simulator, Error *error) {
   if (arguments->help)
     return print_command_help(command), true;
   if (arguments->version)
     return print_version(), true;
-  silence_notes(arguments->quiet);
-  if (command->without_job)
-    return command->without_job(arguments, error);
-  Job job;
-  bool done = load_job(&job, arguments->operands.items[0], arguments->overrides, error) &&
-              command->with_job(arguments, &job, error);
-  job_free(&job);
+  Progress progress = {.quiet = arguments->quiet};
+  sectorsim_set_callbacks(simulator, print_message, print_progress, stop_signal, &progress);
+  bool done = (!(command->options & OPTION_SET) || load_config(arguments, simulator, error)) &&
+              command->execute(arguments, simulator, error);
+  clear_progress(&progress);
   return done;
 }
 
-static bool dispatch(int count, char **words, Error *error) {
+static bool dispatch(const Transport *transport, int count, char **words, Error *error) {
   bool help = strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 || strcmp(words[0], "help") == 0;
   if (help && count == 1)
     return print_overview(stdout), true;
@@ -68,10 +87,16 @@ static bool dispatch(int count, char **words, Error *error) {
     return false;
   if (help)
     return print_command_help(command), true;
+  sectorsim *simulator = sectorsim_new();
+  if (!simulator)
+    return fail(error, "out of host memory");
+  simulator->context.transport = *transport;
+  simulator->context.callbacks.screen_output = screen_output;
   Arguments arguments;
-  bool done = parse_arguments(&arguments, command, count - 1, words + 1, error) &&
-              execute(command, &arguments, error);
+  bool done = parse_arguments(&arguments, command, simulator, count - 1, words + 1, error) &&
+              execute(command, &arguments, simulator, error);
   free_arguments(&arguments);
+  sectorsim_free(simulator);
   return done;
 }
 
@@ -84,13 +109,13 @@ static Status report_outcome(bool done, Error *error) {
   return error->status;
 }
 
-static Status run_command_line(int argc, char **argv) {
+static Status run_command_line(const Transport *transport, int argc, char **argv) {
   if (argc < 2) {
     print_overview(stderr);
     return STATUS_BAD_INPUT;
   }
   Error error = {0};
-  return report_outcome(dispatch(argc - 1, argv + 1, &error), &error);
+  return report_outcome(dispatch(transport, argc - 1, argv + 1, &error), &error);
 }
 
 // Only rank 0's counts, so another rank's own options or output would be lost without a word.
@@ -98,35 +123,25 @@ static bool share_command_line(int argc, char **argv, Error *error) {
   uint64_t hash = EMPTY_HASH;
   for (int i = 1; i < argc; i++)
     hash = hash_more(hash, argv[i], strlen(argv[i]) + 1);
-  return post_all_agree(hash) ||
+  return all_ranks_agree(hash) ||
          refuse(error, "the ranks share one job, and must all have the same command line");
 }
 
-static bool finished;
-
-// OpenMP and libconfig call exit when they run out of memory, with statuses that mean something else here.
-static void catch_library_exit(void) {
-  if (finished)
-    return;
-  fputs("error: a library ended the program, most likely for lack of host memory or threads\n", stderr);
-  _exit(STATUS_FAILED);
-}
-
 int main(int argc, char **argv) {
-  signal(SIGXFSZ, SIG_IGN); // a file size limit is then a failed write, with a message
-  atexit(catch_library_exit);
-  h5_start();
+  start_process();
+  Transport transport;
   Error error = {0};
   Status status = STATUS_OK;
-  if (!post_open(&error) || !share_command_line(argc, argv, &error)) {
-    status = post_address().rank == 0 ? report_outcome(false, &error) : STATUS_OK;
-  } else if (post_address().rank > 0) {
-    work_for_root();
+  if (!transport_open(&transport, &error) || !share_command_line(argc, argv, &error)) {
+    status = transport.address.rank == 0 ? report_outcome(false, &error) : STATUS_OK;
+  } else if (transport.address.rank > 0) {
+    stop_signal(NULL);
+    work_for_root(&transport, &(Callbacks){.stop_reason = stop_signal}); // rank 0 gives the warnings
   } else {
-    status = run_command_line(argc, argv);
-    dismiss_workers();
+    status = run_command_line(&transport, argc, argv);
+    dismiss_workers(&transport);
   }
-  post_close();
-  finished = true;
+  transport_close();
+  end_process();
   return (int)status;
 }

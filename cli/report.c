@@ -31,8 +31,8 @@ static bool find_beside_program(const char *name, char path[static PATH_MAX]) {
   return slash && memcpy(slash + 1, name, strlen(name) + 1) && access(path, X_OK) == 0;
 }
 
-static bool start_python(const char *python, const Arguments *arguments, FILE *message, pid_t *child,
-                         Error *error) {
+static bool start_python(const char *python, const Arguments *arguments, bool replace, FILE *message,
+                         pid_t *child, Error *error) {
   char folder[PATH_MAX]; // make/install.mk provides one of the two
   if (!find_beside_program("python-path/", folder) &&
       !find_beside_program("../share/sectorsim/python/", folder))
@@ -41,7 +41,7 @@ static bool start_python(const char *python, const Arguments *arguments, FILE *m
                 "rather than a copy.",
                 folder);
   ShortText message_fd = textf("%d", fileno(message));
-  const char *output = arguments->output ? arguments->output : "", *force = arguments->force ? "force" : "";
+  const char *output = arguments->output ? arguments->output : "", *force = replace ? "force" : "";
   const char *figures = arguments->figures ? arguments->figures : "";
   const char *printing = arguments->json ? "json" : (arguments->quiet ? "quiet" : "text");
   const char *fixed[] = {python, "-c", run_module, folder, message_fd.text, output, figures, force, printing};
@@ -86,7 +86,7 @@ static bool screen_input(const char *path, Error *error) {
   return screen_output(path, error);
 }
 
-static bool report(const Arguments *arguments, Error *error) {
+static bool report(const Arguments *arguments, sectorsim *simulator, Error *error) {
   const char *format = arguments->figures;
   if (format && strcmp(format, "png") != 0 && strcmp(format, "svg") != 0 && strcmp(format, "pdf") != 0)
     return refuse(error, "--figures takes png, svg or pdf, not \"%s\"", format);
@@ -103,8 +103,8 @@ static bool report(const Arguments *arguments, Error *error) {
   if (!message)
     return fail(error, "cannot write a temporary file: %s", strerror(errno));
   pid_t child = 0;
-  bool done =
-      start_python(python, arguments, message, &child, error) && await_python(python, child, message, error);
+  bool done = start_python(python, arguments, simulator->context.options.force, message, &child, error) &&
+              await_python(python, child, message, error);
   fclose(message);
   return done;
 }
@@ -115,4 +115,4 @@ const Command report_command = {.name = "report",
                                 .options = OPTION_OUTPUT | OPTION_FORCE | OPTION_FIGURES,
                                 .min_operands = 1,
                                 .max_operands = INT_MAX,
-                                .without_job = report};
+                                .execute = report};

@@ -28,6 +28,7 @@ static void try_file(const char *path, Error *error) {
   double seconds =
       fmin(READING_S + (stat(path, &status) == 0 ? (double)status.st_size : 0) / READING_BYTES_PER_S,
            MAX_READING_S);
+  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
   H5File file;
   limit_processor_time(seconds);
   if (!h5_open(&file, path, error))
@@ -68,9 +69,4 @@ bool screen_output(const char *path, Error *error) {
   sound = sound && await_child(child, ends[0], path, error);
   close(ends[0]);
   return sound;
-}
-
-bool open_screened(H5File *file, const char *path, Error *error) {
-  *file = (H5File){0};
-  return screen_output(path, error) && h5_open(file, path, error);
 }

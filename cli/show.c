@@ -1,57 +1,55 @@
 #include "cli/show.h"
 
-static const int shown_percentiles[] = {5, 50, 95};
-
 static ShortText counted(uint32_t count, const char *noun) {
   return textf("%u %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-ShortText describe_size(const Job *job) {
-  const Grid *grid = &job->large_scale.placement.grid;
-  if (job->is_map)
-    return textf("%s, %u by %u pixels of %.4g m", counted(job->sectors, "sector").text, grid->columns,
+ShortText describe_size(const OutputSpec *spec) {
+  const Grid *grid = &spec->grid;
+  if (has(spec, HAS_RASTERS))
+    return textf("%s, %u by %u pixels of %.4g m", counted(spec->sectors, "sector").text, grid->columns,
                  grid->rows, grid->pixel_width_m);
-  return textf("%s, %s, %s, %s of %s", counted(job->sectors, "sector").text, counted(job->ues, "UE").text,
-               counted(job->rbs, "RB").text, counted(job->drops, "drop").text,
-               counted(job->slots, "slot").text);
+  return textf("%s, %s, %s, %s of %s", counted(spec->sectors, "sector").text, counted(spec->ues, "UE").text,
+               counted(spec->rbs, "RB").text, counted(spec->drops, "drop").text,
+               counted(spec->slots, "slot").text);
 }
 
-void size_as_json(Json *json, const Job *job) {
-  json_number(json, "sectors", job->sectors);
-  if (job->is_map) {
-    json_number(json, "width_pixels", job->large_scale.placement.grid.columns);
-    json_number(json, "height_pixels", job->large_scale.placement.grid.rows);
+void size_as_json(Json *json, const OutputSpec *spec) {
+  json_number(json, "sectors", spec->sectors);
+  if (has(spec, HAS_RASTERS)) {
+    json_number(json, "width_pixels", spec->grid.columns);
+    json_number(json, "height_pixels", spec->grid.rows);
     return;
   }
-  json_number(json, "ues", job->ues);
-  json_number(json, "resource_blocks", job->rbs);
-  json_number(json, "drops", job->drops);
-  json_number(json, "slots", job->slots);
-  json_number(json, "samples", job_samples(job));
+  json_number(json, "ues", spec->ues);
+  json_number(json, "resource_blocks", spec->rbs);
+  json_number(json, "drops", spec->drops);
+  json_number(json, "slots", spec->slots);
+  json_number(json, "samples", sample_count(spec));
 }
 
-static void print_pairs(const Job *job, const Summary *summary) {
+static void print_pairs(const Layout *layout, const Summary *summary) {
   enum { SHOWN_PAIRS = 3 };
   if (summary->pair_count)
     printf("Worst interference, against the signal of the victim's UEs\n");
   for (const SectorPair *pair = summary->pairs;
        pair < summary->pairs + min_u32(summary->pair_count, SHOWN_PAIRS); pair++)
     printf("  %-39s %.1f dB\n",
-           textf("%s from %s", sector_label(&job->layout, pair->victim).text,
-                 sector_label(&job->layout, pair->interferer).text)
+           textf("%s from %s", sector_label(layout, pair->victim).text,
+                 sector_label(layout, pair->interferer).text)
                .text,
            pair->interference_db);
 }
 
-void print_summary(const Job *job, const Summary *summary) {
-  printf("%-36s", job->is_map ? "Pixels" : "UEs");
-  for (size_t i = 0; i < COUNT_OF(shown_percentiles); i++)
+void print_summary(const Layout *layout, const OutputSpec *spec, const Summary *summary) {
+  printf("%-36s", has(spec, HAS_RASTERS) ? "Pixels" : "UEs");
+  for (size_t i = 0; i < SHOWN_PERCENTILES; i++)
     printf(" %8d%%", shown_percentiles[i]);
   printf(" %9s\n", "mean");
   for (size_t d = 0; d < summary->distribution_count; d++) {
     const Distribution *distribution = &summary->distributions[d];
     printf("  %-34s", textf("%s (%s)", distribution->field->long_name, distribution->field->units).text);
-    for (size_t i = 0; i < COUNT_OF(shown_percentiles); i++)
+    for (size_t i = 0; i < SHOWN_PERCENTILES; i++)
       printf(" %9.2f", distribution->percentiles[shown_percentiles[i] - 1].value);
     printf(" %9.2f\n", distribution->mean.value);
   }
@@ -64,7 +62,7 @@ void print_summary(const Job *job, const Summary *summary) {
            summary->has_intervals ? textf(" +/- %.*f", decimals, figure->estimate.ci95).text : "",
            strcmp(figure->units, "1") ? textf(" %s", figure->units).text : "");
   }
-  print_pairs(job, summary);
+  print_pairs(layout, summary);
 }
 
 static void estimate_as_json(Json *json, const Summary *summary, const char *name, Estimate estimate) {
@@ -73,15 +71,15 @@ static void estimate_as_json(Json *json, const Summary *summary, const char *nam
     json_number(json, textf("%s_ci95", name).text, estimate.ci95);
 }
 
-static void pairs_as_json(Json *json, const Job *job, const Summary *summary) {
+static void pairs_as_json(Json *json, const Layout *layout, const Summary *summary) {
   json_array(json, "worst_pairs");
   for (const SectorPair *pair = summary->pairs; pair < summary->pairs + summary->pair_count; pair++) {
     json_object(json, NULL);
     json_number(json, "victim", pair->victim);
     json_number(json, "interferer", pair->interferer);
-    if (job->layout.has_names) {
-      json_text(json, "victim_name", sector_label(&job->layout, pair->victim).text);
-      json_text(json, "interferer_name", sector_label(&job->layout, pair->interferer).text);
+    if (layout->has_names) {
+      json_text(json, "victim_name", sector_label(layout, pair->victim).text);
+      json_text(json, "interferer_name", sector_label(layout, pair->interferer).text);
     }
     json_number(json, "interference_db", pair->interference_db);
     json_end(json);
@@ -89,13 +87,13 @@ static void pairs_as_json(Json *json, const Job *job, const Summary *summary) {
   json_end(json);
 }
 
-void summary_as_json(Json *json, const Job *job, const Summary *summary) {
-  if (job->has_matrix)
-    pairs_as_json(json, job, summary);
+void summary_as_json(Json *json, const Layout *layout, const OutputSpec *spec, const Summary *summary) {
+  if (has(spec, HAS_MATRIX))
+    pairs_as_json(json, layout, summary);
   for (size_t d = 0; d < summary->distribution_count; d++) {
     const Distribution *distribution = &summary->distributions[d];
     json_object(json, distribution->name);
-    for (size_t i = 0; i < COUNT_OF(shown_percentiles); i++)
+    for (size_t i = 0; i < SHOWN_PERCENTILES; i++)
       estimate_as_json(json, summary, textf("p%d", shown_percentiles[i]).text,
                        distribution->percentiles[shown_percentiles[i] - 1]);
     estimate_as_json(json, summary, "mean", distribution->mean);

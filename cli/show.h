@@ -5,10 +5,10 @@
 #include "cli/json.h"
 #include "results/summary.h"
 
-ShortText describe_size(const Job *job);
-void size_as_json(Json *json, const Job *job);
+ShortText describe_size(const OutputSpec *spec);
+void size_as_json(Json *json, const OutputSpec *spec);
 
-void print_summary(const Job *job, const Summary *summary);
-void summary_as_json(Json *json, const Job *job, const Summary *summary);
+void print_summary(const Layout *layout, const OutputSpec *spec, const Summary *summary);
+void summary_as_json(Json *json, const Layout *layout, const OutputSpec *spec, const Summary *summary);
 
 #endif

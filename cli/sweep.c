@@ -1,202 +1,119 @@
-// sectorsim sweep: one pass checks every combination and takes in the finished ones, and a second runs the
-// rest.
-#include "cli/load.h"
-#include "cli/stop_signal.h"
+// sectorsim sweep
+#include "run/sweep.h"
+#include "cli/command.h"
+#include "cli/json.h"
 
-#include "cli/simulate.h"
-#include "cli/sweep_table.h"
-#include "engine/backends.h"
-#include "engine/batching.h"
-
-#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
-typedef struct {
-  char text[4096];
-} FileName;
+enum { SHOWN_METRICS = 3, SHOWN_ROWS = 40 };
 
-typedef struct {
-  const Arguments *arguments;
-  const char *folder;
-  const char **overrides; // those of --set, then those of one combination
-  BackendEntry entry;
-  Variations variations;
-  SweepTable table;
-  size_t skipped, simulated;
-  bool warned_of_ranges, has_checkpoint;
-} Sweep;
-
-typedef bool Step(Sweep *sweep, size_t combination, const Job *job, const char *path, Error *error);
-
-static FileName path_in(const char *folder, const char *name) {
-  FileName path;
-  snprintf(path.text, sizeof path.text, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
-  return path;
+// The first few of these that the sweep has.
+static size_t choose_shown(const SweepTable *table, size_t columns[SHOWN_METRICS]) {
+  static const char *const names[] = {"mean_throughput_loss_percent",
+                                      "edge_throughput_loss_percent",
+                                      "perceived_throughput_mbps_mean",
+                                      "perceived_throughput_mbps_p5",
+                                      "throughput_mbps_mean",
+                                      "throughput_mbps_p5",
+                                      "effective_sinr_db_p50",
+                                      "geometry_db_p5",
+                                      "geometry_db_p50",
+                                      "coupling_loss_db_p50"};
+  size_t count = 0;
+  for (size_t i = 0; i < COUNT_OF(names) && count < SHOWN_METRICS; i++) {
+    columns[count] = find_metric(table, names[i]);
+    count += columns[count] < table->metric_count;
+  }
+  return count;
 }
 
-static bool check_folder(const char *folder, Error *error) {
-  struct stat status;
-  if (!*folder || strlen(folder) >= sizeof(FileName) - sizeof(ShortText))
-    return refuse(error, "the output must be a folder's name, not \"%.100s\"", folder);
-  return stat(folder, &status) != 0 || S_ISDIR(status.st_mode) ||
-         refuse(error, "%s is not a folder. Give -o another name.", folder);
+static int column_width(const Variation *variation) {
+  size_t width = strlen(variation->key);
+  for (size_t i = 0; i < variation->count; i++) {
+    size_t length = strlen(varied_value(variation, i * variation->stride));
+    width = length > width ? length : width;
+  }
+  return (int)width;
 }
 
-static bool make_folder(const char *folder, Error *error) {
-  return mkdir(folder, 0777) == 0 || errno == EEXIST ||
-         fail(error, "cannot make the folder %s: %s", folder, strerror(errno));
+static void print_table(const SweepTable *table) {
+  const Variations *variations = table->variations;
+  const Variation *first = variations->items, *end = first + variations->count;
+  size_t columns[SHOWN_METRICS], shown = choose_shown(table, columns);
+  for (const Variation *item = first; item < end; item++)
+    printf("%s%-*s", item == first ? "" : "  ", column_width(item), item->key);
+  for (size_t i = 0; i < shown; i++)
+    printf("  %s", table->metric_names[columns[i]].text);
+  for (size_t row = 0; row < variations->combinations && row < SHOWN_ROWS; row++) {
+    for (const Variation *item = first; item < end; item++)
+      printf("%s%-*s", item == first ? "\n" : "  ", column_width(item), varied_value(item, row));
+    for (size_t i = 0; i < shown; i++) {
+      double value = table->rows[row].metrics[columns[i]].value;
+      printf("  %*s", (int)strlen(table->metric_names[columns[i]].text),
+             isnan(value) ? "-" : textf("%.3f", value).text);
+    }
+  }
+  if (variations->combinations > SHOWN_ROWS)
+    printf("\nand %zu more", variations->combinations - SHOWN_ROWS);
+  putchar('\n');
 }
 
-// A sweep resumes unless --force alone says otherwise.
-static Destination destination_at(const Sweep *sweep, const char *path) {
-  const Arguments *arguments = sweep->arguments;
-  return (Destination){path, arguments->force, arguments->resume || !arguments->force};
+// A double does not hold every seed, so a long whole number stays text.
+static void value_as_json(Json *json, const char *key, const char *value) {
+  if (is_numeral(value) && fabs(strtod(value, NULL)) < 0x1p53)
+    json_number(json, key, strtod(value, NULL));
+  else
+    json_text(json, key, value);
 }
 
-static bool take_finished(Sweep *sweep, size_t combination, const Job *job, const char *path, Error *error) {
-  Summary summary;
-  RunRecord record;
-  sweep->skipped++;
-  return output_read_summary(path, job, &summary, &record, host_threads(&sweep->arguments->device), error) &&
-         sweep_table_add(&sweep->table, combination, job, &summary, error);
+static void row_as_json(Json *json, const SweepTable *table, size_t combination) {
+  const SweepRow *row = &table->rows[combination];
+  const Variations *variations = table->variations;
+  json_object(json, NULL);
+  json_text(json, "file", combination_file(variations, combination).text);
+  for (const Variation *item = variations->items; item < variations->items + variations->count; item++)
+    value_as_json(json, item->key, varied_value(item, combination));
+  json_number(json, "sectors", row->sectors);
+  for (size_t column = 0; column < table->metric_count; column++) {
+    const char *name = table->metric_names[column].text;
+    json_number(json, name, row->metrics[column].value);
+    json_number(json, textf("%s_ci95", name).text, row->metrics[column].ci95);
+  }
+  json_end(json);
 }
 
-static bool check_checkpoint(const Destination *destination, const Job *job, Error *error) {
-  Checkpoint checkpoint;
-  bool usable = checkpoint_create(&checkpoint, job, error) &&
-                read_existing_checkpoint(destination, job, &checkpoint, error);
-  checkpoint_free(&checkpoint);
-  return usable;
+static void table_as_json(Json *json, const SweepTable *table) {
+  json_array(json, "rows");
+  for (size_t combination = 0; combination < table->variations->combinations; combination++)
+    row_as_json(json, table, combination);
+  json_end(json);
 }
 
-static bool check_one(Sweep *sweep, size_t combination, const Job *job, const char *path, Error *error) {
-  Destination destination = destination_at(sweep, path);
-  Batch batch;
-  bool finished;
-  return plan_batches(joint_job(job), sweep->entry.backend, &sweep->arguments->device, &batch, error) &&
-         can_simulate(job, path, error) &&
-         refuse_overwriting_inputs(job, path_in(sweep->folder, "summary.csv").text, error) &&
-         check_existing_output(&destination, job, &finished, error) &&
-         (finished ? take_finished(sweep, combination, job, path, error)
-                   : check_checkpoint(&destination, job, error));
-}
-
-static bool run_one(Sweep *sweep, size_t combination, const Job *job, const char *path, Error *error) {
-  Destination destination = destination_at(sweep, path);
-  if (stop_signal())
-    return fail(error, "stopped: %s", strsignal(stop_signal()));
-  note("%zu of %zu: %s", combination + 1, sweep->variations.combinations,
-       combination_label(&sweep->variations, combination).text);
-  Outcome outcome;
-  bool done = simulate_into(sweep->arguments, job, &destination, &outcome, error);
-  free(outcome.ranks);
-  sweep->has_checkpoint = !done && outcome.saved_share > 0;
-  if (!done)
-    return false;
-  if (!sweep->warned_of_ranges)
-    warn_of_ranges(job, outcome.links_out_of_range);
-  sweep->warned_of_ranges |= outcome.links_out_of_range > 0;
-  sweep->simulated++;
-  return sweep_table_add(&sweep->table, combination, job, &outcome.summary, error);
-}
-
-// Only one job is in memory at a time.
-static bool visit(Sweep *sweep, size_t combination, Step *step, Error *error) {
-  const Arguments *arguments = sweep->arguments;
-  const Variations *variations = &sweep->variations;
-  size_t count = arguments->overrides.count;
-  for (size_t i = 0; i < variations->count; i++)
-    sweep->overrides[count++] = varied_override(&variations->items[i], combination);
-  FileName path = path_in(sweep->folder, combination_file(variations, combination).text);
-  Job job;
-  Error cause = {0};
-  bool done = load_job(&job, arguments->operands.items[0], (Strings){count, sweep->overrides}, &cause) &&
-              step(sweep, combination, &job, path.text, &cause);
-  job_free(&job);
-  if (!done)
-    error_set(error, cause.status, "with %s: %s", combination_label(variations, combination).text,
-              cause.message);
-  return done;
-}
-
-static bool visit_unfinished(Sweep *sweep, Step *step, Error *error) {
-  for (size_t combination = 0; combination < sweep->variations.combinations; combination++)
-    if (!sweep->table.rows[combination].metrics && !visit(sweep, combination, step, error))
-      return false;
-  return true;
-}
-
-static bool accept_one(Sweep *sweep, size_t combination, const Job *job, const char *path, Error *error) {
-  (void)sweep, (void)combination, (void)job, (void)path, (void)error;
-  return true;
-}
-
-// A limit is mostly passed at the last values, which checking in order might take minutes to reach.
-static bool check_ends(Sweep *sweep, Error *error) {
-  const Variations *variations = &sweep->variations;
-  bool valid = visit(sweep, 0, accept_one, error);
-  for (const Variation *item = variations->items; valid && item < variations->items + variations->count;
-       item++)
-    valid = item->count == 1 || visit(sweep, (item->count - 1) * item->stride, accept_one, error);
-  return valid && visit(sweep, variations->combinations - 1, accept_one, error);
-}
-
-static void show_sweep(const Sweep *sweep, const char *summary_path) {
-  if (sweep->arguments->json) {
+static void show_sweep(const Arguments *arguments, const Sweep *sweep) {
+  if (arguments->json) {
     Json json = {0};
     json_object(&json, NULL);
     json_text(&json, "output", sweep->folder);
-    json_text(&json, "summary", summary_path);
+    json_text(&json, "summary", sweep->summary_path.text);
     json_number(&json, "simulated", (double)sweep->simulated);
     json_number(&json, "skipped", (double)sweep->skipped);
-    sweep_table_as_json(&json, &sweep->table);
+    table_as_json(&json, &sweep->table);
     json_end(&json);
-  } else if (!sweep->arguments->quiet) {
-    sweep_table_print(&sweep->table);
+  } else if (!arguments->quiet) {
+    print_table(&sweep->table);
     printf("\nSimulated %zu, and skipped %zu already finished. Wrote %s\n", sweep->simulated, sweep->skipped,
-           summary_path);
+           sweep->summary_path.text);
   }
 }
 
-static bool run_all(Sweep *sweep, Error *error) {
-  FileName path = path_in(sweep->folder, "summary.csv");
-  bool whole = visit_unfinished(sweep, run_one, error);
-  // Also after a failure: an earlier summary might describe files that have just been replaced.
-  bool written = (whole || sweep->simulated) && sweep_table_write(&sweep->table, path.text, error);
-  if (whole && written)
-    show_sweep(sweep, path.text);
-  else if (error->status == STATUS_FAILED && (sweep->table.finished || sweep->has_checkpoint))
-    note("%zu of %zu combinations are finished. The same command%s goes on from there.",
-         sweep->table.finished, sweep->variations.combinations,
-         sweep->arguments->force && !sweep->arguments->resume ? " with --resume" : "");
-  return whole && written;
-}
-
-static bool prepare(Sweep *sweep, Error *error) {
-  const Arguments *arguments = sweep->arguments;
-  ShortText remark;
-  if (!variations_parse(&sweep->variations, arguments, error) || !check_folder(sweep->folder, error) ||
-      !sweep_table_create(&sweep->table, &sweep->variations, error) ||
-      !choose_backend(arguments->backend, &arguments->device, &sweep->entry, &remark, error))
-    return false;
-  sweep->overrides = allocate(arguments->overrides.count + sweep->variations.count, sizeof(char *), error);
-  if (!sweep->overrides)
-    return false;
-  memcpy(sweep->overrides, arguments->overrides.items, arguments->overrides.count * sizeof(char *));
-  return true;
-}
-
-static bool run_sweep(const Arguments *arguments, Error *error) {
+static bool write_sweep(const Arguments *arguments, sectorsim *simulator, Error *error) {
   ShortText fallback = default_output(arguments->operands.items[0], "-sweep");
-  Sweep sweep = {.arguments = arguments, .folder = arguments->output ? arguments->output : fallback.text};
-  silence_repeats();
-  bool done = prepare(&sweep, error) && check_ends(&sweep, error) &&
-              visit_unfinished(&sweep, check_one, error) && make_folder(sweep.folder, error) &&
-              run_all(&sweep, error);
-  free(sweep.overrides);
-  sweep_table_free(&sweep.table);
-  variations_free(&sweep.variations);
+  Sweep sweep = {simulator->source, simulator->context,
+                 .folder = arguments->output ? arguments->output : fallback.text};
+  bool done = run_sweep(&sweep, arguments->variations.items, arguments->variations.count, error);
+  if (done)
+    show_sweep(arguments, &sweep);
+  sweep_free(&sweep);
   return done;
 }
 
@@ -206,4 +123,4 @@ const Command sweep_command = {.name = "sweep",
                                .options = OPTION_VARY | OPTION_OUTPUT | OPTION_FORCE | OPTION_RESUME |
                                           OPTION_SET | OPTION_BACKEND,
                                .max_operands = 1,
-                               .without_job = run_sweep};
+                               .execute = write_sweep};

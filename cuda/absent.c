@@ -1,5 +1,5 @@
 // Takes the place of this folder in a build without nvcc.
-#include "cuda/backends.h"
+#include "engine/backend.h"
 
 const Backend *gpu_backend(const char *name) {
   (void)name;

@@ -1,9 +1,10 @@
-#include "cuda/backends.h"
 
 #include "cuda/resources.h"
 #include "cuda/session.h"
+#include "engine/tapped_model.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 // Weak, so that `make lean` can link one kernel alone.
 #pragma weak lean_kernel
@@ -28,8 +29,37 @@ static bool find_device(int device, struct cudaDeviceProp *properties, Error *wh
   return outcome == cudaSuccess || fail(why, "%s", cudaGetErrorString(outcome));
 }
 
+// A newer GPU compiles a binary's PTX for an older one, and so gets that one's code.
+static bool is_compiled_for_it(const GpuKernel *kernel, const SharedLayout *layout, Error *why) {
+  struct cudaFuncAttributes compiled;
+  return cuda_ok(cudaFuncGetAttributes(&compiled, kernel->function(layout, false)), "loading the kernel",
+                 why) &&
+         (compiled.ptxVersion >= kernel->min_architecture ||
+          fail(why,
+               "it needs sm_%d or newer, and this binary has only code for sm_%d that runs here. Build with "
+               "another ARCH",
+               kernel->min_architecture, compiled.ptxVersion));
+}
+
+// NVIDIA does not specify how tensor cores round their sums, so each GPU has to show that it does not.
+static bool multiplies_exactly(const GpuKernel *kernel, bool *faulty, Error *why) {
+  size_t bytes = PRODUCT_CASES * sizeof(ProductCase);
+  ProductCase *cases = allocate(2, bytes, why), *on_device = NULL;
+  for (uint32_t i = 0; cases && i < PRODUCT_CASES; i++)
+    make_product_case(i, &cases[i], &cases[PRODUCT_CASES + i]);
+  const char *doing = "testing its tensor cores";
+  bool ran = cases && cuda_ok(cudaMalloc((void **)&on_device, bytes), doing, why) &&
+             cuda_ok(cudaMemcpy(on_device, cases, bytes, cudaMemcpyHostToDevice), doing, why) &&
+             cuda_ok(kernel->multiply(on_device, PRODUCT_CASES, NULL), doing, why) &&
+             cuda_ok(cudaMemcpy(cases, on_device, bytes, cudaMemcpyDeviceToHost), doing, why);
+  *faulty = ran && memcmp((char *)cases, (char *)cases + bytes, bytes) != 0;
+  cudaFree(on_device);
+  free(cases);
+  return ran && (!*faulty || fail(why, "this GPU's tensor cores do not give exact sums"));
+}
+
 static BackendStatus probe(const Backend *backend, const BackendOptions *options) {
-  const GpuKernel *kernel = backend->kernel;
+  const GpuKernel *kernel = backend->variant;
   struct cudaDeviceProp properties = {0};
   Error why = {0};
   bool found = find_device(options->device, &properties, &why);
@@ -44,8 +74,10 @@ static BackendStatus probe(const Backend *backend, const BackendOptions *options
     error_set(&why, STATUS_FAILED, "it needs sm_%d or newer, and %.100s is sm_%d", kernel->min_architecture,
               properties.name, architecture);
   else if (found)
-    status.usable =
-        configure_kernel(kernel, options, kernel->needs.columns, &layout, &status.kernel.blocks_per_sm, &why);
+    status.usable = configure_kernel(kernel, options, kernel->needs.columns, &layout,
+                                     &status.kernel.blocks_per_sm, &why) &&
+                    is_compiled_for_it(kernel, &layout, &why) &&
+                    (!kernel->multiply || multiplies_exactly(kernel, &status.faulty, &why));
   status.kernel.shared_bytes = (int)layout.bytes;
   if (status.usable)
     status.kernel.occupancy = (double)status.kernel.blocks_per_sm * status.kernel.block_threads /
@@ -54,9 +86,24 @@ static BackendStatus probe(const Backend *backend, const BackendOptions *options
   return status;
 }
 
-static void drop(Session *base, const DropStep *step) {
+static void drop(Session *base, const TappedDropStep *step) {
   GpuSession *session = (GpuSession *)base;
   gpu_check(session, launch_drop(step, session->compute), "launching the drop step");
+}
+
+static void map(Session *base, const DropStep *step) {
+  GpuSession *session = (GpuSession *)base;
+  gpu_check(session, launch_map(step, session->compute), "launching the map");
+}
+
+static void add_to_matrix(Session *base, const DropStep *step) {
+  GpuSession *session = (GpuSession *)base;
+  gpu_check(session, launch_matrix(step, session->compute), "launching the interference matrix");
+}
+
+static void aggressor_energy(Session *base, const AggressorStep *step) {
+  GpuSession *session = (GpuSession *)base;
+  gpu_check(session, launch_aggressor_energy(step, session->compute), "launching the uplink kernel");
 }
 
 static void interfere(Session *base, const InterferenceStep *step) {
@@ -78,22 +125,27 @@ static void run_mac_phase(Session *base, const MacStep *step, Phase phase) {
   gpu_check(session, launch_phase(step, phase, session->compute), "launching the scheduler");
 }
 
-#define GPU_STEPS                                                                                            \
-  .batch_samples = 1e11, .device = &gpu_device, .probe = probe, .drop = drop, .interfere = interfere,        \
-  .uplink_interference = uplink_interference, .run_mac_phase = run_mac_phase
+static const Kernels *kernels(void) {
+  static const struct TappedKernels tapped = {load_fading_tables, drop, interfere, uplink_interference,
+                                              aggressor_energy};
+  static const Kernels all = {map, add_to_matrix, run_mac_phase, &tapped};
+  return &all;
+}
+
+#define GPU_STEPS .batch_samples = 1e11, .device = &gpu_device, .probe = probe, .kernels = kernels
 
 static const Backend backends[] = {
     {.name = "lean",
      .summary = "32 registers; taps and sums in shared memory",
-     .kernel = &lean_kernel,
+     .variant = &lean_kernel,
      GPU_STEPS},
-    {.name = "heavy", .summary = "taps and sums in registers", .kernel = &heavy_kernel, GPU_STEPS},
-    {.name = "tensor", .summary = "as heavy, on tensor cores", .kernel = &tensor_kernel, GPU_STEPS},
+    {.name = "heavy", .summary = "taps and sums in registers", .variant = &heavy_kernel, GPU_STEPS},
+    {.name = "tensor", .summary = "as heavy, on tensor cores", .variant = &tensor_kernel, GPU_STEPS},
 };
 
 const Backend *gpu_backend(const char *name) {
   for (size_t i = 0; i < COUNT_OF(backends); i++)
-    if (backends[i].kernel && strcmp(backends[i].name, name) == 0)
+    if (backends[i].variant && strcmp(backends[i].name, name) == 0)
       return &backends[i];
   return NULL;
 }

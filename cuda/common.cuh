@@ -140,7 +140,7 @@ template <bool RB_POWERS> DEVICE float2 pair_gains(float gain, const float *powe
   return make_float2(gain * factors.x, gain * factors.y);
 }
 
-// Takes some of one receiver's SINR values in one slot. With powers, the closed loop does the accounting.
+// Takes some of one receiver's SINR values in one slot. With powers, the MAC layer does the accounting.
 template <bool RB_POWERS> class Account {
 public:
   DEVICE Account(const KernelArgs &args, uint32_t receiver, uint32_t slot)

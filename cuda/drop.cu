@@ -7,9 +7,9 @@ namespace {
 
 constexpr uint32_t THREADS = 128;
 
-__global__ void __launch_bounds__(THREADS, 4) drop(const __grid_constant__ DropStep step) {
+__global__ void __launch_bounds__(THREADS, 4) drop(const __grid_constant__ TappedDropStep step) {
   uint32_t receiver = blockIdx.x * THREADS + threadIdx.x;
-  if (receiver < batch_tiles(&step.batch) * TILE_UES)
+  if (receiver < batch_tiles(&step.drop.batch) * TILE_UES)
     drop_receiver(&step, receiver);
 }
 
@@ -29,11 +29,18 @@ __global__ void __launch_bounds__(THREADS, 8) matrix(const __grid_constant__ Dro
 
 } // namespace
 
-cudaError_t launch_drop(const DropStep *step, cudaStream_t stream) {
-  uint32_t tiles = batch_tiles(&step->batch);
-  (is_map_step(step) ? map : drop)<<<divide_up(tiles * TILE_UES, THREADS), THREADS, 0, stream>>>(*step);
-  size_t count = size_t(tiles) * step->large_scale.sector_count;
-  if (step->matrix)
-    matrix<<<uint32_t((count + THREADS - 1) / THREADS), THREADS, 0, stream>>>(*step, count);
+cudaError_t launch_drop(const TappedDropStep *step, cudaStream_t stream) {
+  drop<<<divide_up(batch_tiles(&step->drop.batch) * TILE_UES, THREADS), THREADS, 0, stream>>>(*step);
+  return cudaGetLastError();
+}
+
+cudaError_t launch_map(const DropStep *step, cudaStream_t stream) {
+  map<<<divide_up(step->batch.ues, THREADS), THREADS, 0, stream>>>(*step);
+  return cudaGetLastError();
+}
+
+cudaError_t launch_matrix(const DropStep *step, cudaStream_t stream) {
+  size_t count = size_t(batch_tiles(&step->batch)) * step->large_scale.sector_count;
+  matrix<<<uint32_t((count + THREADS - 1) / THREADS), THREADS, 0, stream>>>(*step, count);
   return cudaGetLastError();
 }

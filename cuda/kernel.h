@@ -1,10 +1,10 @@
-// The seam between the host code, which is C, and the kernels.
+// The interface between the host code, which is C, and the kernels.
 #ifndef SECTORSIM_CUDA_KERNEL_H
 #define SECTORSIM_CUDA_KERNEL_H
 
 #include "cuda/layout.h"
-#include "drop/drop.h"
-#include "schedule/state.h"
+#include "cuda/tables.h"
+#include "interfere/uplink.h"
 
 #include <cuda_runtime_api.h>
 
@@ -25,22 +25,27 @@ struct GpuKernel {
   int min_architecture;
   uint32_t modulo;
   SharedNeeds needs;
-  // `shaped` is for steps that have powers.
+  // `rb_powers` is for steps with a power for each RB.
   const void *(*function)(const SharedLayout *layout, bool rb_powers);
   // `resident_blocks` is how many the whole device runs at once.
   cudaError_t (*launch)(const KernelArgs *args, uint32_t resident_blocks, cudaStream_t stream);
+  // Replaces the sums of each case in device memory with the kernel's own product. NULL without tensor cores.
+  cudaError_t (*multiply)(ProductCase *cases, uint32_t count, cudaStream_t stream);
 };
 
 extern const GpuKernel lean_kernel, heavy_kernel, tensor_kernel;
 
-cudaError_t launch_drop(const DropStep *step, cudaStream_t stream);
+cudaError_t launch_drop(const TappedDropStep *step, cudaStream_t stream);
+cudaError_t launch_map(const DropStep *step, cudaStream_t stream);
+cudaError_t launch_matrix(const DropStep *step, cudaStream_t stream);
+cudaError_t launch_aggressor_energy(const AggressorStep *step, cudaStream_t stream);
 
 cudaError_t launch_phase(const MacStep *step, Phase phase, cudaStream_t stream);
 // Takes the process table and the limit on shared memory from `args`.
 cudaError_t launch_uplink(const UplinkStep *step, const KernelArgs *args, int multiprocessors,
                           cudaStream_t stream);
 
-// Runs multiply-adds flat out, and says how many.
+// Runs multiply-adds at full rate, and says how many.
 cudaError_t launch_fma_spin(int multiprocessors, cudaStream_t stream, double *operations);
 
 #ifdef __cplusplus

@@ -202,4 +202,5 @@ cudaError_t launch(const KernelArgs *args, uint32_t, cudaStream_t stream) {
 const GpuKernel lean_kernel = {
     "lean",   75,
     MODULO,   {PHASORS_AS_FLOATS, 2 * TILE_PAIRS, 2 * SHORT_PAIRS, LANES * sizeof(DrawnLinks), LANES, false},
-    function, launch};
+    function, launch,
+    nullptr};

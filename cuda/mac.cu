@@ -1,10 +1,10 @@
-// The closed loop's phases, a block for each sector of each drop.
+// The MAC layer's phases, a block for each sector of each drop.
 #include "cuda/kernel.h"
 #include "schedule/phases.h"
 
 namespace {
 
-// Small teams waste fewer threads; large ones finish sooner, which counts when sectors are too few to fill a
+// Small groups waste fewer threads; large ones finish sooner, which counts when sectors are too few to fill a
 // GPU.
 constexpr uint32_t SMALL_GROUP = 64, LARGE_GROUP = 320, FEW_CELLS = 256;
 

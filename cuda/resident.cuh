@@ -1,7 +1,7 @@
 // The frame of the kernels that keep their accumulators in registers, one block to an SM.
 //
-// A piece of work is a tile of UEs in one slot. The modulo index takes every MODULO-th piece, and its
-// four warps, one a lane, meet only at their own barrier, so the other warps compute meanwhile.
+// A work item is a tile of UEs in one slot. The modulo index takes every MODULO-th item, and its
+// four warps, one a lane, wait only at their own barrier, so the other warps compute meanwhile.
 //
 // `Sums` holds a lane's accumulators, in whatever arrangement suits it, and has:
 //   COLUMNS, PASSES                  the widest tile, and in how many passes it covers a tile's UEs
@@ -87,7 +87,7 @@ template <class Sums> DEVICE void run_resident(const KernelArgs &args) {
   Sums sums(args);
   const uint32_t slots = args.step.batch.slots, items = batch_tiles(&args.step.batch) * slots;
   // Neighbouring slots share their links, so they go to one block. With powers there is one slot, and
-  // perhaps few pieces, which then spread over the SMs first.
+  // perhaps few items, which then spread over the SMs first.
   const uint32_t first =
       Sums::HAS_RB_POWERS ? warp.modulo * gridDim.x + blockIdx.x : blockIdx.x * MODULO + warp.modulo;
   for (uint32_t item = first; item < items; item += gridDim.x * MODULO) {

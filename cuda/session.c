@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static bool cuda_ok(cudaError_t outcome, const char *doing, Error *error) {
+bool cuda_ok(cudaError_t outcome, const char *doing, Error *error) {
   if (outcome == cudaErrorMemoryAllocation)
     return fail(error,
                 "out of GPU memory while %s. Try a smaller --memory-limit, or a GPU that is less busy.",
@@ -97,7 +97,7 @@ static void download(Session *base, int buffer, void *copy, const void *memory, 
 static bool wait_for(Session *base, int buffer, Error *error) {
   GpuSession *session = (GpuSession *)base;
   return gpu_check(session, cudaEventSynchronize(session->copied[buffer]), "computing") ||
-         fail(error, "%s", base->error.message);
+         error_pass(error, &base->error);
 }
 
 static double fma_rate(Session *base) {
@@ -145,31 +145,33 @@ static bool create_streams(GpuSession *session, int device) {
   return gpu_check(session, cudaEventCreateWithFlags(&session->computed, cudaEventDisableTiming), doing);
 }
 
-static bool upload_fading_tables(GpuSession *session, const Fading *fading, uint32_t rbs) {
-  const SharedLayout *layout = &session->args.layout;
+void load_fading_tables(Session *base, const Fading *fading, uint32_t rbs) {
+  GpuSession *session = (GpuSession *)base;
+  SharedLayout *layout = &session->args.layout;
+  if (!configure_kernel(session->kernel, &session->options, rbs, layout, &session->blocks_per_sm,
+                        &base->error))
+    return;
   size_t phasor_bytes = (size_t)layout->column_tiles * layout->phasor_bytes;
   uint32_t *packed = allocate(PROCESS_BYTES + phasor_bytes, 1, &session->base.error);
   if (!packed)
-    return false;
+    return;
   uint32_t *phasors = packed + PROCESS_BYTES / sizeof *packed;
   pack_process(fading, packed);
   pack_phasors(fading, rbs, session->kernel->needs.phasor_format, layout, phasors);
   session->args.process = upload(&session->base, packed, PROCESS_BYTES);
   session->args.phasors = upload(&session->base, phasors, phasor_bytes);
-  bool done = gpu_check(session, cudaStreamSynchronize(session->compute), "copying tables");
+  gpu_check(session, cudaStreamSynchronize(session->compute), "copying tables");
   free(packed);
-  return done;
 }
 
-static Session *open_session(const Backend *backend, const BackendOptions *options, const Fading *fading,
-                             uint32_t rbs, Error *error) {
+static Session *open_session(const Backend *backend, const BackendOptions *options, Error *error) {
   GpuSession *session = allocate(1, sizeof *session, error);
   if (!session)
     return NULL;
-  session->kernel = backend->kernel;
-  if (configure_kernel(session->kernel, options, rbs, &session->args.layout, &session->blocks_per_sm,
-                       &session->base.error) &&
-      create_streams(session, options->device) && upload_fading_tables(session, fading, rbs))
+  session->kernel = backend->variant;
+  session->options = *options;
+  if (gpu_check(session, cudaSetDevice(options->device), "starting") &&
+      create_streams(session, options->device))
     return &session->base;
   error_set(error, session->base.error.status, "%s", session->base.error.message);
   close_session(&session->base);

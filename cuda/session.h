@@ -10,6 +10,7 @@ enum { MAX_GPU_ALLOCATIONS = 32 };
 typedef struct {
   Session base;
   const GpuKernel *kernel;
+  BackendOptions options;
   KernelArgs args; // all but the step
   int multiprocessors, blocks_per_sm;
   cudaStream_t compute, copy;
@@ -23,11 +24,15 @@ typedef struct {
 
 extern const Device gpu_device;
 
+bool cuda_ok(cudaError_t outcome, const char *doing, Error *error);
 // Records a failure in the session, and says whether all is still well.
 bool gpu_check(GpuSession *session, cudaError_t outcome, const char *doing);
 
 // Lays out the kernel's shared memory for the current device, and asks CUDA how many blocks then fit.
 bool configure_kernel(const GpuKernel *kernel, const BackendOptions *options, uint32_t rbs,
                       SharedLayout *layout, int *blocks_per_sm, Error *error);
+
+// Configures the session's kernel for the band, and uploads the tables in its formats.
+void load_fading_tables(Session *session, const Fading *fading, uint32_t rbs);
 
 #endif

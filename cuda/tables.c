@@ -1,5 +1,7 @@
 #include "cuda/tables.h"
 
+#include "base/random.h"
+
 // Exact for |value| <= 2048.
 static uint32_t half_bits(int value) {
   uint32_t bits = bits_of_float((float)value);
@@ -46,5 +48,55 @@ void pack_phasors(const Fading *fading, uint32_t rbs, PhasorFormat format, const
       else
         put_fragments(tile, pair % tile_pairs, tap, phasor);
     }
+  }
+}
+
+// From -limit to limit: anywhere, or else within 3 of the limit and of the given sign.
+static int operand(uint32_t word, int limit, int sign) {
+  return sign ? sign * (limit - (int)(word % 4)) : (int)uniform_below(word, 2 * (uint32_t)limit + 1) - limit;
+}
+
+// The kinds of case: all terms of one sign; the first half against the second; one largest term with the
+// rest tiny, which an adder that aligns to the largest would lose; and random.
+void make_product_case(uint32_t index, ProductCase *question, ProductCase *answer) {
+  enum { LINKS = 8, ALIGNED = 0, CANCELLING, LOPSIDED, KINDS = 4, RAY = 4000000 };
+  enum { SHARE = ((1 << 24) - 1 - RAY) / MAX_TAP_VALUE / MAX_TAPS }; // of the phasors' sum, for each tap
+  uint32_t kind = index % KINDS;
+  int sign = kind == KINDS - 1 ? 0 : index / KINDS % 2 ? -1 : 1;
+  *question = (ProductCase){0};
+  int32_t sums[LINKS][GROUP_PAIRS][4];
+  for (uint32_t i = 0; i < LINKS * GROUP_PAIRS * 4; i++)
+    sums[i / 16][i / 4 % 4][i % 4] = operand(philox((Words){index, i, 0, 0}, 0).a, RAY, sign);
+  for (uint32_t thread = 0; thread < 32; thread++) {
+    const int32_t *start = sums[thread / 4][thread % 4];
+    question->threads[thread].sums =
+        (PairSums){(float)start[0], (float)start[1], (float)start[2], (float)start[3]};
+  }
+  for (uint32_t tap = 0; tap < MAX_TAPS; tap++) {
+    bool tiny = kind == LOPSIDED && tap != index % MAX_TAPS;
+    int tap_sign = kind == CANCELLING && tap >= MAX_TAPS / 2 ? -sign : sign, phasor_sign = sign * sign;
+    int tap_limit = tiny ? 4 : MAX_TAP_VALUE, phasor_limit = tiny               ? 4
+                                                             : kind == LOPSIDED ? PHASOR_SCALE
+                                                                                : SHARE;
+    uint32_t word = tap / 8, shift = 16 * (tap / 4 % 2);
+    for (uint32_t link = 0; link < LINKS; link++)
+      for (uint32_t pair = 0; pair < GROUP_PAIRS; pair++) {
+        Words of_link = philox((Words){index, tap, link, 1}, 0),
+              of_pair = philox((Words){index, tap, pair, 2}, 0);
+        int re = operand(of_link.a, tap_limit, tap_sign), im = operand(of_link.b, tap_limit, tap_sign);
+        int cos = operand(of_pair.a, phasor_limit, phasor_sign),
+            sin = operand(of_pair.b, phasor_limit, phasor_sign);
+        question->threads[4 * link + tap % 4].re[word] |= half_bits(re) << shift;
+        question->threads[4 * link + tap % 4].im[word] |= half_bits(im) << shift;
+        question->threads[8 * pair + tap % 4].phasors[word] |= half_bits(cos) << shift;
+        question->threads[8 * pair + 4 + tap % 4].phasors[word] |= half_bits(sin) << shift;
+        int32_t *sum = sums[link][pair];
+        sum[0] += re * cos, sum[1] += re * sin, sum[2] += im * cos, sum[3] += im * sin;
+      }
+  }
+  *answer = *question;
+  for (uint32_t thread = 0; thread < 32; thread++) {
+    const int32_t *end = sums[thread / 4][thread % 4];
+    answer->threads[thread].sums = (PairSums){(float)end[0], (float)end[1], (float)end[2], (float)end[3]};
   }
 }

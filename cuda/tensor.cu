@@ -26,7 +26,7 @@ DEVICE PairSums multiply(const TapWords &taps, const uint32_t (&phasors)[GROUP_W
       : "+f"(sums.re_cos), "+f"(sums.re_sin), "+f"(sums.im_cos), "+f"(sums.im_sin)
       : "r"(taps.re[2]), "r"(taps.im[2]), "r"(phasors[2]));
 #else
-  __trap(); // the host checks min_architecture first
+  __trap(); // the host first checks what this was compiled for
 #endif
   return sums;
 }
@@ -125,6 +125,21 @@ __global__ void LAUNCH_BOUNDS(BLOCK_THREADS, 512 / BLOCK_THREADS)
   run_resident<TensorSums<SHARED_PROCESS, RB_POWERS, GROUPS>>(args);
 }
 
+// A warp for each case.
+__global__ void multiply_cases(ProductCase *cases) {
+  auto &thread = cases[blockIdx.x].threads[threadIdx.x];
+  TapWords taps;
+  uint32_t phasors[GROUP_WORDS];
+  for (int word = 0; word < GROUP_WORDS; word++)
+    taps.re[word] = thread.re[word], taps.im[word] = thread.im[word], phasors[word] = thread.phasors[word];
+  thread.sums = multiply(taps, phasors, thread.sums);
+}
+
+cudaError_t launch_cases(ProductCase *cases, uint32_t count, cudaStream_t stream) {
+  multiply_cases<<<count, 32, 0, stream>>>(cases);
+  return cudaGetLastError();
+}
+
 template <bool RB_POWERS> const void *function_for(const SharedLayout *layout) {
   bool shared = layout->holds_process;
   if (layout->tile_columns <= NARROW_GROUPS * GROUP_COLUMNS)
@@ -147,4 +162,4 @@ constexpr SharedNeeds NEEDS = {
 
 } // namespace
 
-const GpuKernel tensor_kernel = {"tensor", 80, MODULO, NEEDS, function, launch};
+const GpuKernel tensor_kernel = {"tensor", 80, MODULO, NEEDS, function, launch, launch_cases};

@@ -60,7 +60,19 @@ __global__ void __launch_bounds__(THREADS, 1)
   }
 }
 
+__global__ void aggressor_energy(const __grid_constant__ AggressorStep step, size_t cells) {
+  size_t cell = size_t(blockIdx.x) * blockDim.x + threadIdx.x;
+  if (cell < cells)
+    sum_aggressor_energy(&step, cell);
+}
+
 } // namespace
+
+cudaError_t launch_aggressor_energy(const AggressorStep *step, cudaStream_t stream) {
+  size_t cells = size_t(step->uplink.batch.drops) * step->uplink.sector_count;
+  aggressor_energy<<<uint32_t((cells + 63) / 64), 64, 0, stream>>>(*step, cells);
+  return cudaGetLastError();
+}
 
 cudaError_t launch_uplink(const UplinkStep *step, const KernelArgs *args, int multiprocessors,
                           cudaStream_t stream) {

@@ -20,10 +20,10 @@ CFLAGS ?= -O2 -g
 EXACT := -fno-fast-math -ffp-contract=off -fno-math-errno
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wvla $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fsanitize=float-cast-overflow -fno-sanitize-recover=all)
-INCLUDES := -I. -Isrc -D_POSIX_C_SOURCE=200809L -DH5_USE_110_API \
+INCLUDES := -I. -Isrc -Iinclude -D_POSIX_C_SOURCE=200809L -DH5_USE_110_API \
             $(patsubst -I%,-isystem %,$(HDF5_CFLAGS) $(LIBCONFIG_CFLAGS))
 C_FLAGS = -std=c11 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) $(SANITIZERS) -fopenmp
-# gcc's OpenMP is linked statically where it can be; src/engine/cpu_device.c says why.
+# gcc's OpenMP is linked statically where it can be; cli/process.c says why.
 STATIC_OPENMP := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,$(wildcard $(shell $(CC) -print-file-name=libgomp.a 2>/dev/null)))
 LIBS := $(HDF5_LIBS) $(LIBCONFIG_LIBS) $(if $(WITH_MPI),$(MPI_LIBS)) $(STATIC_OPENMP) -ldl -lpthread -lm
 

@@ -3,7 +3,7 @@
 
 # ---- Tests
 UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
-UNIT_OBJECTS := $(sort $(filter-out %/cli/main.o,$(OBJECTS)) $(BUILD)/cuda/layout.o $(BUILD)/cuda/tables.o) $(KERNEL_OBJECTS)
+UNIT_OBJECTS := $(sort $(filter-out $(BUILD)/cli/%,$(OBJECTS)) $(BUILD)/cuda/layout.o $(BUILD)/cuda/tables.o) $(KERNEL_OBJECTS)
 PYTEST_FLAGS ?=
 
 
@@ -79,7 +79,7 @@ $(STUDY_DIR)/sectorsim: $(OBJECTS) $(STUDY_DIR)/$(STUDY_KERNEL).cu.o $(STUDY_DIR
 endif
 
 # ---- Linters
-C_FILES := $(wildcard src/*/*.c cli/*.c cuda/*.c tests/*/*.c)
+C_FILES := $(wildcard src/*/*.c cli/*.c examples/*.c cuda/*.c tests/*/*.c)
 FORMATTED := $(C_FILES) $(wildcard src/*/*.h include/*.h cli/*.h cuda/*.h cuda/*.cu cuda/*.cuh validate/*.cu tests/*/*.h)
 TIDIED := $(if $(NVCC),$(C_FILES),$(filter-out cuda/backends.c cuda/session.c,$(C_FILES)))
 

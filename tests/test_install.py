@@ -187,8 +187,10 @@ def tree(archive, tmp_path):
     subprocess.run(["tar", "-xf", archive, "-C", tmp_path], check=True)
     tree = tmp_path / f"sectorsim-{version()}"
     (tree / "build").mkdir()
-    shutil.copy(BINARY, tree / "build" / "sectorsim")
-    make(tree, "--assume-old=build/sectorsim", "MPI=1", "ARCH=90", "NVCC=")
+    built = ["sectorsim", "libsectorsim.a", "libsectorsim.so.0", "sectorsim.pc"]
+    for name in built:
+        shutil.copy(BINARY.with_name(name), tree / "build")
+    make(tree, *(f"--assume-old=build/{name}" for name in built), "MPI=1", "ARCH=90", "NVCC=")
     return tree
 
 

@@ -10,9 +10,9 @@ __global__ void fail_on_purpose(bool well) {
   assert(well);
 }
 
-extern "C" cudaError_t __real_launch_drop(const DropStep *step, cudaStream_t stream);
+extern "C" cudaError_t __real_launch_drop(const TappedDropStep *step, cudaStream_t stream);
 
-extern "C" cudaError_t __wrap_launch_drop(const DropStep *step, cudaStream_t stream) {
+extern "C" cudaError_t __wrap_launch_drop(const TappedDropStep *step, cudaStream_t stream) {
   const char *file = getenv("FAULT_AFTER_FILE");
   if (file && access(file, F_OK) == 0)
     fail_on_purpose<<<1, 1, 0, stream>>>(false);

@@ -1,4 +1,4 @@
-// A failure on its way up to main, which alone prints it and exits.
+// A failure on its way up to the library's caller.
 #ifndef SECTORSIM_BASE_ERROR_H
 #define SECTORSIM_BASE_ERROR_H
 
@@ -13,7 +13,7 @@ extern "C" {
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
-// The program's exit statuses.
+// The library's statuses, which are also the command's exit statuses.
 typedef enum { STATUS_OK = 0, STATUS_DIFFERENT = 1, STATUS_BAD_INPUT = 2, STATUS_FAILED = 3 } Status;
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 // Keeps the first failure, which is the cause of any that follow.
 void error_set(Error *error, Status status, const char *format, ...) PRINTF_LIKE(3);
 
-// Hands on a failure, if `cause` holds one, and is then false.
+// Copies the failure, if `cause` holds one, and is then false.
 bool error_pass(Error *error, const Error *cause);
 
 // Adds a sentence to the message.
@@ -37,17 +37,6 @@ void error_append(Error *error, const char *format, ...) PRINTF_LIKE(2);
 // Zeroed memory, or NULL and an error.
 void *allocate(size_t count, size_t size, Error *error);
 char *copy_text(const char *text, Error *error);
-
-// One line on stderr.
-void warn(const char *format, ...) PRINTF_LIKE(1);
-void silence_warnings(void);
-
-// The same for what is merely good to know, unless notes are silenced.
-void note(const char *format, ...) PRINTF_LIKE(1);
-void silence_notes(bool silenced);
-
-// From now on, a warning or note that has been printed is not printed again.
-void silence_repeats(void);
 
 #ifdef __cplusplus
 }

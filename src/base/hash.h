@@ -1,4 +1,4 @@
-// 64-bit FNV-1a, to tell things apart without keeping them. It is no defence against forgery.
+// 64-bit FNV-1a, for checksums and hash tables. It is no defence against forgery.
 #ifndef SECTORSIM_BASE_HASH_H
 #define SECTORSIM_BASE_HASH_H
 

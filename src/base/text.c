@@ -116,7 +116,7 @@ Nearest nearest_to(const char *word) {
 
 void nearest_consider(Nearest *nearest, const char *candidate, const char *shown) {
   size_t distance = 2 * edit_distance(nearest->word, candidate), length = strlen(nearest->word);
-  // A name without its unit, such as "power" or "tilt", counts as one slip and a half.
+  // A name without its unit, such as "power" or "tilt", counts as one and a half edits.
   if (distance > 3 && length >= 4 && strstr(candidate, nearest->word))
     distance = 3;
   if (distance < nearest->distance && distance <= 2 * (1 + length / 3)) {

@@ -32,7 +32,7 @@ bool first_different_lines(const char *a, const char *b, ShortText lines[2]);
 typedef struct {
   const char *word;
   ShortText best;
-  size_t distance; // in half slips
+  size_t distance; // in half edits
 } Nearest;
 
 Nearest nearest_to(const char *word);

@@ -4,12 +4,13 @@
 #include <stdbool.h>
 #include <string.h>
 
-#define SECTORSIM_VERSION "0.2.0"
+#define SECTORSIM_VERSION "0.3.0"
 #define FORMAT_VERSION 1
 
-// Whether that version's work may be carried on: a change to any result must end the list.
+// Whether that version's work may be resumed: a change to any result must end the list.
 static inline bool gives_same_results(const char *version) {
-  return strcmp(version, SECTORSIM_VERSION) == 0 || strcmp(version, "0.1.0") == 0;
+  return strcmp(version, SECTORSIM_VERSION) == 0 || strcmp(version, "0.2.0") == 0 ||
+         strcmp(version, "0.1.0") == 0;
 }
 
 #endif

@@ -3,8 +3,6 @@
 
 #include "config/syntax.h"
 #include "config/values.h"
-#include "drop/propagation.h"
-#include "schedule/rules.h"
 
 // `prefix` names the setting's group, with its dot. setting_name would search a list for each of its items.
 static bool report_idle(const Scenario *scenario, const config_setting_t *setting, const char *prefix,
@@ -19,7 +17,7 @@ static bool report_idle(const Scenario *scenario, const config_setting_t *settin
     return refuse(error, "%s: %s cannot be used when %s (%s). Remove one, or change it: %s needs %s.",
                   origin.text, name.text, because.text,
                   cause ? setting_origin(cause, scenario->path).text : "the default", key->name, key->when);
-  warn("%s: %s has no effect when %s", origin.text, name.text, because.text);
+  warn(scenario->callbacks, "%s: %s has no effect when %s", origin.text, name.text, because.text);
   return true;
 }
 
@@ -78,15 +76,13 @@ static bool check_layout(const Scenario *scenario, Error *error) {
 
 static bool check_models(const Scenario *scenario, Error *error) {
   const PropagationSettings *propagation = &scenario->propagation;
-  if (propagation->model == MODEL_FREE_SPACE && propagation->los == LOS_NEVER)
-    return refuse_key(scenario, "propagation.los", error,
-                      "clashes with propagation.model = \"free_space\", which is always line of sight: it "
-                      "must be \"always\" or left out.");
-  if (propagation->model >= MODEL_LOG_DISTANCE && propagation->los == LOS_ALWAYS)
-    return refuse_key(scenario, "propagation.los", error,
-                      "clashes with propagation.model = %s, which is never line of sight: it "
-                      "must be \"never\" or left out.",
-                      scenario_value(scenario, "propagation.model").text);
+  LosRule fixed = propagation_models[propagation->model].los;
+  const char *state = fixed == LOS_ALWAYS ? "always" : "never";
+  if (fixed != LOS_RANDOM && propagation->los != LOS_RANDOM && propagation->los != (Choice)fixed)
+    return refuse_key(
+        scenario, "propagation.los", error,
+        "clashes with propagation.model = %s, which is %s line of sight: it must be \"%s\" or left out.",
+        scenario_value(scenario, "propagation.model").text, state, state);
   if (scenario->link.model == LINK_SHANNON && scenario->link.min_sinr_db > scenario->link.max_sinr_db)
     return refuse_key(scenario, "link.min_sinr_db", error,
                       "must be at most link.max_sinr_db, which is %g (%s).", scenario->link.max_sinr_db,
@@ -123,21 +119,20 @@ void warn_of_idle_defaults(const Scenario *scenario) {
     if (!scenario_overrides(scenario, name.text))
       continue;
     if (scenario->layout.type == LAYOUT_LIST && every_sector_gives(scenario, key->name))
-      warn("%s: %s has no effect, as each of layout.sectors gives its own", origin.text, name.text);
+      warn(scenario->callbacks, "%s: %s has no effect, as each of layout.sectors gives its own", origin.text,
+           name.text);
     else if (scenario->layout.type == LAYOUT_FILE && no_antenna_uses(scenario, key))
-      warn("%s: %s has no effect on the antennas of %s", origin.text, name.text, scenario->layout.file);
+      warn(scenario->callbacks, "%s: %s has no effect on the antennas of %s", origin.text, name.text,
+           scenario->layout.file);
   }
 }
 
 void warn_of_frequency(const Scenario *scenario) {
-  static const double ranges_ghz[][2] = {
-      [MODEL_UMA] = {0.5, 100},           [MODEL_UMI] = {0.5, 100},       [MODEL_RMA] = {0.5, 30},
-      [MODEL_INH] = {0.5, 100},           [MODEL_FREE_SPACE] = {0, 100},  [MODEL_LOG_DISTANCE] = {0, 100},
-      [MODEL_OKUMURA_HATA] = {0.15, 1.5}, [MODEL_COST231_HATA] = {1.5, 2}};
-  const double *range = ranges_ghz[scenario->propagation.model],
+  const double *range = propagation_models[scenario->propagation.model].frequency_ghz,
                frequency_ghz = scenario->carrier.frequency_ghz;
   if (frequency_ghz < range[0] || frequency_ghz > range[1])
-    warn("%s: propagation.model = %s is made for %g to %g GHz; it is applied as it is at %g GHz",
+    warn(scenario->callbacks,
+         "%s: propagation.model = %s is made for %g to %g GHz; it is applied as it is at %g GHz",
          scenario_origin(scenario, "carrier.frequency_ghz").text,
          scenario_value(scenario, "propagation.model").text, range[0], range[1], frequency_ghz);
 }

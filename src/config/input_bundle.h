@@ -1,4 +1,4 @@
-// All that a job is made from: its resolved config, and the text of each file that this names.
+// All that a network is made from: its resolved config, and the text of each file that this names.
 #ifndef SECTORSIM_CONFIG_INPUT_BUNDLE_H
 #define SECTORSIM_CONFIG_INPUT_BUNDLE_H
 

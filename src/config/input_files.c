@@ -1,5 +1,5 @@
-// A scenario's files come from the recipe that it is rerun from, or else from the disk. Each goes into its
-// own.
+// A scenario's files come from the input bundle that it is rerun from, or else from the disk. Each is added
+// to its own bundle.
 #include "config/scenario.h"
 
 #include "base/text_file.h"
@@ -23,7 +23,7 @@ const char *scenario_read_file(const Scenario *scenario, const char *path, Error
 }
 
 // Writes the path of the first file that `name` could mean, starting from the folder of `beside`. It looks
-// in `recipe`, or without one on the disk.
+// in `inputs`, or without one on the disk.
 static bool find_file(char path[MAX_PATH_BYTES], const char *name, const char *beside,
                       const InputBundle *inputs) {
   static const char *const endings[] = {"", ".msi", ".pln", ".MSI", ".PLN"};

@@ -1,7 +1,7 @@
 #include "config/keys.h"
 
-#include "drop/link_budget.h"
-#include "schedule/rules.h"
+#include <math.h>
+#include <stddef.h>
 
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 #define KEY(kind, member) .name = #member, .type = (kind), .offset = offsetof(OWNER, member)
@@ -10,7 +10,7 @@
 #define NUMBER(member, value, least, most)                                                                   \
   KEY(KEY_NUMBER, member), .fallback = (value), .low = (least), .high = (most)
 #define FLAG(member, value) KEY(KEY_FLAG, member), .fallback = (value)
-// The first choice is the default. Their order is that of the matching enum.
+// The first choice is the default.
 #define CHOICE(member, ...) KEY(KEY_CHOICE, member), CHOICES(__VA_ARGS__)
 #define GROUP(member, keys) KEY(KEY_GROUP, member), .members = (keys)
 #define LIST(member, keys, item, most)                                                                       \
@@ -28,6 +28,16 @@
 #define COLUMN "antenna=3gpp"
 #define IN_UPLINK "direction=uplink"
 #define RAY_ON_LOS_PROFILE "profile!=none|tdl_d|tdl_e"
+
+const PropagationModel propagation_models[] = {
+#define PROPAGATION_MODEL(id, name, ...) [id] = {__VA_ARGS__},
+#include "data/propagation_models.inc"
+};
+
+static const char *const propagation_names[] = {
+#define PROPAGATION_MODEL(id, name, ...) [id] = (name),
+#include "data/propagation_models.inc"
+    NULL};
 
 #define OWNER CarrierSettings
 static const Key carrier_keys[] = {
@@ -54,7 +64,8 @@ static const Key sector_keys[] = {
     {NUMBER(noise_figure_db, 5, 0, 50), .when = IN_UPLINK},
     {NUMBER(feeder_loss_db, 0, 0, 100)},
     {KEY(KEY_ANTENNA, antenna), .text = "3gpp"},
-    {CHOICE(pattern_rotation, "clockwise", "anticlockwise"), .when = "antenna!=3gpp|isotropic"},
+    {CHOICE(pattern_rotation, [CLOCKWISE] = "clockwise", [ANTICLOCKWISE] = "anticlockwise"),
+     .when = "antenna!=3gpp|isotropic"},
     {WHOLE(elements, 10, 1, 128), .when = COLUMN},
     {NUMBER(electrical_tilt_deg, 12, -90, 90), .when = COLUMN},
     {NUMBER(mechanical_tilt_deg, 0, -90, 90), .when = "antenna!=isotropic"},
@@ -70,7 +81,8 @@ static const Key sector_keys[] = {
 #undef OWNER
 
 #define OWNER ColumnSettings
-enum { SECTOR_COLUMNS = 9 }; // the first ones, which a list of UEs does not have
+// The first two have no unit, and a list of UEs lacks the first nine.
+enum { TEXT_COLUMNS = 2, SECTOR_COLUMNS = 9 };
 static const Key column_keys[] = {
     {KEY(KEY_TEXT, name)},
     {KEY(KEY_TEXT, antenna)},
@@ -92,7 +104,8 @@ static const Key column_keys[] = {
 
 #define OWNER LayoutSettings
 static const Key layout_keys[] = {
-    {CHOICE(type, "hex", "indoor", "list", "file")},
+    {CHOICE(type, [LAYOUT_HEX] = "hex", [LAYOUT_INDOOR] = "indoor", [LAYOUT_LIST] = "list",
+            [LAYOUT_FILE] = "file")},
     {WHOLE(rings, 2, 0, 100), .when = "type=hex", .clashes = true},
     {NUMBER(site_distance_m, 500, 1, 50000), .when = "type=hex|indoor", .clashes = true},
     {WHOLE(sectors_per_site, 3, 1, 6), CHOICES("1", "3", "6"), .when = "type=hex|indoor", .clashes = true},
@@ -101,7 +114,7 @@ static const Key layout_keys[] = {
      .when = "type=list", .clashes = true},
     {KEY(KEY_PATH, file), .when = FROM_FILE, .clashes = true},
     {GROUP(columns, column_keys), .when = FROM_FILE, .clashes = true},
-    {GROUP(units, column_keys + 2), .when = FROM_FILE, .clashes = true},
+    {GROUP(units, column_keys + TEXT_COLUMNS), .when = FROM_FILE, .clashes = true},
     {AREA(area_m, FAR_M), .when = FROM_FILE, .clashes = true},
     {AREA(area_deg, 180), .when = FROM_FILE " & area_m=none", .clashes = true},
     {NUMBER(carrier_mhz, NAN, 100, 1e5), .when = FROM_FILE, .clashes = true},
@@ -145,11 +158,12 @@ static const Key ue_keys[] = {
 
 #define OWNER PropagationSettings
 static const Key propagation_keys[] = {
-    {CHOICE(model, "uma", "umi", "rma", "inh", "free_space", "log_distance", "okumura_hata", "cost231_hata")},
-    {CHOICE(los, "random", "always", "never")},
+    {KEY(KEY_CHOICE, model), .choices = propagation_names},
+    {CHOICE(los, [LOS_RANDOM] = "random", [LOS_ALWAYS] = "always", [LOS_NEVER] = "never")},
     {FLAG(shadowing, true), .when = "model!=free_space"},
-    {CHOICE(office, "open", "mixed"), .when = "model=inh"},
-    {CHOICE(environment, "medium_city", "large_city", "suburban", "open"),
+    {CHOICE(office, [OFFICE_OPEN] = "open", [OFFICE_MIXED] = "mixed"), .when = "model=inh"},
+    {CHOICE(environment, [MEDIUM_CITY] = "medium_city", [LARGE_CITY] = "large_city", [SUBURBAN] = "suburban",
+            [OPEN_AREA] = "open"),
      .when = "model=okumura_hata|cost231_hata"},
     // TR 38.901 Table 7.4.1-1
     {NUMBER(building_height_m, 5, 5, 50), .when = "model=rma"},
@@ -179,7 +193,8 @@ static const Key fading_keys[] = {
 
 #define OWNER SchedulerSettings
 static const Key scheduler_keys[] = {
-    {CHOICE(type, "equal_share", "round_robin", "proportional_fair", "max_rate")},
+    {CHOICE(type, [EQUAL_SHARE] = "equal_share", [ROUND_ROBIN] = "round_robin",
+            [PROPORTIONAL_FAIR] = "proportional_fair", [MAX_RATE] = "max_rate")},
     {WHOLE(rbs_per_group, 1, 1, MAX_RBS), .when = SCHEDULED, .clashes = true},
     {WHOLE(feedback_delay_slots, 4, 0, 1000), .when = SCHEDULED, .clashes = true},
     {WHOLE(feedback_period_slots, 1, 1, 10000), .when = SCHEDULED, .clashes = true},
@@ -190,7 +205,7 @@ static const Key scheduler_keys[] = {
 
 #define OWNER LinkSettings
 static const Key link_keys[] = {
-    {CHOICE(model, "shannon", "mcs")},
+    {CHOICE(model, [LINK_SHANNON] = "shannon", [LINK_MCS] = "mcs")},
     // TR 36.942 Annex A
     {NUMBER(efficiency, 0.6, 0.001, 1), .when = "model=shannon"},
     {NUMBER(min_sinr_db, -10, -300, 300), .when = "model=shannon"},
@@ -209,7 +224,7 @@ static const Key link_keys[] = {
 
 #define OWNER TrafficSettings
 static const Key traffic_keys[] = {
-    {CHOICE(model, "full_buffer", "partial", "ftp")},
+    {CHOICE(model, [FULL_BUFFER] = "full_buffer", [PARTIAL_LOAD] = "partial", [FTP] = "ftp")},
     {NUMBER(load, 0.5, 0, 1), .when = "model=partial", .clashes = true},
     {WHOLE(file_size_bytes, 500000, 1, 1e9), .when = "model=ftp", .clashes = true},
     {NUMBER(files_per_s, 0.5, 0, 1000), .when = "model=ftp", .clashes = true},
@@ -220,7 +235,8 @@ static const Key traffic_keys[] = {
 
 #define OWNER ReuseSettings
 static const Key reuse_keys[] = {
-    {CHOICE(scheme, "reuse_1", "reuse_3", "fractional", "soft")},
+    {CHOICE(scheme, [REUSE_1] = "reuse_1", [REUSE_3] = "reuse_3", [REUSE_FRACTIONAL] = "fractional",
+            [REUSE_SOFT] = "soft")},
     {NUMBER(edge_geometry_db, 3, -300, 300), .when = "scheme=fractional|soft"},
     {NUMBER(centre_share, 0.5, 0, 1), .when = "scheme=fractional"},
     {NUMBER(centre_power_db, -6, -30, 0), .when = "scheme=soft & direction=downlink"},
@@ -249,7 +265,7 @@ static const Key interferer_keys[] = {
     {WHOLE(elements, 10, 1, 128), .when = COLUMN},
     {NUMBER(electrical_tilt_deg, 12, -90, 90), .when = COLUMN},
     {NUMBER(mechanical_tilt_deg, 0, -90, 90), .when = "antenna!=isotropic"},
-    {CHOICE(channel, "same", "adjacent")},
+    {CHOICE(channel, [SAME_CHANNEL] = "same", [ADJACENT_CHANNEL] = "adjacent")},
     {NUMBER(aclr_db, 45, 0, 300), .when = "channel=adjacent", .clashes = true},
     {NUMBER(duty_cycle, 1, 0, 1)},
     {NUMBER(band_start, 0, 0, 1)},
@@ -260,7 +276,7 @@ static const Key interferer_keys[] = {
 
 #define OWNER SecondNetworkSettings
 static const Key second_network_keys[] = {
-    {CHOICE(layout, "none", "co_sited", "shifted")},
+    {CHOICE(layout, [SECOND_NONE] = "none", [SECOND_CO_SITED] = "co_sited", [SECOND_SHIFTED] = "shifted")},
     {KEY(KEY_NUMBERS, shift_m), .count = 2, .low = -FAR_M, .high = FAR_M, .when = "layout=shifted",
      .clashes = true},
     {WHOLE(ues_per_sector, 10, 1, MAX_UES), .when = SECOND, .clashes = true},
@@ -302,7 +318,7 @@ const Key root_keys[] = {
     {WHOLE(drops, 4, 1, 1e9)},
     {WHOLE(slots, 100, 0, 1e9)},
     {WHOLE(warmup_slots, 100, 0, 1e9), .when = SCHEDULED},
-    {CHOICE(direction, "downlink", "uplink")},
+    {CHOICE(direction, [DOWNLINK] = "downlink", [UPLINK] = "uplink")},
     {GROUP(carrier, carrier_keys)},
     {GROUP(layout, layout_keys)},
     {GROUP(sector, sector_keys + PLACING_KEYS)},

@@ -5,13 +5,24 @@
 #include "config/syntax.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
   const Scenario *scenario;
   FILE *out;
-  bool by_content; // files are named by their place in the recipe, and not by path
+  bool by_content; // files are named by their place in the input bundle, and not by path
+  bool marks_defaults;
 } Printer;
+
+// These enclose each key or whole group that is at its default. print_text escapes them.
+#define OPTIONAL_START '\1'
+#define OPTIONAL_END '\2'
+
+static void mark(const Printer *printer, Value value, char marker) {
+  if (printer->marks_defaults && is_default(value))
+    fputc(marker, printer->out);
+}
 
 // One stray byte in a path would have the whole config read back as Windows-1252.
 static void print_text(FILE *out, const char *text) {
@@ -89,9 +100,13 @@ static void print_item(const Printer *printer, const Key *list, Scope item, cons
     if ((inherited->key && are_same(*inherited, value)) ||
         (list->sparse ? is_absent(value) : !is_printed(printer->scenario, item, key)))
       continue;
+    Printer marker = *printer; // leaving these out would mean another value than the default
+    marker.marks_defaults &= !inherited->key && !list->sparse;
+    mark(&marker, value, OPTIONAL_START);
     fprintf(out, " %s = ", key->name);
     print_value(printer, value);
     fputc(';', out);
+    mark(&marker, value, OPTIONAL_END);
   }
   fputs(" }", out);
 }
@@ -102,6 +117,7 @@ static void print_scope(const Printer *printer, Scope scope, int indent) {
     if (!is_printed(printer->scenario, scope, key))
       continue;
     Value value = value_in(scope, key);
+    mark(printer, value, OPTIONAL_START);
     fprintf(out, "%*s%s = ", indent, "", key->name);
     if (key->type == KEY_GROUP) {
       fputs("{\n", out);
@@ -119,17 +135,54 @@ static void print_scope(const Printer *printer, Scope scope, int indent) {
       print_value(printer, value);
     }
     fputs(";\n", out);
+    mark(printer, value, OPTIONAL_END);
   }
 }
 
-void scenario_print(const Scenario *scenario, FILE *out) {
-  print_scope(&(Printer){scenario, out, false}, root_scope(scenario), 0);
+static void print_scenario(FILE *out, const void *context) {
+  Printer printer = *(const Printer *)context;
+  const InputBundle *inputs = printer.scenario->inputs;
+  printer.out = out;
+  for (size_t i = 0; printer.by_content && i < inputs->text_count; i++)
+    fprintf(out, "%s, with checksum %016" PRIx64 "\n", strrchr(inputs->files[i].path, '/') + 1,
+            hash_text(inputs->files[i].text));
+  print_scope(&printer, root_scope(printer.scenario), 0);
 }
 
-void scenario_print_fingerprint(const Scenario *scenario, FILE *out) {
-  for (size_t i = 0; i < scenario->inputs->text_count; i++) {
-    const InputFile *file = &scenario->inputs->files[i];
-    fprintf(out, "%s, with checksum %016" PRIx64 "\n", strrchr(file->path, '/') + 1, hash_text(file->text));
+char *scenario_text(const Scenario *scenario, Error *error) {
+  return print_to_text(print_scenario, &(Printer){.scenario = scenario}, error);
+}
+
+char *scenario_fingerprint(const Scenario *scenario, Error *error) {
+  return print_to_text(print_scenario, &(Printer){.scenario = scenario, .by_content = true}, error);
+}
+
+// Copies the marked text without its marks, and without the optional parts whose key `stored` lacks there.
+static void keep_known_keys(char *kept, const char *marked, const char *stored) {
+  size_t length = 0;
+  bool same = true; // so far, and so `stored` reaches `length`
+  for (const char *c = marked; *c; c++) {
+    if (*c == OPTIONAL_START && same && strncmp(stored + length, c + 1, strcspn(c, "=")) != 0) {
+      for (int depth = 1; depth > 0 && c[1]; depth += (*c == OPTIONAL_START) - (*c == OPTIONAL_END))
+        c++;
+    } else if (*c != OPTIONAL_START && *c != OPTIONAL_END) {
+      same = same && stored[length] == *c;
+      kept[length++] = *c;
+    }
   }
-  print_scope(&(Printer){scenario, out, true}, root_scope(scenario), 0);
+  kept[length] = '\0';
+}
+
+bool check_fingerprint(const Scenario *scenario, const char *stored, const char *name, Error *error) {
+  char *own = print_to_text(print_scenario, &(Printer){scenario, NULL, true, true}, error);
+  ShortText lines[2];
+  if (own)
+    keep_known_keys(own, own, stored);
+  bool same =
+      own &&
+      (!first_different_lines(stored, own, lines) ||
+       refuse(error, "%s was made with another config or other input files: it has `%s`, and this job `%s`",
+              name, lines[0].text, lines[1].text));
+  free(own);
+  return same;
 }

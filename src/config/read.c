@@ -241,7 +241,7 @@ static void apply_preset(Scenario *scenario, const Preset *preset) {
     set_value(value, preset->value);
   else if (value.key->type == KEY_NUMBER && *(double *)value.at != preset->value &&
            scenario_overrides(scenario, cause.text) && !scenario_overrides(scenario, preset->key))
-    note("%s: %s stays %s, although the default for %s = %s is %g",
+    note(scenario->callbacks, "%s: %s stays %s, although the default for %s = %s is %g",
          scenario_origin(scenario, preset->key).text, preset->key, spell_value(value).text, cause.text,
          scenario_value(scenario, cause.text).text, preset->value);
 }

@@ -12,12 +12,13 @@
 
 static bool parse_source(config_t *tree, const ConfigSource *source, Error *error) {
   const InputBundle *rerun = source->rerun;
-  char *text = rerun ? decode_text(rerun->config_text, strlen(rerun->config_text), source->path, error)
-                     : read_text_file(source->path, error);
+  char *stored =
+      rerun ? decode_text(rerun->config_text, strlen(rerun->config_text), source->path, error) : NULL;
+  const char *text = rerun ? stored : source->text;
   bool parsed = text && parse_config(tree, text, source->path, error);
   const char *ending = strrchr(source->path, '.');
   bool is_list = !parsed && text && ending && strcasecmp(ending, ".csv") == 0;
-  free(text);
+  free(stored);
   if (is_list) {
     *error = (Error){0};
     return refuse(error,
@@ -34,9 +35,11 @@ static bool note_config_path(Scenario *scenario, Error *error) {
   return path && (scenario->inputs->config_path = copy_text(path, error));
 }
 
-bool scenario_load(Scenario *scenario, const ConfigSource *source, Error *error) {
-  *scenario =
-      (Scenario){.path = source->path, .tree = allocate(1, sizeof(config_t), error), .rerun = source->rerun};
+bool scenario_load(Scenario *scenario, const ConfigSource *source, const Callbacks *callbacks, Error *error) {
+  *scenario = (Scenario){.path = source->path,
+                         .callbacks = callbacks,
+                         .tree = allocate(1, sizeof(config_t), error),
+                         .rerun = source->rerun};
   if (!scenario->tree)
     return false;
   config_init(scenario->tree);
@@ -120,8 +123,8 @@ void warn_of_idle_override(const Scenario *scenario, const SectorSettings *secto
     Unmet unmet;
     if (!is_absent(value_in(given, key)) &&
         !condition_holds(scenario, sector_scope(sector), key->when, &unmet))
-      warn("the %s given for %s has no effect when %s %s", key->name, label, unmet.key.text,
-           unmet.reason.text);
+      warn(scenario->callbacks, "the %s given for %s has no effect when %s %s", key->name, label,
+           unmet.key.text, unmet.reason.text);
   }
 }
 

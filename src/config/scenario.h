@@ -2,24 +2,15 @@
 #ifndef SECTORSIM_CONFIG_SCENARIO_H
 #define SECTORSIM_CONFIG_SCENARIO_H
 
+#include "base/callbacks.h"
 #include "base/text.h"
 #include "config/input_bundle.h"
+#include "config/propagation_models.h"
 
 #include <stdint.h>
 #include <stdio.h>
 
-#define MAX_SECTORS 200000
-#define MAX_UES 100000000
-
-// A choice holds its place in the key's list; these name the places that the model headers do not.
-typedef int Choice;
-enum { DOWNLINK, UPLINK };
-enum { LINK_SHANNON, LINK_MCS };
-enum { REUSE_1, REUSE_3, REUSE_FRACTIONAL, REUSE_SOFT };
-enum { LAYOUT_HEX, LAYOUT_INDOOR, LAYOUT_LIST, LAYOUT_FILE };
-enum { SAME_CHANNEL, ADJACENT_CHANNEL };
-enum { SECOND_NONE, SECOND_CO_SITED, SECOND_SHIFTED };
-enum { CLOCKWISE, ANTICLOCKWISE };
+typedef int Choice; // one of config/choices.h
 
 // A key without a default is NaN, -1, NULL or empty until it is given.
 typedef struct {
@@ -175,22 +166,24 @@ typedef struct {
   MapSettings map;
   OutputSettings output;
 
-  const char *path;      // of the config file, or NULL
-  struct config_t *tree; // as written, for messages
+  const char *path;           // of the config file, or NULL
+  const Callbacks *callbacks; // for warnings, while it loads
+  struct config_t *tree;      // as written, for messages
   struct KeptText *texts;
-  InputBundle *inputs;      // its files so far; the job adds the resolved config
-  const InputBundle *rerun; // while the job loads
+  InputBundle *inputs;      // its files so far; the network adds the resolved config
+  const InputBundle *rerun; // while it loads
 } Scenario;
 
 typedef struct {
-  const char *path;             // NULL for all defaults
-  const InputBundle *rerun;     // if given, it takes the place of the file at `path` and of those it holds
+  const char *path;             // names the config in messages, and its folder for relative paths
+  const char *text;             // as decode_text gives it; NULL for all defaults
+  const InputBundle *rerun;     // if given, it takes the place of `text` and of the files that it holds
   const char *const *overrides; // KEY=VALUE
   size_t override_count;
 } ConfigSource;
 
 // Free the scenario whatever the outcome.
-bool scenario_load(Scenario *scenario, const ConfigSource *source, Error *error);
+bool scenario_load(Scenario *scenario, const ConfigSource *source, const Callbacks *callbacks, Error *error);
 void scenario_free(Scenario *scenario);
 
 // A copy that lives as long as the scenario; NULL on failure.
@@ -231,11 +224,14 @@ bool drops_ues(const Scenario *scenario);
 bool scenario_gives(const Scenario *scenario, const char *key);
 bool scenario_overrides(const Scenario *scenario, const char *key); // with --set
 
-// The resolved config: every key that has an effect, in libconfig syntax.
-void scenario_print(const Scenario *scenario, FILE *out);
-// A line for each of its files, with its checksum, and then the same without paths. Two scenarios that print
-// alike give the same results, wherever their files lie.
-void scenario_print_fingerprint(const Scenario *scenario, FILE *out);
+// The resolved config: every key that has an effect, in libconfig syntax. The caller frees it.
+char *scenario_text(const Scenario *scenario, Error *error);
+// A line for each of its files, with its checksum, and then the same without paths. Two scenarios with one
+// fingerprint give the same results, wherever their files lie. The caller frees it.
+char *scenario_fingerprint(const Scenario *scenario, Error *error);
+// Refuses a stored fingerprint unless it is the scenario's. It may lack keys that the scenario has at their
+// defaults, as one from before those keys existed does. `name` is for messages.
+bool check_fingerprint(const Scenario *scenario, const char *stored, const char *name, Error *error);
 
 // Where a key got its value: "FILE:LINE", "--set ..." or the default.
 ShortText scenario_origin(const Scenario *scenario, const char *key);

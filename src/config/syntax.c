@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -266,8 +267,10 @@ bool parse_config(config_t *tree, const char *text, const char *name, Error *err
                      .line = 1,
                      .open = {{.closer = '}', .keys = root_keys}},
                      .error = error};
+  locale_t locale = uselocale((locale_t)0); // libconfig leaves the thread in the global one
   bool parsed = screened && screen(&scanner) && tree_fits(&scanner, 2 * strlen(screened)) &&
                 (config_read_string(tree, screened) || report_syntax_error(tree, text, name, error));
+  uselocale(locale);
   free(screened);
   return parsed;
 }

@@ -1,6 +1,5 @@
 #include "config/values.h"
 
-#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -107,6 +106,24 @@ bool is_absent(Value value) {
   }
 }
 
+bool is_default(Value value) {
+  const Key *key = value.key;
+  if (key->type == KEY_GROUP) {
+    const Key *member = key->members;
+    while (member->name && is_default(value_in(group_scope(value), member)))
+      member++;
+    return !member->name;
+  }
+  if (is_absent(value))
+    return true;
+  if (is_text(key))
+    return key->text && strcmp(*(const char **)value.at, key->text) == 0;
+  return key->type == KEY_WHOLE    ? (double)*(int64_t *)value.at == key->fallback
+         : key->type == KEY_NUMBER ? *(double *)value.at == key->fallback
+         : key->type == KEY_FLAG   ? *(bool *)value.at == key->fallback
+                                   : key->type == KEY_CHOICE && *(Choice *)value.at == key->fallback;
+}
+
 bool is_off(Value value) {
   return value.key->type == KEY_FLAG
              ? !*(bool *)value.at
@@ -206,7 +223,7 @@ bool condition_holds(const Scenario *scenario, Scope scope, const char *conditio
     name.text[name_length] = '\0';
     Value sibling = find_value(scope, name.text);
     Value value = sibling.key ? sibling : find_value(root_scope(scenario), name.text);
-    assert(value.key);
+
     ShortText spelling = spell_value(value);
     clause = options + strcspn(options, " ");
     bool holds = is_among(spelling.text, options, (size_t)(clause - options)) != negated,

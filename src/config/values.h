@@ -33,6 +33,7 @@ void free_values(Scope scope);
 
 bool is_text(const Key *key);
 bool is_absent(Value value);
+bool is_default(Value value); // without regard to presets
 // False or zero, which asks for nothing and so cannot be ignored.
 bool is_off(Value value);
 

@@ -4,20 +4,9 @@
 #define SECTORSIM_DROP_ANTENNA_H
 
 #include "base/maths.h"
+#include "network/antenna_pattern.h"
 
 #define ARRAY_FACTOR_FLOOR 1e-6f // -60 dB, so that nulls stay finite
-
-typedef enum { ANTENNA_3GPP, ANTENNA_ISOTROPIC, ANTENNA_PATTERN } AntennaKind;
-
-enum { PATTERN_STEPS_PER_DEG = 10 };
-
-// A measured antenna's two cuts, as attenuations in dB below its gain.
-typedef struct {
-  float gain_dbi;
-  float deepest_db;                                     // the largest in either of the file's whole cuts
-  float horizontal_db[360 * PATTERN_STEPS_PER_DEG + 1]; // by the file's angle, from -180 to 180 degrees
-  float vertical_db[180 * PATTERN_STEPS_PER_DEG + 1];   // the front half, from straight up to straight down
-} Pattern;
 
 typedef struct {
   AntennaKind kind;
@@ -27,7 +16,7 @@ typedef struct {
   float elements, spacing_wavelengths;
   float element_gain_dbi, front_to_back_db, side_lobe_db;
   float horizontal_db_per_deg2, vertical_db_per_deg2; // 12 / beamwidth^2
-  uint32_t pattern;                                   // which of the world's
+  uint32_t pattern;                                   // its index in LargeScale.patterns
   float rotation; // 1 if its horizontal angles run clockwise, otherwise -1
 } Antenna;
 

@@ -1,44 +1,58 @@
-// The drop step for one receiver: place it, work out every link, attach it.
+// The drop step's large-scale results. A link model's kernel places each UE, walks its links and records
+// them.
 #ifndef SECTORSIM_DROP_DROP_H
 #define SECTORSIM_DROP_DROP_H
 
 #include "drop/batch.h"
-#include "drop/link_budget.h"
+#include "drop/link_walk.h"
 
+// Arrays over the batch; NULL where the job does not ask for one. results/fields.c describes them.
 typedef struct {
-  float server_margin_db;
-  float subcarriers_db; // from a sector's power to that of one subcarrier
-} MapRules;
+  // [drop][ue]
+  float *x_m, *y_m, *height_m, *heading_deg;
+  uint8_t *indoor, *high_loss;
+  float *indoor_distance_m, *penetration_loss_db;
+  int32_t *serving_sector;
+  float *coupling_loss_db, *geometry_db, *sir_db, *inr_db;
+  uint32_t *links_out_of_range;
+  // [drop][ue][sector]
+  float *link_path_loss_db, *link_shadowing_db, *link_antenna_gain_db, *link_coupling_loss_db;
+  float *link_environment_height_m;
+  uint8_t *link_los;
+  // [y][x]: a map has these instead
+  int32_t *best_server, *servers;
+  float *rsrp_dbm, *map_sinr_db;
+} DropResults;
 
 typedef struct {
   LargeScale large_scale;
-  Fading fading;
   Batch batch;
-  LinkRow *links; // NULL if no slots follow
-  Results results;
+  DropResults results;
   float *received;  // [tile][sector][TILE_UES], for the matrix; NULL without one
   uint64_t *matrix; // [victim][interferer], added to
-  MapRules map;
 } DropStep;
-
-MODEL bool is_map_step(const DropStep *step) {
-  return step->large_scale.placement.kind == PLACE_ON_GRID;
-}
 
 MODEL float *received_snr(const DropStep *step, uint32_t tile, uint32_t sector, uint32_t tile_ue) {
   return step->received + ((size_t)tile * step->large_scale.sector_count + sector) * TILE_UES + tile_ue;
 }
 
-MODEL void record_link(const Results *results, size_t at, const Path *path, const LinkBudget *budget) {
-  results->link_path_loss_db[at] = path->path_loss_db;
-  results->link_shadowing_db[at] = path->shadowing_db;
-  results->link_environment_height_m[at] = path->geometry.environment_height_m;
-  results->link_los[at] = path->los;
-  results->link_antenna_gain_db[at] = budget->antenna_gain_db;
-  results->link_coupling_loss_db[at] = budget->coupling_loss_db;
+// `receiver` counts as batch_receiver does, and `at` in [drop][ue].
+MODEL void record_link(const DropStep *step, uint32_t receiver, size_t at, const LinkWalk *link) {
+  const DropResults *results = &step->results;
+  if (step->received)
+    *received_snr(step, receiver / TILE_UES, link->sector, receiver % TILE_UES) = link->snr;
+  if (!results->link_los)
+    return;
+  at = at * step->large_scale.sector_count + link->sector;
+  results->link_path_loss_db[at] = link->path.path_loss_db;
+  results->link_shadowing_db[at] = link->path.shadowing_db;
+  results->link_environment_height_m[at] = link->path.geometry.environment_height_m;
+  results->link_los[at] = link->path.los;
+  results->link_antenna_gain_db[at] = link->budget.antenna_gain_db;
+  results->link_coupling_loss_db[at] = link->budget.coupling_loss_db;
 }
 
-MODEL void record_ue(const Results *results, size_t at, const Ue *ue) {
+MODEL void record_ue(const DropResults *results, size_t at, const Ue *ue) {
   results->x_m[at] = ue->position.x_m;
   results->y_m[at] = ue->position.y_m;
   results->height_m[at] = ue->position.height_m;
@@ -49,81 +63,15 @@ MODEL void record_ue(const Results *results, size_t at, const Ue *ue) {
   results->penetration_loss_db[at] = ue->penetration_loss_db;
 }
 
-MODEL void record_attachment(const Results *results, size_t at, const Attachment *best) {
+MODEL void record_attachment(const DropResults *results, size_t at, const LinkWalk *walk) {
+  const Attachment *best = &walk->best;
+  results->links_out_of_range[at] = walk->out_of_range;
   results->serving_sector[at] = (int32_t)best->sector;
   results->coupling_loss_db[at] = best->coupling_loss_db;
   results->geometry_db[at] = geometry_db(best);
   results->sir_db[at] = sir_db(best);
   if (results->inr_db)
     results->inr_db[at] = inr_db(best->from_aggressors);
-}
-
-// Kernels fade whole tiles, so padding gets links that carry nothing.
-MODEL void silence_links(LinkRow *rows, uint32_t sector_count, uint32_t tile_ue) {
-  Link silent = {0, 0.0f, tile_ue % PROCESS_BANKS << POINT_SHIFT, 0};
-  for (uint32_t row = 0; row <= sector_count; row++)
-    rows[row].to[tile_ue] = silent;
-}
-
-MODEL void move_to_serving_row(LinkRow *rows, uint32_t sector, uint32_t tile_ue) {
-  rows[SERVING_ROW].to[tile_ue] = rows[sector_row(sector)].to[tile_ue];
-  rows[sector_row(sector)].to[tile_ue].gain = 0.0f;
-}
-
-MODEL void drop_receiver(const DropStep *step, uint32_t index) {
-  const LargeScale *large_scale = &step->large_scale;
-  Receiver receiver = batch_receiver(&step->batch, index);
-  LinkRow *rows = step->links ? step->links + first_row(index / TILE_UES, large_scale->sector_count) : NULL;
-  uint32_t tile_ue = index % TILE_UES;
-  if (!receiver.real) {
-    if (rows)
-      silence_links(rows, large_scale->sector_count, tile_ue);
-    return;
-  }
-
-  uint32_t drop = step->batch.first_drop + receiver.drop, ue_index = step->batch.first_ue + receiver.ue;
-  size_t at = (size_t)receiver.drop * step->batch.ues + receiver.ue;
-  DroppedUe dropped = drop_ue(large_scale, drop, ue_index);
-  const Ue ue = dropped.ue;
-  record_ue(&step->results, at, &ue);
-  float heading_east = sin_turns(ue.heading_turns), heading_north = cos_turns(ue.heading_turns);
-
-  Attachment best = no_attachment();
-  uint32_t out_of_range = 0;
-  Words keys = {0, 0, 0, 0}, offsets = keys;
-  for (uint32_t sector = 0; sector < large_scale->sector_count;) {
-    Path path = trace_path(large_scale, &large_scale->sectors[sector], &dropped);
-    bool in_range = distance_in_range(&large_scale->propagation, &path.geometry, path.los);
-    float approach =
-        -fmaf(heading_east, path.east_m, heading_north * path.north_m) / path.geometry.distance_3d_m;
-    do {
-      LinkBudget budget = link_budget(large_scale, &large_scale->sectors[sector], &dropped, &path);
-      float snr = over_noise(budget.received_dbm, large_scale->noise_dbm);
-      consider_sector(large_scale, &best, sector, &budget, snr);
-      out_of_range += budget.may_serve && !in_range;
-      if (step->received)
-        *received_snr(step, index / TILE_UES, sector, tile_ue) = snr;
-      if (step->results.link_los)
-        record_link(&step->results, at * large_scale->sector_count + sector, &path, &budget);
-      if (rows) {
-        if (large_scale->uplink) // for 1 mW on an RB
-          snr = over_noise(uplink_gain_db(large_scale, &dropped, &path, &budget),
-                           large_scale->sectors[sector].rb_noise_dbm);
-        if (sector % 4 == 0) {
-          keys = draw(large_scale->seed, DRAW_FADING_KEY, drop, ue_index, sector / 4);
-          offsets = draw(large_scale->seed, DRAW_FADING_OFFSET, drop, ue_index / TILE_UES, sector / 4);
-        }
-        rows[sector_row(sector)].to[tile_ue] =
-            make_link(&step->fading, snr, path.los && !ue.behind_wall, approach, word_at(keys, sector),
-                      word_at(offsets, sector), ue_index);
-      }
-    } while (++sector < large_scale->sector_count && large_scale->sectors[sector].same_position);
-  }
-
-  record_attachment(&step->results, at, &best);
-  step->results.links_out_of_range[at] = out_of_range;
-  if (rows)
-    move_to_serving_row(rows, best.sector, tile_ue);
 }
 
 #endif

@@ -1,6 +1,5 @@
 #include "drop/large_scale.h"
 
-#include "network/aggressors.h"
 #include "network/carrier.h"
 
 #include <stdlib.h>
@@ -63,12 +62,20 @@ static Propagation build_propagation(const Scenario *scenario) {
   const PropagationSettings *settings = &scenario->propagation;
   float frequency_ghz = (float)scenario->carrier.frequency_ghz,
         reference_m = (float)settings->reference_distance_m;
+  PropagationModel traits = propagation_models[settings->model];
+  float sigma_db = (float)settings->shadowing_sigma_db,
+        correlation_m = (float)settings->shadowing_correlation_m;
+  if (traits.sigma_from_key)
+    traits.sigma_db = (ByLinkState){sigma_db, sigma_db, sigma_db};
+  if (!isnan(correlation_m))
+    traits.correlation_m = (ByLinkState){correlation_m, correlation_m, correlation_m};
   return (Propagation){
       .model = (PathModel)settings->model,
-      .los = (LosRule)settings->los,
+      .traits = traits,
+      .los = traits.los == LOS_RANDOM ? (LosRule)settings->los : traits.los,
       .office = (OfficeKind)settings->office,
       .environment = (Environment)settings->environment,
-      .shadowing = settings->shadowing && settings->model != MODEL_FREE_SPACE,
+      .shadowing = settings->shadowing && (traits.sigma_from_key || traits.sigma_db.nlos > 0),
       .frequency_ghz = frequency_ghz,
       .log10_frequency = strict_log10(frequency_ghz),
       .building_height_m = (float)settings->building_height_m,
@@ -78,7 +85,7 @@ static Propagation build_propagation(const Scenario *scenario) {
       .reference_loss_db = isnan(settings->reference_loss_db)
                                ? free_space_loss_db(strict_log10(reference_m), strict_log10(frequency_ghz))
                                : (float)settings->reference_loss_db,
-      .sigma_db = (float)settings->shadowing_sigma_db,
+
   };
 }
 
@@ -98,24 +105,8 @@ static FieldWave *build_waves(Error *error) {
 }
 
 static bool build_correlation(Correlation *correlation, const PropagationSettings *settings, Error *error) {
-  // Line of sight: TR 38.901 Table 7.6.3.1-2. Shadowing with it, without it and indoors: Table 7.5-6.
-  // The other models take the urban macro's 50 m throughout.
-  static const float distances_m[][4] = {
-      [MODEL_UMA] = {50, 37, 50, 7}, [MODEL_UMI] = {50, 10, 13, 7},         [MODEL_RMA] = {60, 37, 120, 120},
-      [MODEL_INH] = {10, 10, 6, 6},  [MODEL_FREE_SPACE] = {50, 50, 50, 50},
-  };
-  const float *standard_m =
-      distances_m[settings->model < MODEL_FREE_SPACE ? settings->model : MODEL_FREE_SPACE];
-  *correlation = (Correlation){NULL,
-                               standard_m[0],
-                               standard_m[1],
-                               standard_m[2],
-                               standard_m[3],
-                               (float)sqrt(1 - settings->site_correlation),
+  *correlation = (Correlation){NULL, (float)sqrt(1 - settings->site_correlation),
                                (float)sqrt(settings->site_correlation)};
-  if (!isnan(settings->shadowing_correlation_m))
-    correlation->los_m = correlation->nlos_m = correlation->indoor_m =
-        (float)settings->shadowing_correlation_m;
   return !settings->spatial_correlation || (correlation->waves = build_waves(error));
 }
 
@@ -147,7 +138,7 @@ static bool has_room(const Placement *placement) {
 static bool build_placement(Placement *placement, const Scenario *scenario, const Layout *layout,
                             Error *error) {
   const UeSettings *ue = &scenario->ue;
-  Choice model = scenario->propagation.model;
+  const PropagationModel *model = &propagation_models[scenario->propagation.model];
   float frequency_ghz = (float)scenario->carrier.frequency_ghz;
   bool hexagons = scenario->layout.type == LAYOUT_HEX;
   Area area = layout->area;
@@ -168,9 +159,8 @@ static bool build_placement(Placement *placement, const Scenario *scenario, cons
       .height_m = (float)ue->height_m,
       .indoor_fraction = (float)ue->indoor_fraction,
       .high_loss_fraction = (float)ue->high_loss_fraction,
-      .has_walls = model != MODEL_INH,
-      .has_floors = model != MODEL_RMA,
-      .max_indoor_distance_m = model == MODEL_RMA ? 10.0f : 25.0f, // clause 7.4.3.1
+      .has_floors = model->has_floors,
+      .max_indoor_distance_m = model->max_indoor_distance_m,
       .low_loss_wall_db = wall_loss_db(0.3f, 2.0f + 0.2f * frequency_ghz, frequency_ghz),
       .high_loss_wall_db = wall_loss_db(0.7f, 23.0f + 0.3f * frequency_ghz, frequency_ghz),
   };
@@ -183,21 +173,29 @@ static bool build_placement(Placement *placement, const Scenario *scenario, cons
                     100 * MIN_FREE_AREA_SHARE, low.x_m, high.x_m, low.y_m, high.y_m);
 }
 
-bool large_scale_build(LargeScale *large_scale, const Scenario *scenario, const Layout *layout, uint32_t rbs,
-                       Error *error) {
-  double rb_hz = rb_bandwidth_hz(&scenario->carrier);
+bool large_scale_build(LargeScale *large_scale, const Network *network, const Grid *grid, Error *error) {
+  const Scenario *scenario = &network->scenario;
+  const Layout *layout = &network->layout;
   *large_scale = (LargeScale){
       .seed = (uint64_t)scenario->seed,
       .wrap_around = scenario->layout.type == LAYOUT_HEX && scenario->layout.wrap_around,
       .propagation = build_propagation(scenario),
-      .noise_dbm = noise_dbm(rbs * rb_hz, scenario->ue.noise_figure_db),
-      .uplink = scenario->direction == UPLINK,
+      .noise_dbm = noise_dbm(network->rbs * network->rb_hz, scenario->ue.noise_figure_db),
+      .uplink = scenario->direction == UPLINK && !grid,
+      .subcarriers_db = to_db((float)(SUBCARRIERS_PER_RB * network->rbs)),
+      .server_margin_db = (float)scenario->map.server_margin_db,
   };
   hex_wrap_shifts(&scenario->layout, large_scale->wrap_shifts);
-  return build_sectors(large_scale, layout, rb_hz, error) &&
-         build_correlation(&large_scale->correlation, &scenario->propagation, error) &&
-         build_placement(&large_scale->placement, scenario, layout, error) &&
-         couple_aggressors(large_scale, (Sector *)large_scale->sectors, layout, scenario, rbs, error);
+  bool built = build_sectors(large_scale, layout, network->rb_hz, error) &&
+               build_correlation(&large_scale->correlation, &scenario->propagation, error) &&
+               build_placement(&large_scale->placement, scenario, layout, error) &&
+               couple_aggressors(large_scale, network, error);
+  if (grid) {
+    large_scale->placement.kind = PLACE_ON_GRID;
+    large_scale->placement.grid = *grid;
+    large_scale->aggressors.first_ue = large_scale->aggressors.first_external_ue = UINT32_MAX;
+  }
+  return built;
 }
 
 void large_scale_free(LargeScale *large_scale) {

@@ -10,14 +10,13 @@
 #define THERMAL_NOISE_DBM_PER_HZ (-174.0f)
 #define MAX_COUPLING_LOSS_DB 250.0f
 #define MIN_LINK_SNR_DB (-200.0f) // keeps denormals out of the interference sums
-#define WRAP_IMAGES 6
 
 enum { OWN_NETWORK, SECOND_NETWORK, EXTERNAL };
 
 typedef struct {
   alignas(16) Position position;
   uint32_t site;      // sectors at one x and y share line of sight and shadowing
-  bool same_position; // as the sector before, whose path then serves again
+  bool same_position; // as the sector before, whose path is then reused
   uint8_t reuse_group, network;
   float power_dbm, feeder_loss_db;
   float rb_noise_dbm; // in the uplink
@@ -36,11 +35,10 @@ typedef struct {
   Point shift;
 } Aggressors;
 
-// TR 38.901 clauses 7.4.4 and 7.6.3.3. Distances are those over which a correlation falls to 1/e.
+// TR 38.901 clauses 7.4.4 and 7.6.3.3.
 typedef struct {
   const FieldWave *waves; // NULL if UEs are independent
-  float line_of_sight_m;
-  float los_m, nlos_m, indoor_m;   // of the shadowing
+
   float own_weight, common_weight; // of a site's own shadowing and of the part that all sites share
 } Correlation;
 
@@ -57,7 +55,8 @@ typedef struct {
   Correlation correlation;
   Aggressors aggressors;
   bool uplink;
-  float noise_dbm; // at a UE, over all resource blocks
+  float noise_dbm;                        // at a UE, over all resource blocks
+  float subcarriers_db, server_margin_db; // maps: from a sector's power to one subcarrier's, and a key
 } LargeScale;
 
 // What the sectors on one mast have in common.
@@ -96,12 +95,12 @@ typedef enum { FIELD_LINE_OF_SIGHT, FIELD_LOS, FIELD_NLOS, FIELD_INDOOR } FieldK
 
 MODEL float field_at(const LargeScale *large_scale, uint32_t drop, uint32_t site, FieldKind kind,
                      const Ue *ue) {
-  const Correlation *correlation = &large_scale->correlation;
-  float distance_m = kind == FIELD_LINE_OF_SIGHT ? correlation->line_of_sight_m
-                     : kind == FIELD_LOS         ? correlation->los_m
-                     : kind == FIELD_NLOS        ? correlation->nlos_m
-                                                 : correlation->indoor_m;
-  return field_value(correlation->waves, draw(large_scale->seed, DRAW_FIELD, drop, kind, site),
+  const PropagationModel *traits = &large_scale->propagation.traits;
+  float distance_m = kind == FIELD_LINE_OF_SIGHT ? traits->los_correlation_m
+                     : kind == FIELD_LOS         ? traits->correlation_m.los
+                     : kind == FIELD_NLOS        ? traits->correlation_m.nlos
+                                                 : traits->correlation_m.indoor;
+  return field_value(large_scale->correlation.waves, draw(large_scale->seed, DRAW_FIELD, drop, kind, site),
                      ue->position.x_m, ue->position.y_m, distance_m);
 }
 
@@ -222,51 +221,6 @@ MODEL float uplink_gain_db(const LargeScale *large_scale, const DroppedUe *dropp
 // Power and noise are both spread over all resource blocks, so this is also the ratio on each.
 MODEL float over_noise(float power_dbm, float noise_dbm) {
   return from_db(max_float(power_dbm - noise_dbm, MIN_LINK_SNR_DB));
-}
-
-// The strongest sector so far, and the sum of the others. Powers are relative to the noise.
-typedef struct {
-  uint32_t sector;
-  float received_dbm, coupling_loss_db, signal;
-  double interference, from_aggressors; // the aggressors' part, at their mean activity, counts in both
-} Attachment;
-
-MODEL Attachment no_attachment(void) {
-  Attachment none = {0, -INFINITY, 0.0f, 0.0f, 0.0, 0.0};
-  return none;
-}
-
-// Sectors come in ascending order; a tie goes to the first.
-MODEL void consider_sector(const LargeScale *large_scale, Attachment *best, uint32_t sector,
-                           const LinkBudget *budget, float snr) {
-  if (!budget->may_serve) {
-    double from_aggressors =
-        large_scale->uplink ? 0.0 : (double)(snr * large_scale->sectors[sector].activity);
-    best->interference += from_aggressors;
-    best->from_aggressors += from_aggressors;
-    return;
-  }
-  bool stronger = budget->received_dbm > best->received_dbm;
-  best->interference += (double)(stronger ? best->signal : snr);
-  if (stronger) {
-    best->sector = sector;
-    best->received_dbm = budget->received_dbm;
-    best->coupling_loss_db = budget->coupling_loss_db;
-    best->signal = snr;
-  }
-}
-
-MODEL float geometry_db(const Attachment *best) {
-  return to_db(best->signal) - to_db((float)(best->interference + 1.0));
-}
-
-MODEL float inr_db(double from_aggressors) {
-  return max_float(to_db(max_float((float)from_aggressors, 1e-30f)), MIN_LINK_SNR_DB);
-}
-
-MODEL float sir_db(const Attachment *best) {
-  return best->interference > 0.0 ? to_db(best->signal) - to_db(max_float((float)best->interference, 1e-30f))
-                                  : INFINITY;
 }
 
 #endif

@@ -4,6 +4,7 @@
 #define SECTORSIM_DROP_PROPAGATION_H
 
 #include "base/random.h"
+#include "config/propagation_models.h"
 
 #define SPEED_OF_LIGHT_M_S 299792458.0
 #define BREAKPOINT_WAVES_PER_M_GHZ (1e9f / 3.0e8f) // Table 7.4.1-1 note 1 rounds c
@@ -11,29 +12,16 @@
 #define MIN_DISTANCE_3D_M 1.0f                     // keeps a UE at the mast finite
 #define MIN_EFFECTIVE_HEIGHT_M 0.1f                // keeps the breakpoint positive
 
-typedef enum {
-  MODEL_UMA,
-  MODEL_UMI,
-  MODEL_RMA,
-  MODEL_INH,
-  MODEL_FREE_SPACE,
-  MODEL_LOG_DISTANCE,
-  MODEL_OKUMURA_HATA,
-  MODEL_COST231_HATA
-} PathModel;
-typedef enum { MEDIUM_CITY, LARGE_CITY, SUBURBAN, OPEN_AREA } Environment;
-typedef enum { LOS_RANDOM, LOS_ALWAYS, LOS_NEVER } LosRule;
-typedef enum { OFFICE_OPEN, OFFICE_MIXED } OfficeKind;
-
 typedef struct {
   PathModel model;
+  PropagationModel traits;
   LosRule los;
   OfficeKind office;
   Environment environment;
   bool shadowing;
   float frequency_ghz, log10_frequency;
-  float building_height_m, street_width_m;                           // RMa
-  float exponent, reference_distance_m, reference_loss_db, sigma_db; // log-distance
+  float building_height_m, street_width_m;                 // RMa
+  float exponent, reference_distance_m, reference_loss_db; // log-distance
 } Propagation;
 
 typedef struct {
@@ -80,8 +68,8 @@ MODEL float los_probability(const Propagation *propagation, float distance_m, fl
     return strict_exp(min_float(10.0f - distance_m, 0.0f) * 0.001f);
   case MODEL_INH:
     return office_los_probability(propagation->office, distance_m);
-  default:
-    return propagation->model == MODEL_FREE_SPACE ? 1.0f : 0.0f;
+  default: // the others have a fixed state, and returned above
+    return 0.0f;
   }
 }
 
@@ -168,8 +156,8 @@ MODEL float hata_loss_db(const Propagation *propagation, const PathGeometry *pat
 // Table 7.4.1-1. Without line of sight the loss is never below that with it.
 MODEL float path_loss_db(const Propagation *propagation, const PathGeometry *path, bool los) {
   float log_d = strict_log10(path->distance_3d_m), log_f = propagation->log10_frequency;
-  float los_db, nlos_db;
-  switch (propagation->model) {
+  float los_db = 0.0f, nlos_db = 0.0f;
+  switch (propagation->model) { // no default, so that the compiler names a model without a formula
   case MODEL_UMA:
     los_db = urban_los_loss_db(propagation, path, 28.0f, 22.0f, log_d);
     nlos_db = 13.54f + 39.08f * log_d + 20.0f * log_f - 0.6f * (path->ue_height_m - 1.5f);
@@ -191,48 +179,26 @@ MODEL float path_loss_db(const Propagation *propagation, const PathGeometry *pat
     return max_float(hata_loss_db(propagation, path), free_space_loss_db(log_d, log_f));
   case MODEL_FREE_SPACE:
     return free_space_loss_db(log_d, log_f);
-  default:
+  case MODEL_LOG_DISTANCE:
     return propagation->reference_loss_db +
            10.0f * propagation->exponent * (log_d - strict_log10(propagation->reference_distance_m));
   }
   return los ? los_db : max_float(los_db, nlos_db);
 }
 
-// Table 7.4.1-1, and Table 7.5-6 for UEs behind an outer wall.
 MODEL float shadowing_sigma_db(const Propagation *propagation, const PathGeometry *path, bool los,
                                bool behind_wall) {
-  switch (propagation->model) {
-  case MODEL_UMA:
-    return behind_wall ? 7.0f : los ? 4.0f : 6.0f;
-  case MODEL_UMI:
-    return behind_wall ? 7.0f : los ? 4.0f : 7.82f;
-  case MODEL_RMA:
-    return behind_wall || !los                                          ? 8.0f
-           : path->distance_2d_m <= rma_breakpoint_m(propagation, path) ? 4.0f
-                                                                        : 6.0f;
-  case MODEL_INH:
-    return los ? 3.0f : 8.03f;
-  default:
-    return propagation->sigma_db;
-  }
+  const PropagationModel *traits = &propagation->traits;
+  if (behind_wall || !los)
+    return behind_wall ? traits->sigma_db.indoor : traits->sigma_db.nlos;
+  return traits->far_los_sigma_db > 0.0f && path->distance_2d_m > rma_breakpoint_m(propagation, path)
+             ? traits->far_los_sigma_db
+             : traits->sigma_db.los;
 }
 
-// Whether the model covers this distance.
-MODEL bool distance_in_range(const Propagation *propagation, const PathGeometry *path, bool los) {
-  switch (propagation->model) {
-  case MODEL_UMA:
-  case MODEL_UMI:
-    return path->distance_2d_m >= 10.0f && path->distance_2d_m <= 5000.0f;
-  case MODEL_RMA:
-    return path->distance_2d_m >= 10.0f && path->distance_2d_m <= (los ? 10000.0f : 5000.0f);
-  case MODEL_INH:
-    return path->distance_3d_m <= 150.0f;
-  case MODEL_OKUMURA_HATA:
-  case MODEL_COST231_HATA:
-    return path->distance_2d_m >= 1000.0f && path->distance_2d_m <= 20000.0f;
-  default:
-    return true;
-  }
+MODEL bool distance_in_range(const DistanceRange *range, const PathGeometry *path, bool los) {
+  float distance_m = range->is_3d ? path->distance_3d_m : path->distance_2d_m;
+  return distance_m >= range->min_m && distance_m <= (los ? range->max_los_m : range->max_nlos_m);
 }
 
 #endif

@@ -3,6 +3,7 @@
 #define SECTORSIM_DROP_UE_H
 
 #include "base/random.h"
+#include "network/geometry.h"
 
 // The host refuses an area less than 2% free, so a UE runs out of attempts with a chance below 1e-35.
 #define MAX_PLACEMENT_ATTEMPTS 4096
@@ -12,25 +13,7 @@
 #define LOW_LOSS_SIGMA_DB 4.4f
 #define HIGH_LOSS_SIGMA_DB 6.5f
 
-typedef struct {
-  float x_m, y_m;
-} Point;
-
-typedef struct {
-  float x_m, y_m, height_m;
-} Position;
-
 typedef enum { PLACE_IN_HEXAGONS, PLACE_IN_BOX, PLACE_AS_LISTED, PLACE_ON_GRID } PlacementKind;
-
-// Pixels run from west to east, and their rows from south to north.
-typedef struct {
-  double west_m, south_m, pixel_width_m, pixel_height_m;
-  uint32_t columns, rows;
-} Grid;
-
-MODEL double pixel_centre_m(double start_m, double pixel_m, uint32_t index) {
-  return start_m + (index + 0.5) * pixel_m;
-}
 
 typedef struct {
   PlacementKind kind;
@@ -42,8 +25,8 @@ typedef struct {
   Point box_corner, box_size;
   float min_distance_m, height_m;
   float indoor_fraction, high_loss_fraction;
-  bool has_walls, has_floors;
-  float max_indoor_distance_m;
+  bool has_floors;
+  float max_indoor_distance_m; // 0 without outer walls
   float low_loss_wall_db, high_loss_wall_db;
 } Placement;
 
@@ -130,7 +113,7 @@ MODEL Ue place_ue(const Placement *placement, uint64_t seed, uint32_t drop, uint
   ue.position.x_m = point.x_m;
   ue.position.y_m = point.y_m;
   ue.indoor = uniform(state.b) <= placement->indoor_fraction;
-  if (ue.indoor && placement->has_walls)
+  if (ue.indoor && placement->max_indoor_distance_m > 0.0f)
     enter_building(placement, draw(seed, DRAW_BUILDING, drop, index, 0), state, &ue);
   return ue;
 }

@@ -14,7 +14,10 @@ extern "C" {
 enum { RESULT_BUFFERS = 2 };
 
 typedef struct {
+  char name[16]; // of a backend, or "auto"
   int device;
+  bool device_given;
+  uint32_t jobs;       // that this process will run on it, which share the time that a GPU takes to start
   int threads;         // 0: one a core
   size_t memory_limit; // 0: the device's default
   size_t shared_limit; // GPU shared memory a block; 0: all there is
@@ -30,6 +33,7 @@ typedef struct {
 
 typedef struct {
   bool usable;
+  bool faulty;      // it should run here, but gave a wrong answer
   char detail[256]; // the device, or why there is none
   KernelResources kernel;
 } BackendStatus;
@@ -43,8 +47,7 @@ typedef struct Backend Backend;
 
 // Work is queued in order. Only `wait` is sure to block.
 typedef struct {
-  Session *(*open)(const Backend *backend, const BackendOptions *options, const Fading *host_fading,
-                   uint32_t rbs, Error *error);
+  Session *(*open)(const Backend *backend, const BackendOptions *options, Error *error);
   void (*close)(Session *session); // frees all that the session allocated
   size_t (*default_memory_limit)(void);
   void *(*allocate)(Session *session, size_t bytes);
@@ -60,18 +63,31 @@ typedef struct {
   double (*fma_rate)(Session *session);
 } Device;
 
+// Each queues a step. A link model's kernels are NULL in a backend that lacks them.
+typedef struct {
+  void (*map)(Session *session, const DropStep *step);
+  void (*add_to_matrix)(Session *session, const DropStep *step);
+  void (*run_mac_phase)(Session *session, const MacStep *step, Phase phase);
+  const struct TappedKernels *tapped;
+} Kernels;
+
 struct Backend {
   const char *name, *summary;
-  double batch_samples; // about a tenth of a second of work, which keeps progress and Ctrl-C lively
+  double batch_samples; // about a tenth of a second of work, which keeps progress and cancelling prompt
   bool per_thread;      // that figure is for each host thread
   const Device *device;
-  const void *kernel; // the device's own business
+  const void *variant; // a GPU backend's GpuKernel
   BackendStatus (*probe)(const Backend *backend, const BackendOptions *options);
-  void (*drop)(Session *session, const DropStep *step);
-  void (*interfere)(Session *session, const InterferenceStep *step);
-  void (*uplink_interference)(Session *session, const UplinkStep *step);
-  void (*run_mac_phase)(Session *session, const MacStep *step, Phase phase);
+  const Kernels *(*kernels)(void); // once `probe` has found it usable
 };
+
+extern const Backend reference_backend, cpu_backend;
+int host_threads(const BackendOptions *options);
+
+// From cuda/. The backend of that name, or NULL if this binary lacks its kernel, and why it might.
+const Backend *gpu_backend(const char *name);
+extern const char *const gpu_backend_absence;
+int gpu_count(void); // 0 without a driver
 
 #ifdef __cplusplus
 }

@@ -1,10 +1,11 @@
 #include "engine/backends.h"
 
-#include "cuda/backends.h"
-#include "engine/cpu_backends.h"
-#include "engine/cpu_device.h"
+#include "engine/batching.h"
+#include "engine/link_model.h"
 
 #include <stdio.h>
+
+#define GPU_START_S 0.2 // as estimate_seconds counts, which is about half the real time
 
 static const struct {
   const char *name;
@@ -17,7 +18,7 @@ static const struct {
     {"tensor", NULL},
 };
 
-BackendEntry probe_backend(size_t index, const BackendOptions *options) {
+BackendEntry probe_backend(const RunPlan *plan, size_t index, const BackendOptions *options) {
   BackendEntry entry = {.name = table[index].name,
                         .backend =
                             table[index].on_cpu ? table[index].on_cpu : gpu_backend(table[index].name)};
@@ -25,6 +26,11 @@ BackendEntry probe_backend(size_t index, const BackendOptions *options) {
     entry.status = entry.backend->probe(entry.backend, options);
   else
     snprintf(entry.status.detail, sizeof entry.status.detail, "%s", gpu_backend_absence);
+  if (entry.status.usable && plan && !plan->link_model->runs_on(entry.backend->kernels())) {
+    entry.status.usable = false;
+    snprintf(entry.status.detail, sizeof entry.status.detail, "it has no kernels for %s",
+             plan->link_model->name);
+  }
   return entry;
 }
 
@@ -51,30 +57,40 @@ ShortText backend_names(void) {
   return names;
 }
 
-bool choose_backend(const char *name, const BackendOptions *options, BackendEntry *chosen, ShortText *remark,
-                    Error *error) {
-  size_t index = index_of(name);
-  *remark = (ShortText){""};
+// Probing a GPU starts CUDA, so this is decided without one.
+static bool ends_before_gpu_starts(const RunPlan *plan, const BackendOptions *options) {
+  return plan && !options->device_given &&
+         estimate_seconds(&plan->spec, &cpu_backend, options) * fmax(options->jobs, 1) < GPU_START_S;
+}
+
+bool choose_backend(const RunPlan *plan, const BackendOptions *options, BackendEntry *chosen,
+                    const Callbacks *callbacks, Error *error) {
+  size_t index = index_of(options->name);
   if (index == BACKEND_COUNT) {
+    bool is_short = ends_before_gpu_starts(plan, options);
     ShortText why = {""};
     for (index--; !table[index].on_cpu; index--) {
-      *chosen = probe_backend(index, options);
+      if (is_short && gpu_backend(table[index].name)) {
+        why = textf("the CPU finishes this job before CUDA would have started");
+        continue;
+      }
+      *chosen = probe_backend(plan, index, options);
       if (chosen->status.usable)
         return true;
+      if (chosen->status.faulty)
+        warn(callbacks, "the %s backend is passed over: %s", chosen->name, chosen->status.detail);
       if (chosen->backend || !why.text[0])
         why = textf("%s", chosen->status.detail);
     }
     if (options->device > 0) // a GPU was asked for by number
       return fail(error, "--device %d cannot be used: %s", options->device, why.text);
-    *remark = textf("no GPU is used: %s", why.text);
+    note(callbacks, "no GPU is used: %s", why.text);
+    const Kernels *kernels = cpu_backend.kernels();
+    index -= plan && kernels && !plan->link_model->runs_on(kernels);
   }
-  *chosen = probe_backend(index, options);
+  *chosen = probe_backend(plan, index, options);
   return chosen->status.usable ||
          fail(error, "the %s backend cannot run here: %s", chosen->name, chosen->status.detail);
-}
-
-int host_threads(const BackendOptions *options) {
-  return host_thread_count(options);
 }
 
 bool backend_selected(const char *option, const char *name) {

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "engine/backend.h"
+#include "engine/job.h"
 
 enum { BACKEND_COUNT = 5 };
 
@@ -13,13 +14,13 @@ typedef struct {
   BackendStatus status;
 } BackendEntry;
 
-// From the plainest to the fastest.
-BackendEntry probe_backend(size_t index, const BackendOptions *options);
+// From the plainest to the fastest. `plan` may be NULL.
+BackendEntry probe_backend(const RunPlan *plan, size_t index, const BackendOptions *options);
 
-// "auto" takes the fastest that runs here, and `remark` then says why if that is not a GPU.
-// A backend asked for by name never falls back.
-bool choose_backend(const char *name, const BackendOptions *options, BackendEntry *chosen, ShortText *remark,
-                    Error *error);
+// "auto" takes the fastest that runs the plan here, and notes why if that is not a GPU. A backend asked for
+// by name never falls back. Without a plan, it answers for a long job.
+bool choose_backend(const RunPlan *plan, const BackendOptions *options, BackendEntry *chosen,
+                    const Callbacks *callbacks, Error *error);
 
 // Those that this process sees, or 0 if the backend of that name uses none.
 int count_gpus(const char *name);
@@ -29,8 +30,5 @@ ShortText backend_names(void);
 
 // For commands that cover every backend unless one is named.
 bool backend_selected(const char *option, const char *name);
-
-// For work that the host does whatever the backend.
-int host_threads(const BackendOptions *options);
 
 #endif

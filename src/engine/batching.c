@@ -1,12 +1,14 @@
 #include "engine/batching.h"
 
-#include "engine/backends.h"
+#include "engine/link_model.h"
 #include "engine/slot_loop.h"
 
 // Costs, counted in samples.
 #define DROP_COST_PER_LINK 50.0
 #define MIN_COST_PER_FADED_LINK 26.0
 #define ACCOUNTING_COST_IN_LINKS 6.0
+#define UPLINK_COST_IN_UES 10.0
+#define SCHEDULED_SLOT_S 2e-5 // on a CPU, whatever the slot holds
 
 // Larger buffers would only delay the first write.
 #define MAX_RESULT_BYTES ((size_t)64 << 20)
@@ -17,41 +19,40 @@
 #define LEAST_STEP_SHARE (1.0 / 256) // of a batch, below which the time between steps counts
 
 typedef struct {
-  const Job *job;
+  const RunPlan *plan;
   size_t memory_limit;
   double samples;
 } Budget;
 
 // Drops start on a tile, where the banks of their fading are spread best, unless that would be mostly
-// padding.
-// The closed loop, whose powers differ from drop to drop, cannot do otherwise.
-static Batch with_stride(const Job *job, Batch batch) {
+// padding. Scheduled drops always do, as their powers differ.
+static Batch with_stride(const OutputSpec *spec, Batch batch) {
   batch.stride =
-      batch.ues < TILE_UES && !job->mac.scheduled ? batch.ues : divide_up(batch.ues, TILE_UES) * TILE_UES;
+      batch.ues < TILE_UES && !has(spec, HAS_MAC) ? batch.ues : divide_up(batch.ues, TILE_UES) * TILE_UES;
   return batch;
 }
 
-size_t link_bytes(const Job *job, const Batch *batch) {
-  return job->slots ? first_row(batch_tiles(batch), job->sectors) * sizeof(LinkRow) : 0;
+size_t link_bytes(const RunPlan *plan, const Batch *batch) {
+  return plan->link_model->link_bytes ? plan->link_model->link_bytes(plan, batch) : 0;
 }
 
-size_t received_bytes(const Job *job, const Batch *batch) {
-  return job->has_matrix ? (size_t)batch_tiles(batch) * job->sectors * TILE_UES * sizeof(float) : 0;
+size_t received_bytes(const OutputSpec *spec, const Batch *batch) {
+  return has(spec, HAS_MATRIX) ? (size_t)batch_tiles(batch) * spec->sectors * TILE_UES * sizeof(float) : 0;
 }
 
-size_t result_bytes(const Job *job, const Batch *batch) {
-  return place_fields(job, batch, FROM_SLOTS, NULL, NULL) + place_fields(job, batch, FROM_MAC, NULL, NULL) +
-         place_fields(job, batch, FROM_DROP, NULL, NULL);
+size_t result_bytes(const OutputSpec *spec, const Batch *batch) {
+  return place_fields(spec, batch, FROM_SLOTS, NULL, NULL) + place_fields(spec, batch, FROM_MAC, NULL, NULL) +
+         place_fields(spec, batch, FROM_DROP, NULL, NULL);
 }
 
-size_t working_bytes(const Job *job, const Batch *batch) {
-  return link_bytes(job, batch) + received_bytes(job, batch) + mac_bytes(job, batch) +
-         RESULT_BUFFERS * result_bytes(job, batch);
+size_t working_bytes(const RunPlan *plan, const Batch *batch) {
+  return link_bytes(plan, batch) + received_bytes(&plan->spec, batch) + mac_bytes(plan, batch) +
+         RESULT_BUFFERS * result_bytes(&plan->spec, batch);
 }
 
-static double cost_of(const Job *job, double receivers, double slots) {
-  return receivers * (job->sectors + ACCOUNTING_COST_IN_LINKS) *
-         (DROP_COST_PER_LINK + slots * fmax(job->rbs, MIN_COST_PER_FADED_LINK));
+static double cost_of(const OutputSpec *spec, double receivers, double slots) {
+  return receivers * (spec->all_sectors + ACCOUNTING_COST_IN_LINKS) *
+         (DROP_COST_PER_LINK + slots * fmax(spec->rbs, MIN_COST_PER_FADED_LINK));
 }
 
 static double batch_cost(const Backend *backend, const BackendOptions *options) {
@@ -59,11 +60,12 @@ static double batch_cost(const Backend *backend, const BackendOptions *options) 
 }
 
 static bool fits(const Budget *budget, Batch batch) {
-  const Job *job = budget->job;
-  batch = with_stride(job, batch);
+  const OutputSpec *spec = &budget->plan->spec;
+  batch = with_stride(spec, batch);
   double receivers = (double)batch.drops * batch.stride;
-  return receivers <= MAX_RECEIVERS && cost_of(job, receivers, batch.slots) <= budget->samples &&
-         result_bytes(job, &batch) <= MAX_RESULT_BYTES && working_bytes(job, &batch) <= budget->memory_limit;
+  return receivers <= MAX_RECEIVERS && cost_of(spec, receivers, batch.slots) <= budget->samples &&
+         result_bytes(spec, &batch) <= MAX_RESULT_BYTES &&
+         working_bytes(budget->plan, &batch) <= budget->memory_limit;
 }
 
 // Raises one of the batch's sizes, in multiples of `unit` or all the way to `most`, as far as fits.
@@ -80,27 +82,27 @@ static void grow(const Budget *budget, Batch *batch, uint32_t *size, uint32_t un
   *size = min_u32(low * unit, most);
 }
 
-bool plan_batches(const Job *job, const Backend *backend, const BackendOptions *options, Batch *largest,
+bool plan_batches(const RunPlan *plan, const Backend *backend, const BackendOptions *options, Batch *largest,
                   Error *error) {
-  Budget budget = {job,
+  const OutputSpec *spec = &plan->spec;
+  Budget budget = {plan,
                    options->memory_limit ? options->memory_limit : backend->device->default_memory_limit(),
                    batch_cost(backend, options)};
-  Batch batch = {.drops = 1, .slots = min_u32(job->slots, 1)};
-  if (job->mac.scheduled) {
+  Batch batch = {.drops = 1, .slots = min_u32(spec->slots, 1)};
+  if (has(spec, HAS_MAC)) {
     // Its slots run in turn, so it needs whole drops, and many of them to fill a device.
-    batch.ues = job->ues;
-    grow(&budget, &batch, &batch.slots, 1, min_u32(job->slots, MIN_SCHEDULED_SLOTS));
-    grow(&budget, &batch, &batch.drops, 1, job->drops);
+    batch.ues = spec->ues;
+    grow(&budget, &batch, &batch.slots, 1, min_u32(spec->slots, MIN_SCHEDULED_SLOTS));
+    grow(&budget, &batch, &batch.drops, 1, spec->drops);
   } else {
-    grow(&budget, &batch, &batch.ues, job->is_map ? job->large_scale.placement.grid.columns : TILE_UES,
-         job->ues);
+    grow(&budget, &batch, &batch.ues, has(spec, HAS_RASTERS) ? spec->grid.columns : TILE_UES, spec->ues);
   }
-  grow(&budget, &batch, &batch.slots, 1, min_u32(job->slots, MAX_BATCH_SLOTS));
-  if (batch.ues == job->ues && !job->mac.scheduled)
-    grow(&budget, &batch, &batch.drops, 1, job->drops);
-  *largest = with_stride(job, batch);
+  grow(&budget, &batch, &batch.slots, 1, min_u32(spec->slots, MAX_BATCH_SLOTS));
+  if (batch.ues == spec->ues && !has(spec, HAS_MAC))
+    grow(&budget, &batch, &batch.drops, 1, spec->drops);
+  *largest = with_stride(spec, batch);
 
-  size_t needed = working_bytes(job, largest);
+  size_t needed = working_bytes(plan, largest);
   if (needed <= budget.memory_limit)
     return true;
   error_set(error, options->memory_limit ? STATUS_BAD_INPUT : STATUS_FAILED,
@@ -110,46 +112,55 @@ bool plan_batches(const Job *job, const Backend *backend, const BackendOptions *
   return false;
 }
 
-// A step of the closed loop is one slot.
-Pace plan_pace(const Job *job, const Backend *backend, const BackendOptions *options, const Batch *largest) {
-  double step_cost = cost_of(job, job->ues, job->mac.scheduled ? 1 : largest->slots),
-         full = batch_cost(backend, options);
-  return (Pace){(uint32_t)fmin(ceil(LEAST_STEP_SHARE * full / step_cost), largest->drops), largest->drops,
-                full / BATCH_S / cost_of(job, job->ues, simulated_slots(job))};
+double estimate_seconds(const OutputSpec *spec, const Backend *backend, const BackendOptions *options) {
+  // In the uplink each sector also receives from each other one.
+  double receivers = spec->ues + (has(spec, HAS_UPLINK) ? UPLINK_COST_IN_UES * spec->sectors : 0);
+  return spec->drops * cost_of(spec, receivers, simulated_slots(spec)) * BATCH_S /
+             batch_cost(backend, options) +
+         (has(spec, HAS_MAC) ? SCHEDULED_SLOT_S * simulated_slots(spec) : 0);
 }
 
-bool ends_drops(const Job *job, const Batch *batch) {
-  return ends_slots(job, batch) && batch->first_ue + batch->ues == job->ues;
+// With a scheduler, a step is one slot.
+Pace plan_pace(const OutputSpec *spec, const Backend *backend, const BackendOptions *options,
+               const Batch *largest) {
+  double step_cost = cost_of(spec, spec->ues, has(spec, HAS_MAC) ? 1 : largest->slots),
+         full = batch_cost(backend, options);
+  return (Pace){(uint32_t)fmin(ceil(LEAST_STEP_SHARE * full / step_cost), largest->drops), largest->drops,
+                full / BATCH_S / cost_of(spec, spec->ues, simulated_slots(spec))};
+}
+
+bool ends_drops(const OutputSpec *spec, const Batch *batch) {
+  return ends_slots(spec, batch) && batch->first_ue + batch->ues == spec->ues;
 }
 
 // As large as may be, from where it starts. None spans the end of the warm-up.
-static Batch filled(const Job *job, const Batch *largest, Drops drops, Batch batch) {
-  uint32_t end_slot = batch.first_slot < job->mac.warmup_slots ? job->mac.warmup_slots : simulated_slots(job);
+static Batch filled(const OutputSpec *spec, const Batch *largest, Drops drops, Batch batch) {
+  uint32_t end_slot = batch.first_slot < spec->warmup_slots ? spec->warmup_slots : simulated_slots(spec);
   batch.drops = min_u32(largest->drops, drops.first + drops.count - batch.first_drop);
-  batch.ues = min_u32(largest->ues, job->ues - batch.first_ue);
+  batch.ues = min_u32(largest->ues, spec->ues - batch.first_ue);
   batch.slots = min_u32(largest->slots, end_slot - batch.first_slot);
-  return with_stride(job, batch);
+  return with_stride(spec, batch);
 }
 
-Batch first_batch(const Job *job, const Batch *largest, Drops drops) {
-  return filled(job, largest, drops, (Batch){.first_drop = drops.first});
+Batch first_batch(const OutputSpec *spec, const Batch *largest, Drops drops) {
+  return filled(spec, largest, drops, (Batch){.first_drop = drops.first});
 }
 
-Batch next_batch(const Job *job, const Batch *largest, Drops drops, const Batch *batch) {
+Batch next_batch(const OutputSpec *spec, const Batch *largest, Drops drops, const Batch *batch) {
   Batch next = {.first_drop = batch->first_drop};
-  if (ends_drops(job, batch)) {
+  if (ends_drops(spec, batch)) {
     next.first_drop += batch->drops;
-  } else if (ends_slots(job, batch)) {
+  } else if (ends_slots(spec, batch)) {
     next.first_ue = batch->first_ue + batch->ues;
   } else {
     next.first_ue = batch->first_ue;
     next.first_slot = batch->first_slot + batch->slots;
   }
-  return filled(job, largest, drops, next);
+  return filled(spec, largest, drops, next);
 }
 
-double share_done(const Job *job, Drops drops, const Batch *batch) {
-  double slots = job->slots ? (double)(batch->first_slot + batch->slots) / simulated_slots(job) : 1;
-  double ues = (batch->first_ue + batch->ues * slots) / job->ues;
+double share_done(const OutputSpec *spec, Drops drops, const Batch *batch) {
+  double slots = spec->slots ? (double)(batch->first_slot + batch->slots) / simulated_slots(spec) : 1;
+  double ues = (batch->first_ue + batch->ues * slots) / spec->ues;
   return (batch->first_drop - drops.first + batch->drops * ues) / drops.count;
 }

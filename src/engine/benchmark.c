@@ -1,9 +1,8 @@
 #include "engine/benchmark.h"
 
 #include "base/clock.h"
-#include "engine/cpu_backends.h"
 #include "engine/engine.h"
-#include "engine/runner.h"
+#include "engine/link_model.h"
 #include "results/memory_sink.h"
 
 #include <stdlib.h>
@@ -12,17 +11,17 @@ enum { REPEATS = 7, CHECKED_DROPS = 2, CHECKED_SLOTS = 5, CHECKED_WARMUP = 6, LO
 #define CHECKED_SAMPLES 2e7
 #define MIN_TIMED_SECONDS 0.02
 
-// A borrowed copy: it shares the job's tables, and is not to be freed.
-static Job start_of(const Job *job) {
-  Job start = *job;
-  start.drops = min_u32(job->drops, CHECKED_DROPS);
-  start.slots = min_u32(job->slots, CHECKED_SLOTS);
-  start.mac.warmup_slots = min_u32(job->mac.warmup_slots, CHECKED_WARMUP);
-  double samples_per_ue = (double)start.drops * fmax(simulated_slots(&start), 1) * job->sectors * job->rbs;
-  if (!job->has_aggressors) // their UEs come last
-    start.ues = (uint32_t)fmin(job->ues, fmin(fmax(CHECKED_SAMPLES / samples_per_ue, TILE_UES + 1), 1000));
-  start.scenario.output.samples = true;
-  return start;
+// The first drops and slots, with their samples. It shares the plan's tables.
+static Job start_of(const RunPlan *plan) {
+  OutputSpec spec = plan->spec;
+  spec.drops = min_u32(spec.drops, CHECKED_DROPS);
+  spec.slots = min_u32(spec.slots, CHECKED_SLOTS);
+  spec.warmup_slots = min_u32(spec.warmup_slots, CHECKED_WARMUP);
+  double samples_per_ue = (double)spec.drops * fmax(simulated_slots(&spec), 1) * spec.sectors * spec.rbs;
+  if (!has(&spec, HAS_AGGRESSORS)) // their UEs come last
+    spec.ues = (uint32_t)fmin(spec.ues, fmin(fmax(CHECKED_SAMPLES / samples_per_ue, TILE_UES + 1), 1000));
+  spec.contents |= HAS_SAMPLES;
+  return (Job){.plan = plan_for(plan, spec), .output = spec};
 }
 
 static bool run_in_memory(MemoryResults *results, const Job *job, const Backend *backend,
@@ -30,16 +29,16 @@ static bool run_in_memory(MemoryResults *results, const Job *job, const Backend 
   Sink sink = memory_sink(results);
   Engine engine = {0};
   JobTotals totals;
-  bool done = memory_results_create(results, job, error) &&
+  bool done = memory_results_create(results, &job->output, error) &&
               engine_open(&engine, job, backend, options, error) &&
-              engine_run(&engine, (TaskRange){0, job->drops}, &sink, NULL, &totals, error) &&
-              job_totals_write(&totals, job, &sink, error);
+              engine_run(&engine, (TaskRange){0, job->output.drops}, &sink, NULL, &totals, error) &&
+              job_totals_write(&totals, &job->output, &sink, error);
   engine_close(&engine);
   return done;
 }
 
-bool check_backend(const Job *job, const Backend *backend, const BackendOptions *options, Error *error) {
-  Job start = start_of(job);
+bool check_backend(const RunPlan *plan, const Backend *backend, const BackendOptions *options, Error *error) {
+  Job start = start_of(plan);
   MemoryResults expected = {0}, actual = {0};
   bool ran = run_in_memory(&expected, &start, &reference_backend, options, error) &&
              run_in_memory(&actual, &start, backend, options, error);
@@ -73,27 +72,27 @@ static bool median_seconds(const Runner *runner, void (*queue)(const Runner *, c
   return true;
 }
 
-static bool time_drop(const Job *job, const Backend *backend, const BackendOptions *options, Speed *speed,
-                      Error *error) {
+static bool time_drop(const RunPlan *plan, const Backend *backend, const BackendOptions *options,
+                      Speed *speed, Error *error) {
   // One slot, so that the links are stored and the batch holds as many drops as it can.
-  Job brief = *job;
-  brief.slots = min_u32(job->slots, 1);
-  brief.mac.scheduled = false;
+  RunPlan brief = *plan;
+  brief.spec.slots = min_u32(plan->spec.slots, 1);
+  brief.spec.contents &= ~(unsigned)HAS_MAC;
   Runner runner;
   double seconds;
   bool timed = runner_open(&runner, &brief, backend, options, error) &&
                median_seconds(&runner, queue_drop, &runner.largest, &seconds, error);
   if (timed)
-    speed->links_per_s = (double)runner.largest.drops * runner.largest.ues * job->sectors / seconds;
+    speed->links_per_s = (double)runner.largest.drops * runner.largest.ues * plan->spec.sectors / seconds;
   runner_close(&runner);
   return timed;
 }
 
-// The closed loop is timed on the slots that follow a first batch, as if they came again and again.
-static bool time_slots(const Job *job, const Backend *backend, const BackendOptions *options,
+// A scheduled job is timed on the batch of slots that follows the first, repeated.
+static bool time_slots(const RunPlan *plan, const Backend *backend, const BackendOptions *options,
                        double *slots_per_s, double *fma_per_s, Error *error) {
-  Job unwarmed = *job;
-  unwarmed.mac.warmup_slots = 0;
+  RunPlan unwarmed = *plan;
+  unwarmed.spec.warmup_slots = 0;
   Runner runner;
   bool timed = runner_open(&runner, &unwarmed, backend, options, error);
   if (timed) {
@@ -101,29 +100,28 @@ static bool time_slots(const Job *job, const Backend *backend, const BackendOpti
     double seconds = 1;
     *fma_per_s = backend->device->fma_rate(runner.session);
     queue_drop(&runner, &batch, 0);
-    if (job->mac.scheduled) {
+    if (has(&plan->spec, HAS_MAC)) {
       queue_slots(&runner, &batch, 0);
       batch.first_slot = batch.slots;
     }
     timed = await_device(&runner, error) &&
-            (!job->slots || median_seconds(&runner, queue_slots, &batch, &seconds, error));
-    *slots_per_s = (double)batch.drops * batch.slots * batch.ues / job->ues / seconds;
+            (!plan->spec.slots || median_seconds(&runner, queue_slots, &batch, &seconds, error));
+    *slots_per_s = (double)batch.drops * batch.slots * batch.ues / plan->spec.ues / seconds;
   }
   runner_close(&runner);
   return timed;
 }
 
-bool time_backend(const Job *job, const Backend *backend, const BackendOptions *options, Speed *speed,
+bool time_backend(const RunPlan *plan, const Backend *backend, const BackendOptions *options, Speed *speed,
                   Error *error) {
-  // Two a tap, since RBs at -f and +f share their products; six to form, square, scale and add H.
-  *speed = (Speed){.fma_per_sample = 2.0 * job->fading.tap_count + 6};
-  Job lone = *job;
-  lone.drops = 1;
-  lone.slots = min_u32(job->slots, LONE_SLOTS);
-  bool timed = time_slots(job, backend, options, &speed->slots_per_s, &speed->fma_per_s, error) &&
-               (!job->mac.scheduled ||
+  *speed = (Speed){.fma_per_sample = plan->link_model->fma_per_sample(plan->link_tables)};
+  RunPlan lone = *plan;
+  lone.spec.drops = 1;
+  lone.spec.slots = min_u32(plan->spec.slots, LONE_SLOTS);
+  bool timed = time_slots(plan, backend, options, &speed->slots_per_s, &speed->fma_per_s, error) &&
+               (!has(&plan->spec, HAS_MAC) ||
                 time_slots(&lone, backend, options, &speed->lone_slots_per_s, &speed->fma_per_s, error)) &&
-               time_drop(job, backend, options, speed, error);
-  speed->samples_per_s = speed->slots_per_s * job->ues * job->sectors * job->rbs;
+               time_drop(plan, backend, options, speed, error);
+  speed->samples_per_s = speed->slots_per_s * plan->spec.ues * plan->spec.sectors * plan->spec.rbs;
   return timed;
 }

@@ -3,22 +3,22 @@
 #define SECTORSIM_ENGINE_BENCHMARK_H
 
 #include "engine/backend.h"
-#include "results/fields.h"
+#include "engine/job.h"
 
 // Medians over batches of the size that `run` uses.
 typedef struct {
   double samples_per_s;    // the interference step with its accounting; 0 without slots
   double slots_per_s;      // of the whole network, over many drops
-  double lone_slots_per_s; // closed loop: with a single drop
+  double lone_slots_per_s; // with a scheduler and a single drop
   double links_per_s;      // the drop step
   double fma_per_s;        // the device's float32 ceiling
   double fma_per_sample;   // what the interference step needs in plain float32
 } Speed;
 
 // Runs the start of the job on both, SINR samples included, and fails on any differing bit.
-bool check_backend(const Job *job, const Backend *backend, const BackendOptions *options, Error *error);
+bool check_backend(const RunPlan *plan, const Backend *backend, const BackendOptions *options, Error *error);
 
-bool time_backend(const Job *job, const Backend *backend, const BackendOptions *options, Speed *speed,
+bool time_backend(const RunPlan *plan, const Backend *backend, const BackendOptions *options, Speed *speed,
                   Error *error);
 
 #endif

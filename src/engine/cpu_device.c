@@ -14,15 +14,7 @@ typedef struct {
   void *allocations[MAX_ALLOCATIONS];
 } HostSession;
 
-// The closed loop meets at a barrier several times a slot. OpenMP's threads would spin there for
-// milliseconds, which slows a run tenfold when another program wants a core. This runs before OpenMP
-// reads the variable, because the build links it statically.
-__attribute__((constructor(101))) static void shorten_spinning(void) {
-  if (!getenv("OMP_WAIT_POLICY"))
-    setenv("GOMP_SPINCOUNT", "1000", 0);
-}
-
-int host_thread_count(const BackendOptions *options) {
+int host_threads(const BackendOptions *options) {
   return options->threads ? options->threads : omp_get_max_threads();
 }
 
@@ -30,12 +22,11 @@ int session_threads(const Session *session) {
   return ((const HostSession *)session)->threads;
 }
 
-static Session *open_session(const Backend *backend, const BackendOptions *options, const Fading *fading,
-                             uint32_t rbs, Error *error) {
-  (void)backend, (void)fading, (void)rbs;
+static Session *open_session(const Backend *backend, const BackendOptions *options, Error *error) {
+  (void)backend;
   HostSession *session = allocate(1, sizeof *session, error);
   if (session)
-    session->threads = host_thread_count(options);
+    session->threads = host_threads(options);
   return (Session *)session;
 }
 

@@ -2,11 +2,10 @@
 #ifndef SECTORSIM_ENGINE_CPU_DEVICE_H
 #define SECTORSIM_ENGINE_CPU_DEVICE_H
 
-#include "engine/backend.h"
+#include "engine/tapped_model.h"
 
 extern const Device host_device;
 
-int host_thread_count(const BackendOptions *options);
 int session_threads(const Session *session);
 
 // Threads that share a receiver's slots add their sums here.

@@ -1,5 +1,4 @@
 // The reference backend: the model as plain loops. Every other backend must give its bits.
-#include "engine/cpu_backends.h"
 #include "engine/cpu_scalar_steps.h"
 
 #include <stdio.h>
@@ -47,9 +46,16 @@ static void interfere(Session *session, const InterferenceStep *step) {
 static BackendStatus probe(const Backend *backend, const BackendOptions *options) {
   (void)backend;
   BackendStatus status = {.usable = true};
-  int threads = host_thread_count(options);
+  int threads = host_threads(options);
   snprintf(status.detail, sizeof status.detail, "CPU, %d thread%s", threads, threads == 1 ? "" : "s");
   return status;
+}
+
+static const Kernels *kernels(void) {
+  static const struct TappedKernels tapped = {NULL, drop_on_host, interfere, uplink_on_host,
+                                              aggressors_on_host};
+  static const Kernels all = {map_on_host, matrix_on_host, phase_on_host, &tapped};
+  return &all;
 }
 
 const Backend reference_backend = {.name = "reference",
@@ -58,7 +64,4 @@ const Backend reference_backend = {.name = "reference",
                                    .per_thread = true,
                                    .device = &host_device,
                                    .probe = probe,
-                                   .drop = drop_on_host,
-                                   .uplink_interference = uplink_on_host,
-                                   .run_mac_phase = phase_on_host,
-                                   .interfere = interfere};
+                                   .kernels = kernels};

@@ -3,6 +3,7 @@
 #define SECTORSIM_ENGINE_CPU_SCALAR_FADING_H
 
 #include "interfere/fading.h"
+#include "schedule/grants.h"
 
 typedef struct {
   Tap taps[MAX_TAPS];

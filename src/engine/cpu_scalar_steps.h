@@ -8,15 +8,19 @@
 #include "engine/cpu_scalar_fading.h"
 #include "schedule/phases.h"
 
-static inline void drop_on_host(Session *session, const DropStep *step) {
+static inline void drop_on_host(Session *session, const TappedDropStep *step) {
 #pragma omp parallel for schedule(dynamic, TILE_UES) num_threads(session_threads(session))
-  for (uint32_t receiver = 0; receiver < batch_tiles(&step->batch) * TILE_UES; receiver++)
-    if (!is_map_step(step))
-      drop_receiver(step, receiver);
-    else if (receiver < step->batch.ues)
-      map_pixel(step, receiver);
-  if (!step->matrix)
-    return;
+  for (uint32_t receiver = 0; receiver < batch_tiles(&step->drop.batch) * TILE_UES; receiver++)
+    drop_receiver(step, receiver);
+}
+
+static inline void map_on_host(Session *session, const DropStep *step) {
+#pragma omp parallel for schedule(dynamic, TILE_UES) num_threads(session_threads(session))
+  for (uint32_t pixel = 0; pixel < step->batch.ues; pixel++)
+    map_pixel(step, pixel);
+}
+
+static inline void matrix_on_host(Session *session, const DropStep *step) {
 #pragma omp parallel for num_threads(session_threads(session))
   for (uint32_t interferer = 0; interferer < step->large_scale.sector_count; interferer++)
     for (uint32_t tile = 0; tile < batch_tiles(&step->batch); tile++)
@@ -35,9 +39,9 @@ static inline void phase_on_host(Session *session, const MacStep *step, Phase ph
 static inline void add_sector_uplink(const UplinkStep *step, uint32_t drop, uint32_t sender,
                                      uint32_t receiver, float *sums) {
   const Grant *grants = sector_grants(step, drop, sender);
-  bool heard[MAX_RBS] = {false};
+  bool added[MAX_RBS] = {false};
   for (uint32_t first = 0; first < step->rbs; first++) {
-    if (grants[first].local_ue < 0 || heard[first])
+    if (grants[first].local_ue < 0 || added[first])
       continue;
     Link link = *uplink_link(step, drop, grants[first].ue, receiver);
     FadedLink faded = fade_link(&step->fading, link, step->batch.first_slot);
@@ -45,7 +49,7 @@ static inline void add_sector_uplink(const UplinkStep *step, uint32_t drop, uint
       if (grants[rb].local_ue == grants[first].local_ue) {
         sums[rb] =
             fmaf(faded_power(&step->fading, &faded, rb, step->rbs), link.gain * grants[rb].power, sums[rb]);
-        heard[rb] = true;
+        added[rb] = true;
       }
   }
 }
@@ -63,6 +67,12 @@ static inline void uplink_on_host(Session *session, const UplinkStep *step) {
       step->interference[cell * step->rbs + rb] =
           add_lanes(lanes[0][rb], lanes[1][rb], lanes[2][rb], lanes[3][rb]);
   }
+}
+
+static inline void aggressors_on_host(Session *session, const AggressorStep *step) {
+#pragma omp parallel for num_threads(session_threads(session))
+  for (size_t cell = 0; cell < (size_t)step->uplink.batch.drops * step->uplink.sector_count; cell++)
+    sum_aggressor_energy(step, cell);
 }
 
 #endif

@@ -1,5 +1,4 @@
 // The cpu backend: the widest vector kernels that this processor runs.
-#include "engine/cpu_backends.h"
 #include "engine/cpu_device.h"
 #include "engine/cpu_vector_kernels.h"
 
@@ -36,12 +35,12 @@ static const VectorKernels *chosen_kernels(void) {
 
 static BackendStatus probe(const Backend *backend, const BackendOptions *options) {
   (void)backend;
-  const VectorKernels *kernels = chosen_kernels();
-  BackendStatus status = {.usable = kernels != NULL};
-  int threads = host_thread_count(options);
-  if (kernels)
+  const VectorKernels *chosen = chosen_kernels();
+  BackendStatus status = {.usable = chosen != NULL};
+  int threads = host_threads(options);
+  if (chosen)
     snprintf(status.detail, sizeof status.detail, "CPU, %d thread%s, %s", threads, threads == 1 ? "" : "s",
-             kernels->name);
+             chosen->name);
   else
     snprintf(status.detail, sizeof status.detail,
              OVERRIDE_VARIABLE " must be avx512, avx2 or portable, and this processor runs %s at most",
@@ -49,19 +48,8 @@ static BackendStatus probe(const Backend *backend, const BackendOptions *options
   return status;
 }
 
-static void drop(Session *session, const DropStep *step) {
-  chosen_kernels()->drop(session, step);
-}
-static void interfere(Session *session, const InterferenceStep *step) {
-  chosen_kernels()->interfere(session, step);
-}
-
-static void uplink_interference(Session *session, const UplinkStep *step) {
-  chosen_kernels()->uplink_interference(session, step);
-}
-
-static void run_mac_phase(Session *session, const MacStep *step, Phase phase) {
-  chosen_kernels()->run_mac_phase(session, step, phase);
+static const Kernels *kernels(void) {
+  return chosen_kernels() ? &chosen_kernels()->kernels : NULL;
 }
 
 const Backend cpu_backend = {.name = "cpu",
@@ -70,7 +58,4 @@ const Backend cpu_backend = {.name = "cpu",
                              .per_thread = true,
                              .device = &host_device,
                              .probe = probe,
-                             .drop = drop,
-                             .interfere = interfere,
-                             .uplink_interference = uplink_interference,
-                             .run_mac_phase = run_mac_phase};
+                             .kernels = kernels};

@@ -159,5 +159,6 @@ static double spin_fma(void) {
 #define KERNELS portable_kernels
 #define KERNELS_NAME "portable"
 #endif
-const VectorKernels KERNELS = {KERNELS_NAME,   drop_on_host,  interfere,
-                               uplink_on_host, phase_on_host, spin_fma};
+static const struct TappedKernels tapped = {NULL, drop_on_host, interfere, uplink_on_host,
+                                            aggressors_on_host};
+const VectorKernels KERNELS = {KERNELS_NAME, {map_on_host, matrix_on_host, phase_on_host, &tapped}, spin_fma};

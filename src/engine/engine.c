@@ -14,31 +14,31 @@ static void queue_batch(const Runner *runner, const Batch *batch, int buffer) {
 
 static bool collect_batch(const Runner *runner, DropSums *sums, const Batch *batch, int buffer,
                           const Sink *sink, Error *error) {
-  const Job *job = runner->job;
+  const OutputSpec *spec = &runner->plan.spec;
   Results results;
   if (!await_results(runner, batch, buffer, &results, error))
     return false;
   drop_sums_add(sums, batch, &results);
-  return (batch->first_slot > 0 || write_fields(job, batch, FROM_DROP, &results, sink, error)) &&
-         (batch->first_slot < job->mac.warmup_slots ||
-          write_fields(job, batch, FROM_SLOTS, &results, sink, error)) &&
-         (!ends_drops(job, batch) || job->is_map ||
-          (write_fields(job, batch, FROM_MAC, &results, sink, error) &&
+  return (batch->first_slot > 0 || write_fields(spec, batch, FROM_DROP, &results, sink, error)) &&
+         (batch->first_slot < spec->warmup_slots ||
+          write_fields(spec, batch, FROM_SLOTS, &results, sink, error)) &&
+         (!ends_drops(spec, batch) || !has(spec, HAS_DROPS) ||
+          (write_fields(spec, batch, FROM_MAC, &results, sink, error) &&
            write_drop_totals(sums, batch, &results, sink, error)));
 }
 
 // The next batch is queued before this one is collected, so the device computes while the host writes.
 static bool run_batches(const Runner *runner, DropSums *sums, Drops drops, const Sink *sink,
                         const Observer *observer, Error *error) {
-  Batch batch = first_batch(runner->job, &runner->largest, drops);
+  Batch batch = first_batch(&runner->plan.spec, &runner->largest, drops);
   queue_batch(runner, &batch, 0);
   for (int buffer = 0; batch.drops; buffer = 1 - buffer) {
-    Batch next = next_batch(runner->job, &runner->largest, drops, &batch);
+    Batch next = next_batch(&runner->plan.spec, &runner->largest, drops, &batch);
     if (next.drops)
       queue_batch(runner, &next, 1 - buffer);
     if (!collect_batch(runner, sums, &batch, buffer, sink, error) ||
         (observer && next.drops &&
-         !observer->report(observer->context, share_done(runner->job, drops, &batch), error)))
+         !observer->report(observer->context, share_done(&runner->plan.spec, drops, &batch), error)))
       return false;
     batch = next;
   }
@@ -47,32 +47,31 @@ static bool run_batches(const Runner *runner, DropSums *sums, Drops drops, const
 
 // The host's memory is taken only as it is touched, so a lack of it would show late, as a kill.
 static bool fits_host(const Runner *runner, Error *error) {
-  const Job *job = runner->job;
+  const OutputSpec *spec = &runner->plan.spec;
   bool on_host = runner->buffers[0].host == runner->buffers[0].device;
-  size_t buffers =
-      on_host ? working_bytes(job, &runner->largest) : RESULT_BUFFERS * result_bytes(job, &runner->largest);
+  size_t buffers = on_host ? working_bytes(&runner->plan, &runner->largest)
+                           : RESULT_BUFFERS * result_bytes(spec, &runner->largest);
   return host_memory_fits(
-      (double)(buffers + drop_sums_bytes(job, runner->largest.drops) + 2 * matrix_bytes(job)),
+      (double)(buffers + drop_sums_bytes(spec, runner->largest.drops) + 2 * matrix_bytes(spec)),
       "a batch of this job", "Use a smaller --memory-limit, or fewer UEs in a drop.", error);
 }
 
-static bool turn_to(Engine *engine, const Job *job, Error *error) {
-  if (engine->runner.job == job)
+static bool open_pass(Engine *engine, const OutputSpec *pass, Error *error) {
+  if (engine->pass == pass)
     return true;
   engine_close(engine);
-  return runner_open(&engine->runner, job, engine->backend, &engine->options, error) &&
+  engine->pass = pass;
+  RunPlan plan = plan_for(&engine->job->plan, *pass);
+  return runner_open(&engine->runner, &plan, engine->backend, &engine->options, error) &&
          fits_host(&engine->runner, error) &&
-         drop_sums_create(&engine->sums, job, engine->runner.largest.drops, error);
+         drop_sums_create(&engine->sums, plan.network, pass, engine->runner.largest.drops, error);
 }
 
-// The joint job is the larger, so a lack of memory shows at once.
+// The main pass is the larger, so a lack of memory shows at once.
 bool engine_open(Engine *engine, const Job *job, const Backend *backend, const BackendOptions *options,
                  Error *error) {
-  *engine = (Engine){.job = job, .baseline = *job, .backend = backend, .options = *options};
-  Job *baseline = &engine->baseline;
-  baseline->has_aggressors = baseline->has_matrix = false;
-  baseline->scenario.output.links = baseline->scenario.output.samples = false;
-  return turn_to(engine, joint_job(job), error);
+  *engine = (Engine){.job = job, .backend = backend, .options = *options};
+  return open_pass(engine, &job->plan.spec, error);
 }
 
 void engine_close(Engine *engine) {
@@ -84,12 +83,14 @@ bool engine_run(Engine *engine, TaskRange range, const Sink *sink, const Observe
                 JobTotals *totals, Error *error) {
   const Job *job = engine->job;
   const Runner *runner = &engine->runner;
-  bool baseline = is_baseline(job, range.first);
-  if (!turn_to(engine, baseline ? &engine->baseline : joint_job(job), error))
+  bool baseline = is_baseline(&job->output, range.first);
+  if (!open_pass(engine, baseline ? &job->baseline : &job->plan.spec, error))
     return false;
-  Victim victim = {job, sink};
-  Sink fitted = baseline ? baseline_sink(&victim) : job->joint ? cropping_sink(&victim) : *sink;
-  Drops drops = {(uint32_t)(range.first % job->drops), (uint32_t)range.count};
+  Victim victim = {&job->output, sink};
+  Sink fitted = baseline                            ? baseline_sink(&victim)
+                : has(&job->output, HAS_AGGRESSORS) ? cropping_sink(&victim)
+                                                    : *sink;
+  Drops drops = {(uint32_t)(range.first % job->output.drops), (uint32_t)range.count};
   drop_sums_restart(&engine->sums);
   queue_empty_matrix(runner);
   if (!run_batches(runner, &engine->sums, drops, &fitted, observer, error) || !await_matrix(runner, error))

@@ -1,4 +1,4 @@
-// Feeds a piece of a job through a backend, a batch at a time, and hands the results to a sink.
+// Feeds a range of tasks through a backend, a batch at a time, and hands the results to a sink.
 #ifndef SECTORSIM_ENGINE_ENGINE_H
 #define SECTORSIM_ENGINE_ENGINE_H
 
@@ -16,10 +16,11 @@ typedef struct {
 // It must stay where it was opened.
 typedef struct {
   const Job *job;
-  Job baseline; // borrows the job's tables
+
   const Backend *backend;
   BackendOptions options;
-  Runner runner; // of the joint job or the baseline: the memory limit has room for one
+  Runner runner; // of the main pass or the baseline: the memory limit has room for one
+  const OutputSpec *pass;
   DropSums sums;
 } Engine;
 
@@ -28,7 +29,7 @@ bool engine_open(Engine *engine, const Job *job, const Backend *backend, const B
                  Error *error);
 void engine_close(Engine *engine);
 
-// The piece is all baselines or none. `carry` is the piece's own, and holds until the next call.
+// The range is all baselines or none. `totals` is the range's own, and holds until the next call.
 // `observer` may be NULL.
 bool engine_run(Engine *engine, TaskRange range, const Sink *sink, const Observer *observer,
                 JobTotals *totals, Error *error);

@@ -2,149 +2,93 @@
 
 #include "drop/large_scale.h"
 #include "drop/matrix.h"
-#include "network/aggressors.h"
-#include "network/carrier.h"
-#include "network/lists.h"
+#include "engine/link_model.h"
+#include "schedule/build_rules.h"
 
-#include <stdlib.h>
-
-// Far above real use, and low enough that no size or count overflows 64 bits.
-#define MAX_RESULT_ROWS 1e11
-#define MAX_JOB_SAMPLES 1e18
-
-static bool count_work(Job *job, Error *error) {
-  const Scenario *scenario = &job->scenario;
-  job->drops = (uint32_t)scenario->drops;
-  job->slots = (uint32_t)scenario->slots;
-  job->sectors = job->layout.own_sectors;
-  int64_t ues = scenario->ue.positions.count ? (int64_t)scenario->ue.positions.count
-                                             : scenario->ue.per_sector * job->sectors;
-  if (ues > MAX_UES)
-    return refuse_key(scenario, "ue.per_sector", error,
-                      "must be from 1 to %u with %u sectors: a drop holds at most %d UEs.",
-                      MAX_UES / job->sectors, job->sectors, MAX_UES);
-  job->ues = (uint32_t)ues;
-  double widest = fmax(job->ues, job->sectors);
-  if (job->drops * widest > MAX_RESULT_ROWS)
-    return refuse_key(scenario, "drops", error,
-                      "must be from 1 to %.0f here: a job holds at most %g UEs or sectors over all drops.",
-                      floor(MAX_RESULT_ROWS / widest), MAX_RESULT_ROWS);
-  int64_t second_ues = scenario->second_network.layout == SECOND_NONE
-                           ? 0
-                           : scenario->second_network.ues_per_sector * job->sectors;
-  if (second_ues > MAX_UES)
-    return refuse_key(scenario, "second_network.ues_per_sector", error, "makes more than %d UEs in a drop.",
-                      MAX_UES);
-  // The job that is run holds the aggressors too. Without slots, a link counts as one sample.
-  double links = (double)job->drops * ((double)(ues + second_ues) + (double)scenario->interferers.count) *
-                 job->layout.sector_count;
-  double samples = links * fmax((double)simulated_slots(job) * job->rbs, 1);
-  if (samples > MAX_JOB_SAMPLES)
-    return refuse_key(scenario, job->slots ? "slots" : "drops", error,
-                      "makes %.3g samples (drops x slots x UEs x sectors x RBs%s); the limit is %g.", samples,
-                      job->layout.sector_count > job->sectors ? ", with the aggressors" : "",
-                      MAX_JOB_SAMPLES);
-  return true;
+static unsigned when(bool holds, unsigned contents) {
+  return holds ? contents : 0;
 }
 
-static void empty_list(List *list) {
-  free(list->items);
-  *list = (List){0};
+// Of `sectors` and `ues` in a drop, before the datasets that depend on the pass.
+static OutputSpec describe_pass(const RunPlan *plan, uint32_t sectors, uint32_t ues, bool has_mac) {
+  const Network *network = plan->network;
+  const Scenario *scenario = &network->scenario;
+  return (OutputSpec){.contents = HAS_DROPS | (plan->mac.uplink ? HAS_UPLINK : HAS_DOWNLINK) |
+                                  when(network->layout.projection.known, HAS_COORDINATES) |
+                                  when(scenario->slots, HAS_SLOTS | (has_mac ? HAS_MAC : HAS_FULL_LOAD)) |
+                                  when(plan->mac.link.count, HAS_MCS) |
+                                  when(plan->mac.traffic.kind == FTP, HAS_FILES),
+                      .drops = (uint32_t)scenario->drops,
+                      .warmup_slots = network->warmup_slots,
+                      .slots = (uint32_t)scenario->slots,
+                      .ues = ues,
+                      .sectors = sectors,
+                      .all_sectors = sectors,
+                      .rbs = network->rbs,
+                      .mcs_count = plan->mac.link.count};
 }
 
-static bool import_lists(Scenario *scenario, Projection *projection, Error *error) {
-  bool imported = true;
-  if (scenario->layout.type == LAYOUT_FILE) {
-    const char *text = scenario_read_file(scenario, scenario->layout.file, error);
-    empty_list(&scenario->layout.sectors);
-    imported = text && import_sectors(scenario, text, projection, error);
-  }
-  if (imported && scenario->ue.file) {
-    const char *text = scenario_read_file(scenario, scenario->ue.file, error);
-    empty_list(&scenario->ue.positions);
-    imported = text && import_ues(scenario, text, projection, error);
-  }
-  if (imported) {
-    warn_of_frequency(scenario);
-    warn_of_idle_defaults(scenario);
-  }
-  return imported;
-}
-
-static void print_config(FILE *out, const void *scenario) {
-  scenario_print(scenario, out);
-}
-
-static void print_fingerprint(FILE *out, const void *scenario) {
-  scenario_print_fingerprint(scenario, out);
-}
-
-// Until now the world and the layout hold the aggressors; afterwards only the joint job's do.
-static bool split_off_aggressors(Job *job, Error *error) {
-  const Scenario *scenario = &job->scenario;
-  Aggressors *aggressors = &job->large_scale.aggressors;
-  int64_t second_ues =
-      scenario->second_network.ues_per_sector * (aggressors->first_external - aggressors->first_sector);
-  aggressors->first_ue = job->ues;
-  aggressors->first_external_ue = job->ues + (uint32_t)second_ues;
-  job->has_aggressors = job->layout.sector_count > job->sectors;
-  if (!job->has_aggressors)
-    return true;
-  Job *joint = allocate(1, sizeof *joint, error);
-  if (!joint)
-    return false;
-  *joint = *job;
-  joint->sectors = joint->mac.sector_count = job->layout.sector_count;
-  joint->ues = aggressors->first_external_ue + (uint32_t)scenario->interferers.count;
-  joint->mac.scheduled |= job->slots && aggressors_vary(&job->large_scale, job->rbs);
-  job->joint = joint;
-  job->large_scale.sector_count = job->layout.sector_count = job->sectors;
-  return true;
-}
-
-static bool build(Job *job, const ConfigSource *source, Error *error) {
-  const Scenario *scenario = &job->scenario;
-  Projection projection = {0};
-  if (!scenario_load(&job->scenario, source, error) || !import_lists(&job->scenario, &projection, error) ||
-      !count_resource_blocks(scenario, &job->rbs, error) ||
-      !layout_build(&job->layout, scenario, projection, error) ||
-      !mac_rules_build(&job->mac, scenario, job->layout.own_sectors, job->rbs, error) ||
-      !count_work(job, error))
-    return false;
-  job->has_matrix = scenario->output.interference_matrix && job->sectors <= MAX_MATRIX_SECTORS;
-  if (scenario->output.interference_matrix && !job->has_matrix)
+static unsigned optional_contents(const RunPlan *plan, const Callbacks *callbacks) {
+  const OutputSettings *wanted = &plan->network->scenario.output;
+  const Layout *layout = &plan->network->layout;
+  bool matrix_fits = layout->own_sectors <= MAX_MATRIX_SECTORS;
+  if (wanted->interference_matrix && !matrix_fits)
     warn(
+        callbacks,
         "no interference matrix is kept for more than %d sectors; output.interference_matrix = false says so",
         MAX_MATRIX_SECTORS);
-  job->rb_hz = rb_bandwidth_hz(&scenario->carrier);
-  job->slot_s = slot_seconds(&scenario->carrier);
-  return large_scale_build(&job->large_scale, scenario, &job->layout, job->rbs, error) &&
-         fading_build(&job->fading, scenario, job->rbs, error) &&
-         (scenario->inputs->config_text = print_to_text(print_config, scenario, error)) &&
-         split_off_aggressors(job, error);
+  return when(wanted->interference_matrix && matrix_fits, HAS_MATRIX) | when(wanted->links, HAS_LINKS) |
+         when(wanted->samples, HAS_SAMPLES) | when(plan->mac.ue_histograms, HAS_UE_HISTOGRAMS) |
+         when(layout->sector_count > layout->own_sectors, HAS_AGGRESSORS);
 }
 
-bool job_load(Job *job, const ConfigSource *source, Error *error) {
-  *job = (Job){0};
-  bool loaded = build(job, source, error);
-  job->scenario.rerun = NULL;
-  return loaded;
+bool plan_run(Job *job, const Network *network, const Callbacks *callbacks, Error *error) {
+  const Layout *layout = &network->layout;
+  RunPlan *plan = &job->plan;
+  *job = (Job){.plan = {.network = network, .link_model = &tapped_model}};
+  if (!mac_rules_build(&plan->mac, network, error) ||
+      !large_scale_build(&plan->large_scale, network, NULL, error) ||
+      !plan->link_model->build(&plan->link_tables, network, error))
+    return false;
+  bool has_mac = needs_mac(&network->scenario);
+  job->output = job->baseline = describe_pass(plan, layout->own_sectors, network->ues, has_mac);
+  job->output.all_sectors = layout->sector_count;
+  plan->spec = describe_pass(plan, layout->sector_count, network->all_ues,
+                             has_mac || aggressors_vary(&plan->large_scale, network->rbs));
+  unsigned optional = optional_contents(plan, callbacks);
+  job->output.contents |= optional;
+  plan->spec.contents |= optional;
+  return true;
+}
+
+// The aggressors neither serve nor are stored, so a map needs no pass without them.
+bool plan_map(Job *job, const Network *network, const Callbacks *callbacks, Error *error) {
+  const Layout *layout = &network->layout;
+  const Propagation *propagation = &job->plan.large_scale.propagation;
+  *job = (Job){.plan = {.network = network, .link_model = &map_model}};
+  Grid grid;
+  if (!map_grid(&grid, layout, &network->scenario, error) ||
+      !large_scale_build(&job->plan.large_scale, network, &grid, error))
+    return false;
+  job->output = job->plan.spec =
+      (OutputSpec){.contents = HAS_RASTERS | when(layout->projection.known, HAS_COORDINATES),
+                   .drops = 1,
+                   .ues = grid.columns * grid.rows,
+                   .sectors = layout->own_sectors,
+                   .all_sectors = layout->sector_count,
+                   .rbs = network->rbs,
+                   .grid = grid};
+  if (!network->scenario.propagation.spatial_correlation &&
+      (propagation->shadowing || propagation->los == LOS_RANDOM))
+    note(callbacks,
+         "each pixel draws its own shadowing and line of sight. For a smooth map set "
+         "propagation.spatial_correlation = true, or shadowing = false with los = \"never\" or \"always\".");
+  return true;
 }
 
 void job_free(Job *job) {
-  mac_rules_free(&job->mac);
-  fading_free(&job->fading);
-  large_scale_free(&job->large_scale);
-  layout_free(&job->layout);
-  scenario_free(&job->scenario);
-
-  free(job->joint);
-}
-
-double job_samples(const Job *job) {
-  return (double)job->drops * simulated_slots(job) * job->ues * job->sectors * job->rbs;
-}
-
-char *job_fingerprint(const Job *job, Error *error) {
-  return print_to_text(print_fingerprint, &job->scenario, error);
+  if (job->plan.link_tables)
+    job->plan.link_model->release(job->plan.link_tables);
+  mac_rules_free(&job->plan.mac);
+  large_scale_free(&job->plan.large_scale);
 }

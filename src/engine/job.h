@@ -1,46 +1,39 @@
-// A scenario made ready to run: its network laid out and its tables built.
+// A network made ready to run or to map: the plan of what is computed, and the outputs that are kept.
 #ifndef SECTORSIM_ENGINE_JOB_H
 #define SECTORSIM_ENGINE_JOB_H
 
-#include "config/scenario.h"
-#include "drop/drop.h"
+#include "drop/link_budget.h"
+#include "results/output_spec.h"
+#include "schedule/rules.h"
 
-#include "interfere/fading_tables.h"
-#include "network/layout.h"
-#include "schedule/build_rules.h"
+typedef struct LinkModel LinkModel;
 
-typedef struct Job {
-  Scenario scenario;
-
-  uint32_t drops, slots, ues, sectors, rbs;
-  double rb_hz, slot_s;
-  Layout layout;
+// The tables that a backend reads, and what one pass over the drops computes from them.
+typedef struct {
+  const Network *network;
   LargeScale large_scale;
-  Fading fading;
   MacRules mac;
-  bool has_matrix, is_map, has_aggressors;
-  // The same with the aggressors' sectors and UEs, or NULL. It shares this job's tables.
-  struct Job *joint;
-  MapRules map;
+  const LinkModel *link_model;
+  void *link_tables;
+  OutputSpec spec;
+} RunPlan;
+
+typedef struct {
+  RunPlan plan;        // with the aggressors' sectors and UEs
+  OutputSpec output;   // without them
+  OutputSpec baseline; // of the second pass that a run with aggressors makes
 } Job;
 
-// Free the job whatever the outcome.
-bool job_load(Job *job, const ConfigSource *source, Error *error);
+// The network must outlive the job. Free the job whatever the outcome.
+typedef bool Planner(Job *job, const Network *network, const Callbacks *callbacks, Error *error);
+Planner plan_run, plan_map;
 void job_free(Job *job);
 
-static inline const Job *joint_job(const Job *job) {
-  return job->joint ? job->joint : job;
+// Another pass with the same tables.
+static inline RunPlan plan_for(const RunPlan *plan, OutputSpec spec) {
+  RunPlan pass = *plan;
+  pass.spec = spec;
+  return pass;
 }
-
-// With the warm-up.
-static inline uint32_t simulated_slots(const Job *job) {
-  return job->mac.warmup_slots + job->slots;
-}
-
-// A sample is one link on one RB in one slot.
-double job_samples(const Job *job);
-
-// The text of scenario_print_fingerprint, which the caller frees; NULL on failure.
-char *job_fingerprint(const Job *job, Error *error);
 
 #endif

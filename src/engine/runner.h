@@ -1,20 +1,21 @@
-// A job's tables and buffers on one backend, and the steps that turn a batch into results.
+// A plan's tables and buffers on one backend, and the steps that turn a batch into results.
 #ifndef SECTORSIM_ENGINE_RUNNER_H
 #define SECTORSIM_ENGINE_RUNNER_H
 
 #include "engine/backend.h"
+#include "engine/job.h"
 #include "results/fields.h"
 
 typedef struct {
-  const Job *job;
-  const Backend *backend;
+  RunPlan plan;
+  const Device *device;
+  const Kernels *kernels;
   Session *session;
   Batch largest;
   // These point into the device.
   LargeScale large_scale;
-  Fading fading;
-  MacRules rules;
-  LinkRow *links;
+  MacRules mac;
+  void *link_tables, *links;
   char *mac_memory;
   float *received;
   uint64_t *matrix, *host_matrix;
@@ -24,9 +25,14 @@ typedef struct {
 } Runner;
 
 // Close the runner whatever the outcome.
-bool runner_open(Runner *runner, const Job *job, const Backend *backend, const BackendOptions *options,
+bool runner_open(Runner *runner, const RunPlan *plan, const Backend *backend, const BackendOptions *options,
                  Error *error);
 void runner_close(Runner *runner);
+
+// The device's view of a table of the plan.
+static inline const void *upload_table(const Runner *runner, const void *table, size_t bytes) {
+  return runner->device->upload(runner->session, table, bytes);
+}
 
 // These queue work. A batch that starts at slot 0 needs the drop step; later ones reuse its links.
 void queue_drop(const Runner *runner, const Batch *batch, int buffer);

@@ -1,42 +1,45 @@
 #include "engine/slot_loop.h"
 
+#include "engine/link_model.h"
+
 typedef struct {
   MacState state;
   Measurement first; // the reports follow it, and then one more for slots that are not reported
   size_t sinr_values, interference_values, bytes;
 } MacMemory;
 
-static void *carve(char *memory, size_t *used, size_t count, size_t size) {
+static void *reserve(char *memory, size_t *used, size_t count, size_t size) {
   size_t offset = *used;
   *used += (count * size + 255) / 256 * 256;
   return memory ? memory + offset : NULL;
 }
 
-static MacMemory lay_out_mac(const Job *job, const Batch *batch, char *memory) {
-  const MacRules *rules = &job->mac;
-  size_t ues = (size_t)batch->drops * batch->ues, cells = (size_t)batch->drops * job->sectors, used = 0;
-  MacMemory mac = {.sinr_values = ues * job->rbs,
-                   .interference_values = rules->uplink ? cells * job->rbs : 0};
+static MacMemory lay_out_mac(const RunPlan *plan, const Batch *batch, char *memory) {
+  const MacRules *rules = &plan->mac;
+  const OutputSpec *spec = &plan->spec;
+  size_t ues = (size_t)batch->drops * batch->ues, cells = (size_t)batch->drops * spec->sectors, used = 0;
+  MacMemory mac = {.sinr_values = ues * spec->rbs,
+                   .interference_values = rules->uplink ? cells * spec->rbs : 0};
   MacState *state = &mac.state;
-  state->sectors = carve(memory, &used, cells, sizeof *state->sectors);
-  state->ues = carve(memory, &used, ues, sizeof *state->ues);
-  state->blocks = carve(memory, &used, ues * rules->link.harq_slots, sizeof *state->blocks);
-  state->soft = carve(memory, &used, cells * rules->link.harq_slots * job->rbs, sizeof *state->soft);
-  state->arrivals = carve(memory, &used, ues * rules->traffic.queue_files, sizeof *state->arrivals);
-  state->ue_counts =
-      carve(memory, &used, rules->ue_histograms ? ues * (SINR_BINS + MAX_MCS) : 0, sizeof *state->ue_counts);
-  state->grants = carve(memory, &used, cells * job->rbs, sizeof *state->grants);
-  state->power = carve(memory, &used, power_row(batch->drops, 0, job->sectors, job->rbs) + POWER_PADDING,
-                       sizeof *state->power);
-  mac.first.unit_sinr = carve(memory, &used, (rules->reports + 1) * mac.sinr_values, sizeof(float));
+  state->sectors = reserve(memory, &used, cells, sizeof *state->sectors);
+  state->ues = reserve(memory, &used, ues, sizeof *state->ues);
+  state->harq = reserve(memory, &used, ues * rules->link.harq_slots, sizeof *state->harq);
+  state->soft = reserve(memory, &used, cells * rules->link.harq_slots * spec->rbs, sizeof *state->soft);
+  state->arrivals = reserve(memory, &used, ues * rules->traffic.queue_files, sizeof *state->arrivals);
+  state->ue_counts = reserve(memory, &used, rules->ue_histograms ? ues * (SINR_BINS + MAX_MCS) : 0,
+                             sizeof *state->ue_counts);
+  state->grants = reserve(memory, &used, cells * spec->rbs, sizeof *state->grants);
+  state->power = reserve(memory, &used, power_row(batch->drops, 0, spec->sectors, spec->rbs) + POWER_PADDING,
+                         sizeof *state->power);
+  mac.first.unit_sinr = reserve(memory, &used, (rules->reports + 1) * mac.sinr_values, sizeof(float));
   mac.first.interference =
-      carve(memory, &used, (rules->reports + 1) * mac.interference_values, sizeof(float));
+      reserve(memory, &used, (rules->reports + 1) * mac.interference_values, sizeof(float));
   mac.bytes = used;
   return mac;
 }
 
-size_t mac_bytes(const Job *job, const Batch *batch) {
-  return job->mac.scheduled ? lay_out_mac(job, batch, NULL).bytes : 0;
+size_t mac_bytes(const RunPlan *plan, const Batch *batch) {
+  return has(&plan->spec, HAS_MAC) ? lay_out_mac(plan, batch, NULL).bytes : 0;
 }
 
 static Measurement measurement_at(const MacMemory *mac, uint32_t entry) {
@@ -49,61 +52,42 @@ static Measurement report_of(const MacMemory *mac, const MacRules *rules, uint32
   return measurement_at(mac, slot / rules->feedback_period % rules->reports);
 }
 
-// This slot's fading, under the powers that were granted last.
-static void measure(const Runner *runner, const MacStep *mac, InterferenceStep *step, Measurement into) {
-  step->batch.first_slot = mac->slot - mac->rules.warmup_slots;
-  step->sinr = into.unit_sinr;
-  runner->backend->interfere(runner->session, step);
-  if (mac->rules.uplink)
-    runner->backend->uplink_interference(
-        runner->session, &(UplinkStep){step->fading, step->batch, step->sector_count, step->rbs, step->links,
-                                       mac->state.grants, into.interference});
-}
-
-static void queue_slot(const Runner *runner, const MacMemory *memory, MacStep *mac,
-                       InterferenceStep *interference) {
-  const MacRules *rules = &mac->rules;
-  uint32_t slot = mac->slot, delay = rules->feedback_delay;
+static void queue_slot(const Runner *runner, const MacMemory *memory, MacStep *step) {
+  const LinkModel *link_model = runner->plan.link_model;
+  const MacRules *rules = &step->rules;
+  uint32_t slot = step->slot, delay = rules->feedback_delay;
   bool reported = rules->reports && slot % rules->feedback_period == 0;
   if (rules->reports) {
-    if (reported && (delay == 0 || slot == 0))
-      measure(runner, mac, interference, report_of(memory, rules, slot));
-    mac->channel = report_of(memory, rules, slot > delay ? slot - delay : 0);
+    if (reported && (delay == 0 || slot == 0)) // under the powers that were granted last
+      link_model->measure(runner, step, report_of(memory, rules, slot));
+    step->channel = report_of(memory, rules, slot > delay ? slot - delay : 0);
   }
-  runner->backend->run_mac_phase(runner->session, mac, PHASE_SCHEDULE);
-  mac->channel =
+  runner->kernels->run_mac_phase(runner->session, step, PHASE_SCHEDULE);
+  step->channel =
       reported && delay > 0 ? report_of(memory, rules, slot) : measurement_at(memory, rules->reports);
-  measure(runner, mac, interference, mac->channel);
-  runner->backend->run_mac_phase(runner->session, mac, PHASE_RECEIVE);
+  link_model->measure(runner, step, step->channel);
+  runner->kernels->run_mac_phase(runner->session, step, PHASE_RECEIVE);
 }
 
-void queue_scheduled_slots(const Runner *runner, const Batch *batch, const Results *results,
-                           InterferenceStep interference) {
-  const Job *job = runner->job;
-  MacMemory memory = lay_out_mac(job, batch, runner->mac_memory);
-  MacStep mac = {.rules = runner->rules,
-                 .state = memory.state,
-                 .sectors = runner->large_scale.sectors,
-                 .links = runner->links,
-                 .scale_with_ray = job->fading.scale_with_ray,
-                 .scale_without_ray = job->fading.scale_without_ray,
-                 .own_ues = job->large_scale.aggressors.first_ue,
-                 .batch = *batch,
-                 .results = *results};
-  interference.batch = *batch;
-  interference.batch.slots = 1;
-  interference.power = memory.state.power;
-  interference.interfering_sectors =
-      job->mac.uplink ? 0 : job->sectors; // the uplink takes its signals from this step
-
+void queue_scheduled_slots(const Runner *runner, const Batch *batch, const Results *results) {
+  MacMemory memory = lay_out_mac(&runner->plan, batch, runner->mac_memory);
+  MacStep step = {.rules = runner->mac,
+                  .state = memory.state,
+                  .sectors = runner->large_scale.sectors,
+                  .batch = *batch,
+                  .dropped = results->drop,
+                  .results = results->mac,
+                  .sinr_samples = results->sinr};
   if (batch->first_slot == 0) {
-    runner->backend->device->clear(runner->session, runner->mac_memory, memory.bytes);
-    runner->backend->run_mac_phase(runner->session, &mac, PHASE_START);
+    runner->device->clear(runner->session, runner->mac_memory, memory.bytes);
+    runner->kernels->run_mac_phase(runner->session, &step, PHASE_START);
   }
   for (uint32_t slot = 0; slot < batch->slots; slot++) {
-    mac.slot = batch->first_slot + slot;
-    queue_slot(runner, &memory, &mac, &interference);
+    step.slot = batch->first_slot + slot;
+    queue_slot(runner, &memory, &step);
   }
-  if (ends_slots(job, batch))
-    runner->backend->run_mac_phase(runner->session, &mac, PHASE_FINISH);
+  if (ends_slots(&runner->plan.spec, batch)) {
+    runner->kernels->run_mac_phase(runner->session, &step, PHASE_FINISH);
+    runner->plan.link_model->finish(runner, &step);
+  }
 }

@@ -1,15 +1,13 @@
-// Runs slots one after another: schedule, interfere, settle. The host only queues the steps; nothing comes
+// Runs slots one after another: schedule, interfere, receive. The host only queues the steps; nothing comes
 // back to it until the batch is over.
 #ifndef SECTORSIM_ENGINE_SLOT_LOOP_H
 #define SECTORSIM_ENGINE_SLOT_LOOP_H
 
 #include "engine/runner.h"
 
-// The memory that the loop keeps for a batch's drops.
-size_t mac_bytes(const Job *job, const Batch *batch);
+// The memory that the MAC layer keeps for a batch's drops.
+size_t mac_bytes(const RunPlan *plan, const Batch *batch);
 
-// `interference` has all but its batch, powers and outputs filled in.
-void queue_scheduled_slots(const Runner *runner, const Batch *batch, const Results *results,
-                           InterferenceStep interference);
+void queue_scheduled_slots(const Runner *runner, const Batch *batch, const Results *results);
 
 #endif

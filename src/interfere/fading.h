@@ -7,10 +7,11 @@
 #define SECTORSIM_INTERFERE_FADING_H
 
 #include "base/maths.h"
+#include "drop/batch.h"
 
 enum {
   MAX_TAPS = 24,
-  MAX_RBS = 275,
+
   // A place in the process is 32 bits: 9 of row, 4 of bank, 19 of fraction.
   PROCESS_BITS = 13,
   PROCESS_POINTS = 1 << PROCESS_BITS,
@@ -24,7 +25,7 @@ enum {
   RAY_PHASES = 1 << RAY_BITS,
   MAX_TAP_VALUE = 511,
   PHASOR_SCALE = 2047,
-  TILE_UES = 32,
+
 };
 #define ROW_MASK 0xff800000u
 
@@ -133,15 +134,6 @@ MODEL Tap link_tap(const Fading *fading, Link link, uint32_t slot, uint32_t tap)
 MODEL const PairSums *link_ray(const Fading *fading, Link link, uint32_t slot) {
   uint32_t phase = (link.key * RAY_MULTIPLIER + slot * link.ray_step) >> (32 - RAY_BITS);
   return &fading->rays[link.offset & 1 ? phase : (uint32_t)RAY_PHASES];
-}
-
-// RBs at -f and +f share their products, so kernels work in columns: pair p is columns 2p and 2p + 1,
-// which are the p-th RB from the lower and from the upper edge of the band.
-MODEL uint32_t rb_of_column(uint32_t column, uint32_t rbs) {
-  return column & 1 ? rbs - 1 - column / 2 : column / 2;
-}
-MODEL uint32_t column_of_rb(uint32_t rb, uint32_t rbs) {
-  return 2 * rb < rbs ? 2 * rb : 2 * (rbs - 1 - rb) + 1;
 }
 
 // |H|^2 in one column of a pair.

@@ -1,4 +1,4 @@
-// Builds the whole-number tables that model/fading.h reads.
+// Builds the whole-number tables that interfere/fading.h reads.
 #ifndef SECTORSIM_INTERFERE_FADING_TABLES_H
 #define SECTORSIM_INTERFERE_FADING_TABLES_H
 

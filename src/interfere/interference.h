@@ -5,7 +5,9 @@
 #ifndef SECTORSIM_INTERFERE_INTERFERENCE_H
 #define SECTORSIM_INTERFERE_INTERFERENCE_H
 
-#include "drop/batch.h"
+#include "interfere/tapped_links.h"
+#include "schedule/grants.h"
+#include "schedule/rate.h"
 
 enum { LANES = 4 };
 
@@ -22,25 +24,9 @@ typedef struct {
   float *sinr;        // may be NULL
 } InterferenceStep;
 
-// A kernel may read this many values past a row's end, for columns that it then discards.
-enum { POWER_PADDING = 64 };
-
-MODEL uint32_t power_stride(uint32_t rbs) {
-  return rbs + rbs % 2;
-}
-
-MODEL size_t power_row(uint32_t drop, uint32_t row, uint32_t sector_count, uint32_t rbs) {
-  return (first_row(drop, sector_count) + row) * power_stride(rbs);
-}
-
 // The powers of a tile's first row. Where there are powers, every drop starts on a tile.
 MODEL const float *tile_power(const InterferenceStep *step, uint32_t tile) {
   return step->power + power_row(tile / (step->batch.stride / TILE_UES), 0, step->sector_count, step->rbs);
-}
-
-// Gains are relative to the noise.
-MODEL float sinr_of(float signal, float interference) {
-  return signal / (interference + 1.0f);
 }
 
 MODEL float add_lanes(float first, float second, float third, float fourth) {

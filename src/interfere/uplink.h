@@ -1,36 +1,10 @@
-// The uplink: open-loop power control (TS 38.213 clause 7.1.1), and the interference that each sector hears
-// from the UEs that the others have scheduled. Links and their fading are the downlink's.
+// The uplink: the interference that each sector receives from the UEs that the others have scheduled.
+// Links and their fading are the downlink's.
 #ifndef SECTORSIM_INTERFERE_UPLINK_H
 #define SECTORSIM_INTERFERE_UPLINK_H
 
 #include "interfere/interference.h"
-
-typedef struct {
-  float rb_p0_dbm; // P0 over one RB, which may be wider than 180 kHz
-  float alpha, max_power_mw;
-} PowerControl;
-
-// On one RB alone.
-MODEL float rb_power_mw(const PowerControl *control, float coupling_loss_db) {
-  return min_float(from_db(fmaf(control->alpha, coupling_loss_db, control->rb_p0_dbm)),
-                   control->max_power_mw);
-}
-
-// The fewest RBs on which a UE reaches its maximum power; more would only thin it out.
-MODEL uint32_t max_uplink_rbs(const PowerControl *control, float single_rb_mw, uint32_t band_rbs) {
-  return (uint32_t)ceilf(min_float(control->max_power_mw / single_rb_mw, (float)band_rbs));
-}
-
-MODEL float power_per_rb_mw(const PowerControl *control, float single_rb_mw, uint32_t rbs) {
-  return min_float(single_rb_mw, control->max_power_mw / (float)rbs);
-}
-
-// Who has one RB of one sector in this slot.
-typedef struct {
-  alignas(8) int32_t local_ue; // among the sector's UEs; negative for none
-  uint32_t ue;
-  float power; // uplink: mW. Downlink: against the sector's power spread over the whole band
-} Grant;
+#include "schedule/state.h"
 
 typedef struct {
   Fading fading;
@@ -47,6 +21,27 @@ MODEL const Grant *sector_grants(const UplinkStep *step, uint32_t drop, uint32_t
 
 MODEL const Link *uplink_link(const UplinkStep *step, uint32_t drop, uint32_t ue, uint32_t sector) {
   return batch_link(step->links, &step->batch, step->sector_count, drop, ue, sector);
+}
+
+typedef struct {
+  UplinkStep uplink;
+  uint32_t own_ues;
+  const UeState *ues;
+  SectorCounters *counters; // [drop][sector]
+} AggressorStep;
+
+// The energy that a sector has received from the aggressors' UEs, without fast fading, over one RB's noise.
+MODEL void sum_aggressor_energy(const AggressorStep *step, size_t cell) {
+  const UplinkStep *uplink = &step->uplink;
+  uint32_t drop = (uint32_t)(cell / uplink->sector_count), sector = (uint32_t)(cell % uplink->sector_count);
+  double energy = 0.0;
+  for (uint32_t place = step->own_ues; place < uplink->batch.ues; place++) {
+    const UeState *ue = &step->ues[(size_t)drop * uplink->batch.ues + place];
+    const Link *link = uplink_link(uplink, drop, ue->ue, sector);
+    energy += ue->counters.power_mw * link->gain /
+              (link->offset & 1 ? uplink->fading.scale_with_ray : uplink->fading.scale_without_ray);
+  }
+  step->counters[cell].aggressor_energy = energy;
 }
 
 #endif

@@ -9,11 +9,7 @@
 size_t aggressor_sectors(const Scenario *scenario, size_t own_sectors);
 bool add_aggressors(Layout *layout, const Scenario *scenario, Error *error);
 
-// Sets each sector's network, isolation and activity, and says which UEs are whose.
-bool couple_aggressors(LargeScale *large_scale, Sector *sectors, const Layout *layout,
-                       const Scenario *scenario, uint32_t rbs, Error *error);
-
-// Whether any of them sends on only some RBs, or in only some slots.
-bool aggressors_vary(const LargeScale *large_scale, uint32_t rbs);
+// From the first network to the second.
+Point second_shift(const Scenario *scenario);
 
 #endif

@@ -59,7 +59,7 @@ static CutRow extreme_row(const Cut *cut, double sign) {
 
 // Some tools write gains relative to the peak, none of them positive. With both signs, the rows could be
 // those, or gains in dBi, or a typing error.
-static bool settle_sign(Cut *cut, const char *path, Error *error) {
+static bool resolve_sign(Cut *cut, const char *path, const Callbacks *callbacks, Error *error) {
   CutRow lowest = extreme_row(cut, -1), highest = extreme_row(cut, 1);
   if (lowest.attenuation_db >= 0 ||
       (highest.attenuation_db > 0 && lowest.attenuation_db >= -MAX_OVERSHOOT_DB))
@@ -69,15 +69,16 @@ static bool settle_sign(Cut *cut, const char *path, Error *error) {
                   "%s:%zu: the %s cut has %g here and %g on line %zu. Its rows must be attenuations in dB "
                   "below GAIN, which are not negative.",
                   path, lowest.line, cut->name, lowest.attenuation_db, highest.attenuation_db, highest.line);
-  warn("%s:%zu: the %s cut has negative values and no positive one: taking them as gains relative to GAIN.",
+  warn(callbacks,
+       "%s:%zu: the %s cut has negative values and no positive one: taking them as gains relative to GAIN.",
        path, cut->line, cut->name);
   for (size_t i = 0; i < cut->count; i++)
     cut->rows[i].attenuation_db = fabs(cut->rows[i].attenuation_db);
   return true;
 }
 
-bool finish_cut(Cut *cut, const char *path, Error *error) {
-  return sort_rows(cut, path, error) && settle_sign(cut, path, error);
+bool finish_cut(Cut *cut, const char *path, const Callbacks *callbacks, Error *error) {
+  return sort_rows(cut, path, error) && resolve_sign(cut, path, callbacks, error);
 }
 
 // Linear in dB between the rows on either side, around the circle.

@@ -3,8 +3,8 @@
 #ifndef SECTORSIM_NETWORK_ANTENNA_CUT_H
 #define SECTORSIM_NETWORK_ANTENNA_CUT_H
 
-#include "base/error.h"
-#include "drop/antenna.h"
+#include "base/callbacks.h"
+#include "network/antenna_pattern.h"
 
 #define SAME_ATTENUATION_DB 0.11 // exporters round the rows of 0 and 360 degrees separately
 
@@ -25,7 +25,7 @@ typedef struct {
 bool add_cut_row(Cut *cut, CutRow row, Error *error);
 
 // Sorts a cut of at least one row, and refuses rows that contradict each other. `path` is for messages.
-bool finish_cut(Cut *cut, const char *path, Error *error);
+bool finish_cut(Cut *cut, const char *path, const Callbacks *callbacks, Error *error);
 
 // From finished cuts.
 void build_pattern(Pattern *pattern, double gain_dbi, const Cut *horizontal, const Cut *vertical);

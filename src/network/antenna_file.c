@@ -26,6 +26,7 @@ typedef struct {
   bool gain_lacks_unit;
   Cut horizontal, vertical;
   Cut *open_cut; // the one that rows go to
+  const Callbacks *callbacks;
 } Parser;
 
 #define refuse_at(parser, line, ...)                                                                         \
@@ -241,7 +242,7 @@ static bool check_row_count(const Parser *parser, const Cut *cut) {
 }
 
 static bool check_cut(const Parser *parser, Cut *cut) {
-  return check_row_count(parser, cut) && finish_cut(cut, parser->name, parser->error);
+  return check_row_count(parser, cut) && finish_cut(cut, parser->name, parser->callbacks, parser->error);
 }
 
 static bool finish_file(Parser *parser, AntennaFile *file) {
@@ -251,7 +252,8 @@ static bool finish_file(Parser *parser, AntennaFile *file) {
     return refuse_at(parser, parser->horizontal.line,
                      "the header has no GAIN. It needs a line such as \"GAIN 17.5 dBi\".");
   if (parser->gain_lacks_unit)
-    warn("%s:%zu: GAIN does not say dBd or dBi: taking dBd, the format's default, which makes it %g dBi.",
+    warn(parser->callbacks,
+         "%s:%zu: GAIN does not say dBd or dBi: taking dBd, the format's default, which makes it %g dBi.",
          parser->name, parser->gain_line, parser->gain_dbi);
   build_pattern(&file->pattern, parser->gain_dbi, &parser->horizontal, &parser->vertical);
   file->frequency_mhz = parser->frequency_mhz;
@@ -259,11 +261,13 @@ static bool finish_file(Parser *parser, AntennaFile *file) {
   return true;
 }
 
-bool parse_antenna_file(const char *text, const char *name, AntennaFile *file, Error *error) {
+bool parse_antenna_file(const char *text, const char *name, AntennaFile *file, const Callbacks *callbacks,
+                        Error *error) {
   if (!text[strspn(text, BLANKS "\n")])
     return refuse(error, "%s: the antenna file is empty.", name);
   Parser parser = {.name = name,
                    .error = error,
+                   .callbacks = callbacks,
                    .frequency_mhz = NAN,
                    .horizontal = {.name = "HORIZONTAL", .stated_rows = NAN},
                    .vertical = {.name = "VERTICAL", .stated_rows = NAN}};

@@ -2,8 +2,8 @@
 #ifndef SECTORSIM_NETWORK_ANTENNA_FILE_H
 #define SECTORSIM_NETWORK_ANTENNA_FILE_H
 
-#include "base/error.h"
-#include "drop/antenna.h"
+#include "base/callbacks.h"
+#include "network/antenna_pattern.h"
 
 typedef struct {
   Pattern pattern;
@@ -12,6 +12,7 @@ typedef struct {
 } AntennaFile;
 
 // `text` comes from read_text_file or decode_text. `name` is for messages.
-bool parse_antenna_file(const char *text, const char *name, AntennaFile *file, Error *error);
+bool parse_antenna_file(const char *text, const char *name, AntennaFile *file, const Callbacks *callbacks,
+                        Error *error);
 
 #endif

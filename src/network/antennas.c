@@ -21,14 +21,14 @@ static bool read_antenna(Layout *layout, const Scenario *scenario, Entry *entry,
   layout->patterns = grown;
   AntennaFile file;
   const char *text = scenario_read_file(scenario, entry->path, error);
-  if (!text || !parse_antenna_file(text, entry->path, &file, error))
+  if (!text || !parse_antenna_file(text, entry->path, &file, scenario->callbacks, error))
     return false;
   layout->patterns[layout->pattern_count++] = file.pattern;
   entry->tilt_deg = file.electrical_tilt_deg;
   double carrier_mhz = 1e3 * scenario->carrier.frequency_ghz;
   if (fabs(file.frequency_mhz / carrier_mhz - 1) > FREQUENCY_TOLERANCE)
-    warn("%s was measured at %g MHz; it is used as it is at %g MHz", entry->path, file.frequency_mhz,
-         carrier_mhz);
+    warn(scenario->callbacks, "%s was measured at %g MHz; it is used as it is at %g MHz", entry->path,
+         file.frequency_mhz, carrier_mhz);
   return true;
 }
 
@@ -60,7 +60,8 @@ bool load_antennas(Layout *layout, const Scenario *scenario, Error *error) {
              attach_pattern(layout, scenario, s, entries, pattern_plus_one, error);
   for (const Entry *entry = entries; loaded && entry < entries + layout->pattern_count; entry++)
     if (entry->other_tilts)
-      warn("%s holds an electrical tilt of %g degrees, which is used. %u of its sectors state another, as %s "
+      warn(scenario->callbacks,
+           "%s holds an electrical tilt of %g degrees, which is used. %u of its sectors state another, as %s "
            "does with %g. "
            "Take the file for that tilt, or change mechanical_tilt_deg.",
            entry->path, entry->tilt_deg, entry->other_tilts, sector_label(layout, entry->example).text,

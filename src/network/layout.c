@@ -1,5 +1,6 @@
 #include "network/layout.h"
 
+#include "base/random.h"
 #include "network/aggressors.h"
 #include "network/antennas.h"
 #include "network/overrides.h"

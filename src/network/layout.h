@@ -3,7 +3,8 @@
 #define SECTORSIM_NETWORK_LAYOUT_H
 
 #include "config/scenario.h"
-#include "drop/link_budget.h"
+#include "network/antenna_pattern.h"
+#include "network/geometry.h"
 #include "network/projection.h"
 
 typedef struct {
@@ -34,6 +35,9 @@ ShortText sector_label(const Layout *layout, uint32_t sector);
 // Replaces `area` if a group of keys gives one, in metres or in degrees.
 bool chosen_area(Area *area, const Layout *layout, const Scenario *scenario, const char *group,
                  const List *metres, const List *degrees, Error *error);
+
+// The pixels of a map.
+bool map_grid(Grid *grid, const Layout *layout, const Scenario *scenario, Error *error);
 
 // The shifts that tile the plane with copies of a hexagonal grid.
 void hex_wrap_shifts(const LayoutSettings *settings, Point shifts[WRAP_IMAGES]);

@@ -137,24 +137,25 @@ bool check_carriers(const Carriers *carriers, const ListFile *list, Error *error
     return refuse_key(list->scenario, carriers->key, error, "selects no row of %s, which has %s.", path,
                       spell_tally(&carriers->passed).text);
   if (carriers->unknown_rows)
-    warn("%s: left out %zu row%s with no carrier.", path, carriers->unknown_rows,
+    warn(list->scenario->callbacks, "%s: left out %zu row%s with no carrier.", path, carriers->unknown_rows,
          carriers->unknown_rows == 1 ? "" : "s");
   if (carriers->other_band_line)
-    warn("%s:%zu: %s changes here, but all sectors are simulated on one carrier. Add a frequency_mhz column "
+    warn(list->scenario->callbacks,
+         "%s:%zu: %s changes here, but all sectors are simulated on one carrier. Add a frequency_mhz column "
          "to select one.",
          path, carriers->other_band_line, column_label(list, list->columns[COLUMN_BAND].index).text);
   return true;
 }
 
-bool settle_frequency(const Carriers *carriers, const ListFile *list, Scenario *scenario, Error *error) {
+bool resolve_frequency(const Carriers *carriers, const ListFile *list, Scenario *scenario, Error *error) {
   if (!carriers->kept.count)
     return true;
   RowCarrier carrier = carriers->kept.entries[0].carrier;
   double listed_ghz = round(carrier.frequency_mhz * 1e6) / 1e9, given_ghz = scenario->carrier.frequency_ghz;
   if (!scenario_gives(scenario, "carrier.frequency_ghz")) {
     scenario->carrier.frequency_ghz = listed_ghz;
-    note("%s: carrier.frequency_ghz is %s, as the list is at %s.%s", list->table.path,
-         number_text(listed_ghz).text, spell_carrier(carrier).text,
+    note(list->scenario->callbacks, "%s: carrier.frequency_ghz is %s, as the list is at %s.%s",
+         list->table.path, number_text(listed_ghz).text, spell_carrier(carrier).text,
          scenario_gives(scenario, "carrier") ? ""
                                              : " The bandwidth and subcarrier spacing are the defaults, not "
                                                "the list's; LTE has carrier.subcarrier_khz = 15.");
@@ -167,7 +168,7 @@ bool settle_frequency(const Carriers *carriers, const ListFile *list, Scenario *
                       "clashes with %s, which is at %s. Remove the key to take the list's frequency, or add "
                       "layout.carrier_mhz = %.9g to move these sectors to yours.",
                       list->table.path, spell_carrier(carrier).text, carrier.frequency_mhz);
-  warn("%s: the sectors at %s are simulated at carrier.frequency_ghz = %s.", list->table.path,
-       spell_carrier(carrier).text, number_text(given_ghz).text);
+  warn(list->scenario->callbacks, "%s: the sectors at %s are simulated at carrier.frequency_ghz = %s.",
+       list->table.path, spell_carrier(carrier).text, number_text(given_ghz).text);
   return true;
 }

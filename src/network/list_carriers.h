@@ -37,6 +37,6 @@ bool keep_carrier(Carriers *carriers, ListFile *list, RowCarrier carrier, Error 
 // Refuses a mixture, and a selection that matched nothing.
 bool check_carriers(const Carriers *carriers, const ListFile *list, Error *error);
 // Adopts the list's frequency, or checks the config's against it.
-bool settle_frequency(const Carriers *carriers, const ListFile *list, Scenario *scenario, Error *error);
+bool resolve_frequency(const Carriers *carriers, const ListFile *list, Scenario *scenario, Error *error);
 
 #endif

@@ -212,6 +212,7 @@ static void read_units_row(ListFile *list) {
 bool open_list(ListFile *list, const char *text, const char *path, Error *error) {
   if (!table_open(&list->table, text, path, score_header, list, error))
     return false;
+  list->table.callbacks = list->scenario->callbacks;
   // Mappings go first, since they take their columns out of the guessing.
   for (int quantity = 0; quantity < list->quantity_count; quantity++)
     if (quantity_setting(list->headers, quantity) && !assign_column(list, quantity, error))
@@ -248,18 +249,22 @@ static void warn_of_column(const ListFile *list, Quantity quantity, const char *
   const char *path = list->table.path, *key = quantity_key(quantity);
   ShortText label = column_label(list, column->index);
   if (column->guessed && (int)quantity < KEYED_QUANTITIES && quantity != COLUMN_ANTENNA)
-    warn("%s: took %s for %s. Confirm it with %s.columns.%s, or set that to \"" NO_COLUMN "\".", path,
+    warn(list->scenario->callbacks,
+         "%s: took %s for %s. Confirm it with %s.columns.%s, or set that to \"" NO_COLUMN "\".", path,
          label.text, key, list->group, key);
   // 20 and 40 are as usual in watts as in dBm.
   if (quantity == COLUMN_POWER && !column->unit && column->bare_line)
-    warn("%s: %s gives no unit, and is read as dBm. Set layout.units.power_dbm to \"dBm\" or \"W\".", path,
+    warn(list->scenario->callbacks,
+         "%s: %s gives no unit, and is read as dBm. Set layout.units.power_dbm to \"dBm\" or \"W\".", path,
          label.text);
   if (quantity == COLUMN_POWER && is_reference_power(row_cell(&list->table.header, column->index)))
-    warn("%s: %s is read as a sector's total power. One subcarrier's is less by 10 log10(12 x RBs) dB.", path,
+    warn(list->scenario->callbacks,
+         "%s: %s is read as a sector's total power. One subcarrier's is less by 10 log10(12 x RBs) dB.", path,
          label.text);
   ShortText fallback = textf("%s.%s", defaults, key);
   if (has_default(quantity) && !column->empty_count && scenario_overrides(list->scenario, fallback.text))
-    warn("%s: %s has no effect, as %s of %s gives every row its own. Set %s.columns.%s to \"" NO_COLUMN
+    warn(list->scenario->callbacks,
+         "%s: %s has no effect, as %s of %s gives every row its own. Set %s.columns.%s to \"" NO_COLUMN
          "\" to ignore that.",
          scenario_origin(list->scenario, fallback.text).text, fallback.text, label.text, path, list->group,
          key);
@@ -270,8 +275,9 @@ static void warn_of_column(const ListFile *list, Quantity quantity, const char *
                       : quantity == COLUMN_NAME    ? textf("have no name")
                       : quantity < COLUMN_HEIGHT   ? textf("are left out")
                                                  : textf("are taken to be on the same carrier as the others");
-  warn("%s: %s has %zu empty cell%s, the first on line %zu. Such rows %s.", path, label.text,
-       column->empty_count, column->empty_count == 1 ? "" : "s", column->first_empty_line, outcome.text);
+  warn(list->scenario->callbacks, "%s: %s has %zu empty cell%s, the first on line %zu. Such rows %s.", path,
+       label.text, column->empty_count, column->empty_count == 1 ? "" : "s", column->first_empty_line,
+       outcome.text);
 }
 
 void describe_columns(const ListFile *list, size_t row_count, const char *defaults) {
@@ -294,7 +300,7 @@ void describe_columns(const ListFile *list, size_t row_count, const char *defaul
         (quantity_at(list, i) < 0 || quantity_at(list, i) == COLUMN_BAND))
       append_item(&ignored, header_text(list, i).text);
   bool unaimed = list->quantity_count > COLUMN_AZIMUTH && !list->columns[COLUMN_AZIMUTH].present;
-  note("%s: %zu %s%s. Read %s.%s%s%s%s%s", list->table.path, row_count,
+  note(list->scenario->callbacks, "%s: %zu %s%s. Read %s.%s%s%s%s%s", list->table.path, row_count,
        list->quantity_count == UE_QUANTITIES ? "UE" : "sector", row_count == 1 ? "" : "s", used.text,
        unaimed ? " No azimuth column, so every azimuth is 0." : "",
        *missing.text ? textf(" From the `%s` defaults: %s.", defaults, missing.text).text : "",

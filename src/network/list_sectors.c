@@ -38,7 +38,8 @@ static bool choose_area(Import *import, Error *error) {
   LayoutSettings *layout = &import->scenario->layout;
   // Both are there if --set gave area_m. The resolved config must hold the one that is used.
   if (layout->area_m.count && layout->area_deg.count && import->list.geographic) {
-    warn("%s is in degrees, so layout.area_deg is used after all, and layout.area_m is not.", layout->file);
+    warn(import->scenario->callbacks,
+         "%s is in degrees, so layout.area_deg is used after all, and layout.area_m is not.", layout->file);
     free(layout->area_m.items);
     layout->area_m = (List){0};
   }
@@ -198,7 +199,8 @@ static void check_names(Import *import) {
   if (s == count)
     return;
   if (columns[COLUMN_SITE_ID].present == columns[COLUMN_SECTOR_ID].present) {
-    warn("%s:%zu: the name \"%s\" is also on line %zu, with other values. Both sectors are kept.",
+    warn(import->scenario->callbacks,
+         "%s:%zu: the name \"%s\" is also on line %zu, with other values. Both sectors are kept.",
          import->list.table.path, import->lines[s], sectors[s].name, import->lines[*bucket - 1]);
     return;
   }
@@ -241,7 +243,8 @@ static bool check_reach(const Import *import, Error *error) {
                   "%s: the network reaches over 1,500 km from its middle, %s, which is too wide for a "
                   "flat map. Check those rows, or select a part with layout.area_deg.",
                   import->list.table.path, ends.text);
-  warn("%s: the network reaches %.0f km from its middle, %s. Beyond 250 km the flat map stretches distances "
+  warn(import->scenario->callbacks,
+       "%s: the network reaches %.0f km from its middle, %s. Beyond 250 km the flat map stretches distances "
        "by about 0.1%% and more. Select a part with layout.area_deg.",
        import->list.table.path, reach_m / 1e3, ends.text);
   return true;
@@ -290,11 +293,12 @@ static bool read_list(Import *import, const char *text, Projection *projection, 
   check_names(import);
   describe_columns(list, layout->sectors.count, "sector");
   if (import->duplicate_count)
-    warn("%s: dropped %zu duplicate row%s, the first on line %zu, which repeats line %zu.", layout->file,
+    warn(import->scenario->callbacks,
+         "%s: dropped %zu duplicate row%s, the first on line %zu, which repeats line %zu.", layout->file,
          import->duplicate_count, import->duplicate_count == 1 ? "" : "s", import->duplicate_line,
          import->original_line);
   return (!list->geographic || project_sectors(import, projection, error)) &&
-         settle_frequency(&import->carriers, list, import->scenario, error);
+         resolve_frequency(&import->carriers, list, import->scenario, error);
 }
 
 static Import *start_import(Scenario *scenario, Error *error) {

@@ -240,10 +240,11 @@ RowResult table_next(Table *table, Error *error) {
       return check_row(table, error) ? ROW_READ : ROW_FAILED;
   }
   if (table->hash_line)
-    warn("%s:%zu: the row starts with #, but is read. Start a line with \"# \" to skip it.", table->path,
-         table->hash_line);
+    warn(table->callbacks, "%s:%zu: the row starts with #, but is read. Start a line with \"# \" to skip it.",
+         table->path, table->hash_line);
   if (table->footer_line)
-    warn("%s:%zu: skipped the text or total below the last row.", table->path, table->footer_line);
+    warn(table->callbacks, "%s:%zu: skipped the text or total below the last row.", table->path,
+         table->footer_line);
   return ROW_END;
 }
 

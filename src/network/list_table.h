@@ -2,7 +2,7 @@
 #ifndef SECTORSIM_NETWORK_LIST_TABLE_H
 #define SECTORSIM_NETWORK_LIST_TABLE_H
 
-#include "base/error.h"
+#include "base/callbacks.h"
 
 // Cells without their quotes and surrounding blanks.
 typedef struct {
@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
   const char *path;
+  const Callbacks *callbacks; // for warnings; NULL in a preview
   char separator;
   Row header, row;
   size_t named_count; // of columns, up to the last with a header

@@ -1,19 +1,21 @@
-// Gathers a group of drops across its batches, and works out what needs whole drops.
+// Sums a group of drops over its batches, and works out the totals of each drop.
 #ifndef SECTORSIM_RESULTS_DROP_TOTALS_H
 #define SECTORSIM_RESULTS_DROP_TOTALS_H
 
 #include "results/fields.h"
 
 typedef struct {
-  const Job *job;
+  const Network *network;
+  const OutputSpec *spec;
   struct UeSums *ues; // [drop][ue]
   struct SectorSums *sectors;
   char *totals;
   uint64_t links_out_of_range, *served; // since the last restart; UEs of each sector
 } DropSums;
 
-size_t drop_sums_bytes(const Job *job, uint32_t most_drops);
-bool drop_sums_create(DropSums *sums, const Job *job, uint32_t most_drops, Error *error);
+size_t drop_sums_bytes(const OutputSpec *spec, uint32_t most_drops);
+bool drop_sums_create(DropSums *sums, const Network *network, const OutputSpec *spec, uint32_t most_drops,
+                      Error *error);
 void drop_sums_free(DropSums *sums);
 void drop_sums_restart(DropSums *sums);
 void drop_sums_add(DropSums *sums, const Batch *batch, const Results *results);

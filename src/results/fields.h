@@ -2,8 +2,10 @@
 #ifndef SECTORSIM_RESULTS_FIELDS_H
 #define SECTORSIM_RESULTS_FIELDS_H
 
-#include "drop/batch.h"
-#include "engine/job.h"
+#include "drop/drop.h"
+#include "results/output_spec.h"
+#include "schedule/counters.h"
+#include "schedule/rate.h"
 
 typedef enum {
   TYPE_FLOAT,
@@ -49,9 +51,17 @@ typedef struct {
   ValueType type;
   Axis axes[MAX_RANK];
   Stage stage;
-  size_t offset;                  // its offset in SectorSettings, Results or DropTotals, by stage
-  bool (*wanted)(const Job *job); // NULL: always
+  size_t offset;  // its offset in SectorSettings, Results or DropTotals, by stage
+  unsigned needs; // of Content
 } Field;
+
+// What the device yields for a batch.
+typedef struct {
+  DropResults drop;
+  MacResults mac;
+  BitSums *bit_sums; // [receiver], over the batch's slots
+  float *sinr;       // [drop][slot][ue][rb]
+} Results;
 
 // What the host works out from whole drops.
 typedef struct {
@@ -77,22 +87,18 @@ typedef struct {
 } Slab;
 
 const Field *find_field(const char *path);
-bool is_raster(const Field *field);
-bool field_wanted(const Field *field, const Job *job);
+
 size_t type_size(ValueType type);
 const char *axis_name(Axis axis);
 
-// Without the warm-up.
-Batch whole_job(const Job *job);
-bool ends_slots(const Job *job, const Batch *batch);
-Slab field_slab(const Field *field, const Job *job, const Batch *batch);
+Slab field_slab(const Field *field, const OutputSpec *spec, const Batch *batch);
 // Where value number `index` of a slab lies in a larger one that holds it.
 size_t place_in_slab(const Slab *outer, const Slab *inner, size_t index);
-double stored_bytes(const Job *job);
+double stored_bytes(const OutputSpec *spec);
 
 // Points the members of `arrays`, a Results or a DropTotals, at consecutive parts of `memory` for the wanted
 // fields of one stage. Returns the bytes used; with `arrays` NULL it only counts.
-size_t place_fields(const Job *job, const Batch *batch, Stage stage, char *memory, void *arrays);
+size_t place_fields(const OutputSpec *spec, const Batch *batch, Stage stage, char *memory, void *arrays);
 
 // Where results go.
 typedef struct {
@@ -100,8 +106,8 @@ typedef struct {
   bool (*write)(void *context, const Field *field, const Slab *slab, const void *values, Error *error);
 } Sink;
 
-bool write_fields(const Job *job, const Batch *batch, Stage stage, const void *arrays, const Sink *sink,
-                  Error *error);
-bool write_network(const Job *job, const Sink *sink, Error *error);
+bool write_fields(const OutputSpec *spec, const Batch *batch, Stage stage, const void *arrays,
+                  const Sink *sink, Error *error);
+bool write_network(const Layout *layout, const OutputSpec *spec, const Sink *sink, Error *error);
 
 #endif

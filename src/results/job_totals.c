@@ -4,17 +4,17 @@
 
 #include <stdlib.h>
 
-size_t matrix_bytes(const Job *job) {
-  size_t sectors = joint_job(job)->sectors;
-  return job->has_matrix ? sectors * sectors * sizeof(uint64_t) : 0;
+size_t matrix_bytes(const OutputSpec *spec) {
+  size_t sectors = spec->all_sectors;
+  return has(spec, HAS_MATRIX) ? sectors * sectors * sizeof(uint64_t) : 0;
 }
 
-static size_t served_bytes(const Job *job) {
-  return joint_job(job)->sectors * sizeof(uint64_t);
+static size_t served_bytes(const OutputSpec *spec) {
+  return spec->all_sectors * sizeof(uint64_t);
 }
 
-bool job_totals_create(JobTotals *totals, const Job *job, Error *error) {
-  *totals = (JobTotals){0, allocate(served_bytes(job), 1, error), allocate(matrix_bytes(job), 1, error)};
+bool job_totals_create(JobTotals *totals, const OutputSpec *spec, Error *error) {
+  *totals = (JobTotals){0, allocate(served_bytes(spec), 1, error), allocate(matrix_bytes(spec), 1, error)};
   return totals->served && totals->matrix;
 }
 
@@ -28,16 +28,16 @@ static void add_sums(uint64_t *total, const uint64_t *part, size_t bytes) {
     total[i] += part[i];
 }
 
-void job_totals_add(JobTotals *total, const JobTotals *part, const Job *job) {
+void job_totals_add(JobTotals *total, const JobTotals *part, const OutputSpec *spec) {
   total->links_out_of_range += part->links_out_of_range;
-  add_sums(total->served, part->served, served_bytes(job));
-  add_sums(total->matrix, part->matrix, matrix_bytes(job));
+  add_sums(total->served, part->served, served_bytes(spec));
+  add_sums(total->matrix, part->matrix, matrix_bytes(spec));
 }
 
-void job_totals_pack(const JobTotals *part, const Job *job, Bytes *bytes) {
+void job_totals_pack(const JobTotals *part, const OutputSpec *spec, Bytes *bytes) {
   bytes_add(bytes, &part->links_out_of_range, sizeof part->links_out_of_range);
-  bytes_add(bytes, part->served, part->served ? served_bytes(job) : 0);
-  bytes_add(bytes, part->matrix, part->matrix ? matrix_bytes(job) : 0);
+  bytes_add(bytes, part->served, part->served ? served_bytes(spec) : 0);
+  bytes_add(bytes, part->matrix, part->matrix ? matrix_bytes(spec) : 0);
 }
 
 static uint64_t *unpack_sums(BytesReader *reader, size_t expected) {
@@ -47,17 +47,17 @@ static uint64_t *unpack_sums(BytesReader *reader, size_t expected) {
   return size == expected ? sums : NULL;
 }
 
-JobTotals job_totals_unpack(const Job *job, BytesReader *reader) {
+JobTotals job_totals_unpack(const OutputSpec *spec, BytesReader *reader) {
   JobTotals totals = {0};
   bytes_take_into(reader, &totals.links_out_of_range, sizeof totals.links_out_of_range);
-  totals.served = unpack_sums(reader, served_bytes(job));
-  totals.matrix = unpack_sums(reader, matrix_bytes(job));
+  totals.served = unpack_sums(reader, served_bytes(spec));
+  totals.matrix = unpack_sums(reader, matrix_bytes(spec));
   return totals;
 }
 
 // The aggressors' rows and columns, which come last, are left out.
-bool job_totals_write(const JobTotals *totals, const Job *job, const Sink *sink, Error *error) {
-  size_t sectors = job->has_matrix ? job->sectors : 0, stride = joint_job(job)->sectors;
+bool job_totals_write(const JobTotals *totals, const OutputSpec *spec, const Sink *sink, Error *error) {
+  size_t sectors = has(spec, HAS_MATRIX) ? spec->sectors : 0, stride = spec->all_sectors;
   float *row = allocate(sectors, sizeof *row, error);
   bool written = row != NULL;
   for (size_t victim = 0; written && victim < sectors; victim++) {

@@ -2,12 +2,13 @@
 
 #define SILENT_POWER_DBM (-200.0f)
 
-void total_ue(const Job *job, const UeCounters *counters, const DropTotals *totals, size_t at) {
-  double mbps_per_bit = 1e-6 / job->slot_s; // for a bit in each slot
-  totals->throughput_mbps[at] = (float)((double)counters->delivered_bits / job->slots * mbps_per_bit);
+void total_ue(const OutputSpec *spec, double slot_s, const UeCounters *counters, const DropTotals *totals,
+              size_t at) {
+  double mbps_per_bit = 1e-6 / slot_s; // for a bit in each slot
+  totals->throughput_mbps[at] = (float)((double)counters->delivered_bits / spec->slots * mbps_per_bit);
   totals->effective_sinr_db[at] =
       effective_sinr_db((float)ratio_or_zero(counters->capacity_bits, counters->rbs));
-  totals->rb_share[at] = (float)(counters->rbs / job->slots / job->rbs);
+  totals->rb_share[at] = (float)(counters->rbs / spec->slots / spec->rbs);
   totals->outage[at] = (float)ratio_or_zero(counters->outage_rbs, counters->rbs);
   totals->cell_edge[at] = counters->cell_edge;
   totals->offered_bits[at] = counters->offered_bits;
@@ -27,12 +28,13 @@ void total_ue(const Job *job, const UeCounters *counters, const DropTotals *tota
     totals->perceived_throughput_mbps[at] =
         (float)(ratio_or_zero(counters->file_bits_per_slot, (double)counters->files) * mbps_per_bit);
     totals->file_delay_ms[at] =
-        (float)(ratio_or_zero(counters->file_slots, (double)counters->files) * job->slot_s * 1e3);
+        (float)(ratio_or_zero(counters->file_slots, (double)counters->files) * slot_s * 1e3);
   }
 }
 
-void total_sector(const Job *job, const SectorCounters *counters, const DropTotals *totals, size_t cell) {
-  double rb_slots = (double)job->slots * job->rbs;
+void total_sector(const OutputSpec *spec, const SectorCounters *counters, const DropTotals *totals,
+                  size_t cell) {
+  double rb_slots = (double)spec->slots * spec->rbs;
   totals->sector_rb_use[cell] = (float)((double)counters->used_rbs / rb_slots);
   if (totals->sector_inr_db)
     totals->sector_inr_db[cell] = inr_db(counters->aggressor_energy / rb_slots);

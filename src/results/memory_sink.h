@@ -5,11 +5,11 @@
 #include "results/fields.h"
 
 typedef struct {
-  const Job *job;
+  const OutputSpec *spec;
   char **arrays; // by index in `fields`
 } MemoryResults;
 
-bool memory_results_create(MemoryResults *results, const Job *job, Error *error);
+bool memory_results_create(MemoryResults *results, const OutputSpec *spec, Error *error);
 void memory_results_free(MemoryResults *results);
 Sink memory_sink(MemoryResults *results);
 

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+const int shown_percentiles[SHOWN_PERCENTILES] = {5, 50, 95};
+
 // `weights` names a dataset that is 0 for the UEs that have no such value, and are left out.
 typedef struct {
   const char *path, *weights;
@@ -43,9 +45,13 @@ static const Average averages[] = {
     {"file_delay_ms", "delay of a file", "/ue/file_delay_ms", "/ue/files"},
 };
 
+_Static_assert(COUNT_OF(binnings) <= MAX_DISTRIBUTIONS, "Summary has room for every distribution");
+_Static_assert(COUNT_OF(averages) + 5 <= MAX_FIGURES, "and for these figures and the five worked out below");
+
 typedef struct {
   Summary *summary;
-  const Job *job;
+  const OutputSpec *spec;
+  double rb_hz;
   const Source *source;
   int threads;
   float *values, *weights; // whole datasets
@@ -54,17 +60,17 @@ typedef struct {
 } Workspace;
 
 // NULL unless the job has it.
-static const Field *stored_field(const Job *job, const char *path) {
+static const Field *stored_field(const OutputSpec *spec, const char *path) {
   const Field *field = path ? find_field(path) : NULL;
-  return field && field_wanted(field, job) ? field : NULL;
+  return field && has(spec, field->needs) ? field : NULL;
 }
 
 // Reads a dataset that has a row for each drop, and returns the row's length; 0 on failure.
 static size_t read_rows(const Workspace *work, const Field *field, float *values) {
-  Batch whole = whole_job(work->job);
-  Slab slab = field_slab(field, work->job, &whole);
+  Batch whole = whole_batch(work->spec);
+  Slab slab = field_slab(field, work->spec, &whole);
   return work->source->read(work->source->context, field, &slab, TYPE_FLOAT, values, work->error)
-             ? slab.values / work->job->drops
+             ? slab.values / work->spec->drops
              : 0;
 }
 
@@ -75,7 +81,7 @@ static size_t read_weighted(const Workspace *work, const Field *field, const Fie
 // Drops without any weight are left out. `weights` may be NULL.
 static Estimate weighted_mean(const Workspace *work, const float *weights, size_t row) {
   size_t drops = 0;
-  for (size_t first = 0; first < work->job->drops * row; first += row) {
+  for (size_t first = 0; first < work->spec->drops * row; first += row) {
     double total = 0, weight = 0;
     for (size_t i = first; i < first + row; i++) {
       total += weights ? (double)weights[i] * work->values[i] : work->values[i];
@@ -101,22 +107,22 @@ static void fill_histogram(Distribution *distribution, const Binning *binning, c
 }
 
 static bool add_distribution(const Workspace *work, const Binning *binning) {
-  const Field *field = stored_field(work->job, binning->path),
-              *weights = stored_field(work->job, binning->weights);
+  const Field *field = stored_field(work->spec, binning->path),
+              *weights = stored_field(work->spec, binning->weights);
   if (!field)
     return true;
   size_t row = read_weighted(work, field, weights);
   if (!row)
     return false;
   float *counted = weights ? work->weights : NULL;
-  for (size_t i = 0; counted && i < work->job->drops * row; i++)
+  for (size_t i = 0; counted && i < work->spec->drops * row; i++)
     counted[i] = counted[i] > 0 ? 1.0f : 0.0f;
   Distribution *distribution = &work->summary->distributions[work->summary->distribution_count++];
   distribution->field = field;
   distribution->name = strrchr(field->path, '/') + 1;
   distribution->mean = weighted_mean(work, counted, row);
 
-  SortedValues sorted = cut_in_sections(work->values, counted, work->job->drops, row);
+  SortedValues sorted = cut_in_sections(work->values, counted, work->spec->drops, row);
   sort_sections(&sorted, (uint32_t *)work->weights, work->threads);
   for (int i = 0; i < PERCENTILES; i++)
     distribution->percentiles[i] = estimate_percentile(&sorted, i + 1);
@@ -130,8 +136,8 @@ static void add_figure(Summary *summary, const char *name, const char *units, co
 }
 
 static bool add_average(const Workspace *work, const Average *average) {
-  const Field *field = stored_field(work->job, average->path),
-              *weights = stored_field(work->job, average->weights);
+  const Field *field = stored_field(work->spec, average->path),
+              *weights = stored_field(work->spec, average->weights);
   size_t row = field ? read_weighted(work, field, weights) : 0;
   if (row)
     add_figure(work->summary, average->name, field->units, average->long_name,
@@ -143,7 +149,7 @@ static bool add_average(const Workspace *work, const Average *average) {
 static bool add_ue_figures(const Workspace *work) {
   const Field *field = find_field("/ue/throughput_mbps");
   size_t row = read_rows(work, field, work->values);
-  for (size_t drop = 0; drop < work->job->drops; drop++) {
+  for (size_t drop = 0; drop < work->spec->drops; drop++) {
     double sum = 0, squares = 0;
     for (const float *mbps = work->values + drop * row; mbps < work->values + (drop + 1) * row; mbps++) {
       sum += *mbps;
@@ -154,18 +160,18 @@ static bool add_ue_figures(const Workspace *work) {
   const Distribution *throughput = work->summary->distributions;
   while (throughput->field != field)
     throughput++;
-  double per_hz = 1e6 / (work->job->rbs * work->job->rb_hz);
+  double per_hz = 1e6 / (work->spec->rbs * work->rb_hz);
   Estimate edge = throughput->percentiles[5 - 1];
   add_figure(work->summary, "edge_spectral_efficiency_bps_hz", "bit/s/Hz",
              "5th-percentile UE spectral efficiency", (Estimate){edge.value * per_hz, edge.ci95 * per_hz});
   add_figure(work->summary, "fairness", "1", "Jain's fairness of all UEs",
-             estimate_mean(work->per_drop, work->job->drops));
+             estimate_mean(work->per_drop, work->spec->drops));
   return row > 0;
 }
 
 static bool add_dropped_share(const Workspace *work) {
   size_t row = read_weighted(work, find_field("/ue/dropped_bits"), find_field("/ue/offered_bits"));
-  for (size_t i = 0; i < work->job->drops * row; i++)
+  for (size_t i = 0; i < work->spec->drops * row; i++)
     work->values[i] = work->weights[i] > 0 ? work->values[i] / work->weights[i] : 0.0f;
   if (row)
     add_figure(work->summary, "dropped_share", "1", "share of offered bits dropped",
@@ -175,8 +181,8 @@ static bool add_dropped_share(const Workspace *work) {
 
 // Each drop is paired with itself without the aggressors, which makes the intervals narrow.
 static bool add_losses(const Workspace *work) {
-  size_t drops = work->job->drops, row = read_weighted(work, find_field("/ue/throughput_mbps"),
-                                                       find_field("/ue/baseline_throughput_mbps"));
+  size_t drops = work->spec->drops, row = read_weighted(work, find_field("/ue/throughput_mbps"),
+                                                        find_field("/ue/baseline_throughput_mbps"));
   uint32_t *spare = row ? allocate(drops * row, sizeof *spare, work->error) : NULL;
   if (!spare)
     return false;
@@ -205,17 +211,17 @@ static bool add_losses(const Workspace *work) {
 
 // Sums a histogram of each sector and drop over both, a block of drops at a time.
 static bool add_counts(const Workspace *work, const char *path) {
-  const Job *job = work->job;
-  const Field *field = stored_field(job, path);
+  const OutputSpec *spec = work->spec;
+  const Field *field = stored_field(spec, path);
   if (!field)
     return true;
   Counts *counts = &work->summary->counts[work->summary->counts_count++];
-  Batch block = {.drops = divide_up(4096, job->sectors)};
-  int64_t *values = allocate(field_slab(field, job, &block).values, sizeof *values, work->error);
+  Batch block = {.drops = divide_up(4096, spec->sectors)};
+  int64_t *values = allocate(field_slab(field, spec, &block).values, sizeof *values, work->error);
   bool read = values != NULL;
-  for (; read && block.first_drop < job->drops; block.first_drop += block.drops) {
-    block.drops = min_u32(block.drops, job->drops - block.first_drop);
-    Slab slab = field_slab(field, job, &block);
+  for (; read && block.first_drop < spec->drops; block.first_drop += block.drops) {
+    block.drops = min_u32(block.drops, spec->drops - block.first_drop);
+    Slab slab = field_slab(field, spec, &block);
     read = work->source->read(work->source->context, field, &slab, TYPE_INT64, values, work->error);
     counts->field = field;
     counts->bins = slab.count[2];
@@ -238,7 +244,7 @@ static void rank_pair(Summary *summary, SectorPair pair) {
 }
 
 static bool add_worst_pairs(const Workspace *work) {
-  uint32_t sectors = work->job->sectors;
+  uint32_t sectors = work->spec->sectors;
   for (uint32_t victim = 0; victim < sectors; victim++) {
     Slab row = {2, {victim, 0}, {1, sectors}, sectors};
     if (!work->source->read(work->source->context, find_field("/sector/interference_db"), &row, TYPE_FLOAT,
@@ -251,35 +257,55 @@ static bool add_worst_pairs(const Workspace *work) {
   return true;
 }
 
-static size_t largest_dataset(const Job *job) {
-  return (size_t)job->drops * (job->ues > job->sectors ? job->ues : job->sectors);
+static size_t largest_dataset(const OutputSpec *spec) {
+  return (size_t)spec->drops * (spec->ues > spec->sectors ? spec->ues : spec->sectors);
 }
 
-double summary_bytes(const Job *job) {
-  return (job->has_aggressors ? 3.0 : 2.0) * sizeof(float) * (double)largest_dataset(job) + 8.0 * job->drops;
+double summary_bytes(const OutputSpec *spec) {
+  return (has(spec, HAS_AGGRESSORS) ? 3.0 : 2.0) * sizeof(float) * (double)largest_dataset(spec) +
+         8.0 * spec->drops;
 }
 
-bool summarise(Summary *summary, const Job *job, const Source *source, int threads, Error *error) {
-  *summary = (Summary){.has_intervals = job->drops > 1};
+bool summarise(Summary *summary, const OutputSpec *spec, double rb_hz, const Source *source, int threads,
+               Error *error) {
+  *summary = (Summary){.has_intervals = spec->drops > 1};
   Workspace work = {summary,
-                    job,
+                    spec,
+                    rb_hz,
                     source,
                     threads,
-                    allocate(largest_dataset(job), sizeof(float), error),
-                    allocate(largest_dataset(job), sizeof(float), error),
-                    allocate(job->drops, sizeof(double), error),
+                    allocate(largest_dataset(spec), sizeof(float), error),
+                    allocate(largest_dataset(spec), sizeof(float), error),
+                    allocate(spec->drops, sizeof(double), error),
                     error};
   bool done = work.values && work.weights && work.per_drop;
   for (size_t i = 0; done && i < COUNT_OF(binnings); i++)
     done = add_distribution(&work, &binnings[i]);
   for (size_t i = 0; done && i < COUNT_OF(averages); i++)
     done = add_average(&work, &averages[i]);
-  done = done && (!job->has_matrix || add_worst_pairs(&work)) && (!job->slots || add_ue_figures(&work)) &&
-         (!job->mac.scheduled || add_dropped_share(&work)) &&
-         (!job->has_aggressors || !job->slots || add_losses(&work)) &&
+  done = done && (!has(spec, HAS_MATRIX) || add_worst_pairs(&work)) &&
+         (!spec->slots || add_ue_figures(&work)) && (!has(spec, HAS_MAC) || add_dropped_share(&work)) &&
+         (!has(spec, HAS_AGGRESSORS | HAS_SLOTS) || add_losses(&work)) &&
          add_counts(&work, "/sector/sinr_histogram") && add_counts(&work, "/sector/mcs_histogram");
   free(work.values);
   free(work.weights);
   free(work.per_drop);
   return done;
+}
+
+bool summary_metric(const Summary *summary, size_t index, ShortText *name, Estimate *estimate) {
+  size_t each = SHOWN_PERCENTILES + 1, of_distributions = summary->distribution_count * each;
+  if (index >= of_distributions + summary->figure_count)
+    return false;
+  if (index >= of_distributions) {
+    *name = textf("%s", summary->figures[index - of_distributions].name);
+    *estimate = summary->figures[index - of_distributions].estimate;
+  } else {
+    const Distribution *distribution = &summary->distributions[index / each];
+    int percent = index % each < SHOWN_PERCENTILES ? shown_percentiles[index % each] : 0;
+    *name = percent ? textf("%s_p%d", distribution->name, percent) : textf("%s_mean", distribution->name);
+    *estimate = percent ? distribution->percentiles[percent - 1] : distribution->mean;
+  }
+  estimate->ci95 = summary->has_intervals ? estimate->ci95 : NAN;
+  return true;
 }

@@ -53,9 +53,17 @@ typedef struct {
                Error *error);
 } Source;
 
-bool summarise(Summary *summary, const Job *job, const Source *source, int threads, Error *error);
+bool summarise(Summary *summary, const OutputSpec *spec, double rb_hz, const Source *source, int threads,
+               Error *error);
 
 // The host memory that takes.
-double summary_bytes(const Job *job);
+double summary_bytes(const OutputSpec *spec);
+
+enum { SHOWN_PERCENTILES = 3 };
+extern const int shown_percentiles[SHOWN_PERCENTILES];
+
+// The summary as named numbers: NAME_p5, NAME_p50, NAME_p95 and NAME_mean of each distribution, and then the
+// figures. The interval is NaN where there is none. False past the last.
+bool summary_metric(const Summary *summary, size_t index, ShortText *name, Estimate *estimate);
 
 #endif

@@ -8,10 +8,11 @@ static uint64_t end_of(TaskRange range) {
   return range.first + range.count;
 }
 
-double range_share(const Job *job, TaskRange range) {
-  double baseline_share = task_count(job) > job->drops ? BASELINE_SHARE : 0;
-  double baselines = fmin(fmax((double)end_of(range) - job->drops, 0), (double)range.count);
-  return (((double)range.count - baselines) * (1 - baseline_share) + baselines * baseline_share) / job->drops;
+double range_share(const OutputSpec *spec, TaskRange range) {
+  double baseline_share = task_count(spec) > spec->drops ? BASELINE_SHARE : 0;
+  double baselines = fmin(fmax((double)end_of(range) - spec->drops, 0), (double)range.count);
+  return (((double)range.count - baselines) * (1 - baseline_share) + baselines * baseline_share) /
+         spec->drops;
 }
 
 bool task_set_add(TaskSet *set, TaskRange range, Error *error) {
@@ -44,10 +45,10 @@ uint64_t task_set_size(const TaskSet *set) {
   return size;
 }
 
-double task_set_share(const TaskSet *set, const Job *job) {
+double task_set_share(const TaskSet *set, const OutputSpec *spec) {
   double share = 0;
   for (size_t i = 0; i < set->count; i++)
-    share += range_share(job, set->ranges[i]);
+    share += range_share(spec, set->ranges[i]);
   return share;
 }
 

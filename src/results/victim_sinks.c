@@ -14,10 +14,10 @@ static bool write_baseline(void *context, const Field *field, const Slab *slab, 
 static bool write_cropped(void *context, const Field *field, const Slab *slab, const void *values,
                           Error *error) {
   const Victim *victim = context;
-  if (!field_wanted(field, victim->job))
+  if (!has(victim->spec, field->needs))
     return true;
-  Batch whole_batch = whole_job(victim->job);
-  Slab whole = field_slab(field, victim->job, &whole_batch), kept = *slab;
+  Batch all = whole_batch(victim->spec);
+  Slab whole = field_slab(field, victim->spec, &all), kept = *slab;
   kept.values = 1;
   for (int axis = 0; axis < slab->rank; axis++) {
     if (slab->start[axis] >= whole.count[axis])

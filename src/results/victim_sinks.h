@@ -5,7 +5,7 @@
 #include "results/fields.h"
 
 typedef struct {
-  const Job *job; // the victim
+  const OutputSpec *spec; // of the network alone
   const Sink *sink;
 } Victim;
 

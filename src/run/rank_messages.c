@@ -13,14 +13,15 @@ void pack_job(Bytes *body, const RunOptions *run_options, const InputBundle *inp
   }
 }
 
-static bool load_bundle(const InputBundle *inputs, Job *job, Error *error) {
-  return job_load(job, &(ConfigSource){.path = "the config from rank 0", .rerun = inputs}, error) &&
-         (strcmp(job->scenario.inputs->config_text, inputs->config_text) == 0 ||
+static bool load_bundle(const InputBundle *inputs, Network *network, Error *error) {
+  return network_load(network, &(ConfigSource){.path = "the config from rank 0", .rerun = inputs}, NULL,
+                      error) &&
+         (strcmp(network->scenario.inputs->config_text, inputs->config_text) == 0 ||
           fail(error, "it reads the config otherwise than rank 0"));
 }
 
-bool unpack_job(const Bytes *body, RunOptions *run_options, Job *job, Error *error) {
-  *job = (Job){0};
+bool unpack_job(const Bytes *body, RunOptions *run_options, Network *network, Error *error) {
+  *network = (Network){0};
   if (!bytes_ok(body, error))
     return false;
   BytesReader reader = bytes_reader(body);
@@ -37,7 +38,7 @@ bool unpack_job(const Bytes *body, RunOptions *run_options, Job *job, Error *err
     const char *path = bytes_take_text(&reader), *text = bytes_take_text(&reader);
     bundle_add(&inputs, path, text ? copy_text(text, error) : NULL, error);
   }
-  bool loaded = error->status == STATUS_OK && load_bundle(&inputs, job, error);
+  bool loaded = error->status == STATUS_OK && load_bundle(&inputs, network, error);
   bundle_free(&inputs);
   return loaded;
 }
@@ -62,8 +63,8 @@ bool unpack_slabs(const Bytes *body, const Sink *sink, Error *error) {
   return true;
 }
 
-void send_value(int to, MessageKind kind, const void *value, size_t size) {
-  post_send(to, (int)kind, &(Bytes){.data = (char *)value, .size = size});
+void send_value(const Transport *transport, int to, MessageKind kind, const void *value, size_t size) {
+  transport->send(to, (int)kind, &(Bytes){.data = (char *)value, .size = size});
 }
 
 bool read_value(const Message *message, void *value, size_t size, Error *error) {

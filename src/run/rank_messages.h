@@ -1,36 +1,28 @@
-// What the ranks say to each other. Rank 0 runs the command, and alone reads and writes files; the others
+// The messages between ranks. Rank 0 runs the command, and alone reads and writes files; the others
 // work for it.
 #ifndef SECTORSIM_RUN_RANK_MESSAGES_H
 #define SECTORSIM_RUN_RANK_MESSAGES_H
 
 #include "engine/backends.h"
 #include "results/fields.h"
-#include "run/transport.h"
+#include "run/context.h"
 
-// Each job is a JOB, then any number of TAKE, PIECE, SLABS and HAND_IN, and then a SIGN_OFF and an END in
+// Each job is a JOB, then any number of REQUEST, RANGE, SLABS and COMPLETE, and then a STATUS and an END in
 // either order.
 typedef enum {
   // From rank 0
-  MESSAGE_JOB,   // the version, the Terms and the recipe
-  MESSAGE_RANGE, // the answer to a TAKE: a TaskRange
+  MESSAGE_JOB,   // the version, the RunOptions and the InputBundle
+  MESSAGE_RANGE, // the answer to a REQUEST: a TaskRange
   MESSAGE_END,   // of this job, whether it is finished or not
   MESSAGE_QUIT,  // there is no further job
   // To rank 0
-  MESSAGE_REQUEST,  // an RequestSize
+  MESSAGE_REQUEST,  // a RequestSize
   MESSAGE_SLABS,    // for each, its field's index, its Slab and its values
   MESSAGE_COMPLETE, // a TaskRange and its JobTotals
   MESSAGE_STATUS,   // a RankStatus
 } MessageKind;
 
 #define DIFFERENT_BUILDS "the ranks run different builds of sectorsim"
-
-// The command line's part in a job.
-typedef struct {
-  ShortText backend;
-  BackendOptions options;
-  bool device_given;
-  double checkpoint_s;
-} RunOptions;
 
 typedef struct {
   ShortText host, backend, device;
@@ -44,14 +36,14 @@ typedef struct {
 } RankStatus;
 
 void pack_job(Bytes *body, const RunOptions *run_options, const InputBundle *inputs);
-// Free the job whatever the outcome.
-bool unpack_job(const Bytes *body, RunOptions *run_options, Job *job, Error *error);
+// Free the network whatever the outcome.
+bool unpack_job(const Bytes *body, RunOptions *run_options, Network *network, Error *error);
 
 void pack_slab(Bytes *body, const Field *field, const Slab *slab, const void *values);
 bool unpack_slabs(const Bytes *body, const Sink *sink, Error *error);
 
-// A letter whose body is one struct. Sending it needs no memory, so it works when that has run out.
-void send_value(int to, MessageKind kind, const void *value, size_t size);
+// A message whose body is one struct. Sending it needs no memory, so it works when that has run out.
+void send_value(const Transport *transport, int to, MessageKind kind, const void *value, size_t size);
 bool read_value(const Message *message, void *value, size_t size, Error *error);
 
 #endif

@@ -5,14 +5,14 @@
 #include "engine/engine.h"
 #include "run/rank_messages.h"
 
-// Unless the terms say otherwise, a node's ranks take its GPUs in turn, and split the cores that they share.
-BackendOptions place_rank(const RunOptions *run_options, RankAddress address, int gpus, int cores);
+// Unless the options say otherwise, a node's ranks take its GPUs in turn, and split the cores that they
+// share.
+BackendOptions place_rank(BackendOptions options, RankAddress address, int gpus, int cores);
 
 // With this host's name.
 RankRecord blank_record(void);
 
 // Chooses this rank's backend and opens the engine on it. Close that whatever the outcome.
-bool open_rank(Engine *engine, const Job *job, const RunOptions *run_options, RankRecord *record,
-               Error *error);
+bool open_rank(Engine *engine, const Job *job, const RunContext *context, RankRecord *record, Error *error);
 
 #endif

@@ -7,22 +7,23 @@
 
 typedef struct {
   RunState state;
-  int ranks, working;  // the second counts the workers that have not signed off
-  RankRecord *records; // until a rank signs off, `tasks` counts those dealt to it
-  bool lost_results;   // so that no piece may count as finished any more
+  const Transport *transport;
+  int ranks, working;  // the second counts the workers that have not sent their status
+  RankRecord *records; // until a rank sends its status, `tasks` counts those allocated to it
+  bool lost_results;   // so that no range may count as finished any more
 } Root;
 
-int ranks_for(const Job *job) {
-  return job->is_map ? 1 : post_address().ranks;
+int ranks_for(const Job *job, const Transport *transport) {
+  return has(&job->output, HAS_DROPS) ? transport->address.ranks : 1;
 }
 
-static void tell_workers(int ranks, MessageKind kind, const Bytes *body) {
+static void tell_workers(const Transport *transport, int ranks, MessageKind kind, const Bytes *body) {
   for (int rank = 1; rank < ranks; rank++)
-    post_send(rank, (int)kind, body);
+    transport->send(rank, (int)kind, body);
 }
 
-void dismiss_workers(void) {
-  tell_workers(post_address().ranks, MESSAGE_QUIT, NULL);
+void dismiss_workers(const Transport *transport) {
+  tell_workers(transport, transport->address.ranks, MESSAGE_QUIT, NULL);
 }
 
 // The worker waits for an answer whatever has gone wrong.
@@ -32,7 +33,7 @@ static bool answer_request(Root *root, const Message *message, Error *error) {
   bool read = read_value(message, &request, sizeof request, error);
   TaskRange range = read ? run_state_allocate(&root->state, request, record->tasks == 0) : (TaskRange){0, 0};
   record->tasks += range.count;
-  send_value(message->from, MESSAGE_RANGE, &range, sizeof range);
+  send_value(root->transport, message->from, MESSAGE_RANGE, &range, sizeof range);
   return read;
 }
 
@@ -44,7 +45,7 @@ static bool receive_results(Root *root, const Message *message, Error *error) {
     return unpack_slabs(&message->body, &sink, error);
   BytesReader reader = bytes_reader(&message->body);
   const TaskRange *range = bytes_take_sized(&reader, sizeof *range);
-  JobTotals totals = job_totals_unpack(root->state.output->job, &reader);
+  JobTotals totals = job_totals_unpack(root->state.output->spec, &reader);
   return (!reader.damaged || fail(error, DIFFERENT_BUILDS)) &&
          run_state_complete(&root->state, *range, &totals, error);
 }
@@ -75,10 +76,10 @@ static void *serve_workers(void *context) {
   Root *root = context;
   Message message = {0};
   for (bool ended = false; !ended || root->working;) {
-    if (root->working && post_receive(&message, POLL_S))
+    if (root->working && root->transport->receive(&message, POLL_S))
       handle_message(root, &message);
     if (!ended && (!run_state_poll(&root->state, &(Error){0}) || !root->working)) {
-      tell_workers(root->ranks, MESSAGE_END, NULL);
+      tell_workers(root->transport, root->ranks, MESSAGE_END, NULL);
       ended = true;
     }
   }
@@ -91,32 +92,32 @@ static bool start_message_thread(pthread_t *message_thread, Root *root, Error *e
   return !problem || fail(error, "cannot start a thread: %s", strerror(problem));
 }
 
-static bool send_job(const Job *job, const RunOptions *run_options, int ranks, Error *error) {
+static bool send_job(const Job *job, const RunContext *context, int ranks, Error *error) {
   Bytes body = {0};
   if (ranks > 1)
-    pack_job(&body, run_options, job->scenario.inputs);
+    pack_job(&body, &context->options, job->plan.network->scenario.inputs);
   bool packed = bytes_ok(&body, error);
   if (packed)
-    tell_workers(ranks, MESSAGE_JOB, &body);
+    tell_workers(&context->transport, ranks, MESSAGE_JOB, &body);
   bytes_free(&body);
   return packed;
 }
 
 // The job goes out first, so that all ranks start their devices at the same time.
-bool run_on_ranks(Output *output, const RunOptions *run_options, const Observer *observer,
-                  RankRecord *records, Error *error) {
-  int ranks = ranks_for(output->job);
-  if (!send_job(output->job, run_options, ranks, error))
+bool run_on_ranks(const Job *job, Output *output, const RunContext *context, RankRecord *records,
+                  Error *error) {
+  int ranks = ranks_for(job, &context->transport);
+  if (!send_job(job, context, ranks, error))
     return false;
-  Root root = {.ranks = ranks, .working = ranks - 1, .records = records};
+  Root root = {.transport = &context->transport, .ranks = ranks, .working = ranks - 1, .records = records};
   Engine engine;
   Error own = {0};
   records[0] = blank_record();
-  bool opened = open_rank(&engine, output->job, run_options, &records[0], &own);
-  run_state_open(&root.state, output, ranks, run_options->checkpoint_s);
+  bool opened = open_rank(&engine, job, context, &records[0], &own);
+  run_state_open(&root.state, output, ranks, context->options.checkpoint_s, &context->callbacks);
   pthread_t message_thread;
   if (opened && (ranks == 1 || start_message_thread(&message_thread, &root, &own))) {
-    records[0].tasks = run_state_work(&root.state, &engine, observer);
+    records[0].tasks = run_state_work(&root.state, &engine);
     if (ranks > 1)
       pthread_join(message_thread, NULL);
   } else {
@@ -124,5 +125,8 @@ bool run_on_ranks(Output *output, const RunOptions *run_options, const Observer 
     serve_workers(&root);
   }
   engine_close(&engine);
-  return run_state_end(&root.state, error);
+  bool done = run_state_end(&root.state, error);
+  if (done)
+    send_progress(&context->callbacks, 1);
+  return done;
 }

@@ -1,4 +1,4 @@
-// Rank 0 works like the others, while a second thread answers their letters.
+// Rank 0 works like the others, while a second thread answers their messages.
 #ifndef SECTORSIM_RUN_RANK_ROOT_H
 #define SECTORSIM_RUN_RANK_ROOT_H
 
@@ -6,14 +6,14 @@
 #include "run/rank_messages.h"
 #include "store/output.h"
 
-// One rank for a map, which is a single task, and otherwise all.
-int ranks_for(const Job *job);
+// Runs all tasks that the output lacks. `records` gets one for each rank that takes part.
+bool run_on_ranks(const Job *job, Output *output, const RunContext *context, RankRecord *records,
+                  Error *error);
 
-// Runs all tasks that the output lacks. `records` gets one for each rank. `observer` sees the whole job.
-bool run_on_ranks(Output *output, const RunOptions *run_options, const Observer *observer,
-                  RankRecord *records, Error *error);
+// One for a map, which is a single task, and otherwise all.
+int ranks_for(const Job *job, const Transport *transport);
 
 // After the last job.
-void dismiss_workers(void);
+void dismiss_workers(const Transport *transport);
 
 #endif

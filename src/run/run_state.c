@@ -1,14 +1,15 @@
 #include "run/run_state.h"
 
 #include "base/clock.h"
-#include "cli/stop_signal.h"
 
 #define WORTH_SAVING_S 1.0
 
-void run_state_open(RunState *state, Output *output, int ranks, double checkpoint_s) {
+void run_state_open(RunState *state, Output *output, int ranks, double checkpoint_s,
+                    const Callbacks *callbacks) {
   double now_s = clock_seconds();
   *state = (RunState){.output = output,
-                      .allocator = task_allocator_create(output->job, &output->now.finished, ranks),
+                      .callbacks = callbacks,
+                      .allocator = task_allocator_create(output->spec, &output->now.finished, ranks),
                       .checkpoint_s = checkpoint_s,
                       .tried_tasks = output->saved_tasks,
                       .start_s = now_s,
@@ -20,19 +21,19 @@ void run_state_open(RunState *state, Output *output, int ranks, double checkpoin
 // ---- These need the lock.
 
 static bool is_finished(const RunState *state) {
-  return task_set_size(&state->output->now.finished) == task_count(state->output->job);
+  return task_set_size(&state->output->now.finished) == task_count(state->output->spec);
 }
 
 static double share_done(const RunState *state) {
-  return task_set_share(&state->output->now.finished, state->output->job) + state->own_share;
+  return task_set_share(&state->output->now.finished, state->output->spec) + state->own_share;
 }
 
 // After a failure it saves at once: mpirun follows SIGTERM with SIGKILL within a second.
 static void poll_locked(RunState *state) {
   Output *output = state->output;
-  if (stop_signal() && !is_finished(state))
-    error_set(&state->failure, STATUS_FAILED, "stopped at %.1f%%: %s", 100 * share_done(state),
-              strsignal(stop_signal()));
+  const char *reason = stop_reason(state->callbacks);
+  if (reason && !is_finished(state))
+    error_set(&state->failure, STATUS_FAILED, "stopped at %.1f%%: %s", 100 * share_done(state), reason);
   // The summary comes next, which may be long, and is where memory is most likely to run out.
   double interval_s = is_finished(state) ? fmin(state->checkpoint_s, WORTH_SAVING_S) : state->checkpoint_s;
   bool due = state->failure.status != STATUS_OK || clock_seconds() - state->saved_s >= interval_s;
@@ -49,9 +50,9 @@ static void poll_locked(RunState *state) {
 bool run_state_poll(RunState *state, Error *error) {
   pthread_mutex_lock(&state->lock);
   poll_locked(state);
-  bool well = error_pass(error, &state->failure);
+  bool ok = error_pass(error, &state->failure);
   pthread_mutex_unlock(&state->lock);
-  return well;
+  return ok;
 }
 
 void run_state_fail(RunState *state, const Error *cause) {
@@ -99,11 +100,10 @@ bool run_state_complete(RunState *state, TaskRange range, const JobTotals *total
   return added;
 }
 
-// ---- This rank's own desk
+// ---- This rank's own work source
 
 typedef struct {
   RunState *state;
-  const Observer *observer;
   TaskRange current;
   uint64_t tasks;
 } LocalSource;
@@ -112,10 +112,11 @@ static bool report(void *context, double share_of_range, Error *error) {
   const LocalSource *source = context;
   RunState *state = source->state;
   pthread_mutex_lock(&state->lock);
-  state->own_share = share_of_range * range_share(state->output->job, source->current);
+  state->own_share = share_of_range * range_share(state->output->spec, source->current);
   double share = share_done(state);
   pthread_mutex_unlock(&state->lock);
-  return run_state_poll(state, error) && source->observer->report(source->observer->context, share, error);
+  send_progress(state->callbacks, share);
+  return run_state_poll(state, error);
 }
 
 static bool take(void *context, RequestSize request, TaskRange *range, Error *error) {
@@ -132,8 +133,8 @@ static bool complete(void *context, TaskRange range, const JobTotals *totals, Er
   return run_state_complete(source->state, range, totals, error);
 }
 
-uint64_t run_state_work(RunState *state, Engine *engine, const Observer *observer) {
-  LocalSource own = {.state = state, .observer = observer};
+uint64_t run_state_work(RunState *state, Engine *engine) {
+  LocalSource own = {.state = state};
   Error error = {0};
   if (!run_task_ranges(&(WorkSource){&own, take, complete, run_state_sink(state), {&own, report}}, engine,
                        state->checkpoint_s, &error))

@@ -1,5 +1,5 @@
-// Rank 0's account of a run: it deals the tasks, takes in the results, saves checkpoints and keeps the first
-// failure. Between run_state_open and run_state_end, any thread may call.
+// The state of a run on rank 0: it allocates the tasks, stores the results, saves checkpoints and keeps the
+// first failure. Between run_state_open and run_state_end, any thread may call.
 #ifndef SECTORSIM_RUN_RUN_STATE_H
 #define SECTORSIM_RUN_RUN_STATE_H
 
@@ -10,30 +10,32 @@
 
 typedef struct {
   Output *output;
+  const Callbacks *callbacks;
   TaskAllocator allocator;
   pthread_mutex_t lock;
   double checkpoint_s, start_s, saved_s, earlier_s;
-  double own_share;     // of the job, done within the piece that this rank has in hand
+  double own_share;     // of the job, done within this rank's current range
   uint64_t tried_tasks; // finished when a checkpoint was last tried
   Error failure;
 } RunState;
 
-void run_state_open(RunState *state, Output *output, int ranks, double checkpoint_s);
+void run_state_open(RunState *state, Output *output, int ranks, double checkpoint_s,
+                    const Callbacks *callbacks);
 // False, with the first failure, unless every task is finished.
 bool run_state_end(RunState *state, Error *error);
 
-// `first` if the rank has not asked before. After a failure the piece is empty.
+// `first` if the rank has not asked before. After a failure the range is empty.
 TaskRange run_state_allocate(RunState *state, RequestSize request, bool first);
 Sink run_state_sink(RunState *state);
 bool run_state_complete(RunState *state, TaskRange range, const JobTotals *totals, Error *error);
 
-// Saves a checkpoint when one is due, and heeds a stop signal. False once the run has failed or been stopped.
+// Saves a checkpoint when one is due, and asks the caller whether to stop. False once the run has failed or
+// been stopped.
 bool run_state_poll(RunState *state, Error *error);
 // Ends the run for all ranks, and saves what is finished.
 void run_state_fail(RunState *state, const Error *cause);
 
-// Works on this rank, and returns how many tasks that was. `observer` is told the share of the whole job that
-// is done.
-uint64_t run_state_work(RunState *state, Engine *engine, const Observer *observer);
+// Works on this rank, and returns how many tasks that was.
+uint64_t run_state_work(RunState *state, Engine *engine);
 
 #endif

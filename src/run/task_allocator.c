@@ -8,13 +8,13 @@ static uint64_t one_part(uint64_t tasks, uint64_t parts) {
   return (tasks + parts - 1) / parts;
 }
 
-TaskAllocator task_allocator_create(const Job *job, const TaskSet *finished, int ranks) {
-  uint64_t count = (uint64_t)ranks, unallocated = task_count(job) - task_set_size(finished);
+TaskAllocator task_allocator_create(const OutputSpec *spec, const TaskSet *finished, int ranks) {
+  uint64_t count = (uint64_t)ranks, unallocated = task_count(spec) - task_set_size(finished);
   return (TaskAllocator){
-      job, finished, count, count, 0, unallocated, one_part(lesser(unallocated, job->drops), count)};
+      spec, finished, count, count, 0, unallocated, one_part(lesser(unallocated, spec->drops), count)};
 }
 
-// Pieces shrink towards the end, so that the ranks finish together, but not so far that a device idles.
+// Ranges shrink towards the end, so that the ranks finish together, but not so far that a device idles.
 static uint64_t range_size(const TaskAllocator *allocator, RequestSize request, uint64_t room) {
   uint64_t least = lesser(request.least, allocator->even_share);
   uint64_t fair = allocator->ranks > 1 ? one_part(allocator->unallocated, 2 * allocator->ranks) : room;
@@ -23,10 +23,10 @@ static uint64_t range_size(const TaskAllocator *allocator, RequestSize request, 
 }
 
 TaskRange allocate_tasks(TaskAllocator *allocator, RequestSize request, bool first) {
-  const Job *job = allocator->job;
-  TaskRange range = task_set_gap(allocator->finished, allocator->next, task_count(job));
-  if (!is_baseline(job, range.first))
-    range.count = lesser(range.count, job->drops - range.first);
+  const OutputSpec *spec = allocator->spec;
+  TaskRange range = task_set_gap(allocator->finished, allocator->next, task_count(spec));
+  if (!is_baseline(spec, range.first))
+    range.count = lesser(range.count, spec->drops - range.first);
   // A task is kept back for each rank that is still starting.
   allocator->unserved -= first;
   uint64_t spare =

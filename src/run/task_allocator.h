@@ -5,13 +5,13 @@
 #include "run/work_source.h"
 
 typedef struct {
-  const Job *job;
+  const OutputSpec *spec;
   const TaskSet *finished;
   uint64_t ranks, unserved; // those that have yet to ask
   uint64_t next, unallocated, even_share;
 } TaskAllocator;
 
-TaskAllocator task_allocator_create(const Job *job, const TaskSet *finished, int ranks);
+TaskAllocator task_allocator_create(const OutputSpec *spec, const TaskSet *finished, int ranks);
 
 // `first` if the rank has not asked before.
 TaskRange allocate_tasks(TaskAllocator *allocator, RequestSize request, bool first);

@@ -1,5 +1,5 @@
-// Letters between the ranks of an MPI job. Those from one rank arrive in order. One thread at a time may
-// call. Without MPI, or without a launcher, there is one rank and no letter.
+// Messages between the ranks of a job. Those from one rank arrive in order. One thread at a time may call.
+// Starting MPI is a matter for the whole process, so the command supplies this.
 #ifndef SECTORSIM_RUN_TRANSPORT_H
 #define SECTORSIM_RUN_TRANSPORT_H
 
@@ -11,24 +11,19 @@ typedef struct {
   int core_sharers; // ranks on the node, with this one, that may run on some of its cores
 } RankAddress;
 
-bool post_open(Error *error);
-// Waits for the other ranks.
-void post_close(void);
-
-RankAddress post_address(void);
-
-// Whether all ranks give the same value. Every one must ask.
-bool post_all_agree(uint64_t value);
-
-// One without a body never waits for its receiver. `kind` is from 0 to 1000.
-void post_send(int to, int kind, const Bytes *body);
-
 typedef struct {
   int from, kind;
-  Bytes body; // reused from letter to letter; `incomplete` if it did not fit in memory
+  Bytes body; // reused from message to message; `incomplete` if it did not fit in memory
 } Message;
 
-// False if none has come within that time. Waiting takes next to no processor time.
-bool post_receive(Message *message, double timeout_s);
+typedef struct {
+  RankAddress address;
+  // One without a body never waits for its receiver. `kind` is from 0 to 1000.
+  void (*send)(int to, int kind, const Bytes *body);
+  // False if none has come within that time. Waiting takes next to no processor time.
+  bool (*receive)(Message *message, double timeout_s);
+} Transport;
+
+#define SINGLE_RANK ((Transport){.address = {.ranks = 1, .core_sharers = 1}})
 
 #endif

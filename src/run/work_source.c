@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "engine/batching.h"
 
-// A stop loses the piece in hand, and the device waits between pieces. So they start short and grow: to a few
-// seconds, or on to a full batch of drops, at which the closed loop is fastest.
+// A stop loses the current range, and the device waits between ranges. So they start short and grow: to a few
+// seconds, or on to a full batch of drops, at which a scheduled job is fastest.
 #define SHORTEST_RANGE_S 0.25
 #define AMPLE_RANGE_S 5.0
 #define RANGE_SHARE_OF_ELAPSED 0.25
@@ -17,7 +17,8 @@ static RequestSize request_size(const Pace *pace, double elapsed_s, double longe
 }
 
 bool run_task_ranges(const WorkSource *source, Engine *engine, double longest_s, Error *error) {
-  Pace pace = plan_pace(engine->runner.job, engine->backend, &engine->options, &engine->runner.largest);
+  Pace pace =
+      plan_pace(&engine->runner.plan.spec, engine->backend, &engine->options, &engine->runner.largest);
   for (double start_s = clock_seconds();;) {
     TaskRange range;
     JobTotals totals;

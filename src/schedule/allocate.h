@@ -36,11 +36,11 @@ MODEL uint32_t expected_bits(const Cell *cell, const UeState *ue, RbGroup group,
 
 // A queue is not worth RBs that would carry nothing; a full buffer takes them, and so keeps the load up.
 MODEL bool is_candidate(const Cell *cell, const UeState *ue, RbGroup group, bool cell_edge) {
-  return ue->open && ue->cell_edge == cell_edge &&
+  return ue->wants_rbs && ue->cell_edge == cell_edge &&
          (!has_queues(cell) || reported_rate(cell, ue, group).usable > 0.0f);
 }
 
-// The turn runs on from slot to slot, and the groups rotate so that no UE keeps the same ones.
+// Round robin. The turn runs on from slot to slot, and the groups rotate so that no UE keeps the same ones.
 MODEL int32_t next_in_turn(const Cell *cell, uint32_t index, bool cell_edge) {
   RbGroup group = cell->rules->bands.groups[index];
   uint32_t candidates = 0, groups = cell->rules->bands.group_count, slot = cell->step->slot;
@@ -114,8 +114,9 @@ MODEL void claim_group(const Cell *cell, uint32_t index) {
     return;
   RbGroup group = cell->rules->bands.groups[index];
   GroupRate rate = reported_rate(cell, &cell->ues[local_ue], group);
-  scratch->value[index] = cell->rules->scheduler == ROUND_ROBIN ? 0.0f : rate.capacity / (float)group.rbs;
-  scratch->demand_bits[index] = has_queues(cell) ? expected_bits(cell, &cell->ues[local_ue], group, rate) : 0;
+  scratch->claim_rate[index] =
+      cell->rules->scheduler == ROUND_ROBIN ? 0.0f : rate.capacity / (float)group.rbs;
+  scratch->claim_bits[index] = has_queues(cell) ? expected_bits(cell, &cell->ues[local_ue], group, rate) : 0;
 }
 
 // A UE that has won more than it can use keeps its best groups. Among equals it starts from a random one,
@@ -127,10 +128,10 @@ MODEL bool claim_stands(const Cell *cell, uint32_t index, uint32_t start) {
   uint64_t bits = ue->planned_bits;
   for (uint32_t other = 0; other < cell->rules->bands.group_count; other++)
     if (scratch->claimant[other] == scratch->claimant[index] &&
-        (scratch->value[other] > scratch->value[index] ||
-         (scratch->value[other] == scratch->value[index] && other - start < index - start))) {
+        (scratch->claim_rate[other] > scratch->claim_rate[index] ||
+         (scratch->claim_rate[other] == scratch->claim_rate[index] && other - start < index - start))) {
       rbs += cell->rules->bands.groups[other].rbs;
-      bits += scratch->demand_bits[other];
+      bits += scratch->claim_bits[other];
     }
   return has_room(cell, ue, rbs, bits);
 }
@@ -143,15 +144,15 @@ MODEL void count_granted(const Cell *cell, uint32_t local_ue) {
     if (cell->scratch->claimant[index] == (int32_t)local_ue &&
         cell->scratch->owner[index] == (int32_t)local_ue) {
       rbs += cell->rules->bands.groups[index].rbs;
-      bits += cell->scratch->demand_bits[index];
+      bits += cell->scratch->claim_bits[index];
     }
   ue->rbs = rbs;
   ue->planned_bits = bits;
-  ue->open = ue->open && has_room(cell, ue, rbs, bits);
+  ue->wants_rbs = ue->wants_rbs && has_room(cell, ue, rbs, bits);
 }
 
-// All free groups choose at once. Those that a UE gives back, having covered its queue or reached its
-// power, choose again among the rest; each such round closes a UE.
+// All free groups pick a UE at once. Where that UE has covered its queue or reached its power limit, they
+// pick again among the rest, so each further round has one UE fewer.
 MODEL void allocate_groups(const Cell *cell) {
   Scratch *scratch = cell->scratch;
   uint32_t groups = cell->rules->bands.group_count;
@@ -161,16 +162,16 @@ MODEL void allocate_groups(const Cell *cell) {
     FOR_STRIDED (index, groups, cell->threads)
       claim_group(cell, index);
     sync_threads();
-    bool given_back = false;
+    bool rejected = false;
     FOR_STRIDED (index, groups, cell->threads) {
       if (scratch->claimant[index] < 0)
         continue;
       if (!limited || claim_stands(cell, index, start))
         scratch->owner[index] = scratch->claimant[index];
       else
-        given_back = true;
+        rejected = true;
     }
-    if (!any_thread(given_back))
+    if (!any_thread(rejected))
       return;
     FOR_STRIDED (local_ue, cell->ue_count, cell->threads)
       count_granted(cell, local_ue);

@@ -141,39 +141,39 @@ static PowerControl build_power_control(const Scenario *scenario, double p0_dbm,
                         from_db((float)(isnan(max_power_dbm) ? scenario->ue.max_power_dbm : max_power_dbm))};
 }
 
-bool mac_rules_build(MacRules *rules, const Scenario *scenario, uint32_t sector_count, uint32_t rbs,
-                     Error *error) {
+bool needs_mac(const Scenario *scenario) {
+  return scenario->slots && (scenario->scheduler.type != EQUAL_SHARE || scenario->reuse.scheme != REUSE_1 ||
+                             scenario->traffic.model != FULL_BUFFER);
+}
+
+bool mac_rules_build(MacRules *rules, const Network *network, Error *error) {
+  const Scenario *scenario = &network->scenario;
   const SchedulerSettings *scheduler = &scenario->scheduler;
-  bool scheduled = scheduler->type != EQUAL_SHARE;
-  double rb_hz = rb_bandwidth_hz(&scenario->carrier);
   *rules = (MacRules){
-      .scheduled = scenario->slots &&
-                   (scheduled || scenario->reuse.scheme != REUSE_1 || scenario->traffic.model != FULL_BUFFER),
       .uplink = scenario->direction == UPLINK,
       .seed = (uint64_t)scenario->seed,
-      .sector_count = sector_count,
-      .rbs = rbs,
-      .warmup_slots = scheduled && scenario->slots ? (uint32_t)scenario->warmup_slots : 0,
+      .rbs = network->rbs,
       .scheduler = (SchedulerKind)scheduler->type,
       .feedback_delay = (uint32_t)scheduler->feedback_delay_slots,
       .feedback_period = (uint32_t)scheduler->feedback_period_slots,
       .forgetting = (float)(1 / scheduler->averaging_slots),
-      .bits_per_rb = scenario->link.efficiency * rb_hz * slot_seconds(&scenario->carrier),
+      .bits_per_rb = scenario->link.efficiency * network->rb_hz * network->slot_s,
       .traffic = build_traffic(scenario),
   };
   const SecondNetworkSettings *second = &scenario->second_network;
   rules->power_control[0] = build_power_control(scenario, NAN, NAN);
   rules->power_control[1] = build_power_control(scenario, second->p0_dbm, second->max_power_dbm);
-  rules->ue_histograms = rules->scheduled && scenario->output.histograms;
-  rules->reports = scheduled ? divide_up(rules->feedback_delay, rules->feedback_period) + 1 : 0;
-  if (scenario->output.histograms && scenario->slots && !rules->scheduled)
+  rules->ue_histograms = needs_mac(scenario) && scenario->output.histograms;
+  rules->reports =
+      scheduler->type != EQUAL_SHARE ? divide_up(rules->feedback_delay, rules->feedback_period) + 1 : 0;
+  if (scenario->output.histograms && scenario->slots && !needs_mac(scenario))
     return refuse_key(scenario, "output.histograms", error,
                       "needs a scheduler.type other than \"equal_share\", a reuse.scheme or a partial load. "
                       "Use output.samples instead.");
   if (scenario->link.model == LINK_MCS && !build_link_adaptation(&rules->link, scenario, error))
     return false;
   rules->limits = rate_limits(&scenario->link, &rules->link);
-  return build_bands(&rules->bands, scenario, rbs, error);
+  return build_bands(&rules->bands, scenario, network->rbs, error);
 }
 
 void mac_rules_free(MacRules *rules) {

@@ -1,12 +1,14 @@
-// Turns settings into the closed loop's constants.
+// Turns settings into the MAC layer's constants.
 #ifndef SECTORSIM_SCHEDULE_BUILD_RULES_H
 #define SECTORSIM_SCHEDULE_BUILD_RULES_H
 
-#include "config/scenario.h"
+#include "network/network.h"
 #include "schedule/rules.h"
 
-bool mac_rules_build(MacRules *rules, const Scenario *scenario, uint32_t sector_count, uint32_t rbs,
-                     Error *error);
+// Otherwise every sector always sends on every RB, and slots are independent.
+bool needs_mac(const Scenario *scenario);
+
+bool mac_rules_build(MacRules *rules, const Network *network, Error *error);
 void mac_rules_free(MacRules *rules);
 
 #endif

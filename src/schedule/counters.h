@@ -1,4 +1,4 @@
-// What the closed loop counts, from the end of the warm-up.
+// What the MAC layer counts, from the end of the warm-up.
 #ifndef SECTORSIM_SCHEDULE_COUNTERS_H
 #define SECTORSIM_SCHEDULE_COUNTERS_H
 
@@ -28,5 +28,12 @@ typedef struct {
   double noise_rise;       // uplink: (I + N) / N summed over all RBs
   double aggressor_energy; // uplink: the aggressors' part of I / N, likewise but without fast fading
 } SectorCounters;
+
+// Arrays over the batch, at the end of a drop: [drop][ue] and [drop][sector], and then [bin].
+typedef struct {
+  UeCounters *ue_counters;
+  SectorCounters *sector_counters;
+  uint64_t *ue_sinr_counts, *ue_mcs_counts, *sector_sinr_counts, *sector_mcs_counts;
+} MacResults;
 
 #endif

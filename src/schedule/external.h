@@ -20,18 +20,4 @@ MODEL void run_interferer(const Cell *cell) {
     cell->ues[0].counters.power_mw += total;
 }
 
-// The energy that a sector has received from the aggressors' UEs, without fast fading, over one RB's noise.
-MODEL double aggressor_energy(const Cell *cell) {
-  const MacStep *step = cell->step;
-  double energy = 0.0;
-  for (uint32_t place = step->own_ues; place < step->batch.ues; place++) {
-    const UeState *ue = &step->state.ues[(size_t)cell->drop * step->batch.ues + place];
-    const Link *link =
-        batch_link(step->links, &step->batch, step->rules.sector_count, cell->drop, ue->ue, cell->sector);
-    energy += ue->counters.power_mw * link->gain /
-              (link->offset & 1 ? step->scale_with_ray : step->scale_without_ray);
-  }
-  return energy;
-}
-
 #endif

@@ -1,4 +1,4 @@
-// The closed loop's one entry for the backends: a phase of one sector of one drop.
+// The MAC layer's one entry for the backends: a phase of one sector of one drop.
 #ifndef SECTORSIM_SCHEDULE_PHASES_H
 #define SECTORSIM_SCHEDULE_PHASES_H
 
@@ -9,10 +9,10 @@ MODEL void attach_ue(const Cell *cell, UeState *ue, uint32_t index) {
   size_t at = (size_t)cell->drop * cell->step->batch.ues + index;
   ue->ue = index;
   ue->cell_edge =
-      rules->bands.separates_edge && cell->step->results.geometry_db[at] < rules->bands.edge_geometry_db;
+      rules->bands.separates_edge && cell->step->dropped.geometry_db[at] < rules->bands.edge_geometry_db;
   ue->max_rbs = rules->rbs;
   if (rules->uplink) {
-    ue->single_rb_mw = rb_power_mw(cell_power_control(cell), cell->step->results.coupling_loss_db[at]);
+    ue->single_rb_mw = rb_power_mw(cell_power_control(cell), cell->step->dropped.coupling_loss_db[at]);
     ue->max_rbs = max_uplink_rbs(cell_power_control(cell), ue->single_rb_mw, rules->rbs);
   }
   cell->state->edge_count += ue->cell_edge;
@@ -22,7 +22,7 @@ MODEL void attach_ue(const Cell *cell, UeState *ue, uint32_t index) {
 MODEL void start_cell(const Cell *cell) {
   const MacRules *rules = cell->rules;
   const Batch *batch = &cell->step->batch;
-  const int32_t *serving = cell->step->results.serving_sector + (size_t)cell->drop * batch->ues;
+  const int32_t *serving = cell->step->dropped.serving_sector + (size_t)cell->drop * batch->ues;
   uint32_t first = 0, count = 0;
   for (uint32_t ue = 0; ue < batch->ues; ue++)
     first += serving[ue] < (int32_t)cell->sector;
@@ -48,7 +48,7 @@ MODEL void copy_counts(uint64_t *to, size_t row, const uint64_t *from, uint32_t 
 }
 
 MODEL void finish_cell(const Cell *cell) {
-  const Results *results = &cell->step->results;
+  const MacResults *results = &cell->step->results;
   uint32_t mcs_count = cell->rules->link.count;
   FOR_STRIDED (local_ue, cell->ue_count, cell->threads) {
     size_t at = (size_t)cell->drop * cell->step->batch.ues + cell->ues[local_ue].ue;
@@ -64,8 +64,7 @@ MODEL void finish_cell(const Cell *cell) {
   }
   if (cell->threads.rank == 0) {
     results->sector_counters[cell->index] = cell->state->counters;
-    results->sector_counters[cell->index].aggressor_energy =
-        cell->rules->uplink ? aggressor_energy(cell) : 0.0;
+
     copy_counts(results->sector_sinr_counts, cell->index, cell->state->sinr_counts, SINR_BINS);
     copy_counts(results->sector_mcs_counts, cell->index, cell->state->mcs_counts, mcs_count);
   }
@@ -75,7 +74,7 @@ MODEL size_t cell_count(const MacStep *step) {
   return (size_t)step->batch.drops * step->rules.sector_count;
 }
 
-// PHASE_START takes a team of one.
+// PHASE_START takes a group of one thread.
 MODEL void run_phase(const MacStep *step, Phase phase, size_t index, ThreadGroup threads, Scratch *scratch) {
   Cell cell = open_cell(step, index, threads, scratch);
   if (phase == PHASE_START)

@@ -1,4 +1,4 @@
-// The second half of a slot in one sector: from the SINR that came about to bits, acknowledgements and
+// The second half of a slot in one sector: from the realised SINR to bits, acknowledgements and
 // counts.
 #ifndef SECTORSIM_SCHEDULE_RECEIVE_H
 #define SECTORSIM_SCHEDULE_RECEIVE_H
@@ -17,8 +17,7 @@ MODEL void count_sinr(const Cell *cell, uint32_t local_ue, float sinr) {
     atomic_increment(ue_histograms(cell, local_ue) + sinr_bin(sinr));
 }
 
-// Leaves the RB's owner in `claimant`, log2(1 + SINR) in `bits`, and in `value` the SINR, to which chase
-// combining has added that of the block's earlier transmissions.
+// Chase combining adds the SINR of the block's earlier transmissions.
 MODEL void receive_rb(const Cell *cell, uint32_t rb) {
   Scratch *scratch = cell->scratch;
   Grant grant = cell_grants(cell)[rb];
@@ -27,15 +26,15 @@ MODEL void receive_rb(const Cell *cell, uint32_t rb) {
     sinr = sinr_at_power(cell, grant.ue, rb, grant.power);
     count_sinr(cell, (uint32_t)grant.local_ue, sinr);
   }
-  scratch->bits[rb] = strict_log2_1p(sinr);
+  scratch->received_bits[rb] = strict_log2_1p(sinr);
   if (cell->rules->link.count) {
     SoftBuffer *soft = &current_soft_buffers(cell)[rb];
     sinr += grant.local_ue >= 0 && is_resending(cell, (uint32_t)grant.local_ue) ? soft->sinr : 0.0f;
     soft->local_ue = grant.local_ue;
     soft->sinr = sinr;
   }
-  scratch->claimant[rb] = grant.local_ue;
-  scratch->value[rb] = sinr;
+  scratch->rb_owner[rb] = grant.local_ue;
+  scratch->combined_sinr[rb] = sinr;
 }
 
 MODEL void deliver_shannon(const Cell *cell, uint32_t local_ue, double usable) {
@@ -62,9 +61,10 @@ MODEL void decode_block(const Cell *cell, uint32_t local_ue) {
   UeState *ue = &cell->ues[local_ue];
   HarqProcess *block = current_process(cell, local_ue);
   const Mcs *mcs = &link->mcs[block->mcs];
-  measure_rbs(cell, local_ue);
-  bool failed = uniform(cell_draw(cell, DRAW_BLOCK_ERROR, ue->ue).a) <=
-                block_error_probability(link, mcs, ue_eesm(cell, local_ue, mcs));
+  measure_rbs(cell, local_ue, cell->scratch->combined_sinr);
+  bool failed =
+      uniform(cell_draw(cell, DRAW_BLOCK_ERROR, ue->ue).a) <=
+      block_error_probability(link, mcs, ue_eesm(cell, local_ue, cell->scratch->combined_sinr, mcs));
   if (block->outage) {
     ue->counters.outage_rbs += ue->rbs;
   } else if (block->transmissions == 0) {
@@ -86,10 +86,10 @@ MODEL void receive_ue(const Cell *cell, uint32_t local_ue) {
   float capacity = 0.0f, usable = 0.0f;
   uint32_t too_weak = 0;
   for (uint32_t rb = 0; rb < cell->rules->rbs; rb++)
-    if (scratch->claimant[rb] == (int32_t)local_ue) {
-      capacity += scratch->bits[rb];
-      usable += usable_bits(&cell->rules->limits, scratch->value[rb], scratch->bits[rb]);
-      too_weak += scratch->value[rb] < cell->rules->limits.min_sinr;
+    if (scratch->rb_owner[rb] == (int32_t)local_ue) {
+      capacity += scratch->received_bits[rb];
+      usable += usable_bits(&cell->rules->limits, scratch->combined_sinr[rb], scratch->received_bits[rb]);
+      too_weak += scratch->combined_sinr[rb] < cell->rules->limits.min_sinr;
     }
   ue->counters.rbs += ue->rbs;
   ue->counters.capacity_bits += capacity;
@@ -127,7 +127,7 @@ MODEL void receive_equal_share(const Cell *cell, uint32_t local_ue) {
   deliver_shannon(cell, local_ue, usable);
 }
 
-// In the downlink every UE hears every RB that its sector sends on.
+// In the downlink every UE receives every RB that its sector sends on.
 MODEL void record_samples(const Cell *cell) {
   const Batch *batch = &cell->step->batch;
   uint32_t rbs = cell->rules->rbs;
@@ -137,7 +137,7 @@ MODEL void record_samples(const Cell *cell) {
     FOR_STRIDED (rb, rbs, cell->threads) {
       Grant grant = cell_grants(cell)[rb];
       bool heard = !cell->rules->uplink || grant.local_ue == (int32_t)local_ue;
-      cell->step->results.sinr[(slot_row * batch->ues + ue) * rbs + rb] =
+      cell->step->sinr_samples[(slot_row * batch->ues + ue) * rbs + rb] =
           heard ? sinr_at_power(cell, ue, rb, grant.power) : 0.0f;
     }
   }
@@ -147,7 +147,7 @@ MODEL void count_sector(const Cell *cell) {
   uint32_t rbs = cell->rules->rbs, used = 0;
   float noise_rise = 0.0f;
   for (uint32_t rb = 0; rb < rbs; rb++) {
-    used += cell->scratch->claimant[rb] >= 0 || cell->scratch->claimant[rb] == OWNER_ALL;
+    used += cell->scratch->rb_owner[rb] >= 0 || cell->scratch->rb_owner[rb] == OWNER_ALL;
     noise_rise +=
         cell->rules->uplink ? cell->step->channel.interference[cell->index * rbs + rb] + 1.0f : 1.0f;
   }
@@ -168,7 +168,7 @@ MODEL void receive_cell(const Cell *cell) {
       receive_ue(cell, local_ue);
   if (cell->threads.rank == cell->threads.size - 1)
     count_sector(cell);
-  if (cell->step->results.sinr && is_measured(cell))
+  if (cell->step->sinr_samples && is_measured(cell))
     record_samples(cell);
 }
 

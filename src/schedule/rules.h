@@ -1,15 +1,14 @@
-// The constants of the closed loop, in which each slot's interference comes from what is really sent.
+// The constants of the MAC layer: scheduler, reuse, traffic, link adaptation and power control.
 #ifndef SECTORSIM_SCHEDULE_RULES_H
 #define SECTORSIM_SCHEDULE_RULES_H
 
-#include "interfere/uplink.h"
+#include "config/choices.h"
 #include "schedule/mcs.h"
-
-typedef enum { EQUAL_SHARE, ROUND_ROBIN, PROPORTIONAL_FAIR, MAX_RATE } SchedulerKind;
-typedef enum { FULL_BUFFER, PARTIAL_LOAD, FTP } TrafficKind;
+#include "schedule/power_control.h"
+#include "schedule/rate.h"
 
 // Bands 0 to 2 are the thirds of the reuse groups.
-enum { REUSE_GROUPS = 3, COMMON_BAND = REUSE_GROUPS, BANDS };
+enum { COMMON_BAND = REUSE_GROUPS, BANDS };
 
 // The unit of scheduling. None spans two bands.
 typedef struct {
@@ -35,10 +34,11 @@ typedef struct {
 } Traffic;
 
 typedef struct {
-  bool scheduled; // otherwise every sector always sends on every RB, and slots are independent
+
   bool uplink, ue_histograms;
   uint64_t seed;
-  uint32_t sector_count, rbs, warmup_slots;
+  uint32_t rbs;
+  uint32_t sector_count, warmup_slots; // the runner sets these, from what it is to compute
   SchedulerKind scheduler;
   uint32_t feedback_delay, feedback_period, reports; // `reports` are kept at one time
   float forgetting;                                  // of the proportional-fair average, each slot

@@ -1,8 +1,10 @@
-// What the closed loop remembers from slot to slot, and one sector's view of it.
+// What the MAC layer keeps from slot to slot, and one sector's view of it.
 #ifndef SECTORSIM_SCHEDULE_STATE_H
 #define SECTORSIM_SCHEDULE_STATE_H
 
-#include "drop/link_budget.h"
+#include "drop/drop.h"
+#include "schedule/counters.h"
+#include "schedule/grants.h"
 #include "schedule/rules.h"
 #include "schedule/thread_group.h"
 
@@ -21,7 +23,7 @@ typedef struct {
   Queue queue;
 
   // In this slot:
-  bool open; // it takes more RBs
+  bool wants_rbs;
   uint32_t rbs, mcs;
   uint64_t planned_bits;
   float power_mw;                // uplink, on each RB
@@ -43,7 +45,7 @@ typedef struct {
 } SoftBuffer;
 
 typedef struct {
-  uint32_t first_ue, ue_count; // its members' places in MacState.ues
+  uint32_t first_ue, ue_count; // its UEs' places in MacState.ues
   uint32_t edge_count;
   SectorCounters counters;
   uint64_t sinr_counts[SINR_BINS], mcs_counts[MAX_MCS];
@@ -53,19 +55,13 @@ typedef struct {
 typedef struct {
   SectorState *sectors; // [drop][sector]
   UeState *ues;         // [drop][ue]
-  HarqProcess *blocks;  // [drop][ue][process]
+  HarqProcess *harq;    // [drop][ue][process]
   SoftBuffer *soft;     // [drop][sector][process][rb]
   uint32_t *arrivals;   // [drop][ue][queue_files]
   uint64_t *ue_counts;  // [drop][ue][SINR_BINS + MAX_MCS], with ue_histograms
   Grant *grants;        // [drop][sector][rb]
-  float *power;         // as InterferenceStep.power
+  float *power;         // as schedule/grants.h lays it out
 } MacState;
-
-// One slot's channel.
-typedef struct {
-  float *unit_sinr;    // [drop][ue][rb], by UE index: the SINR at a power of 1; in the uplink, the SNR
-  float *interference; // uplink: [drop][sector][rb], over the noise
-} Measurement;
 
 typedef enum { PHASE_START, PHASE_SCHEDULE, PHASE_RECEIVE, PHASE_FINISH } Phase;
 
@@ -73,20 +69,28 @@ typedef struct {
   MacRules rules;
   MacState state;
   const Sector *sectors;
-  const LinkRow *links;
-  float scale_with_ray, scale_without_ray; // of their gains
-  uint32_t own_ues;
+
   Batch batch;
   uint32_t slot;       // from the start of the warm-up
   Measurement channel; // the report for PHASE_SCHEDULE, this slot's for PHASE_RECEIVE
-  Results results;
+  DropResults dropped; // for PHASE_START
+  MacResults results;
+  float *sinr_samples; // [drop][slot][ue][rb], or NULL
 } MacStep;
 
-// A team's working arrays, by group or by RB.
+// A thread group's working arrays. A UE is named by its index in the sector, or by an OWNER_ value.
 typedef struct {
-  int32_t owner[MAX_RBS], claimant[MAX_RBS];
-  float value[MAX_RBS], bits[MAX_RBS];
-  uint32_t demand_bits[MAX_RBS];
+  // Scheduling, by RB group:
+  int32_t owner[MAX_RBS];
+  int32_t claimant[MAX_RBS];    // the UE that ranks first in this round
+  float claim_rate[MAX_RBS];    // its reported log2(1 + SINR) an RB
+  uint32_t claim_bits[MAX_RBS]; // what the group would carry for it
+  float owner_rate[MAX_RBS];    // the owner's reported usable rate
+  // By RB:
+  int32_t rb_owner[MAX_RBS];
+  float reported_sinr[MAX_RBS];
+  float combined_sinr[MAX_RBS]; // as received, plus that of the block's earlier transmissions
+  float received_bits[MAX_RBS]; // log2(1 + SINR) of this transmission
 } Scratch;
 
 enum { OWNER_NONE = -1, OWNER_OFF = -2, OWNER_ALL = -3 };
@@ -158,7 +162,7 @@ MODEL float sinr_at_power(const Cell *cell, uint32_t ue, uint32_t rb, float powe
 }
 
 MODEL HarqProcess *harq_processes(const Cell *cell, uint32_t local_ue) {
-  return cell->step->state.blocks + (cell->first_ue + local_ue) * cell->rules->link.harq_slots;
+  return cell->step->state.harq + (cell->first_ue + local_ue) * cell->rules->link.harq_slots;
 }
 
 // The HARQ processes take turns, slot by slot.

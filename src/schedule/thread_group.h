@@ -15,18 +15,14 @@ typedef struct {
 
 // NOLINTEND(bugprone-macro-parentheses)
 
-// Also waits for the others.
-MODEL bool any_thread(bool value) {
+// Whether any thread gives true. It is a barrier too. A test defines its own, to run several threads on the
+// CPU.
 #ifdef __CUDA_ARCH__
-  return __syncthreads_or(value);
-#else
-  return value;
+#define any_thread(value) __syncthreads_or(value)
+#elif !defined(any_thread)
+#define any_thread(value) (value)
 #endif
-}
-
-MODEL void sync_threads(void) {
-  (void)any_thread(false);
-}
+#define sync_threads() ((void)any_thread(false))
 
 MODEL void atomic_increment(uint64_t *counter) {
 #ifdef __CUDA_ARCH__

@@ -11,9 +11,9 @@
 // The file is a Bytes. This text is its first block, and a hash of all the others its last.
 #define HEADING "sectorsim checkpoint, format 1"
 
-bool checkpoint_create(Checkpoint *checkpoint, const Job *job, Error *error) {
+bool checkpoint_create(Checkpoint *checkpoint, const OutputSpec *spec, Error *error) {
   *checkpoint = (Checkpoint){0};
-  return job_totals_create(&checkpoint->totals, job, error);
+  return job_totals_create(&checkpoint->totals, spec, error);
 }
 
 void checkpoint_free(Checkpoint *checkpoint) {
@@ -22,14 +22,15 @@ void checkpoint_free(Checkpoint *checkpoint) {
   bytes_free(&checkpoint->metadata);
 }
 
-bool checkpoint_write(const Checkpoint *checkpoint, const Job *job, const char *path, Error *error) {
-  char *fingerprint = job_fingerprint(job, error);
+bool checkpoint_write(const Checkpoint *checkpoint, const Scenario *scenario, const OutputSpec *spec,
+                      const char *path, Error *error) {
+  char *fingerprint = scenario_fingerprint(scenario, error);
   Bytes bytes = {0};
   bytes_add_text(&bytes, HEADING);
   bytes_add_text(&bytes, SECTORSIM_VERSION);
   bytes_add_text(&bytes, fingerprint);
   bytes_add(&bytes, checkpoint->finished.ranges, checkpoint->finished.count * sizeof(TaskRange));
-  job_totals_pack(&checkpoint->totals, job, &bytes);
+  job_totals_pack(&checkpoint->totals, spec, &bytes);
   bytes_add(&bytes, &checkpoint->simulation_s, sizeof checkpoint->simulation_s);
   bytes_add(&bytes, &checkpoint->stamp, sizeof(RegionChecksum));
   bytes_add(&bytes, &checkpoint->newest, sizeof(RegionChecksum));
@@ -55,7 +56,7 @@ static bool read_file(Bytes *bytes, const char *path, Error *error) {
   return bytes_ok(bytes, error);
 }
 
-static bool is_whole(const Bytes *bytes) {
+static bool checksum_matches(const Bytes *bytes) {
   uint64_t last[2]; // a block of one word
   if (bytes->size < sizeof last)
     return false;
@@ -64,30 +65,18 @@ static bool is_whole(const Bytes *bytes) {
          last[1] == hash_more(EMPTY_HASH, bytes->data, bytes->size - sizeof last);
 }
 
-static bool is_of_job(const char *fingerprint, const Job *job, const char *path, Error *error) {
-  char *own = job_fingerprint(job, error);
-  ShortText lines[2];
-  bool same =
-      own &&
-      (!first_different_lines(fingerprint, own, lines) ||
-       refuse(error, "%s was made with another config or other input files: it has `%s`, and this job `%s`",
-              path, lines[0].text, lines[1].text));
-  free(own);
-  return same;
-}
-
-static bool unpack(Checkpoint *checkpoint, const Job *job, BytesReader *reader, Error *error) {
+static bool unpack(Checkpoint *checkpoint, const OutputSpec *spec, BytesReader *reader, Error *error) {
   size_t size;
   const TaskRange *ranges = bytes_take(reader, &size);
   for (size_t i = 0; i < size / sizeof *ranges; i++) {
     reader->damaged |=
         ranges[i].count == 0 ||
-        task_set_gap(&checkpoint->finished, ranges[i].first, task_count(job)).count < ranges[i].count;
+        task_set_gap(&checkpoint->finished, ranges[i].first, task_count(spec)).count < ranges[i].count;
     if (!reader->damaged && !task_set_add(&checkpoint->finished, ranges[i], error))
       return false;
   }
-  JobTotals totals = job_totals_unpack(job, reader);
-  job_totals_add(&checkpoint->totals, &totals, job);
+  JobTotals totals = job_totals_unpack(spec, reader);
+  job_totals_add(&checkpoint->totals, &totals, spec);
   bytes_take_into(reader, &checkpoint->simulation_s, sizeof checkpoint->simulation_s);
   bytes_take_into(reader, &checkpoint->stamp, sizeof(RegionChecksum));
   bytes_take_into(reader, &checkpoint->newest, sizeof(RegionChecksum));
@@ -97,15 +86,15 @@ static bool unpack(Checkpoint *checkpoint, const Job *job, BytesReader *reader, 
   return bytes_ok(&checkpoint->metadata, error);
 }
 
-static bool parse(Checkpoint *checkpoint, const Job *job, const Bytes *bytes, const char *path,
-                  Error *error) {
+static bool parse(Checkpoint *checkpoint, const Scenario *scenario, const OutputSpec *spec,
+                  const Bytes *bytes, const char *path, Error *error) {
   BytesReader reader = bytes_reader(bytes);
   const char *heading = bytes_take_text(&reader), *version = bytes_take_text(&reader),
              *fingerprint = bytes_take_text(&reader);
-  if (heading && version && fingerprint && is_whole(bytes)) {
+  if (heading && version && fingerprint && checksum_matches(bytes)) {
     if (strcmp(heading, HEADING) != 0 || !gives_same_results(version))
       return refuse(error, "%s is from sectorsim %.20s, which has to finish it", path, version);
-    if (!is_of_job(fingerprint, job, path, error) || !unpack(checkpoint, job, &reader, error))
+    if (!check_fingerprint(scenario, fingerprint, path, error) || !unpack(checkpoint, spec, &reader, error))
       return false;
     if (!reader.damaged)
       return true;
@@ -113,9 +102,10 @@ static bool parse(Checkpoint *checkpoint, const Job *job, const Bytes *bytes, co
   return refuse(error, "%s is damaged, or is no checkpoint", path);
 }
 
-bool checkpoint_read(Checkpoint *checkpoint, const Job *job, const char *path, Error *error) {
+bool checkpoint_read(Checkpoint *checkpoint, const Scenario *scenario, const OutputSpec *spec,
+                     const char *path, Error *error) {
   Bytes bytes = {0};
-  bool read = read_file(&bytes, path, error) && parse(checkpoint, job, &bytes, path, error);
+  bool read = read_file(&bytes, path, error) && parse(checkpoint, scenario, spec, &bytes, path, error);
   bytes_free(&bytes);
   return read;
 }

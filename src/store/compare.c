@@ -1,7 +1,7 @@
 #include "store/compare.h"
 
 #include "base/text_file.h"
-#include "cli/screening.h"
+#include "store/file_checks.h"
 #include "store/provenance.h"
 
 #include <stdlib.h>
@@ -192,12 +192,14 @@ static void compare_inputs(Pair *pair) {
   bundle_free(&bundles[1]);
 }
 
-bool compare_files(const char *first, const char *second, Comparison *comparison, Error *error) {
+bool compare_files(const char *first, const char *second, Comparison *comparison, const Callbacks *callbacks,
+                   Error *error) {
+  HDF5_SECTION();
   *comparison = (Comparison){0};
   Pair pair = {.blocks = {allocate(BLOCK_BYTES, 1, error), allocate(BLOCK_BYTES, 1, error)},
                .comparison = comparison};
-  bool done = pair.blocks[0] && pair.blocks[1] && open_screened(&pair.files[0], first, error) &&
-              open_screened(&pair.files[1], second, error);
+  bool done = pair.blocks[0] && pair.blocks[1] && open_checked(&pair.files[0], first, callbacks, error) &&
+              open_checked(&pair.files[1], second, callbacks, error);
   if (done) {
     compare_text(&pair, "sectorsim_version");
     compare_text(&pair, "config");

@@ -2,6 +2,7 @@
 #ifndef SECTORSIM_STORE_COMPARE_H
 #define SECTORSIM_STORE_COMPARE_H
 
+#include "base/callbacks.h"
 #include "base/text.h"
 
 enum { MAX_NAMED_DIFFERENCES = 20 };
@@ -15,6 +16,7 @@ typedef struct {
   ShortText notes[3]; // on the version, the config text and the input files, which may differ
 } Comparison;
 
-bool compare_files(const char *first, const char *second, Comparison *comparison, Error *error);
+bool compare_files(const char *first, const char *second, Comparison *comparison, const Callbacks *callbacks,
+                   Error *error);
 
 #endif

@@ -4,20 +4,20 @@
 
 #include <stdlib.h>
 
-static void add_field(H5File *file, const Job *job, const Field *field) {
-  Batch whole = whole_job(job);
-  Slab slab = field_slab(field, job, &whole);
-  DatasetSpec spec = {field->path, field->units, field->long_name, field->type, slab.rank, {0}, {NULL}};
+static void add_field(H5File *file, const Layout *layout, const OutputSpec *spec, const Field *field) {
+  Batch whole = whole_batch(spec);
+  Slab slab = field_slab(field, spec, &whole);
+  DatasetSpec dataset = {field->path, field->units, field->long_name, field->type, slab.rank, {0}, {NULL}};
   int group_length = (int)(strrchr(field->path, '/') - field->path);
   for (int axis = 0; axis < slab.rank; axis++) {
-    spec.shape[axis] = slab.count[axis];
-    spec.axes[axis] = axis_name(field->axes[axis]);
-    h5_add_index(file, textf("%.*s/%s", group_length, field->path, spec.axes[axis]).text, field->axes[axis],
-                 spec.shape[axis]);
+    dataset.shape[axis] = slab.count[axis];
+    dataset.axes[axis] = axis_name(field->axes[axis]);
+    h5_add_index(file, textf("%.*s/%s", group_length, field->path, dataset.axes[axis]).text,
+                 field->axes[axis], dataset.shape[axis]);
   }
-  h5_add_dataset(file, &spec, NULL);
-  if (is_raster(field))
-    georeference(file, job, field->path);
+  h5_add_dataset(file, &dataset, NULL);
+  if ((field->needs & HAS_RASTERS))
+    georeference(file, &layout->projection, field->path);
 }
 
 static ShortText antenna_label(const Layout *layout, uint32_t sector) {
@@ -28,28 +28,28 @@ static ShortText antenna_label(const Layout *layout, uint32_t sector) {
 static void add_labels(H5File *file, const Layout *layout, const char *path, const char *long_name,
                        ShortText (*label)(const Layout *, uint32_t)) {
   size_t width = 1;
-  for (uint32_t s = 0; s < layout->sector_count; s++)
+  for (uint32_t s = 0; s < layout->own_sectors; s++)
     width = (size_t)fmax((double)width, (double)strlen(label(layout, s).text) + 1);
-  char *texts = allocate(layout->sector_count, width, &file->error);
+  char *texts = allocate(layout->own_sectors, width, &file->error);
   if (!texts)
     return;
-  for (uint32_t s = 0; s < layout->sector_count; s++)
+  for (uint32_t s = 0; s < layout->own_sectors; s++)
     snprintf(texts + s * width, width, "%s", label(layout, s).text);
-  h5_add_texts(file, &(DatasetSpec){path, "1", long_name, TYPE_BYTE, 1, {layout->sector_count}, {"sector"}},
+  h5_add_texts(file, &(DatasetSpec){path, "1", long_name, TYPE_BYTE, 1, {layout->own_sectors}, {"sector"}},
                width, texts);
   free(texts);
 }
 
-void add_fields(H5File *file, const Job *job) {
-  if (job->is_map)
-    add_map_axes(file, job);
+void add_fields(H5File *file, const Layout *layout, const OutputSpec *spec) {
+  if (has(spec, HAS_RASTERS))
+    add_map_axes(file, &spec->grid, &layout->projection);
   for (const Field *field = fields; field < fields + field_count; field++)
-    if (field->path && field_wanted(field, job))
-      add_field(file, job, field);
-  if (job->layout.has_names)
-    add_labels(file, &job->layout, "/sector/name", "name", sector_label);
-  if (job->layout.pattern_count)
-    add_labels(file, &job->layout, "/sector/antenna", "antenna", antenna_label);
+    if (field->path && has(spec, field->needs))
+      add_field(file, layout, spec, field);
+  if (layout->has_names)
+    add_labels(file, layout, "/sector/name", "name", sector_label);
+  if (layout->pattern_count)
+    add_labels(file, layout, "/sector/antenna", "antenna", antenna_label);
 }
 
 // /summary/NAME, and /summary/NAME_ci95 if there are intervals. With no axis it is one number.
@@ -61,12 +61,12 @@ static void add_estimates(H5File *file, const Summary *summary, const char *name
     half_widths[i] = estimates[i].ci95;
   }
   ShortText path = textf("/summary/%s", name), description = textf("%s", long_name);
-  DatasetSpec spec = {path.text, units, description.text, TYPE_DOUBLE, axis != NULL, {count}, {axis}};
-  h5_add_dataset(file, &spec, values);
+  DatasetSpec dataset = {path.text, units, description.text, TYPE_DOUBLE, axis != NULL, {count}, {axis}};
+  h5_add_dataset(file, &dataset, values);
   text_append(&path, "_ci95");
   text_append(&description, ": half-width of the 95%% confidence interval");
   if (summary->has_intervals)
-    h5_add_dataset(file, &spec, half_widths);
+    h5_add_dataset(file, &dataset, half_widths);
 }
 
 static void add_distribution(H5File *file, const Summary *summary, const Distribution *distribution) {
@@ -81,9 +81,9 @@ static void add_distribution(H5File *file, const Summary *summary, const Distrib
             counts_path = textf("/summary/%s_histogram", name);
   ShortText bins_name = textf("%s at the start of the bin", what),
             counts_name = textf("%s by %s",
-                                is_raster(distribution->field)            ? "pixels"
-                                : distribution->field->axes[1] == AXIS_UE ? "UEs"
-                                                                          : "sectors",
+                                (distribution->field->needs & HAS_RASTERS) ? "pixels"
+                                : distribution->field->axes[1] == AXIS_UE  ? "UEs"
+                                                                           : "sectors",
                                 what);
   h5_add_dataset(
       file,

@@ -6,7 +6,7 @@
 #include "store/hdf5_io.h"
 
 // Those of the table of fields, at their full size and without values, and their axes and labels.
-void add_fields(H5File *file, const Job *job);
+void add_fields(H5File *file, const Layout *layout, const OutputSpec *spec);
 
 void add_summary(H5File *file, const Summary *summary);
 

@@ -1,6 +1,6 @@
 #include "store/destination.h"
 
-#include "cli/screening.h"
+#include "store/file_checks.h"
 #include "store/provenance.h"
 #include "store/staged_file.h"
 
@@ -23,17 +23,21 @@ void tidy_finished(const char *path) {
   free(checkpoint);
 }
 
-static bool is_result_of(const char *path, const Job *job, Error *error) {
+static bool is_result_of(const char *path, const Scenario *scenario, const Callbacks *callbacks,
+                         Error *error) {
+  HDF5_SECTION();
   H5File file;
-  bool same = open_screened(&file, path, error) && provenance_matches(&file, job, error);
+  bool same = open_checked(&file, path, callbacks, error) && provenance_matches(&file, scenario, error);
   return h5_close(&file, error) && same;
 }
 
-bool check_existing_output(const Destination *destination, const Job *job, bool *finished, Error *error) {
+bool check_existing_output(const Destination *destination, const Scenario *scenario, bool *finished,
+                           const Callbacks *callbacks, Error *error) {
   const char *path = destination->path;
   struct stat status;
   *finished = false;
-  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) // staged_claim refuses what is not a file
+  if (!path || stat(path, &status) != 0 ||
+      !S_ISREG(status.st_mode)) // staged_claim refuses what is not a file
     return true;
   if (destination->resume || destination->replace)
     tidy_finished(path);
@@ -45,7 +49,7 @@ bool check_existing_output(const Destination *destination, const Job *job, bool 
   if (!destination->resume)
     return true;
   Error why = {0};
-  *finished = is_result_of(path, job, &why);
+  *finished = is_result_of(path, scenario, callbacks, &why);
   if (why.status == STATUS_BAD_INPUT && destination->replace)
     return true;
   if (why.status == STATUS_BAD_INPUT)
@@ -58,8 +62,8 @@ void advise_on_checkpoint(const char *path, Error *error) {
     error_append(error, "Restore that to go on, or delete %s" CHECKPOINT_ENDING " to start again.", path);
 }
 
-bool read_existing_checkpoint(const Destination *destination, const Job *job, Checkpoint *checkpoint,
-                              Error *error) {
+bool read_existing_checkpoint(const Destination *destination, const Scenario *scenario,
+                              const OutputSpec *spec, Checkpoint *checkpoint, Error *error) {
   const char *path = destination->path;
   if (!has_checkpoint(path) || (destination->replace && !destination->resume))
     return true;
@@ -69,9 +73,30 @@ bool read_existing_checkpoint(const Destination *destination, const Job *job, Ch
                   "on with it, or --force to start again.",
                   path);
   char *name = path_with(path, CHECKPOINT_ENDING, error);
-  bool read = name && checkpoint_read(checkpoint, job, name, error);
+  bool read = name && checkpoint_read(checkpoint, scenario, spec, name, error);
   free(name);
   if (!read)
     advise_on_checkpoint(path, error);
   return read;
+}
+
+static bool check_not_an_input(const Scenario *scenario, const char *path, const char *ending, Error *error) {
+  const InputBundle *inputs = scenario->inputs;
+  char *target = path_with(path, ending, error);
+  struct stat input, output;
+  bool exists = target && stat(target, &output) == 0;
+  free(target);
+  for (size_t i = 0; exists && i <= inputs->file_count; i++) {
+    const char *name = i < inputs->file_count ? inputs->files[i].path : scenario->path;
+    if (name && stat(name, &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+      return refuse(error, "the output%s is the input %s itself. Give -o another name.",
+                    *ending ? "'s working file" : "", name);
+  }
+  return error->status == STATUS_OK;
+}
+
+bool check_inputs_are_kept(const Scenario *scenario, const char *path, Error *error) {
+  return check_not_an_input(scenario, path, "", error) &&
+         check_not_an_input(scenario, path, PARTIAL_ENDING, error) &&
+         check_not_an_input(scenario, path, CHECKPOINT_ENDING, error);
 }

@@ -8,23 +8,26 @@
 #define CHECKPOINT_ENDING ".checkpoint"
 
 typedef struct {
-  const char *path;
-  bool replace; // an earlier result; without `resume`, also a checkpoint
+  const char *path; // NULL to keep the results in memory
+  bool replace;     // an earlier result; without `resume`, also a checkpoint
   bool resume;
 } Destination;
 
-// Sets `finished` if the output is there, and may stand for this job's result. It refuses one that is in the
-// way.
-bool check_existing_output(const Destination *destination, const Job *job, bool *finished, Error *error);
+// Sets `finished` if the output exists and is this scenario's result. Refuses one that may not be replaced.
+bool check_existing_output(const Destination *destination, const Scenario *scenario, bool *finished,
+                           const Callbacks *callbacks, Error *error);
 
-// Reads the checkpoint into a new one, if there is one to go on from. It refuses one that is in the way.
-bool read_existing_checkpoint(const Destination *destination, const Job *job, Checkpoint *checkpoint,
-                              Error *error);
+// Reads the checkpoint, if there is one to resume. Refuses one that may not be replaced.
+bool read_existing_checkpoint(const Destination *destination, const Scenario *scenario,
+                              const OutputSpec *spec, Checkpoint *checkpoint, Error *error);
 
 // For a checkpoint that cannot be used.
 void advise_on_checkpoint(const char *path, Error *error);
 
-// Removes the checkpoint of an output that has taken its name, which a kill may have left.
+// Removes the checkpoint of a finished output, which a kill may have left.
 void tidy_finished(const char *path);
+
+// Refuses to write over a file that the scenario reads.
+bool check_inputs_are_kept(const Scenario *scenario, const char *path, Error *error);
 
 #endif

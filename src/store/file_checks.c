@@ -47,12 +47,11 @@ bool check_structure(H5File *file, Error *error) {
   return h5_ok(file, error);
 }
 
-// Another tool may have stored a text in another form, which is no reason to refuse the datasets.
 static herr_t read_text(hid_t object, const char *name, const H5A_info_t *info, void *context) {
   (void)info;
   H5File *file = context;
   hid_t attribute = H5Aopen(object, name, H5P_DEFAULT), type = H5Aget_type(attribute);
-  if (H5Tis_variable_str(type) > 0 && H5Tget_cset(type) == H5T_CSET_UTF8) {
+  if (H5Tis_variable_str(type) > 0) {
     hid_t space = H5Aget_space(attribute);
     char *text = NULL;
     if (H5Sget_simple_extent_npoints(space) == 1 && H5Aread(attribute, type, &text) < 0)
@@ -74,4 +73,10 @@ bool check_texts(H5File *file, Error *error) {
   if (h5_check(file, read_texts(file->id, ".", NULL, file)) == 0)
     h5_check(file, H5Lvisit(file->id, H5_INDEX_NAME, H5_ITER_INC, read_texts, file));
   return h5_ok(file, error);
+}
+
+bool open_checked(H5File *file, const char *path, const Callbacks *callbacks, Error *error) {
+  *file = (H5File){0};
+  return callbacks->screen_output ? callbacks->screen_output(path, error) && h5_open(file, path, error)
+                                  : h5_open(file, path, error) && check_structure(file, error);
 }

@@ -1,24 +1,31 @@
+#define _GNU_SOURCE // NOLINT: for the recursive mutex
 #include "store/hdf5_io.h"
 
 #include "base/version.h"
 
 #include <errno.h>
 #include <hdf5_hl.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define CREATION_ORDER (H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED) // netCDF wants it
 
-// No HDF5 locks: some network file systems refuse them, and a staged file has a lock of its own.
-void h5_start(void) {
-  setenv("HDF5_USE_FILE_LOCKING", "FALSE", true);
-  H5dont_atexit(); // its exit handler crashes after a failed write
+static pthread_mutex_t hdf5_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+H5Printer h5_enter(void) {
+  H5Printer printer = {0};
+  pthread_mutex_lock(&hdf5_lock);
+  H5Eget_auto2(H5E_DEFAULT, &printer.print, &printer.context);
+  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+  return printer;
 }
 
-// HDF5 keeps this setting for each thread.
-static void silence_library(void) {
-  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+void h5_leave(const H5Printer *printer) {
+  H5Eclear2(H5E_DEFAULT);
+  H5Eset_auto2(H5E_DEFAULT, printer->print, printer->context);
+  pthread_mutex_unlock(&hdf5_lock);
 }
 
 static herr_t describe_innermost(unsigned depth, const H5E_error2_t *frame, void *cause) {
@@ -61,11 +68,21 @@ static hid_t creation_list(H5File *file, hid_t kind) {
   return list;
 }
 
-static bool open_to_write(H5File *file, const char *path, const char *name, bool create, Error *error) {
-  silence_library();
+// No HDF5 locks: some network file systems refuse them, and a staged file has a lock of its own.
+static hid_t access_list(H5File *file) {
+  hid_t list = h5_check(file, H5Pcreate(H5P_FILE_ACCESS));
+  h5_check(file, H5Pset_file_locking(list, false, true));
+  return list;
+}
+
+// With `memory_step`, the file is in memory, and grows by that many bytes.
+static bool open_to_write(H5File *file, const char *path, const char *name, bool create, size_t memory_step,
+                          Error *error) {
   *file = (H5File){.name = name, .on_failure = STATUS_FAILED};
-  hid_t creation = creation_list(file, H5P_FILE_CREATE), access = h5_check(file, H5Pcreate(H5P_FILE_ACCESS));
+  hid_t creation = creation_list(file, H5P_FILE_CREATE), access = access_list(file);
   h5_check(file, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  if (memory_step)
+    h5_check(file, H5Pset_fapl_core(access, memory_step, false));
   file->id = h5_check(file, create ? H5Fcreate(path, H5F_ACC_TRUNC, creation, access)
                                    : H5Fopen(path, H5F_ACC_RDWR, access));
   H5Pclose(creation);
@@ -74,11 +91,17 @@ static bool open_to_write(H5File *file, const char *path, const char *name, bool
 }
 
 bool h5_create(H5File *file, const char *path, const char *name, Error *error) {
-  return open_to_write(file, path, name, true, error);
+  return open_to_write(file, path, name, true, 0, error);
+}
+
+// HDF5 tells such files apart by name, and first tries to open a file of that name, which none can have.
+bool h5_create_in_memory(H5File *file, double expected_bytes, Error *error) {
+  return open_to_write(file, textf("/dev/null/%p", (void *)file).text, "the results in memory", true,
+                       (size_t)(expected_bytes / 16) + (1 << 18), error);
 }
 
 bool h5_reopen(H5File *file, const char *path, const char *name, Error *error) {
-  return open_to_write(file, path, name, false, error);
+  return open_to_write(file, path, name, false, 0, error);
 }
 
 bool h5_is_hdf5(const char *path) {
@@ -93,14 +116,16 @@ bool h5_is_hdf5(const char *path) {
 }
 
 bool h5_open(H5File *file, const char *path, Error *error) {
-  silence_library();
+
   *file = (H5File){.name = path, .on_failure = STATUS_BAD_INPUT};
   struct stat status;
   if (stat(path, &status) != 0 || access(path, R_OK) != 0)
     return refuse(error, "cannot read %s: %s", path, strerror(errno));
   if (!S_ISREG(status.st_mode))
     return refuse(error, "cannot read %s: it is not a file", path);
-  file->id = h5_check(file, H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT));
+  hid_t list = access_list(file);
+  file->id = h5_check(file, H5Fopen(path, H5F_ACC_RDONLY, list));
+  H5Pclose(list);
   if (file->id < 0)
     return refuse(error, "%s. It is not a whole HDF5 file.", file->error.message);
   double version = h5_get_number(file, "/", "format_version");
@@ -218,7 +243,7 @@ void h5_select(H5File *file, hid_t dataset, const Slab *slab, hid_t *memory_spac
 
 static void transfer(H5File *file, const char *path, ValueType type, const Slab *slab, const void *from,
                      void *to) {
-  silence_library();
+
   hid_t dataset = h5_check(file, H5Dopen2(file->id, path, H5P_DEFAULT)), memory_space, file_space;
   h5_select(file, dataset, slab, &memory_space, &file_space);
   h5_check(file, from ? H5Dwrite(dataset, native_type(type), memory_space, file_space, H5P_DEFAULT, from)

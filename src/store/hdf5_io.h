@@ -22,10 +22,18 @@ typedef struct {
   const char *axes[MAX_RANK]; // datasets in the same group; none for a dataset that is itself an axis
 } DatasetSpec;
 
-// Once, before any other call and any thread. Only one thread at a time may use HDF5.
-void h5_start(void);
+// HDF5 is not thread-safe in every build, and prints its errors. Until the end of the block that holds this
+// line, other threads wait and nothing is printed. Each entry to this folder that calls HDF5 starts with it.
+#define HDF5_SECTION() __attribute__((cleanup(h5_leave), unused)) H5Printer printer = h5_enter()
+typedef struct {
+  H5E_auto2_t print;
+  void *context;
+} H5Printer;
+H5Printer h5_enter(void);
+void h5_leave(const H5Printer *printer);
 
 bool h5_create(H5File *file, const char *path, const char *name, Error *error);
+bool h5_create_in_memory(H5File *file, double expected_bytes, Error *error);
 bool h5_reopen(H5File *file, const char *path, const char *name, Error *error); // to write more
 // By its first bytes. A pipe is left unread.
 bool h5_is_hdf5(const char *path);
@@ -33,7 +41,7 @@ bool h5_is_hdf5(const char *path);
 bool h5_open(H5File *file, const char *path, Error *error);
 bool h5_close(H5File *file, Error *error);
 
-// Passes on an HDF5 call's result, and notes a failure.
+// Returns an HDF5 call's result, and notes a failure.
 int64_t h5_check(H5File *file, int64_t result);
 // False, with the error, if anything has failed so far.
 bool h5_ok(const H5File *file, Error *error);

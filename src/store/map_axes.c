@@ -46,15 +46,15 @@ static void add_coordinate_system(H5File *file, Geographic origin) {
   h5_set_text(file, path, "crs_wkt", wkt.text);
 }
 
-void add_map_axes(H5File *file, const Job *job) {
-  const Grid *grid = &job->large_scale.placement.grid;
+void add_map_axes(H5File *file, const Grid *grid, const Projection *projection) {
+
   add_axis(file, "x", "pixel centre, east", grid->west_m, grid->pixel_width_m, grid->columns);
   add_axis(file, "y", "pixel centre, north", grid->south_m, grid->pixel_height_m, grid->rows);
-  if (job->layout.projection.known)
-    add_coordinate_system(file, job->layout.projection.origin);
+  if (projection->known)
+    add_coordinate_system(file, projection->origin);
 }
 
-void georeference(H5File *file, const Job *job, const char *path) {
-  if (job->layout.projection.known)
+void georeference(H5File *file, const Projection *projection, const char *path) {
+  if (projection->known)
     h5_set_text(file, path, "grid_mapping", "crs");
 }

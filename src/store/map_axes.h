@@ -5,9 +5,9 @@
 #include "store/hdf5_io.h"
 
 // Before the rasters.
-void add_map_axes(H5File *file, const Job *job);
+void add_map_axes(H5File *file, const Grid *grid, const Projection *projection);
 
 // Ties a raster to the coordinate system, if the network has one.
-void georeference(H5File *file, const Job *job, const char *path);
+void georeference(H5File *file, const Projection *projection, const char *path);
 
 #endif

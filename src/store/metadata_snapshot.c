@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-// A skeleton's blocks: the file's length, and then the offset and the bytes of each stretch between datasets.
+// A snapshot's blocks: the file's length, and then the offset and the bytes of each stretch between datasets.
 
 typedef struct {
   uint64_t start, end;

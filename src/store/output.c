@@ -13,10 +13,11 @@ enum { REGION_BYTES = 1024 };
 
 static bool write_slab(void *context, const Field *field, const Slab *slab, const void *values,
                        Error *error) {
+  HDF5_SECTION();
   Output *output = context;
   h5_write(&output->file, field->path, field->type, slab, values);
   output->unsynced_bytes += slab->values * type_size(field->type);
-  if (output->unsynced_bytes > WRITEBACK_BYTES) {
+  if (output->on_disk && output->unsynced_bytes > WRITEBACK_BYTES) {
     staged_start_writeback(&output->staged);
     output->unsynced_bytes = 0;
   }
@@ -29,6 +30,7 @@ Sink output_sink(Output *output) {
 
 static bool read_slab(void *file, const Field *field, const Slab *slab, ValueType type, void *values,
                       Error *error) {
+  HDF5_SECTION();
   h5_read(file, field->path, type, slab, values);
   return h5_ok(file, error);
 }
@@ -52,16 +54,20 @@ static bool checksum_row(Output *output, const char *path, uint64_t row, uint64_
   return true;
 }
 
-// The old checkpoint goes first, so that none ever stands beside another run's partial file.
+static bool add_datasets(Output *output, Error *error) {
+  const Network *network = output->network;
+  add_fields(&output->file, &network->layout, output->spec);
+  Sink sink = output_sink(output);
+  return write_network(&network->layout, output->spec, &sink, error) &&
+         provenance_stamp(&output->file, &network->scenario, error);
+}
+
+// The old checkpoint is removed first, so that none ever stands beside another run's partial file.
 static bool create_partial(Output *output, Error *error) {
   StagedFile *staged = &output->staged;
-  if (!remove_whole_file(output->checkpoint_path, error) ||
-      !staged_restart(staged, stored_bytes(output->job), error) ||
-      !h5_create(&output->file, staged->partial, staged->path, error))
-    return false;
-  add_fields(&output->file, output->job);
-  Sink sink = output_sink(output);
-  return write_network(output->job, &sink, error) && provenance_stamp(&output->file, output->job, error) &&
+  return remove_whole_file(output->checkpoint_path, error) &&
+         staged_restart(staged, stored_bytes(output->spec), error) &&
+         h5_create(&output->file, staged->partial, staged->path, error) && add_datasets(output, error) &&
          checksum_row(output, STAMP_PATH, 0, sizeof(uint64_t), &output->now.stamp, error) &&
          metadata_snapshot(&output->now.metadata, &output->file, staged, error);
 }
@@ -84,7 +90,7 @@ static const char *partial_fault(const Output *output, Error *error) {
 
 static void note_saved(Output *output) {
   output->saved_tasks = task_set_size(&output->now.finished);
-  output->saved_share = task_set_share(&output->now.finished, output->job);
+  output->saved_share = task_set_share(&output->now.finished, output->spec);
   staged_keep(&output->staged);
 }
 
@@ -100,38 +106,61 @@ static bool resume_partial(Output *output, Error *error) {
   return metadata_restore(&output->now.metadata, &output->staged, error);
 }
 
-// The checkpoint is weighed under the lock, as it may belong to a run that is still going.
-bool output_open(Output *output, const Job *job, const Destination *destination, Error *error) {
+// The checkpoint is read under the lock, as it may belong to a run that is still going.
+static bool open_on_disk(Output *output, const Destination *destination, const Callbacks *callbacks,
+                         Error *error) {
   const char *path = destination->path;
-  *output = (Output){.job = job, .checkpoint_path = path_with(path, CHECKPOINT_ENDING, error)};
-  return output->checkpoint_path && checkpoint_create(&output->now, job, error) &&
-         staged_claim(&output->staged, path, destination->replace, error) &&
-         check_whole_name(output->checkpoint_path, error) &&
-         read_existing_checkpoint(destination, job, &output->now, error) &&
+  if (!(output->checkpoint_path = path_with(path, CHECKPOINT_ENDING, error)) ||
+      !staged_claim(&output->staged, path, destination->replace, error))
+    return false;
+  if (output->staged.has_no_lock)
+    warn(callbacks, "this file system has no locks, so see to it that no other run writes the same output");
+  HDF5_SECTION();
+  return check_whole_name(output->checkpoint_path, error) &&
+         read_existing_checkpoint(destination, &output->network->scenario, output->spec, &output->now,
+                                  error) &&
          (output->now.finished.count ? resume_partial(output, error) : create_partial(output, error)) &&
          staged_reserve(&output->staged, error) &&
          h5_reopen(&output->file, output->staged.partial, path, error);
 }
 
-// Closing writes to the file, which must not happen once another run has it.
+static bool open_in_memory(Output *output, Error *error) {
+  HDF5_SECTION();
+  return h5_create_in_memory(&output->file, stored_bytes(output->spec), error) && add_datasets(output, error);
+}
+
+// A map is one task, so it has nothing to resume.
+bool output_open(Output *output, const Network *network, const OutputSpec *spec,
+                 const Destination *destination, const Callbacks *callbacks, Error *error) {
+  *output = (Output){network, spec, .on_disk = destination->path,
+                     .resumable = destination->path && has(spec, HAS_DROPS)};
+  return checkpoint_create(&output->now, spec, error) &&
+         (output->on_disk ? open_on_disk(output, destination, callbacks, error)
+                          : open_in_memory(output, error));
+}
+
+// Closing writes to a partial file, which must not happen once another run has it.
 void output_close(Output *output) {
-  Error ignored = {0}; // the file is finished, about to go, or will get its skeleton back
-  if (staged_is_held(&output->staged, &ignored))
+  HDF5_SECTION();
+  Error ignored = {0}; // the file is finished, about to be removed, or will have its metadata restored
+  if (!output->staged.partial || staged_is_held(&output->staged, &ignored))
     h5_close(&output->file, &ignored);
   staged_end(&output->staged);
   checkpoint_free(&output->now);
   free(output->checkpoint_path);
+  *output = (Output){0};
 }
 
 bool output_add_range(Output *output, TaskRange range, const JobTotals *totals, Error *error) {
-  const Job *job = output->job;
+  HDF5_SECTION();
+  const OutputSpec *spec = output->spec;
   uint64_t last = range.first + range.count - 1;
-  const char *path = is_baseline(job, last) ? "/ue/baseline_effective_sinr_db" : "/ue/coupling_loss_db";
-  if ((!job->is_map && !checksum_row(output, path, last % job->drops, job->ues * sizeof(float),
-                                     &output->now.newest, error)) ||
+  const char *path = is_baseline(spec, last) ? "/ue/baseline_effective_sinr_db" : "/ue/coupling_loss_db";
+  if ((output->resumable && !checksum_row(output, path, last % spec->drops, spec->ues * sizeof(float),
+                                          &output->now.newest, error)) ||
       !task_set_add(&output->now.finished, range, error))
     return false;
-  job_totals_add(&output->now.totals, totals, output->job);
+  job_totals_add(&output->now.totals, totals, output->spec);
   return true;
 }
 
@@ -140,48 +169,59 @@ static bool sync_values(Output *output, Error *error) {
   return !output->sync_failed || fail(error, "cannot write %s", output->staged.path);
 }
 
-// A map is one task, so it has nothing to go on from.
 bool output_save(Output *output, Error *error) {
-  if (output->job->is_map || task_set_size(&output->now.finished) <= output->saved_tasks)
+  if (!output->resumable || task_set_size(&output->now.finished) <= output->saved_tasks)
     return true;
-  if (!sync_values(output, error) ||
-      !checkpoint_write(&output->now, output->job, output->checkpoint_path, error))
+  if (!sync_values(output, error) || !checkpoint_write(&output->now, &output->network->scenario, output->spec,
+                                                       output->checkpoint_path, error))
     return false;
   note_saved(output);
   return true;
 }
 
-bool output_summarise(Output *output, Summary *summary, int threads, Error *error) {
+bool output_write_totals(Output *output, Error *error) {
   Sink sink = output_sink(output);
-  return job_totals_write(&output->now.totals, output->job, &sink, error) &&
-         summarise(summary, output->job, &(Source){&output->file, read_slab}, threads, error);
+  return job_totals_write(&output->now.totals, output->spec, &sink, error);
+}
+
+bool output_summarise(Output *output, Summary *summary, int threads, Error *error) {
+  return summarise(summary, output->spec, output->network->rb_hz, &(Source){&output->file, read_slab},
+                   threads, error);
+}
+
+static bool commit(Output *output, Error *error) {
+  const char *path = output->staged.path;
+  if (!h5_close(&output->file, error))
+    return false;
+  if (!output->resumable) // no checkpoint keeps the file, should the renaming fail
+    staged_keep(&output->staged);
+  if (!staged_commit(&output->staged, error))
+    return false;
+  tidy_finished(path);
+  bool opened = h5_open(&output->file, path, error);
+  staged_end(&output->staged);
+  return opened;
 }
 
 bool output_finish(Output *output, const Summary *summary, const RunRecord *record, Error *error) {
   H5File *file = &output->file;
-  if (!sync_values(output, error))
+  if (output->on_disk && !sync_values(output, error))
     return false;
+  HDF5_SECTION();
   add_summary(file, summary);
   h5_set_text(file, "/run", "backend", record->backend.text);
   h5_set_text(file, "/run", "device", record->device.text);
   h5_set_number(file, "/run", "ranks", TYPE_INT32, &record->ranks);
   h5_set_number(file, "/run", "simulation_s", TYPE_DOUBLE, &record->simulation_s);
   h5_set_number(file, "/run", "total_s", TYPE_DOUBLE, &record->total_s);
-  provenance_write(file, output->job->scenario.inputs);
+  provenance_write(file, output->network->scenario.inputs);
   h5_check(file, H5Fflush(file->id, H5F_SCOPE_LOCAL));
   if (!h5_ok(file, error))
     return false;
   // These come last: a file without them is not taken for a finished one.
   h5_set_text(file, "/", "sectorsim_version", SECTORSIM_VERSION);
   h5_set_number(file, "/", "format_version", TYPE_INT32, &(int32_t){FORMAT_VERSION});
-  if (!h5_close(file, error))
-    return false;
-  if (output->job->is_map) // it has no checkpoint to keep it, should it fail to take its name
-    staged_keep(&output->staged);
-  if (!staged_commit(&output->staged, error))
-    return false;
-  tidy_finished(output->staged.path);
-  return true;
+  return output->on_disk ? commit(output, error) : h5_ok(file, error);
 }
 
 static ShortText run_text(H5File *file, const char *name) {
@@ -191,14 +231,14 @@ static ShortText run_text(H5File *file, const char *name) {
   return copy;
 }
 
-bool output_read_summary(const char *path, const Job *job, Summary *summary, RunRecord *record, int threads,
-                         Error *error) {
-  H5File file;
-  bool adopted =
-      h5_open(&file, path, error) && summarise(summary, job, &(Source){&file, read_slab}, threads, error);
-  if (adopted)
-    *record = (RunRecord){.backend = run_text(&file, "backend"),
-                          .device = run_text(&file, "device"),
-                          .simulation_s = h5_get_number(&file, "/run", "simulation_s")};
-  return h5_close(&file, error) && adopted;
+bool output_open_finished(Output *output, const Network *network, const OutputSpec *spec, const char *path,
+                          RunRecord *record, Error *error) {
+  HDF5_SECTION();
+  *output = (Output){network, spec, .on_disk = true};
+  if (!h5_open(&output->file, path, error))
+    return false;
+  *record = (RunRecord){.backend = run_text(&output->file, "backend"),
+                        .device = run_text(&output->file, "device"),
+                        .simulation_s = h5_get_number(&output->file, "/run", "simulation_s")};
+  return true;
 }

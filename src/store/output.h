@@ -1,4 +1,5 @@
-// A run's HDF5 file, from its creation through its checkpoints to its name.
+// A run's HDF5 file: created as PATH.partial, filled, checkpointed, and renamed when it is complete. Or the
+// same file in memory, without checkpoints.
 #ifndef SECTORSIM_STORE_OUTPUT_H
 #define SECTORSIM_STORE_OUTPUT_H
 
@@ -8,7 +9,9 @@
 #include "store/staged_file.h"
 
 typedef struct {
-  const Job *job;
+  const Network *network;
+  const OutputSpec *spec;
+  bool on_disk, resumable;
   StagedFile staged;
   H5File file;
   char *checkpoint_path;
@@ -16,7 +19,7 @@ typedef struct {
   uint64_t saved_tasks;
   double saved_share;
   size_t unsynced_bytes;
-  bool sync_failed; // a sync has failed, so that no later one can be trusted
+  bool sync_failed; // so that no later sync can be trusted
 } Output;
 
 // What goes under /run.
@@ -26,26 +29,27 @@ typedef struct {
   double simulation_s, total_s;
 } RunRecord;
 
-// Makes the partial file, or takes it up where the checkpoint left it. Close the output whatever the outcome.
-bool output_open(Output *output, const Job *job, const Destination *destination, Error *error);
+// Creates the partial file, or resumes it from its checkpoint. Close the output whatever the outcome.
+bool output_open(Output *output, const Network *network, const OutputSpec *spec,
+                 const Destination *destination, const Callbacks *callbacks, Error *error);
+// Opens one that check_existing_output has found finished, to read it.
+bool output_open_finished(Output *output, const Network *network, const OutputSpec *spec, const char *path,
+                          RunRecord *record, Error *error);
 // The partial file stays only if it has a checkpoint.
 void output_close(Output *output);
 
 Sink output_sink(Output *output);
 
-// Once all of the piece's results have gone through the sink.
+// Once all of the range's results have gone through the sink.
 bool output_add_range(Output *output, TaskRange range, const JobTotals *totals, Error *error);
 
-// Writes a checkpoint, unless no piece is new.
+// Writes a checkpoint, unless no task is new.
 bool output_save(Output *output, Error *error);
 
-// After the last piece.
+// After the last range: writes the results that span drops.
+bool output_write_totals(Output *output, Error *error);
 bool output_summarise(Output *output, Summary *summary, int threads, Error *error);
-// Adds the summary, and gives the file its name.
+// Adds the summary, and renames the file. It can then be read through `file`.
 bool output_finish(Output *output, const Summary *summary, const RunRecord *record, Error *error);
-
-// Of an output that check_existing_output has found finished.
-bool output_read_summary(const char *path, const Job *job, Summary *summary, RunRecord *record, int threads,
-                         Error *error);
 
 #endif

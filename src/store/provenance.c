@@ -2,12 +2,13 @@
 
 #include "base/hash.h"
 #include "base/version.h"
+#include "store/file_checks.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 
-static bool stamp_of(const Job *job, uint64_t *stamp, Error *error) {
-  char *fingerprint = job_fingerprint(job, error);
+static bool stamp_of(const Scenario *scenario, uint64_t *stamp, Error *error) {
+  char *fingerprint = scenario_fingerprint(scenario, error);
   if (!fingerprint)
     return false;
   *stamp = hash_text(fingerprint);
@@ -15,9 +16,9 @@ static bool stamp_of(const Job *job, uint64_t *stamp, Error *error) {
   return true;
 }
 
-bool provenance_stamp(H5File *file, const Job *job, Error *error) {
+bool provenance_stamp(H5File *file, const Scenario *scenario, Error *error) {
   uint64_t stamp;
-  if (!stamp_of(job, &stamp, error))
+  if (!stamp_of(scenario, &stamp, error))
     return false;
   h5_add_dataset(
       file, &(DatasetSpec){STAMP_PATH, "1", "hash of the config and input files", TYPE_INT64, 0, {0}, {NULL}},
@@ -56,6 +57,13 @@ bool provenance_read(H5File *file, InputBundle *inputs, Error *error) {
   return read;
 }
 
+bool provenance_load(const char *path, InputBundle *inputs, const Callbacks *callbacks, Error *error) {
+  HDF5_SECTION();
+  H5File file;
+  bool read = open_checked(&file, path, callbacks, error) && provenance_read(&file, inputs, error);
+  return h5_close(&file, error) && read;
+}
+
 static bool is_newer(const char *input, const char *output) {
   struct stat a, b;
   return stat(input, &a) == 0 && stat(output, &b) == 0 &&
@@ -63,7 +71,7 @@ static bool is_newer(const char *input, const char *output) {
                                                : a.st_mtim.tv_nsec >= b.st_mtim.tv_nsec);
 }
 
-// Where the output holds no copy of a file, its date has to do.
+// Where the output holds no copy of a file, its date decides.
 static bool has_same_files(const char *output, const InputBundle *stored, const InputBundle *inputs,
                            Error *error) {
   for (size_t i = 0; i < inputs->file_count; i++) {
@@ -76,7 +84,7 @@ static bool has_same_files(const char *output, const InputBundle *stored, const 
 }
 
 static bool has_stamp(const H5File *file, uint64_t stamp) {
-  H5File probe = *file; // a file without one is none the worse
+  H5File probe = *file; // so that a missing stamp is no error
   uint64_t stored = 0;
   hid_t dataset = H5Dopen2(file->id, STAMP_PATH, H5P_DEFAULT), space = H5Dget_space(dataset);
   if (H5Sget_simple_extent_npoints(space) == 1)
@@ -86,27 +94,37 @@ static bool has_stamp(const H5File *file, uint64_t stamp) {
   return stored == stamp;
 }
 
-static bool has_same_inputs(H5File *file, const InputBundle *inputs, Error *error) {
+// Resolves the stored config again, which gives keys that were added since their defaults.
+static bool has_same_inputs(H5File *file, const Scenario *scenario, Error *error) {
   InputBundle stored;
+  Network then = {0};
   ShortText lines[2];
-  bool same = provenance_read(file, &stored, error) &&
-              (!first_different_lines(stored.config_text, inputs->config_text, lines) ||
-               refuse(error, "%s was made with another config: it has `%s`, and this job `%s`", file->name,
-                      lines[0].text, lines[1].text)) &&
-              has_same_files(file->name, &stored, inputs, error);
+  bool same = provenance_read(file, &stored, error);
+  bool loaded =
+      same && network_load(&then, &(ConfigSource){.path = file->name, .rerun = &stored}, NULL, &(Error){0});
+  char *fingerprint = loaded ? scenario_fingerprint(&then.scenario, error) : NULL;
+  const char *text = loaded ? then.scenario.inputs->config_text : stored.config_text;
+  bool matches = fingerprint && check_fingerprint(scenario, fingerprint, file->name, &(Error){0});
+  same = same &&
+         (matches || !first_different_lines(text, scenario->inputs->config_text, lines) ||
+          refuse(error, "%s was made with another config: it has `%s`, and this job `%s`", file->name,
+                 lines[0].text, lines[1].text)) &&
+         has_same_files(file->name, &stored, scenario->inputs, error);
+  free(fingerprint);
+  network_free(&then);
   bundle_free(&stored);
   return same;
 }
 
-// The recipe serves for a file without the stamp, and names the difference in one with another.
-bool provenance_matches(H5File *file, const Job *job, Error *error) {
+// The stamp is the quick way. Without it, or with another, the stored inputs decide and name the difference.
+bool provenance_matches(H5File *file, const Scenario *scenario, Error *error) {
   char *version = h5_get_text(file, "/", "sectorsim_version");
   uint64_t stamp;
   bool same = ((version && gives_same_results(version)) ||
                refuse(error, "%s is from another version of sectorsim", file->name)) &&
               (!h5_exists(file, "/map") || refuse(error, "%s is a map", file->name)) &&
-              stamp_of(job, &stamp, error) &&
-              (has_stamp(file, stamp) || has_same_inputs(file, job->scenario.inputs, error));
+              stamp_of(scenario, &stamp, error) &&
+              (has_stamp(file, stamp) || has_same_inputs(file, scenario, error));
   free(version);
   return same;
 }

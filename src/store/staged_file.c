@@ -70,16 +70,12 @@ void staged_tidy(const char *path) {
   free(partial);
 }
 
-// Where the file system has no locks, a later run takes the name over, and staged_sync tells the earlier one.
-static bool try_lock(int descriptor, const char *path) {
-  static bool warned;
-  if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
-    return true;
-  if (errno == EWOULDBLOCK)
-    return false;
-  if (!warned)
-    warn("this file system has no locks, so see to it that no other run writes %s", path);
-  return warned = true;
+// Where the file system has no locks, a later run replaces the partial file, and staged_sync fails in the
+// earlier one.
+static bool try_lock(StagedFile *file, int descriptor) {
+  bool locked = flock(descriptor, LOCK_EX | LOCK_NB) == 0;
+  file->has_no_lock = !locked && errno != EWOULDBLOCK;
+  return locked || file->has_no_lock;
 }
 
 static bool lock_partial(StagedFile *file, Error *error) {
@@ -92,7 +88,7 @@ static bool lock_partial(StagedFile *file, Error *error) {
                   cause);
     }
     // The run that held the lock may have just given this file its final name.
-    if (try_lock(descriptor, file->path) && has_name(descriptor, file->partial) &&
+    if (try_lock(file, descriptor) && has_name(descriptor, file->partial) &&
         !has_name(descriptor, file->path)) {
       file->descriptor = descriptor;
       file->disposable = !staged_length(file);

@@ -11,7 +11,7 @@ typedef struct {
   const char *path;
   char *partial;
   int descriptor;
-  bool replace;
+  bool replace, has_no_lock;
   bool disposable; // the partial file holds nothing but this run's unsaved work, and staged_end removes it
 } StagedFile;
 
@@ -19,7 +19,7 @@ typedef struct {
 char *path_with(const char *path, const char *ending, Error *error);
 
 // Takes the lock. It fails now if `path` is taken or cannot be written. What an earlier run left in the
-// partial file is kept. End the file whatever the outcome.
+// partial file is kept. Call staged_end whatever the outcome.
 bool staged_claim(StagedFile *file, const char *path, bool replace, Error *error);
 
 uint64_t staged_length(const StagedFile *file);

@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   Error error = {0};
   AntennaFile file;
   char *text = decode_text((const char *)data, size, "fuzz.msi", &error);
-  bool parsed = text && parse_antenna_file(text, "fuzz.msi", &file, &error);
+  bool parsed = text && parse_antenna_file(text, "fuzz.msi", &file, NULL, &error);
   free(text);
   require_explained(parsed, &error);
   if (!parsed)

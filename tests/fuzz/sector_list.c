@@ -38,7 +38,8 @@ static const Scenario *loaded_config(size_t index) {
   while (count < COUNT_OF(configs[index]) && configs[index][count])
     count++;
   require(scenarios[index].tree ||
-          scenario_load(&scenarios[index], &(ConfigSource){NULL, NULL, configs[index], count}, &error));
+          scenario_load(&scenarios[index],
+                        &(ConfigSource){.overrides = configs[index], .override_count = count}, NULL, &error));
   return &scenarios[index];
 }
 

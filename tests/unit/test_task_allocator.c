@@ -1,4 +1,4 @@
-// Tasks are dealt once each, in any order of asking and finishing; ranks spread over a node.
+// Tasks are allocated once each, in any order of asking and finishing; ranks spread over a node.
 #include "unit.h"
 
 #include "run/rank_placement.h"
@@ -23,10 +23,10 @@ static void finish(TaskSet *set, bool *done, TaskRange range) {
     assert_true(set->ranges[i - 1].first + set->ranges[i - 1].count < set->ranges[i].first);
 }
 
-static void deal_one_job(uint64_t seed) {
-  Job job = {
-      .drops = 1 + (uint32_t)below(&seed, MOST_TASKS / 2), .slots = 1, .has_aggressors = below(&seed, 2)};
-  uint64_t tasks = task_count(&job), ranks = 1 + below(&seed, MOST_RANKS), holes = below(&seed, 4);
+static void allocate_one_job(uint64_t seed) {
+  OutputSpec spec = {.drops = 1 + (uint32_t)below(&seed, MOST_TASKS / 2),
+                     .contents = HAS_SLOTS | (below(&seed, 2) ? HAS_AGGRESSORS : 0)};
+  uint64_t tasks = task_count(&spec), ranks = 1 + below(&seed, MOST_RANKS), holes = below(&seed, 4);
   TaskSet finished = {0};
   bool done[MOST_TASKS] = {0}, asked[MOST_RANKS] = {0}, left[MOST_RANKS] = {0};
   for (uint64_t task = tasks; task-- > 0;)
@@ -34,7 +34,7 @@ static void deal_one_job(uint64_t seed) {
       finish(&finished, done, (TaskRange){task, 1});
   bool enough = tasks - task_set_size(&finished) >= ranks;
 
-  TaskAllocator allocator = task_allocator_create(&job, &finished, (int)ranks);
+  TaskAllocator allocator = task_allocator_create(&spec, &finished, (int)ranks);
   TaskRange current[MOST_RANKS] = {0};
   for (uint64_t working = ranks; working;) {
     uint64_t rank = below(&seed, ranks), least = 1 + below(&seed, 30);
@@ -46,28 +46,28 @@ static void deal_one_job(uint64_t seed) {
     assert_true(range.count || asked[rank] || !enough);
     assert_true(!range.count ||
                 (range.first + range.count <= tasks &&
-                 is_baseline(&job, range.first) == is_baseline(&job, range.first + range.count - 1)));
+                 is_baseline(&spec, range.first) == is_baseline(&spec, range.first + range.count - 1)));
     asked[rank] = true;
     left[rank] = !range.count;
     working -= left[rank];
   }
   assert_int_equal(finished.count, 1);
   assert_int_equal(task_set_size(&finished), tasks);
-  assert_near(task_set_share(&finished, &job), 1, 1e-12);
+  assert_near(task_set_share(&finished, &spec), 1, 1e-12);
   task_set_free(&finished);
 }
 
-static void every_task_is_dealt_once(void **state) {
+static void every_task_is_allocated_once(void **state) {
   (void)state;
   for (uint64_t seed = 0; seed < 5000; seed++)
-    deal_one_job(seed);
+    allocate_one_job(seed);
 }
 
 static void devices_that_want_more_than_there_is_get_even_shares(void **state) {
   (void)state;
-  Job job = {.drops = 100};
+  OutputSpec spec = {.drops = 100};
   TaskSet none = {0};
-  TaskAllocator allocator = task_allocator_create(&job, &none, 4);
+  TaskAllocator allocator = task_allocator_create(&spec, &none, 4);
   for (int rank = 0; rank < 4; rank++)
     assert_int_equal(allocate_tasks(&allocator, (RequestSize){500, 200}, true).count, 25);
 }
@@ -75,23 +75,23 @@ static void devices_that_want_more_than_there_is_get_even_shares(void **state) {
 static void ranks_take_gpus_in_turn_and_split_shared_cores(void **state) {
   (void)state;
   unsetenv("OMP_NUM_THREADS");
-  RunOptions run_options = {0};
+  BackendOptions unset = {0};
   static const int gpus[] = {0, 1, 2, 3, 0, 1};
   for (int rank = 0; rank < 6; rank++) {
-    BackendOptions options = place_rank(&run_options, (RankAddress){6 + rank, 12, rank, 6}, 4, 32);
+    BackendOptions options = place_rank(unset, (RankAddress){6 + rank, 12, rank, 6}, 4, 32);
     assert_int_equal(options.device, gpus[rank]);
     assert_int_equal(options.threads, 5);
   }
-  assert_int_equal(place_rank(&run_options, (RankAddress){3, 4, 3, 4}, 0, 2).device, 0);
-  assert_int_equal(place_rank(&run_options, (RankAddress){3, 4, 3, 4}, 0, 2).threads, 1);
-  RunOptions given = {.options = {.device = 0, .threads = 7}, .device_given = true};
-  assert_int_equal(place_rank(&given, (RankAddress){3, 4, 3, 4}, 4, 32).device, 0);
-  assert_int_equal(place_rank(&given, (RankAddress){3, 4, 3, 4}, 4, 32).threads, 7);
+  assert_int_equal(place_rank(unset, (RankAddress){3, 4, 3, 4}, 0, 2).device, 0);
+  assert_int_equal(place_rank(unset, (RankAddress){3, 4, 3, 4}, 0, 2).threads, 1);
+  BackendOptions given = {.device = 0, .threads = 7, .device_given = true};
+  assert_int_equal(place_rank(given, (RankAddress){3, 4, 3, 4}, 4, 32).device, 0);
+  assert_int_equal(place_rank(given, (RankAddress){3, 4, 3, 4}, 4, 32).threads, 7);
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(every_task_is_dealt_once),
+      cmocka_unit_test(every_task_is_allocated_once),
       cmocka_unit_test(devices_that_want_more_than_there_is_get_even_shares),
       cmocka_unit_test(ranks_take_gpus_in_turn_and_split_shared_cores),
   };

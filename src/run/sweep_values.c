@@ -1,4 +1,4 @@
-#include "cli/sweep_values.h"
+#include "run/sweep_values.h"
 
 #include "base/hash.h"
 
@@ -203,33 +203,34 @@ static bool covers(Span outer, Span inner) {
          (outer.length == inner.length || strchr(".[", inner.start[outer.length]));
 }
 
-static bool varied_once(const Arguments *arguments, size_t index, Error *error) {
-  Span key = key_of(arguments->variations.items[index]);
-  for (size_t i = 0; i < arguments->variations.count; i++) {
-    Span other = key_of(arguments->variations.items[i]);
+static bool varied_once(const char *const *options, size_t count, const ConfigSource *source, size_t index,
+                        Error *error) {
+  Span key = key_of(options[index]);
+  for (size_t i = 0; i < count; i++) {
+    Span other = key_of(options[i]);
     if (i != index && covers(key, other))
       return refuse(error, "%s is varied twice. Give all its values in one --vary.", span_text(other).text);
   }
-  for (size_t i = 0; i < arguments->overrides.count; i++) {
-    Span other = key_of(arguments->overrides.items[i]);
+  for (size_t i = 0; i < source->override_count; i++) {
+    Span other = key_of(source->overrides[i]);
     if (covers(key, other))
       return refuse(error, "%s is both varied and given with --set. Drop one.", span_text(other).text);
   }
   return true;
 }
 
-bool variations_parse(Variations *variations, const Arguments *arguments, Error *error) {
+bool variations_parse(Variations *variations, const char *const *options, size_t count,
+                      const ConfigSource *source, Error *error) {
   *variations = (Variations){.combinations = 1};
-  if (!arguments->variations.count)
+  if (!count)
     return refuse(error, "a sweep needs a key to vary, as in --vary sector.power_dbm=40,43,46");
-  variations->items = allocate(arguments->variations.count, sizeof(Variation), error);
+  variations->items = allocate(count, sizeof(Variation), error);
   if (!variations->items)
     return false;
-  variations->count = arguments->variations.count;
+  variations->count = count;
   for (size_t i = variations->count; i--;) {
     Variation *variation = &variations->items[i];
-    if (!parse_variation(variation, arguments->variations.items[i], error) ||
-        !varied_once(arguments, i, error))
+    if (!parse_variation(variation, options[i], error) || !varied_once(options, count, source, i, error))
       return false;
     variation->stride = variations->combinations;
     variations->combinations *= variation->count;

@@ -2,7 +2,7 @@
 #ifndef SECTORSIM_CLI_SWEEP_VALUES_H
 #define SECTORSIM_CLI_SWEEP_VALUES_H
 
-#include "cli/command.h"
+#include "config/scenario.h"
 
 enum { MAX_COMBINATIONS = 10000 };
 
@@ -19,8 +19,9 @@ typedef struct {
   Variation *items;
 } Variations;
 
-// Free the variations whatever the outcome.
-bool variations_parse(Variations *variations, const Arguments *arguments, Error *error);
+// `options` are KEY=VALUES. Free the variations whatever the outcome.
+bool variations_parse(Variations *variations, const char *const *options, size_t count,
+                      const ConfigSource *source, Error *error);
 void variations_free(Variations *variations);
 
 const char *varied_override(const Variation *variation, size_t combination);

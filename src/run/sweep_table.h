@@ -2,9 +2,8 @@
 #ifndef SECTORSIM_CLI_SWEEP_TABLE_H
 #define SECTORSIM_CLI_SWEEP_TABLE_H
 
-#include "cli/json.h"
-#include "cli/sweep_values.h"
 #include "results/summary.h"
+#include "run/sweep_values.h"
 
 enum { MAX_METRICS = 128 };
 
@@ -24,12 +23,12 @@ typedef struct {
 bool sweep_table_create(SweepTable *table, const Variations *variations, Error *error);
 void sweep_table_free(SweepTable *table);
 
-bool sweep_table_add(SweepTable *table, size_t combination, const Job *job, const Summary *summary,
+bool sweep_table_add(SweepTable *table, size_t combination, uint32_t sectors, const Summary *summary,
                      Error *error);
 
 bool sweep_table_write(const SweepTable *table, const char *path, Error *error);
-// These two need every row.
-void sweep_table_print(const SweepTable *table);
-void sweep_table_as_json(Json *json, const SweepTable *table);
+
+// Its column, or metric_count if there is none of that name.
+size_t find_metric(const SweepTable *table, const char *name);
 
 #endif

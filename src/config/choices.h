@@ -1,0 +1,21 @@
+// The values of the keys that are choices, and the limits that keys and kernels share.
+#ifndef SECTORSIM_CONFIG_CHOICES_H
+#define SECTORSIM_CONFIG_CHOICES_H
+
+enum { MAX_SECTORS = 200000, MAX_UES = 100000000, MAX_RBS = 275, REUSE_GROUPS = 3 };
+
+// The first of each is its key's default.
+enum { DOWNLINK, UPLINK };
+enum { LAYOUT_HEX, LAYOUT_INDOOR, LAYOUT_LIST, LAYOUT_FILE };
+enum { CLOCKWISE, ANTICLOCKWISE };
+typedef enum { LOS_RANDOM, LOS_ALWAYS, LOS_NEVER } LosRule;
+typedef enum { OFFICE_OPEN, OFFICE_MIXED } OfficeKind;
+typedef enum { MEDIUM_CITY, LARGE_CITY, SUBURBAN, OPEN_AREA } Environment;
+typedef enum { EQUAL_SHARE, ROUND_ROBIN, PROPORTIONAL_FAIR, MAX_RATE } SchedulerKind;
+enum { LINK_SHANNON, LINK_MCS };
+typedef enum { FULL_BUFFER, PARTIAL_LOAD, FTP } TrafficKind;
+enum { REUSE_1, REUSE_3, REUSE_FRACTIONAL, REUSE_SOFT };
+enum { SAME_CHANNEL, ADJACENT_CHANNEL };
+enum { SECOND_NONE, SECOND_CO_SITED, SECOND_SHIFTED };
+
+#endif

@@ -1,0 +1,85 @@
+// The one walk over a UE's links, in sector order, which attaches it to the strongest on the way.
+#ifndef SECTORSIM_DROP_LINK_WALK_H
+#define SECTORSIM_DROP_LINK_WALK_H
+
+#include "drop/link_budget.h"
+
+// The strongest sector so far, and the sum of the others. Powers are relative to the noise.
+typedef struct {
+  uint32_t sector;
+  float received_dbm, coupling_loss_db, signal;
+  double interference, from_aggressors; // the aggressors' part, at their mean activity, counts in both
+} Attachment;
+
+// Sectors come in ascending order; a tie goes to the first.
+MODEL void consider_sector(const LargeScale *large_scale, Attachment *best, uint32_t sector,
+                           const LinkBudget *budget, float snr) {
+  if (!budget->may_serve) {
+    double from_aggressors =
+        large_scale->uplink ? 0.0 : (double)(snr * large_scale->sectors[sector].activity);
+    best->interference += from_aggressors;
+    best->from_aggressors += from_aggressors;
+    return;
+  }
+  bool stronger = budget->received_dbm > best->received_dbm;
+  best->interference += (double)(stronger ? best->signal : snr);
+  if (stronger) {
+    best->sector = sector;
+    best->received_dbm = budget->received_dbm;
+    best->coupling_loss_db = budget->coupling_loss_db;
+    best->signal = snr;
+  }
+}
+
+MODEL float geometry_db(const Attachment *best) {
+  return to_db(best->signal) - to_db((float)(best->interference + 1.0));
+}
+
+MODEL float inr_db(double from_aggressors) {
+  return max_float(to_db(max_float((float)from_aggressors, 1e-30f)), MIN_LINK_SNR_DB);
+}
+
+MODEL float sir_db(const Attachment *best) {
+  return best->interference > 0.0 ? to_db(best->signal) - to_db(max_float((float)best->interference, 1e-30f))
+                                  : INFINITY;
+}
+
+typedef struct {
+  // The current link:
+  uint32_t sector;
+  Path path;
+  bool new_path, in_range;
+  LinkBudget budget;
+  float snr;
+  // Over the links so far:
+  Attachment best;
+  uint32_t out_of_range;
+} LinkWalk;
+
+// Use as: for (LinkWalk walk = start_walk(); next_link(large_scale, &dropped, &walk);)
+MODEL LinkWalk start_walk(void) {
+  LinkWalk walk;
+  memset(&walk, 0, sizeof walk);
+  walk.sector = UINT32_MAX;
+  walk.best.received_dbm = -INFINITY;
+  return walk;
+}
+
+MODEL bool next_link(const LargeScale *large_scale, const DroppedUe *dropped, LinkWalk *walk) {
+  if (++walk->sector == large_scale->sector_count)
+    return false;
+  const Sector *sector = &large_scale->sectors[walk->sector];
+  walk->new_path = !sector->same_position;
+  if (walk->new_path) {
+    walk->path = trace_path(large_scale, sector, dropped);
+    walk->in_range =
+        distance_in_range(&large_scale->propagation.traits.range, &walk->path.geometry, walk->path.los);
+  }
+  walk->budget = link_budget(large_scale, sector, dropped, &walk->path);
+  walk->snr = over_noise(walk->budget.received_dbm, large_scale->noise_dbm);
+  consider_sector(large_scale, &walk->best, walk->sector, &walk->budget, walk->snr);
+  walk->out_of_range += walk->budget.may_serve && !walk->in_range;
+  return true;
+}
+
+#endif

@@ -1,0 +1,35 @@
+// A link model turns a drop's links, and the powers that are sent, into SINR. It alone knows how its links
+// are stored, and which kernels fade them.
+#ifndef SECTORSIM_ENGINE_LINK_MODEL_H
+#define SECTORSIM_ENGINE_LINK_MODEL_H
+
+#include "engine/runner.h"
+
+struct LinkModel {
+  const char *name; // for messages
+  bool (*runs_on)(const Kernels *kernels);
+  // Its tables on the host. `release` frees them, whatever the outcome.
+  bool (*build)(void **tables, const Network *network, Error *error);
+  void (*release)(void *tables);
+  // The device memory for a batch's links, which the runner allocates as `links`.
+  size_t (*link_bytes)(const RunPlan *plan, const Batch *batch);
+  // Returns its tables as the device sees them, in host memory that the runner frees as `link_tables`.
+  void *(*upload)(const Runner *runner, Error *error);
+
+  // These queue work. The first attaches the UEs, fills in step->results and keeps the links.
+  void (*drop)(const Runner *runner, const DropStep *step);
+  // Slots in which every sector sends on every RB, into results->bit_sums and results->sinr.
+  void (*interfere)(const Runner *runner, const Batch *batch, const Results *results);
+  // One scheduled slot, under the grants and powers in step->state.
+  void (*measure)(const Runner *runner, const MacStep *step, Measurement into);
+  // After PHASE_FINISH: the counters that need the links.
+  void (*finish)(const Runner *runner, const MacStep *step);
+  double (*fma_per_sample)(const void *tables); // in plain float32, for `bench`
+};
+
+// A tapped delay line for each link, with one antenna port at each end.
+extern const LinkModel tapped_model;
+// Large-scale gains alone. It keeps no links, and has only `runs_on` and `drop`.
+extern const LinkModel map_model;
+
+#endif

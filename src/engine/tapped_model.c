@@ -1,0 +1,102 @@
+#include "engine/tapped_model.h"
+
+#include "engine/link_model.h"
+#include "interfere/fading_tables.h"
+
+#include <stdlib.h>
+
+static bool runs_on(const Kernels *kernels) {
+  return kernels->tapped;
+}
+
+static bool build(void **tables, const Network *network, Error *error) {
+  *tables = allocate(1, sizeof(Fading), error);
+  return *tables && fading_build(*tables, &network->scenario, network->rbs, error);
+}
+
+static void release(void *tables) {
+  fading_free(tables);
+  free(tables);
+}
+
+static size_t link_bytes(const RunPlan *plan, const Batch *batch) {
+  return plan->spec.slots ? first_row(batch_tiles(batch), plan->spec.sectors) * sizeof(LinkRow) : 0;
+}
+
+static void *upload(const Runner *runner, Error *error) {
+  const Fading *host = runner->plan.link_tables;
+  uint32_t rbs = runner->plan.spec.rbs;
+  Fading *fading = allocate(1, sizeof *fading, error);
+  if (!fading)
+    return NULL;
+  *fading = *host;
+  fading->process = upload_table(runner, host->process, PROCESS_POINTS * sizeof(ProcessPoint));
+  fading->phasors = upload_table(runner, host->phasors, phasor_count(rbs) * sizeof(Phasor));
+  fading->rays = upload_table(runner, host->rays, (RAY_PHASES + 1) * sizeof(PairSums));
+  if (runner->kernels->tapped->load)
+    runner->kernels->tapped->load(runner->session, host, rbs);
+  return fading;
+}
+
+static void drop(const Runner *runner, const DropStep *step) {
+  runner->kernels->tapped->drop(runner->session,
+                                &(TappedDropStep){*step, *(Fading *)runner->link_tables, runner->links});
+}
+
+static InterferenceStep interference_step(const Runner *runner, const Batch *batch, float *sinr) {
+  return (InterferenceStep){.fading = *(Fading *)runner->link_tables,
+                            .batch = *batch,
+                            .sector_count = runner->mac.sector_count,
+                            .rbs = runner->mac.rbs,
+                            .links = runner->links,
+                            .interfering_sectors = runner->mac.uplink ? 0 : runner->mac.sector_count,
+                            .limits = runner->mac.limits,
+                            .sinr = sinr};
+}
+
+static UplinkStep uplink_step(const Runner *runner, const Batch *batch, const Grant *grants,
+                              float *interference) {
+  return (UplinkStep){*(Fading *)runner->link_tables,
+                      *batch,
+                      runner->mac.sector_count,
+                      runner->mac.rbs,
+                      runner->links,
+                      grants,
+                      interference};
+}
+
+static void interfere(const Runner *runner, const Batch *batch, const Results *results) {
+  InterferenceStep step = interference_step(runner, batch, results->sinr);
+  step.bit_sums = results->bit_sums;
+  runner->kernels->tapped->interfere(runner->session, &step);
+}
+
+// The uplink takes only its signals from the first kernel.
+static void measure(const Runner *runner, const MacStep *mac, Measurement into) {
+  InterferenceStep step = interference_step(runner, &mac->batch, into.unit_sinr);
+  step.batch.first_slot = mac->slot - mac->rules.warmup_slots;
+  step.batch.slots = 1;
+  step.power = mac->state.power;
+  runner->kernels->tapped->interfere(runner->session, &step);
+  if (mac->rules.uplink) {
+    UplinkStep uplink = uplink_step(runner, &step.batch, mac->state.grants, into.interference);
+    runner->kernels->tapped->uplink_interference(runner->session, &uplink);
+  }
+}
+
+static void finish(const Runner *runner, const MacStep *mac) {
+  if (has(&runner->plan.spec, HAS_UPLINK | HAS_AGGRESSORS))
+    runner->kernels->tapped->aggressor_energy(runner->session,
+                                              &(AggressorStep){uplink_step(runner, &mac->batch, NULL, NULL),
+                                                               runner->plan.network->ues, mac->state.ues,
+                                                               mac->results.sector_counters});
+}
+
+// Two a tap, since RBs at -f and +f share their products; six to form, square, scale and add H.
+static double fma_per_sample(const void *tables) {
+  return 2.0 * ((const Fading *)tables)->tap_count + 6;
+}
+
+const LinkModel tapped_model = {
+    "tapped delay lines", runs_on, build, release, link_bytes, upload, drop, interfere, measure, finish,
+    fma_per_sample};

@@ -1,0 +1,19 @@
+// A config made concrete: its lists read, its sectors laid out and its sizes checked. It never changes.
+#ifndef SECTORSIM_NETWORK_NETWORK_H
+#define SECTORSIM_NETWORK_NETWORK_H
+
+#include "network/layout.h"
+
+typedef struct {
+  Scenario scenario;
+  Layout layout;
+  uint32_t ues, all_ues; // in a drop: its own, and with the aggressors'
+  uint32_t rbs, warmup_slots;
+  double rb_hz, slot_s;
+} Network;
+
+// Free the network whatever the outcome.
+bool network_load(Network *network, const ConfigSource *source, const Callbacks *callbacks, Error *error);
+void network_free(Network *network);
+
+#endif

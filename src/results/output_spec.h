@@ -1,0 +1,56 @@
+// What a run or a map yields: the sizes of its axes, and which datasets it has.
+#ifndef SECTORSIM_RESULTS_OUTPUT_SPEC_H
+#define SECTORSIM_RESULTS_OUTPUT_SPEC_H
+
+#include "drop/batch.h"
+#include "network/network.h"
+
+typedef enum {
+  HAS_DROPS = 1 << 0,
+  HAS_RASTERS = 1 << 1,
+  HAS_COORDINATES = 1 << 2,
+  HAS_MATRIX = 1 << 3,
+  HAS_LINKS = 1 << 4,
+  HAS_AGGRESSORS = 1 << 5,
+  HAS_DOWNLINK = 1 << 6,
+  HAS_UPLINK = 1 << 7,
+  HAS_SLOTS = 1 << 8,
+  HAS_SAMPLES = 1 << 9,
+  HAS_FULL_LOAD = 1 << 10, // independent slots, in which every sector sends on every RB
+  HAS_MAC = 1 << 11,       // slots in turn, under a scheduler
+  HAS_MCS = 1 << 12,
+  HAS_FILES = 1 << 13,
+  HAS_UE_HISTOGRAMS = 1 << 14,
+} Content;
+
+typedef struct {
+  unsigned contents; // of Content
+  uint32_t drops, warmup_slots, slots, ues, sectors, rbs, mcs_count;
+  uint32_t all_sectors; // with those that interfere, but are not stored
+  Grid grid;            // a map's pixels are the UEs of its one drop
+} OutputSpec;
+
+static inline bool has(const OutputSpec *spec, unsigned contents) {
+  return (spec->contents & contents) == contents;
+}
+
+static inline uint32_t simulated_slots(const OutputSpec *spec) {
+  return spec->warmup_slots + spec->slots;
+}
+
+// A sample is one link on one RB in one slot.
+static inline double sample_count(const OutputSpec *spec) {
+  return (double)spec->drops * simulated_slots(spec) * spec->ues * spec->sectors * spec->rbs;
+}
+
+// Without the warm-up.
+static inline Batch whole_batch(const OutputSpec *spec) {
+  return (Batch){
+      .drops = spec->drops, .ues = spec->ues, .first_slot = spec->warmup_slots, .slots = spec->slots};
+}
+
+static inline bool ends_slots(const OutputSpec *spec, const Batch *batch) {
+  return batch->first_slot + batch->slots == simulated_slots(spec);
+}
+
+#endif

@@ -1,0 +1,28 @@
+// What is behind the handles of sectorsim.h. The command, which is built with the library, prints from these.
+#ifndef SECTORSIM_RUN_API_HANDLES_H
+#define SECTORSIM_RUN_API_HANDLES_H
+
+#include "run/run.h"
+#include "sectorsim.h"
+
+#include <locale.h>
+
+struct sectorsim {
+  ConfigSource source; // it owns the texts
+  InputBundle rerun;
+  RunContext context;
+  Error error;
+  sectorsim_on_message *on_message;
+  sectorsim_on_progress *on_progress;
+  sectorsim_should_stop *should_stop;
+  void *user;
+  locale_t c_locale, caller_locale; // a call runs in the first, and its callbacks in the second
+};
+
+struct sectorsim_result {
+  Run run;
+  Bytes dataset_names, metric_names;
+  Error error;
+};
+
+#endif

@@ -1,0 +1,64 @@
+#include "run/api_handles.h"
+#include "store/datasets.h"
+
+#include <stdlib.h>
+
+void sectorsim_result_free(sectorsim_result *result) {
+  if (!result)
+    return;
+  result->run.output.file.name = "the output"; // the caller's path may be gone
+  run_free(&result->run);
+  bytes_free(&result->dataset_names);
+  bytes_free(&result->metric_names);
+  free(result);
+}
+
+const char *sectorsim_result_error(const sectorsim_result *result) {
+  return result->error.message;
+}
+
+const char *sectorsim_config(const sectorsim_result *result) {
+  return result->run.network.scenario.inputs->config_text;
+}
+
+static const char *name_at(const Bytes *names, size_t index) {
+  BytesReader reader = bytes_reader(names);
+  while (index-- > 0 && reader.left)
+    bytes_take_text(&reader);
+  return bytes_take_text(&reader);
+}
+
+const char *sectorsim_dataset_name(const sectorsim_result *result, size_t index) {
+  return name_at(&result->dataset_names, index);
+}
+
+const char *sectorsim_metric_name(const sectorsim_result *result, size_t index) {
+  return name_at(&result->metric_names, index);
+}
+
+sectorsim_status sectorsim_describe(sectorsim_result *result, const char *name, sectorsim_dataset *dataset) {
+  result->error = (Error){0};
+  read_dataset(&result->run.output.file, name, dataset, NULL, 0, &result->error);
+  return (sectorsim_status)result->error.status;
+}
+
+sectorsim_status sectorsim_read(sectorsim_result *result, const char *name, void *values, size_t bytes) {
+  result->error = (Error){0};
+  read_dataset(&result->run.output.file, name, &(sectorsim_dataset){0}, values, bytes, &result->error);
+  return (sectorsim_status)result->error.status;
+}
+
+sectorsim_status sectorsim_metric(sectorsim_result *result, const char *name, double *value, double *ci95) {
+  result->error = (Error){0};
+  ShortText found;
+  Estimate estimate;
+  for (size_t i = 0; summary_metric(&result->run.summary, i, &found, &estimate); i++)
+    if (strcmp(found.text, name) == 0) {
+      *value = estimate.value;
+      if (ci95)
+        *ci95 = estimate.ci95;
+      return SECTORSIM_OK;
+    }
+  error_set(&result->error, STATUS_BAD_INPUT, "the result has no metric %s", name);
+  return SECTORSIM_BAD_INPUT;
+}

@@ -1,0 +1,36 @@
+// One UE's link budgets, term by term. They come from the drop step's own walk, and so have its bits.
+#ifndef SECTORSIM_RUN_EXPLAIN_H
+#define SECTORSIM_RUN_EXPLAIN_H
+
+#include "drop/link_walk.h"
+#include "engine/job.h"
+
+enum { MAX_INTERFERERS = 8 };
+
+typedef struct {
+  uint32_t sector;
+  Path path;
+  LinkBudget budget;
+  double interference_share; // in the downlink
+  double uplink_inr_db;      // what the UE, on one RB alone, adds to that sector's noise
+} TracedLink;
+
+typedef struct {
+  float rb_power_dbm, power_dbm, noise_dbm, snr_db;
+  uint32_t max_rbs;
+} UplinkBudget;
+
+typedef struct {
+  const RunPlan *plan;
+  uint32_t drop, index;
+  Ue ue;
+  Attachment attachment;
+  double interference_dbm;
+  UplinkBudget uplink;
+  size_t shown;
+  TracedLink links[1 + MAX_INTERFERERS]; // the serving link, then the strongest first
+} Explanation;
+
+bool explain_ue(Explanation *it, const RunPlan *plan, int drop, int ue, Error *error);
+
+#endif

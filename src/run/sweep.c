@@ -1,0 +1,174 @@
+// One pass checks every combination and reads the finished ones, and a second runs the rest.
+#include "run/sweep.h"
+
+#include "base/hash.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+typedef bool Step(Sweep *sweep, size_t combination, Run *run, const char *path, Error *error);
+
+static FileName path_in(const char *folder, const char *name) {
+  FileName path;
+  snprintf(path.text, sizeof path.text, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+  return path;
+}
+
+static bool check_folder(const char *folder, Error *error) {
+  struct stat status;
+  if (!*folder || strlen(folder) >= sizeof(FileName) - sizeof(ShortText))
+    return refuse(error, "the output must be a folder's name, not \"%.100s\"", folder);
+  return stat(folder, &status) != 0 || S_ISDIR(status.st_mode) ||
+         refuse(error, "%s is not a folder. Give -o another name.", folder);
+}
+
+static bool make_folder(const char *folder, Error *error) {
+  return mkdir(folder, 0777) == 0 || errno == EEXIST ||
+         fail(error, "cannot make the folder %s: %s", folder, strerror(errno));
+}
+
+// The override that a message starts with does not count: a key without effect has none at any of its values.
+static void send_once(void *context, Severity severity, const char *text) {
+  Sweep *sweep = context;
+  const char *rest = strncmp(text, "--set ", strlen("--set ")) == 0 ? strstr(text, ": ") : NULL;
+  uint64_t hash = hash_text(rest ? rest : text);
+  for (size_t at = 0; at < sweep->sent.size; at += sizeof hash)
+    if (memcmp(sweep->sent.data + at, &hash, sizeof hash) == 0)
+      return;
+  if (bytes_resize(&sweep->sent, sweep->sent.size + sizeof hash))
+    memcpy(sweep->sent.data + sweep->sent.size - sizeof hash, &hash, sizeof hash);
+  send_message(sweep->caller, severity, "%s", text);
+}
+
+static void forward_progress(void *sweep, double share_done) {
+  send_progress(((Sweep *)sweep)->caller, share_done);
+}
+
+static const char *forward_stop_reason(void *sweep) {
+  return stop_reason(((Sweep *)sweep)->caller);
+}
+
+static bool load_one(Sweep *sweep, size_t combination, Run *run, const char *path, Error *error) {
+  (void)combination, (void)path;
+  return load_and_plan(run, &sweep->source, plan_run, &sweep->context.callbacks, error);
+}
+
+static bool check_checkpoint(const Sweep *sweep, const Run *run, const char *path, Error *error) {
+  Destination destination = {path, sweep->context.options.force, sweep->context.options.resume};
+  Checkpoint checkpoint;
+  bool usable =
+      checkpoint_create(&checkpoint, &run->job.output, error) &&
+      read_existing_checkpoint(&destination, &run->network.scenario, &run->job.output, &checkpoint, error);
+  checkpoint_free(&checkpoint);
+  return usable;
+}
+
+static bool check_one(Sweep *sweep, size_t combination, Run *run, const char *path, Error *error) {
+  if (!load_one(sweep, combination, run, path, error) || !check_batches(run, &sweep->context, error) ||
+      !check_inputs_are_kept(&run->network.scenario, sweep->summary_path.text, error) ||
+      !check_destination(run, path, &sweep->context, error))
+    return false;
+  sweep->skipped += run->was_finished;
+  return run->was_finished
+             ? read_finished(run, path, &sweep->context, error) &&
+                   sweep_table_add(&sweep->table, combination, run->job.output.sectors, &run->summary, error)
+             : check_checkpoint(sweep, run, path, error);
+}
+
+static bool run_one(Sweep *sweep, size_t combination, Run *run, const char *path, Error *error) {
+  const Callbacks *callbacks = &sweep->context.callbacks;
+  if (!may_continue(callbacks, error))
+    return false;
+  note(sweep->caller, "%zu of %zu: %s", combination + 1, sweep->variations.combinations,
+       combination_label(&sweep->variations, combination).text);
+  if (!simulate(run, &sweep->source, plan_run, path, &sweep->context, error)) {
+    sweep->has_checkpoint = run->output.saved_share > 0;
+    return false;
+  }
+  sweep->warned_of_ranges = sweep->warned_of_ranges || warn_of_ranges(run, callbacks);
+  sweep->simulated++;
+  return sweep_table_add(&sweep->table, combination, run->job.output.sectors, &run->summary, error);
+}
+
+// Only one job is in memory at a time.
+static bool visit(Sweep *sweep, size_t combination, Step *step, Error *error) {
+  const Variations *variations = &sweep->variations;
+  for (size_t i = 0; i < variations->count; i++)
+    sweep->overrides[sweep->source.override_count - variations->count + i] =
+        varied_override(&variations->items[i], combination);
+  FileName path = path_in(sweep->folder, combination_file(variations, combination).text);
+  Run run = {0};
+  Error cause = {0};
+  bool done = step(sweep, combination, &run, path.text, &cause);
+  run_free(&run);
+  if (!done)
+    error_set(error, cause.status, "with %s: %s", combination_label(variations, combination).text,
+              cause.message);
+  return done;
+}
+
+static bool visit_unfinished(Sweep *sweep, Step *step, Error *error) {
+  for (size_t combination = 0; combination < sweep->variations.combinations; combination++)
+    if (!sweep->table.rows[combination].metrics && !visit(sweep, combination, step, error))
+      return false;
+  return true;
+}
+
+// A limit is mostly passed at the last values, which checking in order might take minutes to reach.
+static bool check_ends(Sweep *sweep, Error *error) {
+  const Variations *variations = &sweep->variations;
+  bool valid = visit(sweep, 0, load_one, error);
+  for (const Variation *item = variations->items; valid && item < variations->items + variations->count;
+       item++)
+    valid = item->count == 1 || visit(sweep, (item->count - 1) * item->stride, load_one, error);
+  return valid && visit(sweep, variations->combinations - 1, load_one, error);
+}
+
+static bool run_all(Sweep *sweep, Error *error) {
+  bool whole = visit_unfinished(sweep, run_one, error);
+  // Also after a failure: an earlier summary might describe files that have just been replaced.
+  bool written =
+      (whole || sweep->simulated) && sweep_table_write(&sweep->table, sweep->summary_path.text, error);
+  if (error->status == STATUS_FAILED && (sweep->table.finished || sweep->has_checkpoint))
+    note(sweep->caller, "%zu of %zu combinations are finished. The same command%s goes on from there.",
+         sweep->table.finished, sweep->variations.combinations,
+         sweep->context.options.resume ? "" : " with --resume");
+  return whole && written;
+}
+
+static bool prepare(Sweep *sweep, const char *const *options, size_t count, Error *error) {
+  ConfigSource *source = &sweep->source;
+  RunOptions *run_options = &sweep->context.options;
+  if (!variations_parse(&sweep->variations, options, count, source, error) ||
+      !check_folder(sweep->folder, error) || !sweep_table_create(&sweep->table, &sweep->variations, error) ||
+      !(sweep->overrides = allocate(source->override_count + count, sizeof(char *), error)))
+    return false;
+  for (size_t i = 0; i < source->override_count; i++)
+    sweep->overrides[i] = source->overrides[i];
+  source->overrides = sweep->overrides;
+  source->override_count += count;
+  sweep->summary_path = path_in(sweep->folder, "summary.csv");
+  run_options->resume |= !run_options->force; // a sweep resumes unless --force alone says otherwise
+  run_options->backend.jobs = (uint32_t)sweep->variations.combinations;
+  return true;
+}
+
+bool run_sweep(Sweep *sweep, const char *const *options, size_t count, Error *error) {
+  Callbacks caller = sweep->context.callbacks;
+  sweep->caller = &caller;
+  sweep->context.callbacks =
+      (Callbacks){sweep, send_once, forward_progress, forward_stop_reason, caller.screen_output};
+  bool done = prepare(sweep, options, count, error) && check_ends(sweep, error) &&
+              visit_unfinished(sweep, check_one, error) && make_folder(sweep->folder, error) &&
+              run_all(sweep, error);
+  sweep->caller = NULL;
+  return done;
+}
+
+void sweep_free(Sweep *sweep) {
+  free(sweep->overrides);
+  bytes_free(&sweep->sent);
+  sweep_table_free(&sweep->table);
+  variations_free(&sweep->variations);
+}
