@@ -1,6 +1,5 @@
 // What a command is, and what the command line can give it.
-#ifndef SECTORSIM_CLI_COMMAND_H
-#define SECTORSIM_CLI_COMMAND_H
+#pragma once
 
 #include "run/api_handles.h"
 
@@ -52,5 +51,3 @@ bool succeeded(sectorsim_status status, const sectorsim *simulator, Error *error
 
 // Without -o: the config's name with `ending`, in the current folder.
 ShortText default_output(const char *config, const char *ending);
-
-#endif

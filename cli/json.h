@@ -1,6 +1,5 @@
 // Writes one JSON value to stdout. `name` is NULL for the outermost value and for an array's items.
-#ifndef SECTORSIM_CLI_JSON_H
-#define SECTORSIM_CLI_JSON_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -16,5 +15,3 @@ void json_end(Json *json);
 void json_text(Json *json, const char *name, const char *text);
 void json_number(Json *json, const char *name, double number); // null unless finite
 void json_flag(Json *json, const char *name, bool flag);
-
-#endif

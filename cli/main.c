@@ -5,8 +5,7 @@
 #include "cli/process.h"
 #include "cli/progress.h"
 #include "cli/screening.h"
-#include "run/rank_root.h"
-#include "run/rank_worker.h"
+#include "run/ranks.h"
 
 #include <errno.h>
 
@@ -68,7 +67,7 @@ static bool execute(const Command *command, const Arguments *arguments, sectorsi
     return print_command_help(command), true;
   if (arguments->version)
     return print_version(), true;
-  Progress progress = {.quiet = arguments->quiet};
+  Progress progress = {.quiet = arguments->quiet, .skips_repeats = command->options & OPTION_VARY};
   sectorsim_set_callbacks(simulator, print_message, print_progress, stop_signal, &progress);
   bool done = (!(command->options & OPTION_SET) || load_config(arguments, simulator, error)) &&
               command->execute(arguments, simulator, error);

@@ -1,7 +1,6 @@
 // What belongs to the whole process, and so to the command and not to the library: signals, exit handlers,
 // the environment and MPI.
-#ifndef SECTORSIM_CLI_PROCESS_H
-#define SECTORSIM_CLI_PROCESS_H
+#pragma once
 
 #include "run/transport.h"
 
@@ -17,5 +16,3 @@ bool transport_open(Transport *transport, Error *error);
 void transport_close(void); // waits for the other ranks
 // Whether all ranks give the same value. Every one must ask.
 bool all_ranks_agree(uint64_t value);
-
-#endif

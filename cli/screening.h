@@ -1,10 +1,7 @@
 // The one guard against damaged outputs. Damage can crash or hang HDF5, so a child process tries the file
 // first.
-#ifndef SECTORSIM_CLI_SCREENING_H
-#define SECTORSIM_CLI_SCREENING_H
+#pragma once
 
 #include "base/error.h"
 
 bool screen_output(const char *path, Error *error);
-
-#endif

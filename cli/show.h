@@ -1,6 +1,5 @@
 // A job's size and a run's summary, for people and as JSON.
-#ifndef SECTORSIM_CLI_SHOW_H
-#define SECTORSIM_CLI_SHOW_H
+#pragma once
 
 #include "cli/json.h"
 #include "results/summary.h"
@@ -10,5 +9,3 @@ void size_as_json(Json *json, const OutputSpec *spec);
 
 void print_summary(const Layout *layout, const OutputSpec *spec, const Summary *summary);
 void summary_as_json(Json *json, const Layout *layout, const OutputSpec *spec, const Summary *summary);
-
-#endif

@@ -86,28 +86,25 @@ static BackendStatus probe(const Backend *backend, const BackendOptions *options
   return status;
 }
 
-static void drop(Session *base, const TappedDropStep *step) {
-  GpuSession *session = (GpuSession *)base;
-  gpu_check(session, launch_drop(step, session->compute), "launching the drop step");
+static void drop(Session *session, const TappedDropStep *step) {
+  gpu_check(gpu(session), launch_drop(step, gpu(session)->compute), "launching the drop step");
 }
 
-static void map(Session *base, const DropStep *step) {
-  GpuSession *session = (GpuSession *)base;
-  gpu_check(session, launch_map(step, session->compute), "launching the map");
+static void map(Session *session, const DropStep *step) {
+  gpu_check(gpu(session), launch_map(step, gpu(session)->compute), "launching the map");
 }
 
-static void add_to_matrix(Session *base, const DropStep *step) {
-  GpuSession *session = (GpuSession *)base;
-  gpu_check(session, launch_matrix(step, session->compute), "launching the interference matrix");
+static void add_to_matrix(Session *session, const DropStep *step) {
+  gpu_check(gpu(session), launch_matrix(step, gpu(session)->compute), "launching the interference matrix");
 }
 
-static void aggressor_energy(Session *base, const AggressorStep *step) {
-  GpuSession *session = (GpuSession *)base;
-  gpu_check(session, launch_aggressor_energy(step, session->compute), "launching the uplink kernel");
+static void aggressor_energy(Session *session, const AggressorStep *step) {
+  gpu_check(gpu(session), launch_aggressor_energy(step, gpu(session)->compute),
+            "launching the uplink kernel");
 }
 
 static void interfere(Session *base, const InterferenceStep *step) {
-  GpuSession *session = (GpuSession *)base;
+  GpuSession *session = gpu(base);
   session->args.step = *step;
   uint32_t resident_blocks = (uint32_t)(session->multiprocessors * session->blocks_per_sm);
   gpu_check(session, session->kernel->launch(&session->args, resident_blocks, session->compute),
@@ -115,14 +112,13 @@ static void interfere(Session *base, const InterferenceStep *step) {
 }
 
 static void uplink_interference(Session *base, const UplinkStep *step) {
-  GpuSession *session = (GpuSession *)base;
+  GpuSession *session = gpu(base);
   gpu_check(session, launch_uplink(step, &session->args, session->multiprocessors, session->compute),
             "launching the uplink kernel");
 }
 
-static void run_mac_phase(Session *base, const MacStep *step, Phase phase) {
-  GpuSession *session = (GpuSession *)base;
-  gpu_check(session, launch_phase(step, phase, session->compute), "launching the scheduler");
+static void run_mac_phase(Session *session, const MacStep *step, Phase phase) {
+  gpu_check(gpu(session), launch_phase(step, phase, gpu(session)->compute), "launching the scheduler");
 }
 
 static const Kernels *kernels(void) {

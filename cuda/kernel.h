@@ -1,6 +1,5 @@
 // The interface between the host code, which is C, and the kernels.
-#ifndef SECTORSIM_CUDA_KERNEL_H
-#define SECTORSIM_CUDA_KERNEL_H
+#pragma once
 
 #include "cuda/layout.h"
 #include "cuda/tables.h"
@@ -50,6 +49,4 @@ cudaError_t launch_fma_spin(int multiprocessors, cudaStream_t stream, double *op
 
 #ifdef __cplusplus
 }
-#endif
-
 #endif

@@ -1,6 +1,5 @@
 // Where a kernel's tables and accumulators lie in its one dynamic shared array.
-#ifndef SECTORSIM_CUDA_LAYOUT_H
-#define SECTORSIM_CUDA_LAYOUT_H
+#pragma once
 
 #include "interfere/interference.h"
 
@@ -42,6 +41,4 @@ bool lay_out_shared(const SharedNeeds *needs, uint32_t rbs, size_t limit_bytes, 
 
 #ifdef __cplusplus
 }
-#endif
-
 #endif

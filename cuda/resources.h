@@ -1,6 +1,5 @@
 // What ptxas reported for each kernel, so that `backends` can show it without a GPU.
-#ifndef SECTORSIM_CUDA_RESOURCES_H
-#define SECTORSIM_CUDA_RESOURCES_H
+#pragma once
 
 #include "engine/backend.h"
 
@@ -26,5 +25,3 @@ static inline KernelResources compiled_resources(const char *kernel, int archite
   }
   return best;
 }
-
-#endif

@@ -58,7 +58,7 @@ static void *track(GpuSession *session, size_t bytes, bool pinned) {
 
 // Poisoned with NaNs, so that an output which a kernel fails to write cannot pass for a result.
 static void *allocate_memory(Session *base, size_t bytes) {
-  GpuSession *session = (GpuSession *)base;
+  GpuSession *session = gpu(base);
   void *memory = track(session, bytes, false);
   return memory && gpu_check(session, cudaMemsetAsync(memory, 0xff, bytes, session->compute), "allocating")
              ? memory
@@ -67,11 +67,11 @@ static void *allocate_memory(Session *base, size_t bytes) {
 
 static void *mirror(Session *base, void *memory, size_t bytes) {
   (void)memory;
-  return track((GpuSession *)base, bytes, true);
+  return track(gpu(base), bytes, true);
 }
 
 static const void *upload(Session *base, const void *table, size_t bytes) {
-  GpuSession *session = (GpuSession *)base;
+  GpuSession *session = gpu(base);
   void *memory = table ? track(session, bytes, false) : NULL;
   if (memory)
     gpu_check(session, cudaMemcpyAsync(memory, table, bytes, cudaMemcpyHostToDevice, session->compute),
@@ -80,13 +80,13 @@ static const void *upload(Session *base, const void *table, size_t bytes) {
 }
 
 static void clear(Session *base, void *memory, size_t bytes) {
-  GpuSession *session = (GpuSession *)base;
+  GpuSession *session = gpu(base);
   gpu_check(session, cudaMemsetAsync(memory, 0, bytes, session->compute), "clearing memory");
 }
 
 // On a stream of its own, so that the next batch computes meanwhile.
 static void download(Session *base, int buffer, void *copy, const void *memory, size_t bytes) {
-  GpuSession *session = (GpuSession *)base;
+  GpuSession *session = gpu(base);
   const char *doing = "copying results";
   gpu_check(session, cudaEventRecord(session->computed, session->compute), doing);
   gpu_check(session, cudaStreamWaitEvent(session->copy, session->computed, 0), doing);
@@ -95,13 +95,13 @@ static void download(Session *base, int buffer, void *copy, const void *memory, 
 }
 
 static bool wait_for(Session *base, int buffer, Error *error) {
-  GpuSession *session = (GpuSession *)base;
+  GpuSession *session = gpu(base);
   return gpu_check(session, cudaEventSynchronize(session->copied[buffer]), "computing") ||
          error_pass(error, &base->error);
 }
 
 static double fma_rate(Session *base) {
-  GpuSession *session = (GpuSession *)base;
+  GpuSession *session = gpu(base);
   double best = 0;
   for (int repeat = 0; repeat < 5; repeat++) {
     double start = clock_seconds(), operations = 0;
@@ -119,7 +119,7 @@ static size_t default_memory_limit(void) {
 }
 
 static void close_session(Session *base) {
-  GpuSession *session = (GpuSession *)base;
+  GpuSession *session = gpu(base);
   cudaDeviceSynchronize();
   for (int i = 0; i < session->allocation_count; i++)
     (session->allocations[i].pinned ? cudaFreeHost : cudaFree)(session->allocations[i].memory);
@@ -146,7 +146,7 @@ static bool create_streams(GpuSession *session, int device) {
 }
 
 void load_fading_tables(Session *base, const Fading *fading, uint32_t rbs) {
-  GpuSession *session = (GpuSession *)base;
+  GpuSession *session = gpu(base);
   SharedLayout *layout = &session->args.layout;
   if (!configure_kernel(session->kernel, &session->options, rbs, layout, &session->blocks_per_sm,
                         &base->error))

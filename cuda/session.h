@@ -1,6 +1,5 @@
 // A GPU as a device: its memory, its streams, and the kernel that it was opened for.
-#ifndef SECTORSIM_CUDA_SESSION_H
-#define SECTORSIM_CUDA_SESSION_H
+#pragma once
 
 #include "cuda/kernel.h"
 #include "engine/backend.h"
@@ -24,6 +23,10 @@ typedef struct {
 
 extern const Device gpu_device;
 
+static inline GpuSession *gpu(Session *session) {
+  return (GpuSession *)session;
+}
+
 bool cuda_ok(cudaError_t outcome, const char *doing, Error *error);
 // Records a failure in the session, and says whether all is still well.
 bool gpu_check(GpuSession *session, cudaError_t outcome, const char *doing);
@@ -34,5 +37,3 @@ bool configure_kernel(const GpuKernel *kernel, const BackendOptions *options, ui
 
 // Configures the session's kernel for the band, and uploads the tables in its formats.
 void load_fading_tables(Session *session, const Fading *fading, uint32_t rbs);
-
-#endif

@@ -1,6 +1,5 @@
 // The fading tables in the forms that the kernels read.
-#ifndef SECTORSIM_CUDA_TABLES_H
-#define SECTORSIM_CUDA_TABLES_H
+#pragma once
 
 #include "cuda/layout.h"
 
@@ -32,6 +31,4 @@ void pack_process(const Fading *fading, uint32_t *words);
 // Fills layout->phasor_bytes for each column tile. `packed` must come zeroed.
 void pack_phasors(const Fading *fading, uint32_t rbs, PhasorFormat format, const SharedLayout *layout,
                   void *packed);
-#endif
-
 #endif

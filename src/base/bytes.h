@@ -1,6 +1,5 @@
 // Blocks of bytes, one after another, for a message or a file. Each is aligned for any number.
-#ifndef SECTORSIM_BASE_BYTES_H
-#define SECTORSIM_BASE_BYTES_H
+#pragma once
 
 #include "base/error.h"
 
@@ -32,5 +31,3 @@ void *bytes_take(BytesReader *reader, size_t *size);
 void *bytes_take_sized(BytesReader *reader, size_t size);
 void bytes_take_into(BytesReader *reader, void *target, size_t size);
 char *bytes_take_text(BytesReader *reader);
-
-#endif

@@ -1,6 +1,5 @@
 // How the library reaches its caller. A NULL Callbacks, or a NULL member, does nothing.
-#ifndef SECTORSIM_BASE_CALLBACKS_H
-#define SECTORSIM_BASE_CALLBACKS_H
+#pragma once
 
 #include "base/error.h"
 
@@ -23,5 +22,3 @@ void send_progress(const Callbacks *callbacks, double share_done);
 const char *stop_reason(const Callbacks *callbacks);
 // False, with the reason, if the caller wants the work stopped.
 bool may_continue(const Callbacks *callbacks, Error *error);
-
-#endif

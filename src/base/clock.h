@@ -1,6 +1,5 @@
 // Wall-clock time for progress and benchmarks. No result depends on it.
-#ifndef SECTORSIM_BASE_CLOCK_H
-#define SECTORSIM_BASE_CLOCK_H
+#pragma once
 
 #include <time.h>
 
@@ -13,5 +12,3 @@ static inline double clock_seconds(void) {
 static inline void pause_seconds(double seconds) {
   nanosleep(&(struct timespec){(time_t)seconds, (long)(1e9 * (seconds - (double)(time_t)seconds))}, NULL);
 }
-
-#endif

@@ -1,14 +1,9 @@
 // A failure on its way up to the library's caller.
-#ifndef SECTORSIM_BASE_ERROR_H
-#define SECTORSIM_BASE_ERROR_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#ifdef __cplusplus
-extern "C" {
-#endif
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
@@ -37,9 +32,3 @@ void error_append(Error *error, const char *format, ...) PRINTF_LIKE(2);
 // Zeroed memory, or NULL and an error.
 void *allocate(size_t count, size_t size, Error *error);
 char *copy_text(const char *text, Error *error);
-
-#ifdef __cplusplus
-}
-#endif
-
-#endif

@@ -1,6 +1,5 @@
 // 64-bit FNV-1a, for checksums and hash tables. It is no defence against forgery.
-#ifndef SECTORSIM_BASE_HASH_H
-#define SECTORSIM_BASE_HASH_H
+#pragma once
 
 #include <stdint.h>
 #include <string.h>
@@ -16,5 +15,3 @@ static inline uint64_t hash_more(uint64_t hash, const void *bytes, size_t count)
 static inline uint64_t hash_text(const char *text) {
   return hash_more(EMPTY_HASH, text, strlen(text));
 }
-
-#endif

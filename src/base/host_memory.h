@@ -1,7 +1,6 @@
 // How much memory this process may use. Past a cgroup's limit, as Slurm sets one, the kernel kills it
 // without a word, so it is better to ask first.
-#ifndef SECTORSIM_BASE_HOST_MEMORY_H
-#define SECTORSIM_BASE_HOST_MEMORY_H
+#pragma once
 
 #include "base/error.h"
 
@@ -11,5 +10,3 @@ double cgroup_memory_limit(const char *membership, const char *mount);
 
 // Fails with "WHAT needs ... of host memory, and ... ADVICE".
 bool host_memory_fits(double bytes, const char *what, const char *advice, Error *error);
-
-#endif

@@ -1,8 +1,7 @@
 // Elementary functions made of correctly rounded operations alone, so that every processor gives the
 // same bits; libm and CUDA promise no such thing. The polynomials are Chebyshev interpolants, and
 // tests/unit/test_maths.c bounds their error.
-#ifndef SECTORSIM_BASE_MATHS_H
-#define SECTORSIM_BASE_MATHS_H
+#pragma once
 
 #include "base/portable.h"
 
@@ -129,5 +128,3 @@ MODEL float atan2_deg(float y, float x) {
 MODEL float squared_norm(float a, float b) {
   return fmaf(a, a, b * b);
 }
-
-#endif

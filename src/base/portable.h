@@ -1,6 +1,5 @@
 // What lets one header serve both the C compiler and nvcc.
-#ifndef SECTORSIM_BASE_PORTABLE_H
-#define SECTORSIM_BASE_PORTABLE_H
+#pragma once
 
 #include <math.h>
 #include <stdalign.h>
@@ -43,5 +42,3 @@ MODEL uint32_t min_u32(uint32_t a, uint32_t b) {
 MODEL uint32_t divide_up(uint32_t a, uint32_t b) {
   return a / b + (a % b != 0);
 }
-
-#endif

@@ -1,7 +1,6 @@
 // Randomness as a pure function of the seed and of what is drawn: Philox4x32-10 (Salmon et al., 2011).
 // No stream has state, so a change to one part of a scenario leaves every other draw alone.
-#ifndef SECTORSIM_BASE_RANDOM_H
-#define SECTORSIM_BASE_RANDOM_H
+#pragma once
 
 #include "base/maths.h"
 
@@ -72,5 +71,3 @@ MODEL uint32_t uniform_below(uint32_t word, uint32_t count) {
 MODEL float standard_normal(uint32_t radius_word, uint32_t angle_word) {
   return sqrtf(fabsf(2.0f * LN_2 * strict_log2(uniform(radius_word)))) * cos_turns(uniform(angle_word));
 }
-
-#endif

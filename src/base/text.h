@@ -1,6 +1,5 @@
 // Small helpers for messages and printed numbers.
-#ifndef SECTORSIM_BASE_TEXT_H
-#define SECTORSIM_BASE_TEXT_H
+#pragma once
 
 #include "base/error.h"
 
@@ -40,5 +39,3 @@ Nearest nearest_to(const char *word);
 void nearest_consider(Nearest *nearest, const char *candidate, const char *shown);
 // ` Did you mean X?`, or nothing if no candidate came close.
 ShortText nearest_hint(const Nearest *nearest);
-
-#endif

@@ -31,20 +31,6 @@ void mend_utf8(char *text) {
   }
 }
 
-// Several times faster than a pass through iconv, which would delay the refusal of a large file.
-// A zero follows the bytes.
-static bool is_utf8_text(const char *bytes, size_t size) {
-  for (size_t at = 0, step; at < size; at += step) {
-    uint64_t word = UINT64_MAX;
-    if (size - at >= sizeof word)
-      memcpy(&word, bytes + at, sizeof word);
-    step = word & 0x8080808080808080 ? utf8_length((const unsigned char *)bytes + at) : sizeof word;
-    if (!step)
-      return false;
-  }
-  return !memchr(bytes, '\0', size);
-}
-
 // `text` has room for two more bytes.
 static void normalise_lines(char *text, size_t length) {
   text[length] = '\0';
@@ -95,7 +81,7 @@ static bool read_all(FILE *file, const char *path, char **bytes, size_t *size, E
   while (!too_large && capacity < stated)
     capacity *= 2;
   for (; !too_large; capacity *= 2) {
-    char *grown = realloc(*bytes, capacity + 2);
+    char *grown = realloc(*bytes, capacity + 1);
     if (!grown)
       return fail(error, "out of host memory while reading %s", path);
     *bytes = grown;
@@ -120,12 +106,7 @@ char *read_text_file(const char *path, Error *error) {
   size_t size = 0;
   bool read = read_all(file, path, &bytes, &size, error);
   fclose(file);
-  if (read)
-    bytes[size] = '\0';
-  if (read && is_utf8_text(bytes, size)) {
-    normalise_lines(bytes, size);
-    return bytes;
-  }
+
   char *text = read ? decode_text(bytes, size, path, error) : NULL;
   free(bytes);
   return text;

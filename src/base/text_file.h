@@ -1,6 +1,5 @@
 // Reads a text file as editors save it.
-#ifndef SECTORSIM_BASE_TEXT_FILE_H
-#define SECTORSIM_BASE_TEXT_FILE_H
+#pragma once
 
 #include "base/error.h"
 
@@ -15,5 +14,3 @@ char *decode_text(const char *bytes, size_t size, const char *name, Error *error
 
 // Replaces each byte that is not part of a UTF-8 character with a question mark.
 void mend_utf8(char *text);
-
-#endif

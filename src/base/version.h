@@ -1,5 +1,4 @@
-#ifndef SECTORSIM_BASE_VERSION_H
-#define SECTORSIM_BASE_VERSION_H
+#pragma once
 
 #include <stdbool.h>
 #include <string.h>
@@ -12,5 +11,3 @@ static inline bool gives_same_results(const char *version) {
   return strcmp(version, SECTORSIM_VERSION) == 0 || strcmp(version, "0.2.0") == 0 ||
          strcmp(version, "0.1.0") == 0;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The values of the keys that are choices, and the limits that keys and kernels share.
-#ifndef SECTORSIM_CONFIG_CHOICES_H
-#define SECTORSIM_CONFIG_CHOICES_H
+#pragma once
 
 enum { MAX_SECTORS = 200000, MAX_UES = 100000000, MAX_RBS = 275, REUSE_GROUPS = 3 };
 
@@ -17,5 +16,3 @@ typedef enum { FULL_BUFFER, PARTIAL_LOAD, FTP } TrafficKind;
 enum { REUSE_1, REUSE_3, REUSE_FRACTIONAL, REUSE_SOFT };
 enum { SAME_CHANNEL, ADJACENT_CHANNEL };
 enum { SECOND_NONE, SECOND_CO_SITED, SECOND_SHIFTED };
-
-#endif

@@ -1,6 +1,5 @@
 // All that a network is made from: its resolved config, and the text of each file that this names.
-#ifndef SECTORSIM_CONFIG_INPUT_BUNDLE_H
-#define SECTORSIM_CONFIG_INPUT_BUNDLE_H
+#pragma once
 
 #include "base/error.h"
 
@@ -30,5 +29,3 @@ bool bundle_add(InputBundle *inputs, const char *path, char *text, Error *error)
 
 // The path of a file whose text differs between the two, or NULL.
 const char *bundle_changed_file(const InputBundle *a, const InputBundle *b);
-
-#endif

@@ -1,6 +1,5 @@
 // The one table of config keys, which drives defaults, ranges, --set and the resolved text.
-#ifndef SECTORSIM_CONFIG_KEYS_H
-#define SECTORSIM_CONFIG_KEYS_H
+#pragma once
 
 #include "config/scenario.h"
 
@@ -47,5 +46,3 @@ typedef struct {
 } Preset;
 
 extern const Preset presets[];
-
-#endif

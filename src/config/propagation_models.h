@@ -1,6 +1,5 @@
 // All that is known of a propagation model apart from its formulas, which are in drop/propagation.h.
-#ifndef SECTORSIM_CONFIG_PROPAGATION_MODELS_H
-#define SECTORSIM_CONFIG_PROPAGATION_MODELS_H
+#pragma once
 
 #include "config/choices.h"
 
@@ -33,5 +32,3 @@ typedef struct {
 } PropagationModel;
 
 extern const PropagationModel propagation_models[];
-
-#endif

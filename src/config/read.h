@@ -1,6 +1,5 @@
 // From the libconfig tree to a scenario's values.
-#ifndef SECTORSIM_CONFIG_READ_H
-#define SECTORSIM_CONFIG_READ_H
+#pragma once
 
 #include "config/scenario.h"
 
@@ -11,5 +10,3 @@ bool read_values(Scenario *scenario, Error *error);
 bool check_consistency(const Scenario *scenario, Error *error);
 
 void free_kept_texts(Scenario *scenario);
-
-#endif

@@ -1,6 +1,5 @@
 // A validated config. Members are named as their keys, which keys.c describes.
-#ifndef SECTORSIM_CONFIG_SCENARIO_H
-#define SECTORSIM_CONFIG_SCENARIO_H
+#pragma once
 
 #include "base/callbacks.h"
 #include "base/text.h"
@@ -243,5 +242,3 @@ ShortText scenario_value(const Scenario *scenario, const char *key);
 void scenario_blame(const Scenario *scenario, const char *key, Error *error, const char *format, ...)
     PRINTF_LIKE(4);
 #define refuse_key(...) (scenario_blame(__VA_ARGS__), false)
-
-#endif

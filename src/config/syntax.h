@@ -1,7 +1,6 @@
 // Text to a libconfig tree. libconfig silently misreads several things, and differently from version to
 // version, so the text is screened first.
-#ifndef SECTORSIM_CONFIG_SYNTAX_H
-#define SECTORSIM_CONFIG_SYNTAX_H
+#pragma once
 
 #include "base/text.h"
 
@@ -22,5 +21,3 @@ bool is_overridden(const config_setting_t *setting);
 
 // Its dotted name, as in layout.sectors[2].x_m.
 ShortText setting_name(const config_setting_t *setting);
-
-#endif

@@ -1,6 +1,5 @@
 // A key's value inside a scenario: finding it, giving it a default, and putting it in words.
-#ifndef SECTORSIM_CONFIG_VALUES_H
-#define SECTORSIM_CONFIG_VALUES_H
+#pragma once
 
 #include "config/keys.h"
 
@@ -53,5 +52,3 @@ typedef struct {
 bool condition_holds(const Scenario *scenario, Scope scope, const char *condition, Unmet *unmet);
 
 bool key_applies(const Scenario *scenario, Scope scope, const Key *key, Unmet *unmet);
-
-#endif

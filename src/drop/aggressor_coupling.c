@@ -1,6 +1,6 @@
 #include "drop/large_scale.h"
 
-#include "network/aggressors.h"
+#include "network/layout_steps.h"
 
 // TR 36.942 clause 5.1.1.4: what leaks out of the transmitter adds to what the receiver lets in.
 static float acir_db(double aclr_db, double acs_db) {
@@ -29,18 +29,18 @@ static bool couple_interferer(Sector *sector, const Scenario *scenario, size_t i
                 settings->band_end, settings->band_start);
 }
 
-bool couple_aggressors(LargeScale *large_scale, const Network *network, Error *error) {
+bool couple_aggressors(LargeScale *model, const Network *network, Error *error) {
   const Scenario *scenario = &network->scenario;
   const Layout *layout = &network->layout;
-  Sector *sectors = (Sector *)large_scale->sectors;
+  Sector *sectors = (Sector *)model->sectors;
   const SecondNetworkSettings *second = &scenario->second_network;
-  Aggressors *aggressors = &large_scale->aggressors;
+  Aggressors *aggressors = &model->aggressors;
   aggressors->first_sector = layout->own_sectors;
   aggressors->first_external = layout->sector_count - (uint32_t)scenario->interferers.count;
   aggressors->first_ue = network->ues;
   aggressors->first_external_ue = network->all_ues - (uint32_t)scenario->interferers.count;
   aggressors->shift = second_shift(scenario);
-  aggressors->placement = large_scale->placement;
+  aggressors->placement = model->placement;
   aggressors->placement.kind = scenario->layout.type == LAYOUT_HEX ? PLACE_IN_HEXAGONS : PLACE_IN_BOX;
   for (uint32_t s = aggressors->first_sector; s < aggressors->first_external; s++) {
     sectors[s].network = SECOND_NETWORK;
@@ -55,9 +55,9 @@ bool couple_aggressors(LargeScale *large_scale, const Network *network, Error *e
   return true;
 }
 
-bool aggressors_vary(const LargeScale *large_scale, uint32_t rbs) {
-  for (const Sector *sector = large_scale->sectors + large_scale->aggressors.first_sector;
-       sector < large_scale->sectors + large_scale->sector_count; sector++)
+bool aggressors_vary(const LargeScale *model, uint32_t rbs) {
+  for (const Sector *sector = model->sectors + model->aggressors.first_sector;
+       sector < model->sectors + model->sector_count; sector++)
     if (sector->activity < 1 ||
         (sector->network == EXTERNAL && (uint32_t)(sector->end_rb - sector->first_rb) < rbs))
       return true;

@@ -1,7 +1,6 @@
 // Antenna gain along a straight line: the element of TR 38.901 Table 7.3-1 in a vertical column
 // (clause 7.3.1), or a measured pattern, turned and tilted as in clause 7.1.
-#ifndef SECTORSIM_DROP_ANTENNA_H
-#define SECTORSIM_DROP_ANTENNA_H
+#pragma once
 
 #include "base/maths.h"
 #include "network/antenna_pattern.h"
@@ -79,5 +78,3 @@ MODEL float antenna_gain_db(const Antenna *antenna, const Pattern *patterns, flo
                            bearing.elevation_deg);
   return element_gain_db(antenna, bearing) + array_factor_db(antenna, bearing);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // A batch is the part of a job that a backend holds at one time.
-#ifndef SECTORSIM_DROP_BATCH_H
-#define SECTORSIM_DROP_BATCH_H
+#pragma once
 
 #include "base/portable.h"
 
@@ -39,5 +38,3 @@ MODEL uint32_t sector_row(uint32_t sector) {
 MODEL size_t first_row(uint32_t tile, uint32_t sector_count) {
   return (size_t)tile * (sector_count + 1);
 }
-
-#endif

@@ -1,7 +1,6 @@
 // The drop step's large-scale results. A link model's kernel places each UE, walks its links and records
 // them.
-#ifndef SECTORSIM_DROP_DROP_H
-#define SECTORSIM_DROP_DROP_H
+#pragma once
 
 #include "drop/batch.h"
 #include "drop/link_walk.h"
@@ -73,5 +72,3 @@ MODEL void record_attachment(const DropResults *results, size_t at, const LinkWa
   if (results->inr_db)
     results->inr_db[at] = inr_db(best->from_aggressors);
 }
-
-#endif

@@ -34,7 +34,7 @@ static Antenna build_antenna(const SectorSettings *settings) {
   };
 }
 
-static bool build_sectors(LargeScale *large_scale, const Layout *layout, double rb_hz, Error *error) {
+static bool build_sectors(LargeScale *model, const Layout *layout, double rb_hz, Error *error) {
   Sector *sectors = allocate(layout->sector_count, sizeof *sectors, error);
   for (uint32_t s = 0; sectors && s < layout->sector_count; s++) {
     const SectorSettings *settings = &layout->sectors[s];
@@ -52,9 +52,9 @@ static bool build_sectors(LargeScale *large_scale, const Layout *layout, double 
         .antenna = build_antenna(settings),
     };
   }
-  large_scale->sectors = sectors;
-  large_scale->patterns = layout->patterns;
-  large_scale->sector_count = layout->sector_count;
+  model->sectors = sectors;
+  model->patterns = layout->patterns;
+  model->sector_count = layout->sector_count;
   return sectors != NULL;
 }
 
@@ -173,10 +173,10 @@ static bool build_placement(Placement *placement, const Scenario *scenario, cons
                     100 * MIN_FREE_AREA_SHARE, low.x_m, high.x_m, low.y_m, high.y_m);
 }
 
-bool large_scale_build(LargeScale *large_scale, const Network *network, const Grid *grid, Error *error) {
+bool large_scale_build(LargeScale *model, const Network *network, const Grid *grid, Error *error) {
   const Scenario *scenario = &network->scenario;
   const Layout *layout = &network->layout;
-  *large_scale = (LargeScale){
+  *model = (LargeScale){
       .seed = (uint64_t)scenario->seed,
       .wrap_around = scenario->layout.type == LAYOUT_HEX && scenario->layout.wrap_around,
       .propagation = build_propagation(scenario),
@@ -185,21 +185,21 @@ bool large_scale_build(LargeScale *large_scale, const Network *network, const Gr
       .subcarriers_db = to_db((float)(SUBCARRIERS_PER_RB * network->rbs)),
       .server_margin_db = (float)scenario->map.server_margin_db,
   };
-  hex_wrap_shifts(&scenario->layout, large_scale->wrap_shifts);
-  bool built = build_sectors(large_scale, layout, network->rb_hz, error) &&
-               build_correlation(&large_scale->correlation, &scenario->propagation, error) &&
-               build_placement(&large_scale->placement, scenario, layout, error) &&
-               couple_aggressors(large_scale, network, error);
+  hex_wrap_shifts(&scenario->layout, model->wrap_shifts);
+  bool built = build_sectors(model, layout, network->rb_hz, error) &&
+               build_correlation(&model->correlation, &scenario->propagation, error) &&
+               build_placement(&model->placement, scenario, layout, error) &&
+               couple_aggressors(model, network, error);
   if (grid) {
-    large_scale->placement.kind = PLACE_ON_GRID;
-    large_scale->placement.grid = *grid;
-    large_scale->aggressors.first_ue = large_scale->aggressors.first_external_ue = UINT32_MAX;
+    model->placement.kind = PLACE_ON_GRID;
+    model->placement.grid = *grid;
+    model->aggressors.first_ue = model->aggressors.first_external_ue = UINT32_MAX;
   }
   return built;
 }
 
-void large_scale_free(LargeScale *large_scale) {
-  free((void *)large_scale->sectors);
-  free((void *)large_scale->correlation.waves);
-  free((void *)large_scale->placement.listed);
+void large_scale_free(LargeScale *model) {
+  free((void *)model->sectors);
+  free((void *)model->correlation.waves);
+  free((void *)model->placement.listed);
 }

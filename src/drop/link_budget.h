@@ -1,6 +1,5 @@
 // One sector-to-UE link without fast fading, term by term.
-#ifndef SECTORSIM_DROP_LINK_BUDGET_H
-#define SECTORSIM_DROP_LINK_BUDGET_H
+#pragma once
 
 #include "drop/antenna.h"
 #include "drop/propagation.h"
@@ -73,14 +72,13 @@ typedef struct {
 } LinkBudget;
 
 // Wrap-around by geographical distance: the nearest of a site and its six images.
-MODEL Point nearest_image_offset(const LargeScale *large_scale, Position from, Position to, bool wraps) {
+MODEL Point nearest_image_offset(const LargeScale *model, Position from, Position to, bool wraps) {
   Point direct = {to.x_m - from.x_m, to.y_m - from.y_m}, best = direct;
   if (!wraps)
     return direct;
   float best_m2 = squared_norm(direct.x_m, direct.y_m);
   for (int image = 0; image < WRAP_IMAGES; image++) {
-    Point offset = {direct.x_m - large_scale->wrap_shifts[image].x_m,
-                    direct.y_m - large_scale->wrap_shifts[image].y_m};
+    Point offset = {direct.x_m - model->wrap_shifts[image].x_m, direct.y_m - model->wrap_shifts[image].y_m};
     float offset_m2 = squared_norm(offset.x_m, offset.y_m);
     if (offset_m2 < best_m2) {
       best = offset;
@@ -93,14 +91,13 @@ MODEL Point nearest_image_offset(const LargeScale *large_scale, Position from, P
 typedef enum { FIELD_LINE_OF_SIGHT, FIELD_LOS, FIELD_NLOS, FIELD_INDOOR } FieldKind;
 #define COMMON_SITE 0xffffffffu
 
-MODEL float field_at(const LargeScale *large_scale, uint32_t drop, uint32_t site, FieldKind kind,
-                     const Ue *ue) {
-  const PropagationModel *traits = &large_scale->propagation.traits;
+MODEL float field_at(const LargeScale *model, uint32_t drop, uint32_t site, FieldKind kind, const Ue *ue) {
+  const PropagationModel *traits = &model->propagation.traits;
   float distance_m = kind == FIELD_LINE_OF_SIGHT ? traits->los_correlation_m
                      : kind == FIELD_LOS         ? traits->correlation_m.los
                      : kind == FIELD_NLOS        ? traits->correlation_m.nlos
                                                  : traits->correlation_m.indoor;
-  return field_value(large_scale->correlation.waves, draw(large_scale->seed, DRAW_FIELD, drop, kind, site),
+  return field_value(model->correlation.waves, draw(model->seed, DRAW_FIELD, drop, kind, site),
                      ue->position.x_m, ue->position.y_m, distance_m);
 }
 
@@ -113,18 +110,17 @@ typedef struct {
   const Sector *home; // one of its own network; an interferer's own
 } DroppedUe;
 
-MODEL DroppedUe place_any_ue(const LargeScale *large_scale, uint32_t drop, uint32_t index) {
-  const Aggressors *aggressors = &large_scale->aggressors;
+MODEL DroppedUe place_any_ue(const LargeScale *model, uint32_t drop, uint32_t index) {
+  const Aggressors *aggressors = &model->aggressors;
   if (index >= aggressors->first_external_ue) {
-    const Sector *home =
-        &large_scale->sectors[aggressors->first_external + index - aggressors->first_external_ue];
+    const Sector *home = &model->sectors[aggressors->first_external + index - aggressors->first_external_ue];
     DroppedUe external = {{home->position, 0.0f, 0.0f, 0.0f, false, false, false}, drop, index, 0.0f, home};
     return external;
   }
   bool second = index >= aggressors->first_ue;
   DroppedUe dropped = {
-      place_ue(second ? &aggressors->placement : &large_scale->placement, large_scale->seed, drop, index),
-      drop, index, 0.0f, &large_scale->sectors[second ? aggressors->first_sector : 0]};
+      place_ue(second ? &aggressors->placement : &model->placement, model->seed, drop, index), drop, index,
+      0.0f, &model->sectors[second ? aggressors->first_sector : 0]};
   if (second) {
     dropped.ue.position.x_m += aggressors->shift.x_m;
     dropped.ue.position.y_m += aggressors->shift.y_m;
@@ -132,38 +128,38 @@ MODEL DroppedUe place_any_ue(const LargeScale *large_scale, uint32_t drop, uint3
   return dropped;
 }
 
-MODEL DroppedUe drop_ue(const LargeScale *large_scale, uint32_t drop, uint32_t index) {
-  DroppedUe dropped = place_any_ue(large_scale, drop, index);
+MODEL DroppedUe drop_ue(const LargeScale *model, uint32_t drop, uint32_t index) {
+  DroppedUe dropped = place_any_ue(model, drop, index);
   const Ue *ue = &dropped.ue;
-  if (large_scale->correlation.waves)
+  if (model->correlation.waves)
     dropped.key = bits_of_float(ue->position.x_m) * 0x9e3779b1u + bits_of_float(ue->position.y_m);
-  if (large_scale->correlation.common_weight > 0.0f) {
-    Words words = draw(large_scale->seed, DRAW_COMMON_SHADOWING, drop, index, 0);
+  if (model->correlation.common_weight > 0.0f) {
+    Words words = draw(model->seed, DRAW_COMMON_SHADOWING, drop, index, 0);
     dropped.common_shadowing =
-        large_scale->correlation.waves
-            ? field_at(large_scale, drop, COMMON_SITE, ue->behind_wall ? FIELD_INDOOR : FIELD_NLOS, ue)
+        model->correlation.waves
+            ? field_at(model, drop, COMMON_SITE, ue->behind_wall ? FIELD_INDOOR : FIELD_NLOS, ue)
             : standard_normal(words.a, words.b);
   }
   return dropped;
 }
 
 // A standard normal value.
-MODEL float draw_shadowing(const LargeScale *large_scale, const DroppedUe *dropped, uint32_t site, bool los,
+MODEL float draw_shadowing(const LargeScale *model, const DroppedUe *dropped, uint32_t site, bool los,
                            Words words) {
-  const Correlation *correlation = &large_scale->correlation;
+  const Correlation *correlation = &model->correlation;
   FieldKind kind = dropped->ue.behind_wall ? FIELD_INDOOR : los ? FIELD_LOS : FIELD_NLOS;
-  float own = correlation->waves ? field_at(large_scale, dropped->drop, site, kind, &dropped->ue)
+  float own = correlation->waves ? field_at(model, dropped->drop, site, kind, &dropped->ue)
                                  : standard_normal(words.c, words.d);
   return fmaf(correlation->common_weight, dropped->common_shadowing, correlation->own_weight * own);
 }
 
-MODEL Path trace_path(const LargeScale *large_scale, const Sector *sector, const DroppedUe *dropped) {
-  const Propagation *propagation = &large_scale->propagation;
+MODEL Path trace_path(const LargeScale *model, const Sector *sector, const DroppedUe *dropped) {
+  const Propagation *propagation = &model->propagation;
   const Ue *ue = &dropped->ue;
   // An interferer is where it is said to be, also outside the grid.
-  bool wraps = large_scale->wrap_around && sector->network != EXTERNAL && dropped->home->network != EXTERNAL;
-  Point offset = nearest_image_offset(large_scale, sector->position, ue->position, wraps);
-  Words words = draw(large_scale->seed, DRAW_PATH, dropped->drop, dropped->key, sector->site);
+  bool wraps = model->wrap_around && sector->network != EXTERNAL && dropped->home->network != EXTERNAL;
+  Point offset = nearest_image_offset(model, sector->position, ue->position, wraps);
+  Words words = draw(model->seed, DRAW_PATH, dropped->drop, dropped->key, sector->site);
   Path path;
   path.east_m = offset.x_m;
   path.north_m = offset.y_m;
@@ -180,19 +176,19 @@ MODEL Path trace_path(const LargeScale *large_scale, const Sector *sector, const
 
   path.los_probability =
       los_probability(propagation, geometry->distance_2d_m - ue->indoor_distance_m, geometry->ue_height_m);
-  float chance = large_scale->correlation.waves
-                     ? normal_cdf(field_at(large_scale, dropped->drop, sector->site, FIELD_LINE_OF_SIGHT, ue))
+  float chance = model->correlation.waves
+                     ? normal_cdf(field_at(model, dropped->drop, sector->site, FIELD_LINE_OF_SIGHT, ue))
                      : uniform(words.a);
   path.los = chance <= path.los_probability;
   path.path_loss_db = path_loss_db(propagation, geometry, path.los);
   path.shadowing_db = propagation->shadowing
                           ? shadowing_sigma_db(propagation, geometry, path.los, ue->behind_wall) *
-                                draw_shadowing(large_scale, dropped, sector->site, path.los, words)
+                                draw_shadowing(model, dropped, sector->site, path.los, words)
                           : 0.0f;
   return path;
 }
 
-MODEL LinkBudget link_budget(const LargeScale *large_scale, const Sector *sector, const DroppedUe *dropped,
+MODEL LinkBudget link_budget(const LargeScale *model, const Sector *sector, const DroppedUe *dropped,
                              const Path *path) {
   const Ue *ue = &dropped->ue;
   const Sector *home = dropped->home;
@@ -201,7 +197,7 @@ MODEL LinkBudget link_budget(const LargeScale *large_scale, const Sector *sector
   budget.isolation_db =
       budget.may_serve ? 0.0f : (sector->network > home->network ? sector : home)->isolation_db;
   budget.antenna_gain_db =
-      antenna_gain_db(&sector->antenna, large_scale->patterns, path->east_m, path->north_m, path->up_m);
+      antenna_gain_db(&sector->antenna, model->patterns, path->east_m, path->north_m, path->up_m);
   float loss_db = path->path_loss_db + ue->penetration_loss_db + path->shadowing_db + sector->feeder_loss_db;
   budget.coupling_loss_db = min_float(loss_db - budget.antenna_gain_db, MAX_COUPLING_LOSS_DB);
   budget.received_dbm = sector->power_dbm - budget.coupling_loss_db - budget.isolation_db;
@@ -209,12 +205,12 @@ MODEL LinkBudget link_budget(const LargeScale *large_scale, const Sector *sector
 }
 
 // From a UE's power to what a sector receives. An interferer has an antenna at its end too.
-MODEL float uplink_gain_db(const LargeScale *large_scale, const DroppedUe *dropped, const Path *path,
+MODEL float uplink_gain_db(const LargeScale *model, const DroppedUe *dropped, const Path *path,
                            const LinkBudget *budget) {
   float gain_db = -budget->coupling_loss_db - budget->isolation_db;
   if (dropped->home->network == EXTERNAL)
-    gain_db += antenna_gain_db(&dropped->home->antenna, large_scale->patterns, -path->east_m, -path->north_m,
-                               -path->up_m);
+    gain_db +=
+        antenna_gain_db(&dropped->home->antenna, model->patterns, -path->east_m, -path->north_m, -path->up_m);
   return gain_db;
 }
 
@@ -222,5 +218,3 @@ MODEL float uplink_gain_db(const LargeScale *large_scale, const DroppedUe *dropp
 MODEL float over_noise(float power_dbm, float noise_dbm) {
   return from_db(max_float(power_dbm - noise_dbm, MIN_LINK_SNR_DB));
 }
-
-#endif

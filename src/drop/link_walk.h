@@ -1,6 +1,5 @@
 // The one walk over a UE's links, in sector order, which attaches it to the strongest on the way.
-#ifndef SECTORSIM_DROP_LINK_WALK_H
-#define SECTORSIM_DROP_LINK_WALK_H
+#pragma once
 
 #include "drop/link_budget.h"
 
@@ -12,11 +11,10 @@ typedef struct {
 } Attachment;
 
 // Sectors come in ascending order; a tie goes to the first.
-MODEL void consider_sector(const LargeScale *large_scale, Attachment *best, uint32_t sector,
+MODEL void consider_sector(const LargeScale *model, Attachment *best, uint32_t sector,
                            const LinkBudget *budget, float snr) {
   if (!budget->may_serve) {
-    double from_aggressors =
-        large_scale->uplink ? 0.0 : (double)(snr * large_scale->sectors[sector].activity);
+    double from_aggressors = model->uplink ? 0.0 : (double)(snr * model->sectors[sector].activity);
     best->interference += from_aggressors;
     best->from_aggressors += from_aggressors;
     return;
@@ -56,7 +54,7 @@ typedef struct {
   uint32_t out_of_range;
 } LinkWalk;
 
-// Use as: for (LinkWalk walk = start_walk(); next_link(large_scale, &dropped, &walk);)
+// Use as: for (LinkWalk walk = start_walk(); next_link(model, &dropped, &walk);)
 MODEL LinkWalk start_walk(void) {
   LinkWalk walk;
   memset(&walk, 0, sizeof walk);
@@ -65,21 +63,19 @@ MODEL LinkWalk start_walk(void) {
   return walk;
 }
 
-MODEL bool next_link(const LargeScale *large_scale, const DroppedUe *dropped, LinkWalk *walk) {
-  if (++walk->sector == large_scale->sector_count)
+MODEL bool next_link(const LargeScale *model, const DroppedUe *dropped, LinkWalk *walk) {
+  if (++walk->sector == model->sector_count)
     return false;
-  const Sector *sector = &large_scale->sectors[walk->sector];
+  const Sector *sector = &model->sectors[walk->sector];
   walk->new_path = !sector->same_position;
   if (walk->new_path) {
-    walk->path = trace_path(large_scale, sector, dropped);
+    walk->path = trace_path(model, sector, dropped);
     walk->in_range =
-        distance_in_range(&large_scale->propagation.traits.range, &walk->path.geometry, walk->path.los);
+        distance_in_range(&model->propagation.traits.range, &walk->path.geometry, walk->path.los);
   }
-  walk->budget = link_budget(large_scale, sector, dropped, &walk->path);
-  walk->snr = over_noise(walk->budget.received_dbm, large_scale->noise_dbm);
-  consider_sector(large_scale, &walk->best, walk->sector, &walk->budget, walk->snr);
+  walk->budget = link_budget(model, sector, dropped, &walk->path);
+  walk->snr = over_noise(walk->budget.received_dbm, model->noise_dbm);
+  consider_sector(model, &walk->best, walk->sector, &walk->budget, walk->snr);
   walk->out_of_range += walk->budget.may_serve && !walk->in_range;
   return true;
 }
-
-#endif

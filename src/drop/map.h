@@ -1,25 +1,22 @@
 // One pixel of a coverage map: the downlink at full load for a fixed UE at its centre.
-#ifndef SECTORSIM_DROP_MAP_H
-#define SECTORSIM_DROP_MAP_H
+#pragma once
 
 #include "drop/drop.h"
 
 // The links are walked twice, first for the best and then for those near it, so that none is stored.
 MODEL void map_pixel(const DropStep *step, uint32_t pixel) {
-  const LargeScale *large_scale = &step->large_scale;
-  DroppedUe dropped = drop_ue(large_scale, 0, step->batch.first_ue + pixel);
+  const LargeScale *model = &step->large_scale;
+  DroppedUe dropped = drop_ue(model, 0, step->batch.first_ue + pixel);
   LinkWalk walk = start_walk();
-  while (next_link(large_scale, &dropped, &walk)) {
+  while (next_link(model, &dropped, &walk)) {
   }
   step->results.best_server[pixel] = (int32_t)walk.best.sector;
-  step->results.rsrp_dbm[pixel] = walk.best.received_dbm - large_scale->subcarriers_db;
+  step->results.rsrp_dbm[pixel] = walk.best.received_dbm - model->subcarriers_db;
   step->results.map_sinr_db[pixel] = geometry_db(&walk.best);
   step->results.links_out_of_range[pixel] = walk.out_of_range;
-  float strong_dbm = walk.best.received_dbm - large_scale->server_margin_db;
+  float strong_dbm = walk.best.received_dbm - model->server_margin_db;
   int32_t servers = 0;
-  for (walk = start_walk(); next_link(large_scale, &dropped, &walk);)
+  for (walk = start_walk(); next_link(model, &dropped, &walk);)
     servers += walk.budget.may_serve && walk.budget.received_dbm >= strong_dbm;
   step->results.servers[pixel] = servers;
 }
-
-#endif

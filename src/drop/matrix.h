@@ -1,7 +1,6 @@
 // Who interferes with whom: for each serving sector and each other, the sum over the first's UEs of the
 // power received from the second over that from the first, at full load and without fast fading.
-#ifndef SECTORSIM_DROP_MATRIX_H
-#define SECTORSIM_DROP_MATRIX_H
+#pragma once
 
 #include "drop/drop.h"
 
@@ -32,5 +31,3 @@ MODEL void add_to_matrix(const DropStep *step, uint32_t tile, uint32_t interfere
 #endif
   }
 }
-
-#endif

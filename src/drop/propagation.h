@@ -1,7 +1,6 @@
 // Line-of-sight probability, path loss and shadowing: TR 38.901 clauses 7.4.1 and 7.4.2, free space,
 // log-distance and Hata's formulas. Frequencies are in GHz and lengths in metres throughout.
-#ifndef SECTORSIM_DROP_PROPAGATION_H
-#define SECTORSIM_DROP_PROPAGATION_H
+#pragma once
 
 #include "base/random.h"
 #include "config/propagation_models.h"
@@ -200,5 +199,3 @@ MODEL bool distance_in_range(const DistanceRange *range, const PathGeometry *pat
   float distance_m = range->is_3d ? path->distance_3d_m : path->distance_2d_m;
   return distance_m >= range->min_m && distance_m <= (los ? range->max_los_m : range->max_nlos_m);
 }
-
-#endif

@@ -1,7 +1,6 @@
 // A Gaussian field over the plane with the correlation exp(-distance / d) of TR 38.901 clause 7.4.4.
 // It is a sum of plane waves, so it is a pure function of the position, at the same cost for every UE.
-#ifndef SECTORSIM_DROP_SHADOW_FIELD_H
-#define SECTORSIM_DROP_SHADOW_FIELD_H
+#pragma once
 
 #include "base/random.h"
 
@@ -40,5 +39,3 @@ MODEL float normal_cdf(float z) {
   float tail = max_float(0.398942280f * strict_exp(-0.5f * z * z) * p * t, 0x1p-33f);
   return z < 0.0f ? tail : 1.0f - tail;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Where a UE is, and what building it is in: TR 38.901 clauses 7.2 and 7.4.3.
-#ifndef SECTORSIM_DROP_UE_H
-#define SECTORSIM_DROP_UE_H
+#pragma once
 
 #include "base/random.h"
 #include "network/geometry.h"
@@ -117,5 +116,3 @@ MODEL Ue place_ue(const Placement *placement, uint64_t seed, uint32_t drop, uint
     enter_building(placement, draw(seed, DRAW_BUILDING, drop, index, 0), state, &ue);
   return ue;
 }
-
-#endif

@@ -1,14 +1,9 @@
 // What the engine needs from a backend: a device that holds memory, and the steps that run on it.
-#ifndef SECTORSIM_ENGINE_BACKEND_H
-#define SECTORSIM_ENGINE_BACKEND_H
+#pragma once
 
 #include "base/error.h"
 #include "drop/drop.h"
 #include "schedule/state.h"
-
-#ifdef __cplusplus
-extern "C" {
-#endif
 
 // While the host reads one result buffer, the device fills the other.
 enum { RESULT_BUFFERS = 2 };
@@ -88,9 +83,3 @@ int host_threads(const BackendOptions *options);
 const Backend *gpu_backend(const char *name);
 extern const char *const gpu_backend_absence;
 int gpu_count(void); // 0 without a driver
-
-#ifdef __cplusplus
-}
-#endif
-
-#endif

@@ -1,6 +1,5 @@
 // The one table of backends, for running, listing and timing alike.
-#ifndef SECTORSIM_ENGINE_BACKENDS_H
-#define SECTORSIM_ENGINE_BACKENDS_H
+#pragma once
 
 #include "base/text.h"
 #include "engine/backend.h"
@@ -30,5 +29,3 @@ ShortText backend_names(void);
 
 // For commands that cover every backend unless one is named.
 bool backend_selected(const char *option, const char *name);
-
-#endif

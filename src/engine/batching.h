@@ -1,6 +1,5 @@
 // Cuts a job into batches that fit the memory limit and take about a tenth of a second each.
-#ifndef SECTORSIM_ENGINE_BATCHING_H
-#define SECTORSIM_ENGINE_BATCHING_H
+#pragma once
 
 #include "engine/backend.h"
 #include "engine/job.h"
@@ -40,5 +39,3 @@ size_t link_bytes(const RunPlan *plan, const Batch *batch);
 size_t received_bytes(const OutputSpec *spec, const Batch *batch);
 size_t result_bytes(const OutputSpec *spec, const Batch *batch);
 size_t working_bytes(const RunPlan *plan, const Batch *batch); // all that the memory limit counts
-
-#endif

@@ -1,9 +1,9 @@
 #include "engine/benchmark.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "engine/engine.h"
 #include "engine/link_model.h"
-#include "results/memory_sink.h"
 
 #include <stdlib.h>
 
@@ -24,13 +24,32 @@ static Job start_of(const RunPlan *plan) {
   return (Job){.plan = plan_for(plan, spec), .output = spec};
 }
 
-static bool run_in_memory(MemoryResults *results, const Job *job, const Backend *backend,
-                          const BackendOptions *options, Error *error) {
-  Sink sink = memory_sink(results);
-  Engine engine = {0};
+// A sum for each field, over hashes of its values and their places, so that batches may come in any order.
+typedef struct {
+  const OutputSpec *spec;
+  uint64_t *sums;
+} Checksums;
+
+static bool add_checksums(void *context, const Field *field, const Slab *slab, const void *values,
+                          Error *error) {
+  (void)error;
+  const Checksums *checksums = context;
+  Batch all = whole_batch(checksums->spec);
+  Slab whole = field_slab(field, checksums->spec, &all);
+  for (size_t i = 0, size = type_size(field->type); i < slab->values; i++) {
+    uint64_t hash = hash_more(EMPTY_HASH, (const char *)values + i * size, size),
+             place = place_in_slab(&whole, slab, i);
+    checksums->sums[field - fields] += hash_more(hash, &place, sizeof place);
+  }
+  return true;
+}
+
+static bool take_checksums(uint64_t *sums, const Job *job, const Backend *backend,
+                           const BackendOptions *options, Error *error) {
+  Sink sink = {&(Checksums){&job->output, sums}, add_checksums};
+  Engine engine;
   JobTotals totals;
-  bool done = memory_results_create(results, &job->output, error) &&
-              engine_open(&engine, job, backend, options, error) &&
+  bool done = engine_open(&engine, job, backend, options, error) &&
               engine_run(&engine, (TaskRange){0, job->output.drops}, &sink, NULL, &totals, error) &&
               job_totals_write(&totals, &job->output, &sink, error);
   engine_close(&engine);
@@ -39,14 +58,14 @@ static bool run_in_memory(MemoryResults *results, const Job *job, const Backend 
 
 bool check_backend(const RunPlan *plan, const Backend *backend, const BackendOptions *options, Error *error) {
   Job start = start_of(plan);
-  MemoryResults expected = {0}, actual = {0};
-  bool ran = run_in_memory(&expected, &start, &reference_backend, options, error) &&
-             run_in_memory(&actual, &start, backend, options, error);
-  const Field *difference = ran ? first_difference(&expected, &actual) : NULL;
-  memory_results_free(&expected);
-  memory_results_free(&actual);
-  return ran && (!difference || fail(error, "the %s backend differs from the reference in %s", backend->name,
-                                     difference->path));
+  uint64_t *sums = allocate(2 * field_count, sizeof *sums, error);
+  bool same = sums && take_checksums(sums, &start, &reference_backend, options, error) &&
+              take_checksums(sums + field_count, &start, backend, options, error);
+  for (size_t i = 0; same && i < field_count; i++)
+    same = sums[i] == sums[field_count + i] ||
+           fail(error, "the %s backend differs from the reference in %s", backend->name, fields[i].path);
+  free(sums);
+  return same;
 }
 
 static int compare_doubles(const void *a, const void *b) {

@@ -1,6 +1,5 @@
 // Checks a backend against the reference, and times its steps.
-#ifndef SECTORSIM_ENGINE_BENCHMARK_H
-#define SECTORSIM_ENGINE_BENCHMARK_H
+#pragma once
 
 #include "engine/backend.h"
 #include "engine/job.h"
@@ -20,5 +19,3 @@ bool check_backend(const RunPlan *plan, const Backend *backend, const BackendOpt
 
 bool time_backend(const RunPlan *plan, const Backend *backend, const BackendOptions *options, Speed *speed,
                   Error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // The host as a device: plain memory, and OpenMP threads.
-#ifndef SECTORSIM_ENGINE_CPU_DEVICE_H
-#define SECTORSIM_ENGINE_CPU_DEVICE_H
+#pragma once
 
 #include "engine/tapped_model.h"
 
@@ -15,5 +14,3 @@ static inline void add_bit_sums(BitSums *total, BitSums part) {
 #pragma omp atomic
   total->usable += part.usable;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // One link's fading as plain loops: H = ray + sum over taps of tap x phasor, in integers.
-#ifndef SECTORSIM_ENGINE_CPU_SCALAR_FADING_H
-#define SECTORSIM_ENGINE_CPU_SCALAR_FADING_H
+#pragma once
 
 #include "interfere/fading.h"
 #include "schedule/grants.h"
@@ -29,5 +28,3 @@ static inline float faded_power(const Fading *fading, const FadedLink *link, uin
   }
   return squared_norm((float)re, (float)im);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The steps that have no vector form. Each CPU backend compiles them for its own instruction set.
-#ifndef SECTORSIM_ENGINE_CPU_SCALAR_STEPS_H
-#define SECTORSIM_ENGINE_CPU_SCALAR_STEPS_H
+#pragma once
 
 #include "drop/map.h"
 #include "drop/matrix.h"
@@ -74,5 +73,3 @@ static inline void aggressors_on_host(Session *session, const AggressorStep *ste
   for (size_t cell = 0; cell < (size_t)step->uplink.batch.drops * step->uplink.sector_count; cell++)
     sum_aggressor_energy(step, cell);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // cpu_vector_kernels.c is compiled once for each instruction set; cpu_vector.c picks one at run time.
-#ifndef SECTORSIM_ENGINE_CPU_VECTOR_KERNELS_H
-#define SECTORSIM_ENGINE_CPU_VECTOR_KERNELS_H
+#pragma once
 
 #include "engine/backend.h"
 
@@ -13,5 +12,3 @@ typedef struct {
 extern const VectorKernels portable_kernels, avx2_kernels, avx512_kernels;
 
 const VectorKernels *widest_vector_kernels(void);
-
-#endif

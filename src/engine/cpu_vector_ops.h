@@ -1,7 +1,6 @@
 // The few vector operations that C has no operator for, in AVX-512, AVX2 and plain C.
 // A lane is a UE. "Halves" are the two int16 in each 32-bit lane.
-#ifndef SECTORSIM_ENGINE_CPU_VECTOR_OPS_H
-#define SECTORSIM_ENGINE_CPU_VECTOR_OPS_H
+#pragma once
 
 #include "interfere/fading.h"
 
@@ -72,5 +71,3 @@ static inline Unsigneds interpolate_lanes(const ProcessPoint *process, Unsigneds
   return taps;
 #endif
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Feeds a range of tasks through a backend, a batch at a time, and hands the results to a sink.
-#ifndef SECTORSIM_ENGINE_ENGINE_H
-#define SECTORSIM_ENGINE_ENGINE_H
+#pragma once
 
 #include "engine/runner.h"
 #include "results/drop_totals.h"
@@ -33,5 +32,3 @@ void engine_close(Engine *engine);
 // `observer` may be NULL.
 bool engine_run(Engine *engine, TaskRange range, const Sink *sink, const Observer *observer,
                 JobTotals *totals, Error *error);
-
-#endif

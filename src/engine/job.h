@@ -1,6 +1,5 @@
 // A network made ready to run or to map: the plan of what is computed, and the outputs that are kept.
-#ifndef SECTORSIM_ENGINE_JOB_H
-#define SECTORSIM_ENGINE_JOB_H
+#pragma once
 
 #include "drop/link_budget.h"
 #include "results/output_spec.h"
@@ -35,5 +34,3 @@ static inline RunPlan plan_for(const RunPlan *plan, OutputSpec spec) {
   pass.spec = spec;
   return pass;
 }
-
-#endif

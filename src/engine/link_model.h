@@ -1,7 +1,6 @@
 // A link model turns a drop's links, and the powers that are sent, into SINR. It alone knows how its links
 // are stored, and which kernels fade them.
-#ifndef SECTORSIM_ENGINE_LINK_MODEL_H
-#define SECTORSIM_ENGINE_LINK_MODEL_H
+#pragma once
 
 #include "engine/runner.h"
 
@@ -31,5 +30,3 @@ struct LinkModel {
 extern const LinkModel tapped_model;
 // Large-scale gains alone. It keeps no links, and has only `runs_on` and `drop`.
 extern const LinkModel map_model;
-
-#endif

@@ -9,18 +9,15 @@
 
 static void upload_tables(Runner *runner) {
   const Network *network = runner->plan.network;
-  LargeScale *large_scale = &runner->large_scale;
-  large_scale->sectors =
-      upload_table(runner, large_scale->sectors, large_scale->sector_count * sizeof(Sector));
-  large_scale->patterns =
-      upload_table(runner, large_scale->patterns, network->layout.pattern_count * sizeof(Pattern));
-  large_scale->placement.sites =
-      upload_table(runner, large_scale->placement.sites, large_scale->placement.site_count * sizeof(Point));
-  large_scale->aggressors.placement.sites = large_scale->placement.sites;
-  large_scale->placement.listed = upload_table(runner, large_scale->placement.listed,
-                                               network->scenario.ue.positions.count * sizeof(Position));
-  large_scale->correlation.waves =
-      upload_table(runner, large_scale->correlation.waves, FIELD_WAVES * sizeof(FieldWave));
+  LargeScale *model = &runner->large_scale;
+  model->sectors = upload_table(runner, model->sectors, model->sector_count * sizeof(Sector));
+  model->patterns = upload_table(runner, model->patterns, network->layout.pattern_count * sizeof(Pattern));
+  model->placement.sites =
+      upload_table(runner, model->placement.sites, model->placement.site_count * sizeof(Point));
+  model->aggressors.placement.sites = model->placement.sites;
+  model->placement.listed =
+      upload_table(runner, model->placement.listed, network->scenario.ue.positions.count * sizeof(Position));
+  model->correlation.waves = upload_table(runner, model->correlation.waves, FIELD_WAVES * sizeof(FieldWave));
   BandPlan *bands = &runner->mac.bands;
   bands->groups = upload_table(runner, bands->groups, bands->group_count * sizeof(RbGroup));
 }

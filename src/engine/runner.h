@@ -1,6 +1,5 @@
 // A plan's tables and buffers on one backend, and the steps that turn a batch into results.
-#ifndef SECTORSIM_ENGINE_RUNNER_H
-#define SECTORSIM_ENGINE_RUNNER_H
+#pragma once
 
 #include "engine/backend.h"
 #include "engine/job.h"
@@ -48,5 +47,3 @@ bool await_matrix(const Runner *runner, Error *error);
 
 // Waits for all that is queued.
 bool await_device(const Runner *runner, Error *error);
-
-#endif

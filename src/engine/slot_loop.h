@@ -1,7 +1,6 @@
 // Runs slots one after another: schedule, interfere, receive. The host only queues the steps; nothing comes
 // back to it until the batch is over.
-#ifndef SECTORSIM_ENGINE_SLOT_LOOP_H
-#define SECTORSIM_ENGINE_SLOT_LOOP_H
+#pragma once
 
 #include "engine/runner.h"
 
@@ -9,5 +8,3 @@
 size_t mac_bytes(const RunPlan *plan, const Batch *batch);
 
 void queue_scheduled_slots(const Runner *runner, const Batch *batch, const Results *results);
-
-#endif

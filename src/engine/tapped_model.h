@@ -1,6 +1,5 @@
 // The kernels that a backend needs for the tapped-delay-line link model.
-#ifndef SECTORSIM_ENGINE_TAPPED_MODEL_H
-#define SECTORSIM_ENGINE_TAPPED_MODEL_H
+#pragma once
 
 #include "engine/backend.h"
 #include "interfere/uplink.h"
@@ -12,5 +11,3 @@ struct TappedKernels {
   void (*uplink_interference)(Session *session, const UplinkStep *step);
   void (*aggressor_energy)(Session *session, const AggressorStep *step);
 };
-
-#endif

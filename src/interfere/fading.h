@@ -3,8 +3,7 @@
 // Every tap reads one circular Jakes process from its own random place, so a link needs no state.
 // Taps, phasors and rays are whole numbers whose sums stay below 2^24: H is exact in int32, in float32
 // and on tensor cores, in any order.
-#ifndef SECTORSIM_INTERFERE_FADING_H
-#define SECTORSIM_INTERFERE_FADING_H
+#pragma once
 
 #include "base/maths.h"
 #include "drop/batch.h"
@@ -141,5 +140,3 @@ MODEL float pair_power(PairSums sums, uint32_t side) {
   return side ? squared_norm(sums.re_cos + sums.im_sin, sums.im_cos - sums.re_sin)
               : squared_norm(sums.re_cos - sums.im_sin, sums.im_cos + sums.re_sin);
 }
-
-#endif

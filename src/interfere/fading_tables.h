@@ -1,6 +1,5 @@
 // Builds the whole-number tables that interfere/fading.h reads.
-#ifndef SECTORSIM_INTERFERE_FADING_TABLES_H
-#define SECTORSIM_INTERFERE_FADING_TABLES_H
+#pragma once
 
 #include "config/scenario.h"
 #include "interfere/fading.h"
@@ -11,5 +10,3 @@ void fading_free(Fading *fading);
 static inline size_t phasor_count(uint32_t rbs) {
   return (size_t)divide_up(rbs, 2) * MAX_TAPS;
 }
-
-#endif

@@ -2,8 +2,7 @@
 //   SINR = gain |H|^2 of the serving link / (sum of gain |H|^2 over the other sectors + 1).
 // Floating-point sums depend on their order, so it is fixed: sector s adds to lane s mod 4 with one fma,
 // in ascending order, and the lanes are then added in order.
-#ifndef SECTORSIM_INTERFERE_INTERFERENCE_H
-#define SECTORSIM_INTERFERE_INTERFERENCE_H
+#pragma once
 
 #include "interfere/tapped_links.h"
 #include "schedule/grants.h"
@@ -42,5 +41,3 @@ MODEL float *sinr_samples(const InterferenceStep *step, uint32_t index, uint32_t
   size_t row = ((size_t)receiver.drop * batch->slots + slot) * batch->ues + receiver.ue;
   return receiver.real ? step->sinr + row * step->rbs : NULL;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // A fading profile as the taps that the tables are built from.
-#ifndef SECTORSIM_INTERFERE_PROFILES_H
-#define SECTORSIM_INTERFERE_PROFILES_H
+#pragma once
 
 #include "config/scenario.h"
 #include "interfere/fading.h"
@@ -14,5 +13,3 @@ typedef struct {
 } TapSet;
 
 TapSet profile_taps(const Scenario *scenario);
-
-#endif

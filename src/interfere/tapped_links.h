@@ -1,6 +1,5 @@
 // The drop step of the tapped-delay-line link model: one receiver's links, as its fading kernels read them.
-#ifndef SECTORSIM_INTERFERE_TAPPED_LINKS_H
-#define SECTORSIM_INTERFERE_TAPPED_LINKS_H
+#pragma once
 
 #include "drop/drop.h"
 #include "interfere/fading.h"
@@ -32,27 +31,26 @@ MODEL void move_to_serving_row(LinkRow *rows, uint32_t sector, uint32_t tile_ue)
 
 MODEL void drop_receiver(const TappedDropStep *tapped, uint32_t index) {
   const DropStep *step = &tapped->drop;
-  const LargeScale *large_scale = &step->large_scale;
+  const LargeScale *model = &step->large_scale;
   Receiver receiver = batch_receiver(&step->batch, index);
-  LinkRow *rows =
-      tapped->links ? tapped->links + first_row(index / TILE_UES, large_scale->sector_count) : NULL;
+  LinkRow *rows = tapped->links ? tapped->links + first_row(index / TILE_UES, model->sector_count) : NULL;
   uint32_t tile_ue = index % TILE_UES;
   if (!receiver.real) {
     if (rows)
-      silence_links(rows, large_scale->sector_count, tile_ue);
+      silence_links(rows, model->sector_count, tile_ue);
     return;
   }
 
   uint32_t drop = step->batch.first_drop + receiver.drop, ue_index = step->batch.first_ue + receiver.ue;
   size_t at = (size_t)receiver.drop * step->batch.ues + receiver.ue;
-  DroppedUe dropped = drop_ue(large_scale, drop, ue_index);
+  DroppedUe dropped = drop_ue(model, drop, ue_index);
   record_ue(&step->results, at, &dropped.ue);
   float heading_east = sin_turns(dropped.ue.heading_turns),
         heading_north = cos_turns(dropped.ue.heading_turns);
   float approach = 0.0f;
   Words keys = {0, 0, 0, 0}, offsets = keys;
   LinkWalk walk = start_walk();
-  while (next_link(large_scale, &dropped, &walk)) {
+  while (next_link(model, &dropped, &walk)) {
     record_link(step, index, at, &walk);
     if (!rows)
       continue;
@@ -60,13 +58,13 @@ MODEL void drop_receiver(const TappedDropStep *tapped, uint32_t index) {
     if (walk.new_path)
       approach =
           -fmaf(heading_east, path->east_m, heading_north * path->north_m) / path->geometry.distance_3d_m;
-    float snr = large_scale->uplink // for 1 mW on an RB
-                    ? over_noise(uplink_gain_db(large_scale, &dropped, path, &walk.budget),
-                                 large_scale->sectors[walk.sector].rb_noise_dbm)
+    float snr = model->uplink // for 1 mW on an RB
+                    ? over_noise(uplink_gain_db(model, &dropped, path, &walk.budget),
+                                 model->sectors[walk.sector].rb_noise_dbm)
                     : walk.snr;
     if (walk.sector % 4 == 0) {
-      keys = draw(large_scale->seed, DRAW_FADING_KEY, drop, ue_index, walk.sector / 4);
-      offsets = draw(large_scale->seed, DRAW_FADING_OFFSET, drop, ue_index / TILE_UES, walk.sector / 4);
+      keys = draw(model->seed, DRAW_FADING_KEY, drop, ue_index, walk.sector / 4);
+      offsets = draw(model->seed, DRAW_FADING_OFFSET, drop, ue_index / TILE_UES, walk.sector / 4);
     }
     rows[sector_row(walk.sector)].to[tile_ue] =
         make_link(&tapped->fading, snr, path->los && !dropped.ue.behind_wall, approach,
@@ -76,5 +74,3 @@ MODEL void drop_receiver(const TappedDropStep *tapped, uint32_t index) {
   if (rows)
     move_to_serving_row(rows, walk.best.sector, tile_ue);
 }
-
-#endif

@@ -1,7 +1,6 @@
 // The uplink: the interference that each sector receives from the UEs that the others have scheduled.
 // Links and their fading are the downlink's.
-#ifndef SECTORSIM_INTERFERE_UPLINK_H
-#define SECTORSIM_INTERFERE_UPLINK_H
+#pragma once
 
 #include "interfere/interference.h"
 #include "schedule/state.h"
@@ -43,5 +42,3 @@ MODEL void sum_aggressor_energy(const AggressorStep *step, size_t cell) {
   }
   step->counters[cell].aggressor_energy = energy;
 }
-
-#endif

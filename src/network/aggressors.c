@@ -1,4 +1,4 @@
-#include "network/aggressors.h"
+#include "network/layout_steps.h"
 
 static bool has_second(const Scenario *scenario) {
   return scenario->second_network.layout != SECOND_NONE;

@@ -1,7 +1,6 @@
 // An antenna's measured cuts, from rows in any order to the even grid of a Pattern. They are taken as
 // measured: neither re-centred nor renormalised.
-#ifndef SECTORSIM_NETWORK_ANTENNA_CUT_H
-#define SECTORSIM_NETWORK_ANTENNA_CUT_H
+#pragma once
 
 #include "base/callbacks.h"
 #include "network/antenna_pattern.h"
@@ -32,5 +31,3 @@ void build_pattern(Pattern *pattern, double gain_dbi, const Cut *horizontal, con
 
 // Where the front of the vertical cut peaks; positive is down.
 double peak_tilt_deg(const Pattern *pattern);
-
-#endif

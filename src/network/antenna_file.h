@@ -1,6 +1,5 @@
 // MSI (Planet) antenna files.
-#ifndef SECTORSIM_NETWORK_ANTENNA_FILE_H
-#define SECTORSIM_NETWORK_ANTENNA_FILE_H
+#pragma once
 
 #include "base/callbacks.h"
 #include "network/antenna_pattern.h"
@@ -14,5 +13,3 @@ typedef struct {
 // `text` comes from read_text_file or decode_text. `name` is for messages.
 bool parse_antenna_file(const char *text, const char *name, AntennaFile *file, const Callbacks *callbacks,
                         Error *error);
-
-#endif

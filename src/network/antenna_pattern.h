@@ -1,6 +1,5 @@
 // The kinds of antenna, and a measured one as the kernels read it.
-#ifndef SECTORSIM_NETWORK_ANTENNA_PATTERN_H
-#define SECTORSIM_NETWORK_ANTENNA_PATTERN_H
+#pragma once
 
 typedef enum { ANTENNA_3GPP, ANTENNA_ISOTROPIC, ANTENNA_PATTERN } AntennaKind;
 
@@ -13,5 +12,3 @@ typedef struct {
   float horizontal_db[360 * PATTERN_STEPS_PER_DEG + 1]; // by the file's angle, from -180 to 180 degrees
   float vertical_db[180 * PATTERN_STEPS_PER_DEG + 1];   // the front half, from straight up to straight down
 } Pattern;
-
-#endif

@@ -1,4 +1,4 @@
-#include "network/antennas.h"
+#include "network/layout_steps.h"
 
 #include "base/hash.h"
 #include "network/antenna_file.h"

@@ -1,6 +1,5 @@
 // The carrier's numerology: TS 38.211 clause 4.
-#ifndef SECTORSIM_NETWORK_CARRIER_H
-#define SECTORSIM_NETWORK_CARRIER_H
+#pragma once
 
 #include "config/scenario.h"
 
@@ -15,5 +14,3 @@ static inline double slot_seconds(const CarrierSettings *carrier) {
 }
 
 bool count_resource_blocks(const Scenario *scenario, uint32_t *rbs, Error *error);
-
-#endif

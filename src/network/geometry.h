@@ -1,6 +1,5 @@
 // Places on the flat map: x runs east, and y north.
-#ifndef SECTORSIM_NETWORK_GEOMETRY_H
-#define SECTORSIM_NETWORK_GEOMETRY_H
+#pragma once
 
 #include "base/portable.h"
 
@@ -23,5 +22,3 @@ typedef struct {
 MODEL double pixel_centre_m(double start_m, double pixel_m, uint32_t index) {
   return start_m + (index + 0.5) * pixel_m;
 }
-
-#endif

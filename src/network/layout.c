@@ -1,9 +1,7 @@
 #include "network/layout.h"
 
 #include "base/random.h"
-#include "network/aggressors.h"
-#include "network/antennas.h"
-#include "network/overrides.h"
+#include "network/layout_steps.h"
 
 #include <stdlib.h>
 

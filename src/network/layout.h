@@ -1,6 +1,5 @@
 // Where the sectors stand, and the area that they serve.
-#ifndef SECTORSIM_NETWORK_LAYOUT_H
-#define SECTORSIM_NETWORK_LAYOUT_H
+#pragma once
 
 #include "config/scenario.h"
 #include "network/antenna_pattern.h"
@@ -41,5 +40,3 @@ bool map_grid(Grid *grid, const Layout *layout, const Scenario *scenario, Error 
 
 // The shifts that tile the plane with copies of a hexagonal grid.
 void hex_wrap_shifts(const LayoutSettings *settings, Point shifts[WRAP_IMAGES]);
-
-#endif

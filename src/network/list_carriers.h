@@ -1,6 +1,5 @@
 // The carriers of a sector list. A run has one, so the rows that it keeps must share it.
-#ifndef SECTORSIM_NETWORK_LIST_CARRIERS_H
-#define SECTORSIM_NETWORK_LIST_CARRIERS_H
+#pragma once
 
 #include "network/list_cells.h"
 
@@ -38,5 +37,3 @@ bool keep_carrier(Carriers *carriers, ListFile *list, RowCarrier carrier, Error 
 bool check_carriers(const Carriers *carriers, const ListFile *list, Error *error);
 // Adopts the list's frequency, or checks the config's against it.
 bool resolve_frequency(const Carriers *carriers, const ListFile *list, Scenario *scenario, Error *error);
-
-#endif

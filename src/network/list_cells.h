@@ -1,6 +1,5 @@
 // The values in a list's current row.
-#ifndef SECTORSIM_NETWORK_LIST_CELLS_H
-#define SECTORSIM_NETWORK_LIST_CELLS_H
+#pragma once
 
 #include "network/list_columns.h"
 
@@ -31,5 +30,3 @@ void blame_cell(const ListFile *list, Quantity quantity, Error *error, const cha
 
 // Room for one more item.
 bool grow_list(List *list, size_t item_size, Error *error);
-
-#endif

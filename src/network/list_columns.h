@@ -1,6 +1,5 @@
 // Decides which column of a list holds which quantity, in which unit.
-#ifndef SECTORSIM_NETWORK_LIST_COLUMNS_H
-#define SECTORSIM_NETWORK_LIST_COLUMNS_H
+#pragma once
 
 #include "network/list_quantity.h"
 #include "network/list_table.h"
@@ -36,5 +35,3 @@ void describe_columns(const ListFile *list, size_t row_count, const char *defaul
 
 // column 3 ("Lat")
 ShortText column_label(const ListFile *list, size_t index);
-
-#endif

@@ -1,6 +1,5 @@
 // Numbers as people write them: 12.5, 12,5, 1 234,5, 1,234.5, 1.2E+03 and 13°01'10.7"N.
-#ifndef SECTORSIM_NETWORK_LIST_NUMERAL_H
-#define SECTORSIM_NETWORK_LIST_NUMERAL_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -22,5 +21,3 @@ bool parse_sexagesimal(const char *text, const char *hemispheres, double *angle_
 
 // Rounds to ten decimals, so that a converted value has the bits of the same value written out.
 double round_converted(double value);
-
-#endif

@@ -1,6 +1,5 @@
 // What the columns of a list can hold: each quantity's key, usual headers, units and range.
-#ifndef SECTORSIM_NETWORK_LIST_QUANTITY_H
-#define SECTORSIM_NETWORK_LIST_QUANTITY_H
+#pragma once
 
 #include "config/scenario.h"
 
@@ -63,5 +62,3 @@ const Unit *base_unit(Dimension dimension);
 const char *unit_names(Dimension dimension);
 // To the unit of the quantity's key. NAN for no watts at all.
 double convert(double value, const Unit *unit);
-
-#endif

@@ -1,6 +1,5 @@
 // The cells of a sector's row that are not numbers: its name and its antenna.
-#ifndef SECTORSIM_NETWORK_LIST_SECTOR_TEXT_H
-#define SECTORSIM_NETWORK_LIST_SECTOR_TEXT_H
+#pragma once
 
 #include "network/list_cells.h"
 
@@ -19,5 +18,3 @@ bool read_name(ListFile *list, ShortText *name, Error *error);
 // Leaves `antenna` alone if the cell is empty.
 bool read_antenna(ListFile *list, Scenario *scenario, AntennaCache *cache, const char **antenna,
                   Error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // The rows of a CSV file, one at a time, whatever its separator and whatever stands above its header.
-#ifndef SECTORSIM_NETWORK_LIST_TABLE_H
-#define SECTORSIM_NETWORK_LIST_TABLE_H
+#pragma once
 
 #include "base/callbacks.h"
 
@@ -48,5 +47,3 @@ void table_close(Table *table);
 static inline const char *row_cell(const Row *row, size_t column) {
   return column < row->count ? row->text + row->starts[column] : "";
 }
-
-#endif

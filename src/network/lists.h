@@ -1,6 +1,5 @@
 // Sector and UE lists from CSV files.
-#ifndef SECTORSIM_NETWORK_LISTS_H
-#define SECTORSIM_NETWORK_LISTS_H
+#pragma once
 
 #include "config/scenario.h"
 #include "network/projection.h"
@@ -15,5 +14,3 @@ bool import_sectors(Scenario *scenario, const char *text, Projection *projection
 
 // Reads ue.file as `ue` describes it, into scenario->ue.positions.
 bool import_ues(Scenario *scenario, const char *text, const Projection *projection, Error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // A config made concrete: its lists read, its sectors laid out and its sizes checked. It never changes.
-#ifndef SECTORSIM_NETWORK_NETWORK_H
-#define SECTORSIM_NETWORK_NETWORK_H
+#pragma once
 
 #include "network/layout.h"
 
@@ -15,5 +14,3 @@ typedef struct {
 // Free the network whatever the outcome.
 bool network_load(Network *network, const ConfigSource *source, const Callbacks *callbacks, Error *error);
 void network_free(Network *network);
-
-#endif

@@ -1,4 +1,4 @@
-#include "network/overrides.h"
+#include "network/layout_steps.h"
 
 #include <stdlib.h>
 

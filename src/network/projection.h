@@ -1,8 +1,7 @@
 // WGS 84 latitude and longitude to metres east and north, and back: transverse Mercator with a scale of 1
 // at its origin. Like the model, it uses no transcendental function of libm, so every host gives the same
 // bits.
-#ifndef SECTORSIM_NETWORK_PROJECTION_H
-#define SECTORSIM_NETWORK_PROJECTION_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -28,5 +27,3 @@ Projection projection_around(const Geographic *points, size_t count);
 // A point too far from the origin to project comes back with infinite coordinates.
 Projected project(const Projection *projection, Geographic point);
 Geographic unproject(const Projection *projection, double x_m, double y_m);
-
-#endif

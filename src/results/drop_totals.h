@@ -1,6 +1,5 @@
 // Sums a group of drops over its batches, and works out the totals of each drop.
-#ifndef SECTORSIM_RESULTS_DROP_TOTALS_H
-#define SECTORSIM_RESULTS_DROP_TOTALS_H
+#pragma once
 
 #include "results/fields.h"
 
@@ -23,5 +22,3 @@ void drop_sums_add(DropSums *sums, const Batch *batch, const Results *results);
 // `batch` is the last of its drops.
 bool write_drop_totals(DropSums *sums, const Batch *batch, const Results *results, const Sink *sink,
                        Error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // The one table of what a run yields: each dataset's name, unit, type and shape.
-#ifndef SECTORSIM_RESULTS_FIELDS_H
-#define SECTORSIM_RESULTS_FIELDS_H
+#pragma once
 
 #include "drop/drop.h"
 #include "results/output_spec.h"
@@ -109,5 +108,3 @@ typedef struct {
 bool write_fields(const OutputSpec *spec, const Batch *batch, Stage stage, const void *arrays,
                   const Sink *sink, Error *error);
 bool write_network(const Layout *layout, const OutputSpec *spec, const Sink *sink, Error *error);
-
-#endif

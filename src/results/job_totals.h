@@ -1,6 +1,5 @@
 // The only results that span drops. They are whole numbers, so drops may be added in any order, by any rank.
-#ifndef SECTORSIM_RESULTS_JOB_TOTALS_H
-#define SECTORSIM_RESULTS_JOB_TOTALS_H
+#pragma once
 
 #include "base/bytes.h"
 #include "results/fields.h"
@@ -25,5 +24,3 @@ JobTotals job_totals_unpack(const OutputSpec *spec, BytesReader *reader); // it 
 
 // After the last drop.
 bool job_totals_write(const JobTotals *totals, const OutputSpec *spec, const Sink *sink, Error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // From the MAC layer's counters to results in users' units.
-#ifndef SECTORSIM_RESULTS_MAC_TOTALS_H
-#define SECTORSIM_RESULTS_MAC_TOTALS_H
+#pragma once
 
 #include "results/fields.h"
 
@@ -13,5 +12,3 @@ void total_sector(const OutputSpec *spec, const SectorCounters *counters, const 
 static inline double ratio_or_zero(double part, double whole) {
   return whole > 0 ? part / whole : 0;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // What a run or a map yields: the sizes of its axes, and which datasets it has.
-#ifndef SECTORSIM_RESULTS_OUTPUT_SPEC_H
-#define SECTORSIM_RESULTS_OUTPUT_SPEC_H
+#pragma once
 
 #include "drop/batch.h"
 #include "network/network.h"
@@ -52,5 +51,3 @@ static inline Batch whole_batch(const OutputSpec *spec) {
 static inline bool ends_slots(const OutputSpec *spec, const Batch *batch) {
   return batch->first_slot + batch->slots == simulated_slots(spec);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Percentiles and confidence intervals, from exact operations in a fixed order.
-#ifndef SECTORSIM_RESULTS_STATISTICS_H
-#define SECTORSIM_RESULTS_STATISTICS_H
+#pragma once
 
 #include "base/error.h"
 
@@ -44,5 +43,3 @@ Estimate estimate_percentile_loss(const SortedValues *sorted, const SortedValues
 double loss_percent(double value, double baseline);
 
 size_t count_below(const SortedValues *sorted, float limit);
-
-#endif

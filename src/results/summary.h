@@ -1,7 +1,6 @@
 // A run's statistics, worked out from its stored datasets alone, so that they cannot depend on how
 // the job was cut.
-#ifndef SECTORSIM_RESULTS_SUMMARY_H
-#define SECTORSIM_RESULTS_SUMMARY_H
+#pragma once
 
 #include "results/fields.h"
 #include "results/statistics.h"
@@ -65,5 +64,3 @@ extern const int shown_percentiles[SHOWN_PERCENTILES];
 // The summary as named numbers: NAME_p5, NAME_p50, NAME_p95 and NAME_mean of each distribution, and then the
 // figures. The interval is NaN where there is none. False past the last.
 bool summary_metric(const Summary *summary, size_t index, ShortText *name, Estimate *estimate);
-
-#endif

@@ -1,7 +1,6 @@
 // A job is a sequence of tasks that do not depend on each other: its drops, and with aggressors the same
 // drops again without them, as the baseline.
-#ifndef SECTORSIM_RESULTS_TASKS_H
-#define SECTORSIM_RESULTS_TASKS_H
+#pragma once
 
 #include "results/output_spec.h"
 
@@ -36,5 +35,3 @@ double task_set_share(const TaskSet *set, const OutputSpec *spec);
 
 // The first run of tasks in [from, end) that the set lacks. Its count is 0 if there is none.
 TaskRange task_set_gap(const TaskSet *set, uint64_t from, uint64_t end);
-
-#endif

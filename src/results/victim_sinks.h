@@ -1,6 +1,5 @@
 // A job with aggressors runs twice, without and with them. These sinks fit both runs into its one output.
-#ifndef SECTORSIM_RESULTS_VICTIM_SINKS_H
-#define SECTORSIM_RESULTS_VICTIM_SINKS_H
+#pragma once
 
 #include "results/fields.h"
 
@@ -14,5 +13,3 @@ Sink baseline_sink(Victim *victim);
 
 // Cuts away the aggressors' sectors and UEs.
 Sink cropping_sink(Victim *victim);
-
-#endif

@@ -1,6 +1,5 @@
 // What is behind the handles of sectorsim.h. The command, which is built with the library, prints from these.
-#ifndef SECTORSIM_RUN_API_HANDLES_H
-#define SECTORSIM_RUN_API_HANDLES_H
+#pragma once
 
 #include "run/run.h"
 #include "sectorsim.h"
@@ -24,5 +23,3 @@ struct sectorsim_result {
   Bytes dataset_names, metric_names;
   Error error;
 };
-
-#endif

@@ -1,6 +1,5 @@
 // How a job is run. None of it changes a result.
-#ifndef SECTORSIM_RUN_CONTEXT_H
-#define SECTORSIM_RUN_CONTEXT_H
+#pragma once
 
 #include "base/callbacks.h"
 #include "engine/backend.h"
@@ -24,5 +23,3 @@ typedef struct {
 bool set_option(RunOptions *options, const char *name, const char *value, Error *error);
 
 bool parse_whole(const char *name, const char *value, int low, int high, int *number, Error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // One UE's link budgets, term by term. They come from the drop step's own walk, and so have its bits.
-#ifndef SECTORSIM_RUN_EXPLAIN_H
-#define SECTORSIM_RUN_EXPLAIN_H
+#pragma once
 
 #include "drop/link_walk.h"
 #include "engine/job.h"
@@ -32,5 +31,3 @@ typedef struct {
 } Explanation;
 
 bool explain_ue(Explanation *it, const RunPlan *plan, int drop, int ue, Error *error);
-
-#endif

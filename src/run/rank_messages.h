@@ -1,7 +1,6 @@
 // The messages between ranks. Rank 0 runs the command, and alone reads and writes files; the others
 // work for it.
-#ifndef SECTORSIM_RUN_RANK_MESSAGES_H
-#define SECTORSIM_RUN_RANK_MESSAGES_H
+#pragma once
 
 #include "engine/backends.h"
 #include "results/fields.h"
@@ -45,5 +44,3 @@ bool unpack_slabs(const Bytes *body, const Sink *sink, Error *error);
 // A message whose body is one struct. Sending it needs no memory, so it works when that has run out.
 void send_value(const Transport *transport, int to, MessageKind kind, const void *value, size_t size);
 bool read_value(const Message *message, void *value, size_t size, Error *error);
-
-#endif

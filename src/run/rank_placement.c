@@ -1,4 +1,4 @@
-#include "run/rank_placement.h"
+#include "run/ranks.h"
 
 #include <stdlib.h>
 #include <unistd.h>

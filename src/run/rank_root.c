@@ -1,6 +1,6 @@
-#include "run/rank_root.h"
+#include "run/ranks.h"
 
-#include "run/rank_placement.h"
+#include "run/ranks.h"
 #include "run/run_state.h"
 
 #define POLL_S 0.02

@@ -1,6 +1,6 @@
-#include "run/rank_worker.h"
+#include "run/ranks.h"
 
-#include "run/rank_placement.h"
+#include "run/ranks.h"
 #include "run/work_source.h"
 
 #define OUTGOING_BYTES ((size_t)8 << 20)

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/host_memory.h"
 #include "engine/batching.h"
-#include "run/rank_root.h"
+#include "run/ranks.h"
 
 #include <stdlib.h>
 

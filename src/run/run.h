@@ -1,6 +1,5 @@
 // One run or map, from its config to its finished output.
-#ifndef SECTORSIM_RUN_RUN_H
-#define SECTORSIM_RUN_RUN_H
+#pragma once
 
 #include "run/rank_messages.h"
 #include "store/output.h"
@@ -37,5 +36,3 @@ bool check_batches(Run *run, const RunContext *context, Error *error);
 
 // False if no link was outside the model's range.
 bool warn_of_ranges(const Run *run, const Callbacks *callbacks);
-
-#endif

@@ -1,7 +1,6 @@
 // The state of a run on rank 0: it allocates the tasks, stores the results, saves checkpoints and keeps the
 // first failure. Between run_state_open and run_state_end, any thread may call.
-#ifndef SECTORSIM_RUN_RUN_STATE_H
-#define SECTORSIM_RUN_RUN_STATE_H
+#pragma once
 
 #include "run/task_allocator.h"
 #include "store/output.h"
@@ -37,5 +36,3 @@ void run_state_fail(RunState *state, const Error *cause);
 
 // Works on this rank, and returns how many tasks that was.
 uint64_t run_state_work(RunState *state, Engine *engine);
-
-#endif

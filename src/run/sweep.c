@@ -1,8 +1,6 @@
 // One pass checks every combination and reads the finished ones, and a second runs the rest.
 #include "run/sweep.h"
 
-#include "base/hash.h"
-
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -26,27 +24,6 @@ static bool check_folder(const char *folder, Error *error) {
 static bool make_folder(const char *folder, Error *error) {
   return mkdir(folder, 0777) == 0 || errno == EEXIST ||
          fail(error, "cannot make the folder %s: %s", folder, strerror(errno));
-}
-
-// The override that a message starts with does not count: a key without effect has none at any of its values.
-static void send_once(void *context, Severity severity, const char *text) {
-  Sweep *sweep = context;
-  const char *rest = strncmp(text, "--set ", strlen("--set ")) == 0 ? strstr(text, ": ") : NULL;
-  uint64_t hash = hash_text(rest ? rest : text);
-  for (size_t at = 0; at < sweep->sent.size; at += sizeof hash)
-    if (memcmp(sweep->sent.data + at, &hash, sizeof hash) == 0)
-      return;
-  if (bytes_resize(&sweep->sent, sweep->sent.size + sizeof hash))
-    memcpy(sweep->sent.data + sweep->sent.size - sizeof hash, &hash, sizeof hash);
-  send_message(sweep->caller, severity, "%s", text);
-}
-
-static void forward_progress(void *sweep, double share_done) {
-  send_progress(((Sweep *)sweep)->caller, share_done);
-}
-
-static const char *forward_stop_reason(void *sweep) {
-  return stop_reason(((Sweep *)sweep)->caller);
 }
 
 static bool load_one(Sweep *sweep, size_t combination, Run *run, const char *path, Error *error) {
@@ -80,7 +57,7 @@ static bool run_one(Sweep *sweep, size_t combination, Run *run, const char *path
   const Callbacks *callbacks = &sweep->context.callbacks;
   if (!may_continue(callbacks, error))
     return false;
-  note(sweep->caller, "%zu of %zu: %s", combination + 1, sweep->variations.combinations,
+  note(callbacks, "%zu of %zu: %s", combination + 1, sweep->variations.combinations,
        combination_label(&sweep->variations, combination).text);
   if (!simulate(run, &sweep->source, plan_run, path, &sweep->context, error)) {
     sweep->has_checkpoint = run->output.saved_share > 0;
@@ -131,7 +108,8 @@ static bool run_all(Sweep *sweep, Error *error) {
   bool written =
       (whole || sweep->simulated) && sweep_table_write(&sweep->table, sweep->summary_path.text, error);
   if (error->status == STATUS_FAILED && (sweep->table.finished || sweep->has_checkpoint))
-    note(sweep->caller, "%zu of %zu combinations are finished. The same command%s goes on from there.",
+    note(&sweep->context.callbacks,
+         "%zu of %zu combinations are finished. The same command%s goes on from there.",
          sweep->table.finished, sweep->variations.combinations,
          sweep->context.options.resume ? "" : " with --resume");
   return whole && written;
@@ -155,20 +133,14 @@ static bool prepare(Sweep *sweep, const char *const *options, size_t count, Erro
 }
 
 bool run_sweep(Sweep *sweep, const char *const *options, size_t count, Error *error) {
-  Callbacks caller = sweep->context.callbacks;
-  sweep->caller = &caller;
-  sweep->context.callbacks =
-      (Callbacks){sweep, send_once, forward_progress, forward_stop_reason, caller.screen_output};
-  bool done = prepare(sweep, options, count, error) && check_ends(sweep, error) &&
-              visit_unfinished(sweep, check_one, error) && make_folder(sweep->folder, error) &&
-              run_all(sweep, error);
-  sweep->caller = NULL;
-  return done;
+  return prepare(sweep, options, count, error) && check_ends(sweep, error) &&
+         visit_unfinished(sweep, check_one, error) && make_folder(sweep->folder, error) &&
+         run_all(sweep, error);
 }
 
 void sweep_free(Sweep *sweep) {
   free(sweep->overrides);
-  bytes_free(&sweep->sent);
+
   sweep_table_free(&sweep->table);
   variations_free(&sweep->variations);
 }

@@ -1,6 +1,5 @@
 // Runs every combination of some keys' values into a folder, and writes summary.csv there.
-#ifndef SECTORSIM_RUN_SWEEP_H
-#define SECTORSIM_RUN_SWEEP_H
+#pragma once
 
 #include "run/run.h"
 #include "run/sweep_table.h"
@@ -20,13 +19,10 @@ typedef struct {
   size_t skipped, simulated;
 
   const char **overrides; // those of the source, then those of one combination
-  const Callbacks *caller;
-  Bytes sent; // the hash of each message so far
+
   bool warned_of_ranges, has_checkpoint;
 } Sweep;
 
 // `options` are KEY=VALUES. Free the sweep whatever the outcome.
 bool run_sweep(Sweep *sweep, const char *const *options, size_t count, Error *error);
 void sweep_free(Sweep *sweep);
-
-#endif

@@ -1,6 +1,5 @@
 // What a sweep has found: a row for each finished combination, and a column for each metric of any row.
-#ifndef SECTORSIM_CLI_SWEEP_TABLE_H
-#define SECTORSIM_CLI_SWEEP_TABLE_H
+#pragma once
 
 #include "results/summary.h"
 #include "run/sweep_values.h"
@@ -30,5 +29,3 @@ bool sweep_table_write(const SweepTable *table, const char *path, Error *error);
 
 // Its column, or metric_count if there is none of that name.
 size_t find_metric(const SweepTable *table, const char *name);
-
-#endif

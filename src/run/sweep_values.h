@@ -1,6 +1,5 @@
 // The combinations that the --vary options span.
-#ifndef SECTORSIM_CLI_SWEEP_VALUES_H
-#define SECTORSIM_CLI_SWEEP_VALUES_H
+#pragma once
 
 #include "config/scenario.h"
 
@@ -33,5 +32,3 @@ ShortText combination_label(const Variations *variations, size_t combination);
 ShortText combination_file(const Variations *variations, size_t combination);
 
 bool is_numeral(const char *text);
-
-#endif

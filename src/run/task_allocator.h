@@ -1,6 +1,5 @@
 // Decides which tasks a rank gets next. No result depends on it.
-#ifndef SECTORSIM_RUN_TASK_ALLOCATOR_H
-#define SECTORSIM_RUN_TASK_ALLOCATOR_H
+#pragma once
 
 #include "run/work_source.h"
 
@@ -15,5 +14,3 @@ TaskAllocator task_allocator_create(const OutputSpec *spec, const TaskSet *finis
 
 // `first` if the rank has not asked before.
 TaskRange allocate_tasks(TaskAllocator *allocator, RequestSize request, bool first);
-
-#endif

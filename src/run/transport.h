@@ -1,7 +1,6 @@
 // Messages between the ranks of a job. Those from one rank arrive in order. One thread at a time may call.
 // Starting MPI is a matter for the whole process, so the command supplies this.
-#ifndef SECTORSIM_RUN_TRANSPORT_H
-#define SECTORSIM_RUN_TRANSPORT_H
+#pragma once
 
 #include "base/bytes.h"
 
@@ -25,5 +24,3 @@ typedef struct {
 } Transport;
 
 #define SINGLE_RANK ((Transport){.address = {.ranks = 1, .core_sharers = 1}})
-
-#endif

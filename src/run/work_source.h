@@ -1,7 +1,6 @@
 // Where a rank gets its tasks and sends its results: the RunState itself on rank 0, and messages to it on the
 // others.
-#ifndef SECTORSIM_RUN_WORK_SOURCE_H
-#define SECTORSIM_RUN_WORK_SOURCE_H
+#pragma once
 
 #include "engine/engine.h"
 
@@ -23,5 +22,3 @@ typedef struct {
 
 // Takes ranges and runs them until there are no more. It sizes each to end within `longest_s`, where it can.
 bool run_task_ranges(const WorkSource *source, Engine *engine, double longest_s, Error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // The schedulers: who gets each group of RBs, by the latest channel reports.
-#ifndef SECTORSIM_SCHEDULE_ALLOCATE_H
-#define SECTORSIM_SCHEDULE_ALLOCATE_H
+#pragma once
 
 #include "schedule/traffic.h"
 
@@ -178,5 +177,3 @@ MODEL void allocate_groups(const Cell *cell) {
     sync_threads();
   }
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Turns settings into the MAC layer's constants.
-#ifndef SECTORSIM_SCHEDULE_BUILD_RULES_H
-#define SECTORSIM_SCHEDULE_BUILD_RULES_H
+#pragma once
 
 #include "network/network.h"
 #include "schedule/rules.h"
@@ -10,5 +9,3 @@ bool needs_mac(const Scenario *scenario);
 
 bool mac_rules_build(MacRules *rules, const Network *network, Error *error);
 void mac_rules_free(MacRules *rules);
-
-#endif

@@ -1,6 +1,5 @@
 // What the MAC layer counts, from the end of the warm-up.
-#ifndef SECTORSIM_SCHEDULE_COUNTERS_H
-#define SECTORSIM_SCHEDULE_COUNTERS_H
+#pragma once
 
 #include "base/maths.h"
 
@@ -35,5 +34,3 @@ typedef struct {
   SectorCounters *sector_counters;
   uint64_t *ue_sinr_counts, *ue_mcs_counts, *sector_sinr_counts, *sector_mcs_counts;
 } MacResults;
-
-#endif

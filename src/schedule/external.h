@@ -1,7 +1,6 @@
 // An external interferer's slot: on or off by its duty cycle, with its power spread over its part of the
 // band.
-#ifndef SECTORSIM_SCHEDULE_EXTERNAL_H
-#define SECTORSIM_SCHEDULE_EXTERNAL_H
+#pragma once
 
 #include "schedule/state.h"
 
@@ -19,5 +18,3 @@ MODEL void run_interferer(const Cell *cell) {
   if (on && cell->threads.rank == 0)
     cell->ues[0].counters.power_mw += total;
 }
-
-#endif

@@ -1,7 +1,6 @@
 // What a scheduler and a link model exchange in each slot: grants and powers one way, a Measurement the
 // other.
-#ifndef SECTORSIM_SCHEDULE_GRANTS_H
-#define SECTORSIM_SCHEDULE_GRANTS_H
+#pragma once
 
 #include "drop/batch.h"
 
@@ -43,5 +42,3 @@ MODEL uint32_t power_stride(uint32_t rbs) {
 MODEL size_t power_row(uint32_t drop, uint32_t row, uint32_t sector_count, uint32_t rbs) {
   return (first_row(drop, sector_count) + row) * power_stride(rbs);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Chooses the MCS of each new transport block, from the reported SINR on its RBs.
-#ifndef SECTORSIM_SCHEDULE_LINK_ADAPTATION_H
-#define SECTORSIM_SCHEDULE_LINK_ADAPTATION_H
+#pragma once
 
 #include "schedule/traffic.h"
 
@@ -64,5 +63,3 @@ MODEL void start_blocks(const Cell *cell) {
       current_process(cell, local_ue)->bits = take_bits(cell, ue, block_bits(&link->mcs[ue->mcs], ue->rbs));
     }
 }
-
-#endif

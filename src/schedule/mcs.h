@@ -1,6 +1,5 @@
 // Link abstraction for NR's modulation and coding schemes: effective SINR, block size and block errors.
-#ifndef SECTORSIM_SCHEDULE_MCS_H
-#define SECTORSIM_SCHEDULE_MCS_H
+#pragma once
 
 #include "base/maths.h"
 
@@ -56,5 +55,3 @@ MODEL float outer_loop_offset_db(const LinkAdaptation *link, float offset_db, ui
   return clamp_float(offset_db + (failed ? -link->nack_step_db : link->ack_step_db), -MAX_OUTER_LOOP_DB,
                      MAX_OUTER_LOOP_DB);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The MAC layer's one entry for the backends: a phase of one sector of one drop.
-#ifndef SECTORSIM_SCHEDULE_PHASES_H
-#define SECTORSIM_SCHEDULE_PHASES_H
+#pragma once
 
 #include "schedule/receive.h"
 
@@ -86,5 +85,3 @@ MODEL void run_phase(const MacStep *step, Phase phase, size_t index, ThreadGroup
   else
     finish_cell(&cell);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Open-loop power control in the uplink: TS 38.213 clause 7.1.1.
-#ifndef SECTORSIM_SCHEDULE_POWER_CONTROL_H
-#define SECTORSIM_SCHEDULE_POWER_CONTROL_H
+#pragma once
 
 #include "base/maths.h"
 
@@ -23,5 +22,3 @@ MODEL uint32_t max_uplink_rbs(const PowerControl *control, float single_rb_mw, u
 MODEL float power_per_rb_mw(const PowerControl *control, float single_rb_mw, uint32_t rbs) {
   return min_float(single_rb_mw, control->max_power_mw / (float)rbs);
 }
-
-#endif

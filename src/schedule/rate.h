@@ -1,6 +1,5 @@
 // From SINR to bits: the truncated Shannon bound of TR 36.942 Annex A.
-#ifndef SECTORSIM_SCHEDULE_RATE_H
-#define SECTORSIM_SCHEDULE_RATE_H
+#pragma once
 
 #include "base/maths.h"
 
@@ -37,5 +36,3 @@ MODEL void add_sample(BitSums *sums, const ShannonLimits *limits, float sinr) {
 MODEL float effective_sinr_db(float mean_bits) {
   return to_db(max_float(strict_exp2m1(mean_bits), MIN_EFFECTIVE_SINR));
 }
-
-#endif

@@ -1,7 +1,6 @@
 // The second half of a slot in one sector: from the realised SINR to bits, acknowledgements and
 // counts.
-#ifndef SECTORSIM_SCHEDULE_RECEIVE_H
-#define SECTORSIM_SCHEDULE_RECEIVE_H
+#pragma once
 
 #include "schedule/schedule.h"
 
@@ -171,5 +170,3 @@ MODEL void receive_cell(const Cell *cell) {
   if (cell->step->sinr_samples && is_measured(cell))
     record_samples(cell);
 }
-
-#endif

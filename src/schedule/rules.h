@@ -1,6 +1,5 @@
 // The constants of the MAC layer: scheduler, reuse, traffic, link adaptation and power control.
-#ifndef SECTORSIM_SCHEDULE_RULES_H
-#define SECTORSIM_SCHEDULE_RULES_H
+#pragma once
 
 #include "config/choices.h"
 #include "schedule/mcs.h"
@@ -49,5 +48,3 @@ typedef struct {
   LinkAdaptation link;
   PowerControl power_control[2]; // the network's own, and the second's
 } MacRules;
-
-#endif

@@ -1,6 +1,5 @@
 // The first half of a slot in one sector: new files, RBs, powers and each UE's MCS.
-#ifndef SECTORSIM_SCHEDULE_SCHEDULE_H
-#define SECTORSIM_SCHEDULE_SCHEDULE_H
+#pragma once
 
 #include "schedule/allocate.h"
 #include "schedule/external.h"
@@ -112,5 +111,3 @@ MODEL void schedule_cell(const Cell *cell) {
   if (rules->link.count)
     start_blocks(cell);
 }
-
-#endif

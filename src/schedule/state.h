@@ -1,6 +1,5 @@
 // What the MAC layer keeps from slot to slot, and one sector's view of it.
-#ifndef SECTORSIM_SCHEDULE_STATE_H
-#define SECTORSIM_SCHEDULE_STATE_H
+#pragma once
 
 #include "drop/drop.h"
 #include "schedule/counters.h"
@@ -185,5 +184,3 @@ MODEL uint64_t *ue_histograms(const Cell *cell, uint32_t local_ue) {
              ? cell->step->state.ue_counts + (cell->first_ue + local_ue) * (SINR_BINS + MAX_MCS)
              : NULL;
 }
-
-#endif

@@ -1,7 +1,6 @@
 // The threads that serve one sector together: a block on the GPU, a single thread on the CPU.
 // Between two calls of sync_threads, no thread may read what another writes.
-#ifndef SECTORSIM_SCHEDULE_THREAD_GROUP_H
-#define SECTORSIM_SCHEDULE_THREAD_GROUP_H
+#pragma once
 
 #include "base/portable.h"
 
@@ -39,5 +38,3 @@ MODEL void atomic_max(uint32_t *value, uint32_t at_least) {
   *value = *value > at_least ? *value : at_least;
 #endif
 }
-
-#endif

@@ -1,7 +1,6 @@
 // What there is to send: a full buffer, or FTP model 3 (TR 36.872 clause A.1.3), in which files of one size
 // reach each UE as a Poisson process. Every bit offered is delivered, queued or dropped.
-#ifndef SECTORSIM_SCHEDULE_TRAFFIC_H
-#define SECTORSIM_SCHEDULE_TRAFFIC_H
+#pragma once
 
 #include "schedule/state.h"
 
@@ -113,5 +112,3 @@ MODEL void limit_load(const Cell *cell) {
     if (owner[group] == OWNER_NONE && used + place++ % vacant >= wanted)
       owner[group] = OWNER_OFF;
 }
-
-#endif

@@ -1,7 +1,6 @@
 // PATH.checkpoint says which tasks' results are safely in PATH.partial, and holds all else that is needed to
 // resume.
-#ifndef SECTORSIM_STORE_CHECKPOINT_H
-#define SECTORSIM_STORE_CHECKPOINT_H
+#pragma once
 
 #include "results/job_totals.h"
 #include "results/tasks.h"
@@ -32,5 +31,3 @@ bool checkpoint_write(const Checkpoint *checkpoint, const Scenario *scenario, co
 // files or other results.
 bool checkpoint_read(Checkpoint *checkpoint, const Scenario *scenario, const OutputSpec *spec,
                      const char *path, Error *error);
-
-#endif

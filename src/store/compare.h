@@ -1,6 +1,5 @@
 // Bit-for-bit comparison of two outputs: every dataset outside /run.
-#ifndef SECTORSIM_STORE_COMPARE_H
-#define SECTORSIM_STORE_COMPARE_H
+#pragma once
 
 #include "base/callbacks.h"
 #include "base/text.h"
@@ -18,5 +17,3 @@ typedef struct {
 
 bool compare_files(const char *first, const char *second, Comparison *comparison, const Callbacks *callbacks,
                    Error *error);
-
-#endif

@@ -1,7 +1,5 @@
 #include "store/contents.h"
 
-#include "store/map_axes.h"
-
 #include <stdlib.h>
 
 static void add_field(H5File *file, const Layout *layout, const OutputSpec *spec, const Field *field) {
@@ -85,15 +83,11 @@ static void add_distribution(H5File *file, const Summary *summary, const Distrib
                                 : distribution->field->axes[1] == AXIS_UE  ? "UEs"
                                                                            : "sectors",
                                 what);
-  h5_add_dataset(
-      file,
-      &(DatasetSpec){bins_path.text, units, bins_name.text, TYPE_DOUBLE, 1, {distribution->bins}, {NULL}},
-      distribution->bin_starts);
-  h5_add_dataset(
-      file,
-      &(DatasetSpec){
-          counts_path.text, "1", counts_name.text, TYPE_INT64, 1, {distribution->bins}, {bins.text}},
-      distribution->counts);
+  size_t count = distribution->bins;
+  DatasetSpec starts = {bins_path.text, units, bins_name.text, TYPE_DOUBLE, 1, {count}, {NULL}};
+  DatasetSpec counts = {counts_path.text, "1", counts_name.text, TYPE_INT64, 1, {count}, {bins.text}};
+  h5_add_dataset(file, &starts, distribution->bin_starts);
+  h5_add_dataset(file, &counts, distribution->counts);
 }
 
 static void add_counts(H5File *file, const Counts *counts) {
@@ -116,24 +110,14 @@ static void add_pairs(H5File *file, const Summary *summary) {
     levels_db[i] = summary->pairs[i].interference_db;
   }
   h5_add_index(file, "/summary/pair", AXIS_NONE, count);
-  h5_add_dataset(
-      file,
-      &(DatasetSpec){"/summary/worst_victim", "1", "sector that suffers", TYPE_INT32, 1, {count}, {"pair"}},
-      victims);
-  h5_add_dataset(
-      file,
-      &(DatasetSpec){
-          "/summary/worst_interferer", "1", "sector that interferes", TYPE_INT32, 1, {count}, {"pair"}},
-      interferers);
-  h5_add_dataset(file,
-                 &(DatasetSpec){"/summary/worst_interference_db",
-                                "dB",
-                                "mean interference over signal",
-                                TYPE_FLOAT,
-                                1,
-                                {count},
-                                {"pair"}},
-                 levels_db);
+  const char *long_name = "mean interference over signal";
+  const DatasetSpec specs[] = {
+      {"/summary/worst_victim", "1", "sector that suffers", TYPE_INT32, 1, {count}, {"pair"}},
+      {"/summary/worst_interferer", "1", "sector that interferes", TYPE_INT32, 1, {count}, {"pair"}},
+      {"/summary/worst_interference_db", "dB", long_name, TYPE_FLOAT, 1, {count}, {"pair"}}};
+  h5_add_dataset(file, &specs[0], victims);
+  h5_add_dataset(file, &specs[1], interferers);
+  h5_add_dataset(file, &specs[2], levels_db);
 }
 
 void add_summary(H5File *file, const Summary *summary) {

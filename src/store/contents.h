@@ -1,6 +1,5 @@
 // The datasets of an output.
-#ifndef SECTORSIM_STORE_CONTENTS_H
-#define SECTORSIM_STORE_CONTENTS_H
+#pragma once
 
 #include "results/summary.h"
 #include "store/hdf5_io.h"
@@ -10,4 +9,8 @@ void add_fields(H5File *file, const Layout *layout, const OutputSpec *spec);
 
 void add_summary(H5File *file, const Summary *summary);
 
-#endif
+// A map's axes and coordinate system, by the CF conventions, which GDAL, QGIS and xarray read.
+void add_map_axes(H5File *file, const Grid *grid, const Projection *projection);
+
+// Ties a raster to the coordinate system, if the network has one.
+void georeference(H5File *file, const Projection *projection, const char *path);

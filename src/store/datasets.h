@@ -1,6 +1,5 @@
 // Reads the datasets of a finished output by name, for the library's clients.
-#ifndef SECTORSIM_STORE_DATASETS_H
-#define SECTORSIM_STORE_DATASETS_H
+#pragma once
 
 #include "base/bytes.h"
 #include "sectorsim.h"
@@ -12,5 +11,3 @@ bool list_datasets(H5File *file, Bytes *names, Error *error);
 // `values` may be NULL; otherwise `bytes` must be the dataset's size.
 bool read_dataset(H5File *file, const char *name, sectorsim_dataset *dataset, void *values, size_t bytes,
                   Error *error);
-
-#endif

@@ -1,7 +1,6 @@
 // What becomes of an earlier output or checkpoint where a job is to be written. docs/long-jobs.md has the
 // table.
-#ifndef SECTORSIM_STORE_DESTINATION_H
-#define SECTORSIM_STORE_DESTINATION_H
+#pragma once
 
 #include "store/checkpoint.h"
 
@@ -29,5 +28,3 @@ void tidy_finished(const char *path);
 
 // Refuses to write over a file that the scenario reads.
 bool check_inputs_are_kept(const Scenario *scenario, const char *path, Error *error);
-
-#endif

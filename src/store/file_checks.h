@@ -1,6 +1,5 @@
 // Checks on an output that may be damaged, or rewritten by another program.
-#ifndef SECTORSIM_STORE_FILE_CHECKS_H
-#define SECTORSIM_STORE_FILE_CHECKS_H
+#pragma once
 
 #include "store/hdf5_io.h"
 
@@ -13,5 +12,3 @@ bool check_texts(H5File *file, Error *error);
 // As h5_open, after the caller's screen_output or, without one, check_structure. Close the file whatever the
 // outcome.
 bool open_checked(H5File *file, const char *path, const Callbacks *callbacks, Error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // HDF5 as this program uses it: reproducible files, named dimensions, and errors in words.
-#ifndef SECTORSIM_STORE_HDF5_IO_H
-#define SECTORSIM_STORE_HDF5_IO_H
+#pragma once
 
 #include "results/fields.h"
 
@@ -68,5 +67,3 @@ void h5_set_number(H5File *file, const char *object, const char *name, ValueType
 char *h5_get_text(H5File *file, const char *object, const char *name);
 // NAN if there is no such number.
 double h5_get_number(H5File *file, const char *object, const char *name);
-
-#endif

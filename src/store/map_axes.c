@@ -1,4 +1,4 @@
-#include "store/map_axes.h"
+#include "store/contents.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,6 @@
 // The bytes of a new HDF5 file that are not its datasets' values. HDF5 cannot open a file whose structure was
 // half written when a run ended; putting these back undoes that, and leaves the values where they are.
-#ifndef SECTORSIM_STORE_METADATA_SNAPSHOT_H
-#define SECTORSIM_STORE_METADATA_SNAPSHOT_H
+#pragma once
 
 #include "base/bytes.h"
 #include "store/hdf5_io.h"
@@ -14,5 +13,3 @@ bool metadata_snapshot(Bytes *metadata, H5File *file, const StagedFile *staged, 
 bool metadata_fits(const Bytes *metadata, const StagedFile *staged);
 
 bool metadata_restore(const Bytes *metadata, const StagedFile *staged, Error *error);
-
-#endif

@@ -1,7 +1,6 @@
 // A run's HDF5 file: created as PATH.partial, filled, checkpointed, and renamed when it is complete. Or the
 // same file in memory, without checkpoints.
-#ifndef SECTORSIM_STORE_OUTPUT_H
-#define SECTORSIM_STORE_OUTPUT_H
+#pragma once
 
 #include "results/summary.h"
 #include "store/destination.h"
@@ -51,5 +50,3 @@ bool output_write_totals(Output *output, Error *error);
 bool output_summarise(Output *output, Summary *summary, int threads, Error *error);
 // Adds the summary, and renames the file. It can then be read through `file`.
 bool output_finish(Output *output, const Summary *summary, const RunRecord *record, Error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // The input bundle that an output holds, from which its job can be run again.
-#ifndef SECTORSIM_STORE_PROVENANCE_H
-#define SECTORSIM_STORE_PROVENANCE_H
+#pragma once
 
 #include "config/input_bundle.h"
 #include "store/hdf5_io.h"
@@ -20,5 +19,3 @@ bool provenance_load(const char *path, InputBundle *inputs, const Callbacks *cal
 
 // Refuses an output that the scenario would not give again.
 bool provenance_matches(H5File *file, const Scenario *scenario, Error *error);
-
-#endif

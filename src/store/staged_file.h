@@ -1,7 +1,6 @@
 // A file that is PATH.partial until it is whole, so that no failure leaves a part of one under its name, or
 // damages an earlier one. A lock keeps other runs away from it.
-#ifndef SECTORSIM_STORE_STAGED_FILE_H
-#define SECTORSIM_STORE_STAGED_FILE_H
+#pragma once
 
 #include "base/error.h"
 
@@ -58,5 +57,3 @@ bool write_whole_file(const char *path, const void *bytes, size_t size, Error *e
 bool check_whole_name(const char *path, Error *error);
 // With what a kill may have left of a later write.
 bool remove_whole_file(const char *path, Error *error);
-
-#endif

@@ -1,7 +1,6 @@
 // What the libFuzzer targets share. Beyond surviving the sanitizers, a reader must either refuse with a
 // message or return values that the model can use.
-#ifndef SECTORSIM_TESTS_FUZZ_H
-#define SECTORSIM_TESTS_FUZZ_H
+#pragma once
 
 #include "base/error.h"
 
@@ -19,5 +18,3 @@ static inline void require(bool holds) {
 static inline void require_explained(bool succeeded, const Error *error) {
   require(succeeded ? error->status == STATUS_OK : error->status == STATUS_BAD_INPUT && error->message[0]);
 }
-
-#endif

@@ -1,7 +1,7 @@
 // Tasks are allocated once each, in any order of asking and finishing; ranks spread over a node.
 #include "unit.h"
 
-#include "run/rank_placement.h"
+#include "run/ranks.h"
 #include "run/task_allocator.h"
 
 #include <stdlib.h>

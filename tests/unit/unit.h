@@ -1,6 +1,5 @@
 // cmocka, the headers that it needs first, and a comparison of doubles that every version of it has.
-#ifndef SECTORSIM_TESTS_UNIT_H
-#define SECTORSIM_TESTS_UNIT_H
+#pragma once
 
 #include <math.h>
 #include <setjmp.h>
@@ -21,5 +20,3 @@ static inline void check_near(double actual, double expected, double tolerance, 
   print_error("%.17g is not within %g of %.17g\n", actual, tolerance, expected);
   _fail(file, line);
 }
-
-#endif
