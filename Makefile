@@ -8,6 +8,7 @@ BUILD ?= build
 JOBS ?= $(shell nproc 2>/dev/null || echo 2)
 # What makes a fresh machine ready runs first, so that the build then finds what it installed.
 AFTER_SETUP = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+QUICK_BUILD = $(AFTER_SETUP) ARCH='$(QUICK_ARCH)'
 PY = $$(make/setup which-python)
 
 include make/build.mk
@@ -21,7 +22,7 @@ all: $(BUILD)/sectorsim $(LIBRARIES)
 
 run:
 	@make/setup build
-	+@$(AFTER_SETUP) all
+	+@$(QUICK_BUILD) all
 	$(BUILD)/sectorsim run -o $(BUILD)/default.h5 --force
 
 clean:

@@ -38,12 +38,22 @@ OBJECTS := $(HOST_SOURCES:%.c=$(BUILD)/%.o) $(VECTOR_SETS:%=$(BUILD)/src/engine/
 # ---- CUDA
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 VARIANTS := lean heavy tensor
+OLDEST_CUDA := 11.8
+# One of each family from Turing on. A build also holds the PTX of its last, which serves later GPUs.
+FAMILIES := 75 80 86 90 100 120
 ifneq ($(NVCC),)
   CUDA_ROOT := $(shell $(NVCC) --dryrun -x cu -c /dev/null 2>&1 | sed -n 's/^\#\$$ TOP=//p' | head -n 1)
   CUDA_INCLUDES := $(if $(CUDA_ROOT),-isystem $(CUDA_ROOT)/include)
-  # One of each family from Turing on, as far as this nvcc goes; PTX of the last serves later ones.
-  ALL_ARCHS := $(filter 75 80 86 90 100 120,$(sort $(subst sm_,,$(shell $(NVCC) --list-gpu-code))))
-  ARCHS := $(if $(ARCH),$(subst sm_,,$(ARCH)),$(foreach arch,75 80 86 90 100 120,$(filter $(arch),$(ALL_ARCHS))))
+  ALL_ARCHS := $(filter $(subst sm_,,$(shell $(NVCC) --list-gpu-code 2>/dev/null)),$(FAMILIES))
+  ARCHS := $(or $(filter-out all,$(subst sm_,,$(ARCH))),$(ALL_ARCHS))
+  # The families of this machine's GPUs: for each, the newest that it runs.
+  LOCAL_ARCHS = $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d . | while read -r gpu; do \
+                  for arch in $(ALL_ARCHS); do [ $$arch -le "$$gpu" ] 2>/dev/null && echo $$arch; done | tail -n 1; done | sort -nu)
+  # What the last finished build in this folder was for; nothing if it had no kernels.
+  LAST_ARCH = $(shell grep -qs '^NVCC=.' $(BUILD_RECORD) && sed -n 's/^ARCH=$$/all/p; s/^ARCH=//p' $(BUILD_RECORD))
+  # For `make run` and the checks. A build for all is kept, as it serves too and may be meant for installing.
+  # Without a GPU to go by, the oldest family: its PTX runs on all the others.
+  QUICK_ARCH = $(or $(ARCH),$(filter all,$(LAST_ARCH)),$(LOCAL_ARCHS),$(LAST_ARCH),$(firstword $(FAMILIES)))
   GENCODE := $(if $(filter native,$(ARCHS)),-arch=native,$(foreach arch,$(ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
              -gencode arch=compute_$(lastword $(ARCHS)),code=compute_$(lastword $(ARCHS)))
   NVCC_FLAGS = -std=c++17 -O3 -I. -Isrc $(GENCODE) -fmad=false -Xptxas -v \
@@ -59,7 +69,10 @@ endif
 
 LINK = @echo "  LINK  $@"; $(CC) $(CFLAGS) $(SANITIZERS) -fopenmp $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBS)
 
-$(BUILD)/sectorsim: $(OBJECTS) $(KERNEL_OBJECTS) $(BUILD)/settings/link
+# These take most of the time. Started first, they leave the short files to even out the cores at the end.
+SLOW_OBJECTS := $(filter %.cu.o $(addprefix %.,$(VECTOR_SETS:=.o)),$(KERNEL_OBJECTS) $(OBJECTS))
+
+$(BUILD)/sectorsim: $(SLOW_OBJECTS) $(OBJECTS) $(KERNEL_OBJECTS) $(BUILD)/settings/link
 	$(LINK)
 
 $(BUILD)/%.o: %.c $(BUILD)/settings/c
@@ -76,7 +89,7 @@ $(BUILD)/cli/transport_mpi.o: cli/transport_mpi.c $(BUILD)/settings/c $(BUILD)/s
 $(VECTOR_SETS:%=$(BUILD)/src/engine/cpu_vector_kernels.%.o): $(BUILD)/src/engine/cpu_vector_kernels.%.o: src/engine/cpu_vector_kernels.c $(BUILD)/settings/c
 	@mkdir -p $(@D)
 	@echo "  CC    $< ($*)"
-	@$(CC) $(C_FLAGS) -O3 $(VECTOR_FLAGS_$*) -DKERNELS_NAME='"$*"' -DKERNELS=$*_kernels -MMD -MP -c $< -o $@
+	@$(CC) $(C_FLAGS) $(if $(SANITIZE),,-O3) $(VECTOR_FLAGS_$*) -DKERNELS_NAME='"$*"' -DKERNELS=$*_kernels -MMD -MP -c $< -o $@
 
 # ptxas's report stays beside the object, for `sectorsim backends` and the register budget.
 define compile_kernel
@@ -104,23 +117,31 @@ $(VARIANTS:%=$(BUILD)/resources/%.o): $(BUILD)/resources/%.o: $(BUILD)/cuda/%.cu
 $(VARIANTS:%=$(BUILD)/sectorsim-%): $(BUILD)/sectorsim-%: $(OBJECTS) $(BUILD)/cuda/%.cu.o $(BUILD)/resources/%.o
 	$(LINK)
 
-.PHONY: $(VARIANTS) needs-nvcc libraries
+.PHONY: $(VARIANTS) needs-nvcc nvcc-version settings
 $(VARIANTS): %: needs-nvcc $(if $(NVCC),$(BUILD)/sectorsim-%)
 	@awk -f cuda/resources.awk $(BUILD)/cuda/$*.cu.log
 
 needs-nvcc:
 	@$(if $(NVCC),true,echo "This target needs nvcc, from the CUDA toolkit, on the PATH or as NVCC=." >&2; exit 1)
 
+nvcc-version:
+	@found=$$($(NVCC) --version | sed -n 's/.*release \([0-9.]*\).*/\1/p'); \
+	printf '%s\n' $(OLDEST_CUDA) "$$found" | sort -CV || { \
+	  echo "The GPU backends need CUDA $(OLDEST_CUDA) or newer, but $(NVCC) is from CUDA $${found:-of an unknown version}."; \
+	  echo "Give make a newer one as NVCC=/path/to/nvcc, or an empty NVCC= to build for the CPU alone."; exit 1; } >&2
+
 # Each file holds the settings that its objects were built with, and changes only when they do.
 SETTINGS_c = $(CC) $(C_FLAGS)
 SETTINGS_nvcc = $(NVCC) $(NVCC_FLAGS)
 SETTINGS_link = $(LDFLAGS) $(LIBS) $(WITH_MPI)
 SETTINGS_mpi = $(MPI_CFLAGS)
-$(addprefix $(BUILD)/settings/,c nvcc link mpi): $(BUILD)/settings/%: libraries
-	@mkdir -p $(@D)
-	@echo '$(SETTINGS_$*)' | cmp -s - $@ || echo '$(SETTINGS_$*)' >$@
+SETTINGS := $(addprefix $(BUILD)/settings/,c nvcc link mpi)
+$(SETTINGS): settings ;
 
-libraries:
+# One job writes them all: make -j puts the objects that wait for a second one at the back of its queue.
+settings: $(if $(NVCC),nvcc-version)
 	@CC='$(CC)' make/setup verify $(INCLUDES) $(CPPFLAGS)
+	@mkdir -p $(BUILD)/settings
+	@$(foreach file,$(SETTINGS),text='$(SETTINGS_$(notdir $(file)))'; echo "$$text" | cmp -s - $(file) || echo "$$text" >$(file);)
 
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

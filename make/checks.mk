@@ -1,44 +1,59 @@
 # Tests, validation and linters.
-.PHONY: test test-exhaustive test-mpi test-built unit-programs validate calibrate register-study register-budget study-objects lint format
+.PHONY: test test-exhaustive test-mpi test-sanitized sanitized-programs test-built unit-programs validate calibrate register-study register-budget study-objects lint format
 
 # ---- Tests
 UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 UNIT_OBJECTS := $(sort $(filter-out $(BUILD)/cli/%,$(OBJECTS)) $(BUILD)/cuda/layout.o $(BUILD)/cuda/tables.o) $(KERNEL_OBJECTS)
 PYTEST_FLAGS ?=
-
+TESTED := $(BUILD)/sectorsim
 
 $(UNIT_PROGRAMS): $(BUILD)/%: $(BUILD)/%.o $(UNIT_OBJECTS)
 	$(LINK) -lcmocka
 
-$(BUILD)/tests/faults/disk.so: tests/faults/disk.c
+%/tests/faults/disk.so: tests/faults/disk.c
 	@mkdir -p $(@D)
 	@echo "  CC    $<"
 	@$(CC) -std=c11 -O2 -Wall $(if $(WERROR),-Werror) -shared -fPIC $< -o $@ -ldl
 
-unit-programs: $(UNIT_PROGRAMS) $(BUILD)/tests/faults/disk.so
+unit-programs: $(UNIT_PROGRAMS) $(dir $(TESTED))tests/faults/disk.so
 
 test:
 	@make/setup test
-	+@$(AFTER_SETUP) all unit-programs
+	+@$(QUICK_BUILD) all $(TESTED) unit-programs
 	@$(MAKE) test-built
 
 test-exhaustive:
 	@$(MAKE) test UNIT_PROGRAMS= PYTEST_FLAGS='-m exhaustive'
 
-# For the CPU, and in a folder of its own, so that the main build stays as it is.
 test-mpi:
 	@make/setup mpi
-	@$(MAKE) test MPI=1 NVCC= BUILD=$(BUILD)/mpi UNIT_PROGRAMS= PYTEST_FLAGS='-m mpi'
+	@$(MAKE) test TESTED=$(BUILD)/mpi/sectorsim UNIT_PROGRAMS= PYTEST_FLAGS='-m mpi'
+
+# MPI changes one object, so this shares the others with the main build, and leaves that as it is.
+$(BUILD)/mpi/sectorsim: $(OBJECTS:%/transport_absent.o=%/transport_mpi.o) $(KERNEL_OBJECTS) $(BUILD)/settings/link
+	@mkdir -p $(@D)
+	$(LINK) $(MPI_LIBS)
+
+# -O1 -g1 halves the time to compile. By gcov, the files left out reach no line of C that the rest miss, and the
+# report is Python once its arguments are checked.
+SANITIZED := SANITIZE=1 NVCC= BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g1'
+NO_NEW_C := build correlated_shadowing docs fading link_budget no_libm placement reuse throughput traffic validation_scripts
+test-sanitized:
+	@$(MAKE) test $(SANITIZED) \
+	  PYTEST_FLAGS='-m "not slow" -k "not test_report.py or bad_input" $(NO_NEW_C:%=--ignore=tests/test_%.py)'
+
+sanitized-programs:
+	+@$(AFTER_SETUP) all unit-programs $(SANITIZED)
 
 # Each pytest worker has a core, so the program under test gets one thread unless a test asks for more.
 test-built: export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0
 test-built:
 	@for program in $(UNIT_PROGRAMS); do $$program || exit; done
-	SECTORSIM=$(BUILD)/sectorsim OMP_NUM_THREADS=1 $(PY) -m pytest -q -n $(JOBS) $(PYTEST_FLAGS)
+	SECTORSIM=$(TESTED) OMP_NUM_THREADS=1 $(PY) -m pytest -q -n $(JOBS) $(PYTEST_FLAGS)
 
 # ---- Validation
 validate: needs-nvcc
-	+@$(AFTER_SETUP) all $(BUILD)/sectorsim-faulty
+	+@$(QUICK_BUILD) all $(BUILD)/sectorsim-faulty
 	python3 validate/equality.py --binary $(BUILD)/sectorsim
 	python3 validate/gpu_long_jobs.py --binary $(BUILD)/sectorsim $(if $(WITH_MPI),--mpi)
 
@@ -50,7 +65,7 @@ $(BUILD)/sectorsim-faulty: $(OBJECTS) $(KERNEL_OBJECTS) $(BUILD)/validate/faulty
 
 calibrate:
 	@make/setup python
-	+@$(AFTER_SETUP) all
+	+@$(QUICK_BUILD) all
 	$(PY) validate/calibrate.py --binary $(BUILD)/sectorsim
 
 register-budget: needs-nvcc $(BUILD)/sectorsim
@@ -58,7 +73,7 @@ register-budget: needs-nvcc $(BUILD)/sectorsim
 
 # ---- The register study, in a build folder of its own: for this machine's GPU, or else for an H100.
 GPU_ARCH = $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sed -n '1s/^\([0-9]*\)\.\([0-9]\)$$/\1\2/p')
-STUDY_ARCH = $(firstword $(ARCH) $(GPU_ARCH) 90)
+STUDY_ARCH = $(firstword $(filter-out all,$(ARCH)) $(GPU_ARCH) 90)
 
 register-study: needs-nvcc
 	@$(if $(GPU_ARCH),make/setup python,true)
@@ -79,17 +94,19 @@ $(STUDY_DIR)/sectorsim: $(OBJECTS) $(STUDY_DIR)/$(STUDY_KERNEL).cu.o $(STUDY_DIR
 endif
 
 # ---- Linters
-C_FILES := $(wildcard src/*/*.c cli/*.c examples/*.c cuda/*.c tests/*/*.c)
-FORMATTED := $(C_FILES) $(wildcard src/*/*.h include/*.h cli/*.h cuda/*.h cuda/*.cu cuda/*.cuh validate/*.cu tests/*/*.h)
+# By pattern, so that no new folder is missed.
+sources = $(filter-out build/% $(BUILD)/% shared/%,$(wildcard $(foreach type,$(1),*/*.$(type) */*/*.$(type))))
+C_FILES := $(call sources,c)
+FORMATTED := $(call sources,c h cu cuh)
 TIDIED := $(if $(NVCC),$(C_FILES),$(filter-out cuda/backends.c cuda/session.c,$(C_FILES)))
 
 lint:
 	@make/setup lint
-	clang-format --dry-run --Werror $(FORMATTED)
+	@clang-format --dry-run --Werror $(FORMATTED)
 	$(PY) -m ruff format --check -q
 	$(PY) -m ruff check -q
 	$(PY) -m mypy
-	shellcheck make/setup make/install make/dist .ci/run packaging/sectorsim.bash configs/*.sh
+	shellcheck make/setup make/install make/dist .ci/run $(call sources,sh bash)
 	+@$(AFTER_SETUP) $(TIDIED:%=tidy/%)
 
 tidy/%:

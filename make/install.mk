@@ -13,6 +13,7 @@ ASKED := $(foreach name,$(RECORDED),$(if $(filter command,$(origin $(name))),$(n
 quoted = '$(subst ','\'',$(1))'
 assignments = $(foreach name,$(1),$(call quoted,$(name)=$($(name))))
 INSTALLER = $(foreach name,PREFIX DESTDIR BUILD VERSION,$(name)=$(call quoted,$($(name)))) make/install
+FEW_ARCHS := Its kernels are for ARCH=\1, and run on no older GPU. For all architectures, run make and install again.
 
 # `sectorsim report` finds its Python package by this link, until it is installed.
 $(BUILD)/sectorsim $(VARIANTS:%=$(BUILD)/sectorsim-%): | $(BUILD)/python-path
@@ -27,6 +28,7 @@ all:
 install: $(filter all,$(MAKECMDGOALS))
 	+@test -e $(BUILD)/sectorsim || $(AFTER_SETUP) all
 	@$(INSTALLER) install $(call assignments,$(ASKED))
+	@! grep -q '^NVCC=.' $(BUILD_RECORD) || sed -n '/^ARCH=all$$/d; s/^ARCH=\(..*\)/$(FEW_ARCHS)/p' $(BUILD_RECORD)
 
 uninstall:
 	@$(INSTALLER) uninstall
@@ -36,4 +38,5 @@ dist:
 
 distcheck:
 	@make/setup distcheck
-	$(PY) validate/distcheck.py --jobs $(JOBS)
+	+@$(QUICK_BUILD) all
+	$(PY) validate/distcheck.py --binary $(BUILD)/sectorsim --jobs $(JOBS)

@@ -11,6 +11,7 @@ MARKERS = {
     "slow": "a heavy simulation, left out of the sanitizer pass",
     "mpi": "needs a build with MPI; runs only if -m names it",
     "exhaustive": "more cases of a quick test; runs only if -m names it, as make test-exhaustive does",
+    "sample": "a part of an exhaustive case, and so left out where -m names those",
 }
 
 
@@ -21,6 +22,8 @@ def pytest_configure(config: pytest.Config) -> None:
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     unasked = [name for name in ("mpi", "exhaustive") if name not in config.option.markexpr]
+    if "exhaustive" not in unasked:
+        unasked.append("sample")
     items[:] = [item for item in items if not any(map(item.get_closest_marker, unasked))]
 
 

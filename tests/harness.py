@@ -100,3 +100,8 @@ def sampled(cases: Iterable[Any], quick: Callable[[int, Any], bool]) -> list[Any
         pytest.param(case, marks=[] if quick(index, case) else [pytest.mark.exhaustive])
         for index, case in enumerate(cases)
     ]
+
+
+def sample_and_whole(sample: Any, whole: Any) -> list[Any]:
+    """Two values of a parameter: one for `make test`, and one that does all the same work and more."""
+    return [pytest.param(sample, marks=pytest.mark.sample), pytest.param(whole, marks=pytest.mark.exhaustive)]

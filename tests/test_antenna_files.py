@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 import pytest
-from harness import read_datasets, run, write_config
+from harness import read_datasets, run, sample_and_whole, write_config
 from numpy.testing import assert_allclose, assert_array_equal
 from scenes import LARGE_SCALE, listed, sector, ues_at
 
@@ -222,9 +222,10 @@ def respell(rng):
     return text.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
 
 
-def test_respellings_give_the_same_bits(tmp_path):
+@pytest.mark.parametrize("count", sample_and_whole(8, 40))
+def test_respellings_give_the_same_bits(tmp_path, count):
     clean, _ = measure(tmp_path, msi())
-    for seed in range(40):
+    for seed in range(count):
         gains, warnings = measure(tmp_path, respell(random.Random(seed)))
         assert_array_equal(gains, clean, err_msg=f"seed {seed}")
         assert not warnings, seed

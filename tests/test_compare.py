@@ -6,7 +6,7 @@ import shutil
 import h5py
 import numpy as np
 import pytest
-from harness import read_datasets, run, write_config
+from harness import read_datasets, run, sample_and_whole, write_config
 from spoiled_files import SPOILERS, replace
 
 CONFIG = {"drops": 2, "slots": 3, "layout.rings": 0, "output": {"links": True, "samples": True}}
@@ -53,8 +53,9 @@ def test_a_copy_is_identical_in_every_dataset(original, copy):
     assert "identical" in run("compare", original, copy).stdout
 
 
-def test_one_flipped_bit_in_any_dataset_is_named(original, copy):
-    for name, values in read_datasets(original).items():
+@pytest.mark.parametrize("stride", sample_and_whole(7, 1))
+def test_one_flipped_bit_in_any_dataset_is_named(original, copy, stride):
+    for name, values in list(read_datasets(original).items())[::stride]:
         flip_last_value(copy, name)
         found = differences(original, copy)
         assert list(found) == [f"/{name}"]
@@ -146,9 +147,12 @@ def test_compression_and_a_link_within_the_file_change_nothing(original, copy):
     assert compare(original, copy, 0)["datasets"] == len(read_datasets(original))
 
 
-def test_a_damaged_byte_is_refused_unless_the_datasets_can_be_told(original, copy):
+@pytest.mark.parametrize("at_least", sample_and_whole(10, 60))
+def test_a_damaged_byte_is_refused_unless_the_datasets_can_be_told(original, copy, at_least):
     whole, statuses = original.read_bytes(), set()
-    for place in np.random.default_rng(1).integers(len(whole), size=60):
+    for tried, place in enumerate(np.random.default_rng(1).integers(len(whole), size=60)):
+        if tried >= at_least and statuses == {0, 1, 2}:
+            break
         copy.write_bytes(whole[:place] + bytes([whole[place] ^ 255]) + whole[place + 1 :])
         done = run("compare", original, copy, status=None)
         statuses.add(done.returncode)

@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BINARY, run, sampled, write_config
+from harness import BINARY, run, sample_and_whole, sampled, write_config
 from long_jobs import (
     EAGER,
     OPEN_LOOP,
@@ -43,7 +43,7 @@ def limit(kind, value):
 @pytest.mark.parametrize(
     ("cause", "mode"), [(errno.ENOSPC, {}), (errno.EIO, {"once": 1})], ids=["full disk", "one failed write"]
 )
-@pytest.mark.parametrize("stride", [31, pytest.param(1, marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize("stride", sample_and_whole(31, 1))
 def test_a_failure_at_any_write_damages_nothing_and_can_be_resumed(stride, cause, mode):
     config = write_config(HERE, OPEN_LOOP | {"drops": 2})
     command = ["run", config, "-o", "out.h5", "--force", *EAGER]

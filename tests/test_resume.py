@@ -11,7 +11,7 @@ from pathlib import Path
 
 import h5py
 import pytest
-from harness import ROOT, run, write_config
+from harness import ROOT, run, sample_and_whole, write_config
 from long_jobs import (
     EAGER,
     JOBS,
@@ -94,7 +94,7 @@ def test_twenty_kills_at_random_moments(record_property):
 @pytest.mark.parametrize(
     "force", [pytest.param((), marks=pytest.mark.exhaustive), ("--force",)], ids=["new", "replacing"]
 )
-@pytest.mark.parametrize("stride", [17, pytest.param(1, marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize("stride", sample_and_whole(17, 1))
 def test_a_kill_at_any_write_loses_nothing(stride, force):
     """The last calls, which give the file its name, are all tried."""
     config = write_config(HERE, OPEN_LOOP | {"drops": 2})

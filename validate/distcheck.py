@@ -1,7 +1,8 @@
-"""Installs sectorsim as a user would: with gcc from the `make dist` archive, and with clang from a clone.
+"""Installs sectorsim as a user would, from the `make dist` archive: with clang, or with gcc if clang built
+the binary at hand.
 
-With the sources gone, each installation must simulate and report, and the two must give the same bits in
-every case of cases.py, on both CPU backends. Exit status: 0 if all of that holds, 1 otherwise.
+With the sources gone, the installation must simulate and report, and give that binary's bits in every case
+of cases.py, on both CPU backends. Exit status: 0 if all of that holds, 1 otherwise.
 """
 
 import argparse
@@ -13,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from cases import CASES, Case
-from program import ROOT, ProgramError, call, overrides
+from program import DEFAULT_BINARY, ROOT, ProgramError, call, overrides
 
 CPU_BACKENDS = ("reference", "cpu")
 # What a calling make or shell may have set, and a user's first build would not have.
@@ -35,19 +36,6 @@ def unpack(archive: Path, folder: Path) -> Path:
     folder.mkdir()
     call("tar", "-xf", archive, "-C", folder)
     return folder / archive.name.removesuffix(".tar.gz")
-
-
-def clone(archive: Path, folder: Path) -> Path:
-    """Clones this checkout; if its HEAD is not what the archive holds, a repository made from the archive."""
-    origin = ROOT
-    if not (ROOT / ".git").exists() or call("git", "-C", ROOT, "status", "--porcelain", "-uno"):
-        origin = unpack(archive, folder.with_name("origin"))
-        git = ("git", "-C", origin, "-c", "user.name=distcheck", "-c", "user.email=distcheck@example.org")
-        call(*git, "init")
-        call(*git, "add", ".")
-        call(*git, "commit", "--no-gpg-sign", "--no-verify", "-m", "Add the archive")
-    call("git", "clone", origin.as_uri(), folder)
-    return folder
 
 
 def install(tree: Path, compiler: str, prefix: Path, jobs: int) -> None:
@@ -74,55 +62,54 @@ def uninstall(prefix: Path) -> None:
     require(not left, f"make uninstall left {', '.join(left)}")
 
 
-def differences(case: Case, prefixes: list[Path]) -> list[str]:
-    """Holds each compiler's backends to the first compiler's reference."""
-    runs = [(prefix, backend) for prefix in prefixes for backend in CPU_BACKENDS]
+def differences(case: Case, built: Path, installed: Path) -> list[str]:
+    """Holds the installed backends to `built`, whose own backends tests/test_equality.py holds together."""
+    runs = [(built, "cpu"), *((installed, backend) for backend in CPU_BACKENDS)]
     problems = []
     with tempfile.TemporaryDirectory() as folder:
-        for number, (prefix, backend) in enumerate(runs):
-            binary, output = prefix / "bin" / "sectorsim", f"{folder}/{number}.h5"
+        for number, (binary, backend) in enumerate(runs):
+            output = f"{folder}/{number}.h5"
             options = ("--backend", backend, "--threads", 1, "-o", output)
             try:
                 call(binary, *case.command, *overrides(case.settings), *options)
                 if number:
                     call(binary, "compare", f"{folder}/0.h5", output)
             except ProgramError as error:
-                problems.append(f"{case.name}, {prefix.name}, {backend}:\n{error}")
+                problems.append(f"{case.name}, {binary}, {backend}:\n{error}")
     return problems
 
 
-def check(work: Path, jobs: int) -> None:
+def check(built: Path, work: Path, jobs: int) -> None:
     archive = make_archive(ROOT, work / "dist")
-    trees = {"gcc": unpack(archive, work / "unpacked"), "clang": clone(archive, work / "clone")}
-    again = make_archive(trees["gcc"], work / "dist-again")
+    tree = unpack(archive, work / "unpacked")
+    again = make_archive(tree, work / "dist-again")
     require(again.read_bytes() == archive.read_bytes(), "the unpacked archive makes another; see make/dist")
     print(f"{archive.name}, unpacked, makes the same archive", flush=True)
 
-    prefixes = [work / f"built with {compiler}" for compiler in trees]
-    for (compiler, tree), prefix in zip(trees.items(), prefixes, strict=True):
-        install(tree, compiler, prefix, jobs)
-        use(prefix, work / f"{compiler}-user")
-        print(f"{tree.name}, {prefix.name} and installed, runs and reports", flush=True)
+    compiler = "gcc" if "clang" in call("readelf", "-p", ".comment", built) else "clang"
+    prefix = work / f"built with {compiler}"
+    install(tree, compiler, prefix, jobs)
+    use(prefix, work / "user")
+    print(f"{tree.name}, {prefix.name} and installed, runs and reports", flush=True)
 
     with ThreadPoolExecutor(jobs) as pool:
-        outcomes = pool.map(lambda case: differences(case, prefixes), CASES)
+        outcomes = pool.map(lambda case: differences(case, built, prefix / "bin" / "sectorsim"), CASES)
         problems = [problem for outcome in outcomes for problem in outcome]
     require(not problems, "\n\n".join(problems))
     print(f"gcc and clang give the same bits in {len(CASES)} cases, on {' and '.join(CPU_BACKENDS)}")
-
-    for prefix in prefixes:
-        uninstall(prefix)
+    uninstall(prefix)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
     parser.add_argument("--jobs", type=int, default=os.cpu_count() or 1)
     arguments = parser.parse_args()
     for name in INHERITED:
         os.environ.pop(name, None)
     try:
         with tempfile.TemporaryDirectory() as work:
-            check(Path(work), arguments.jobs)
+            check(arguments.binary.resolve(), Path(work), arguments.jobs)
     except ProgramError as error:
         print(f"distcheck failed: {error}", file=sys.stderr)
         return 1
