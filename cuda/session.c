@@ -32,9 +32,10 @@ bool configure_kernel(const GpuKernel *kernel, const BackendOptions *options, ui
   if (!lay_out_shared(&kernel->needs, rbs, limit, layout))
     return refuse(error, "it needs %u bytes of shared memory a block, and the limit is %zu", layout->bytes,
                   limit);
+  // The attribute is the process's, so it gets a value that serves every session.
   for (int rb_powers = 0; rb_powers < 2; rb_powers++)
     if (!cuda_ok(cudaFuncSetAttribute(kernel->function(layout, rb_powers),
-                                      cudaFuncAttributeMaxDynamicSharedMemorySize, (int)layout->bytes),
+                                      cudaFuncAttributeMaxDynamicSharedMemorySize, device_limit),
                  "loading the kernel", error))
       return false;
   int threads = TILE_UES * LANES * (int)kernel->modulo;

@@ -15,6 +15,10 @@ $(UNIT_PROGRAMS): $(BUILD)/%: $(BUILD)/%.o $(UNIT_OBJECTS)
 	@echo "  CC    $<"
 	@$(CC) -std=c11 -O2 -Wall $(if $(WERROR),-Werror) -shared -fPIC $< -o $@ -ldl
 
+$(BUILD)/tests/unit/test_api: | $(BUILD)/tests/unit/de_DE
+$(BUILD)/tests/unit/de_DE:
+	@mkdir -p $(@D) && localedef -i de_DE -f ISO-8859-1 $@
+
 unit-programs: $(UNIT_PROGRAMS) $(dir $(TESTED))tests/faults/disk.so
 
 test:
@@ -31,7 +35,7 @@ test-mpi:
 
 # MPI changes one object, so this shares the others with the main build, and leaves that as it is.
 $(BUILD)/mpi/sectorsim: $(OBJECTS:%/transport_absent.o=%/transport_mpi.o) $(KERNEL_OBJECTS) $(BUILD)/settings/link
-	@mkdir -p $(@D)
+	@mkdir -p $(@D) && ln -sfnr python $(@D)/python-path
 	$(LINK) $(MPI_LIBS)
 
 # -O1 -g1 halves the time to compile. By gcov, the files left out reach no line of C that the rest miss, and the
@@ -55,13 +59,14 @@ test-built:
 validate: needs-nvcc
 	+@$(QUICK_BUILD) all $(BUILD)/sectorsim-faulty
 	python3 validate/equality.py --binary $(BUILD)/sectorsim
+	python3 validate/gpu_choice.py --binary $(BUILD)/sectorsim
 	python3 validate/gpu_long_jobs.py --binary $(BUILD)/sectorsim $(if $(WITH_MPI),--mpi)
 
 $(BUILD)/validate/faulty_gpu.cu.o: validate/faulty_gpu.cu $(BUILD)/settings/nvcc
 	$(call compile_kernel)
 
 $(BUILD)/sectorsim-faulty: $(OBJECTS) $(KERNEL_OBJECTS) $(BUILD)/validate/faulty_gpu.cu.o $(BUILD)/settings/link
-	$(LINK) -Wl,--wrap=launch_drop
+	$(LINK) -Wl,--wrap=launch_drop,--wrap=make_product_case
 
 calibrate:
 	@make/setup python

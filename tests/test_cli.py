@@ -150,7 +150,7 @@ def test_auto_uses_the_backend_that_backends_names():
     listing = as_json("backends")
     usable = {entry["name"] for entry in listing["backends"] if entry["usable"]}
     assert {"reference", "cpu", listing["auto"]} <= usable
-    assert as_json("run", *SMALL, "-o", "out.h5")["backend"] == listing["auto"]
+    assert as_json("run", *SMALL, "--device", 0, "-o", "out.h5")["backend"] == listing["auto"]
     with h5py.File("out.h5") as file:
         assert file["run"].attrs["backend"] == listing["auto"]
 
@@ -172,9 +172,16 @@ def test_a_named_device_never_falls_back():
 @pytest.mark.usefixtures("no_gpu")
 def test_auto_says_why_it_uses_the_cpu():
     reasons = [entry["reason"] for entry in as_json("backends")["backends"] if not entry["usable"]]
-    done = run("run", *SMALL)
+    done = run("run", *SMALL, "--device", 0)
     assert "Backend cpu" in done.stdout
     assert any(f"no GPU is used: {reason}" in done.stderr for reason in reasons)
+
+
+def test_auto_takes_the_cpu_for_a_short_job():
+    (lean,) = as_json("backends", "--backend", "lean")["backends"]
+    done = run("run", *SMALL)
+    assert "Backend cpu" in done.stdout
+    assert ("before CUDA would have started" in done.stderr) == bool(lean.get("registers"))
 
 
 @contextlib.contextmanager

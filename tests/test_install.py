@@ -3,14 +3,16 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 import tarfile
 from pathlib import Path
 
+import numpy as np
 import pytest
-from harness import BINARY, ROOT, run
+from harness import BINARY, ROOT, read_datasets, run
 
 MAN_PAGE = ROOT / "packaging" / "sectorsim.1"
 COMPLETION = ROOT / "packaging" / "sectorsim.bash"
@@ -221,6 +223,32 @@ def test_a_staged_report_needs_no_sources_and_uninstalls_with_its_bytecode(tree,
     assert (tmp_path / "a.html").exists() and list(prefix.rglob("__pycache__"))
     make(tree, "uninstall", where)
     assert not files_in(prefix) and not (prefix / "share/sectorsim").exists()
+
+
+@pytest.mark.slow  # a sanitized library needs a sanitized client
+@pytest.mark.parametrize("linking", ["shared", "static"])
+def test_the_example_builds_against_the_installed_library_and_gives_the_commands_bits(
+    tree, tmp_path, linking
+):
+    prefix = tmp_path / "my tools"
+    make(tree, "install", f"PREFIX={prefix}")
+    shutil.rmtree(tree)
+    if linking == "static":
+        (prefix / "lib/libsectorsim.so").unlink()
+    query = ["pkg-config", "--cflags", "--libs", *["--static"] * (linking == "static"), "sectorsim"]
+    flags = subprocess.check_output(
+        query, text=True, env=os.environ | {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}
+    )
+    source, config = (
+        prefix / "share/doc/sectorsim/examples/run.c",
+        prefix / "share/sectorsim/configs/town.cfg",
+    )
+    assert len(source.read_text().splitlines()) < 40
+    subprocess.run(["cc", source, *shlex.split(flags), "-o", tmp_path / "example"], check=True)
+    printed = subprocess.check_output([tmp_path / "example", config], text=True)
+    run("run", config, "--set", "drops=2", "-o", tmp_path / "out.h5")
+    expected = read_datasets(tmp_path / "out.h5")["ue/throughput_mbps"]
+    assert np.array(printed.split(), dtype=np.float32).tobytes() == expected.tobytes()
 
 
 def test_the_python_package_has_the_version_of_the_program():

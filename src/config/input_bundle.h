@@ -20,7 +20,7 @@ typedef struct {
 
 void bundle_free(InputBundle *inputs);
 
-// NULL if it has no such file. `recipe` may be NULL.
+// NULL if it has no such file. `bundle` may be NULL.
 const InputFile *bundle_find(const InputBundle *inputs, const char *path);
 
 // Copies the path, and takes over `text` whatever the outcome. That may be NULL, and may come in a later

@@ -135,9 +135,9 @@ MODEL void record_samples(const Cell *cell) {
     uint32_t ue = cell->ues[local_ue].ue;
     FOR_STRIDED (rb, rbs, cell->threads) {
       Grant grant = cell_grants(cell)[rb];
-      bool heard = !cell->rules->uplink || grant.local_ue == (int32_t)local_ue;
+      bool received = !cell->rules->uplink || grant.local_ue == (int32_t)local_ue;
       cell->step->sinr_samples[(slot_row * batch->ues + ue) * rbs + rb] =
-          heard ? sinr_at_power(cell, ue, rb, grant.power) : 0.0f;
+          received ? sinr_at_power(cell, ue, rb, grant.power) : 0.0f;
     }
   }
 }
