@@ -36,4 +36,4 @@ bool configure_kernel(const GpuKernel *kernel, const BackendOptions *options, ui
                       SharedLayout *layout, int *blocks_per_sm, Error *error);
 
 // Configures the session's kernel for the band, and uploads the tables in its formats.
-void load_fading_tables(Session *session, const Fading *fading, uint32_t rbs);
+void load_fading_tables(Session *base, const Fading *fading, uint32_t rbs);

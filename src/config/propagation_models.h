@@ -20,14 +20,14 @@ typedef struct {
 } DistanceRange;
 
 typedef struct {
-  LosRule los;             // LOS_RANDOM if it has a probability; otherwise the one state that it knows
   double frequency_ghz[2]; // the range that it is made for
+  LosRule los;             // LOS_RANDOM if it has a probability; otherwise the one state that it knows
   DistanceRange range;
   ByLinkState sigma_db, correlation_m; // of the shadowing
   float far_los_sigma_db;              // beyond the breakpoint, if that differs
-  bool sigma_from_key;                 // propagation.shadowing_sigma_db replaces sigma_db
   float los_correlation_m;
   float max_indoor_distance_m; // 0 if there are no outer walls
+  bool sigma_from_key;         // propagation.shadowing_sigma_db replaces sigma_db
   bool has_floors;
 } PropagationModel;
 

@@ -223,7 +223,8 @@ bool condition_holds(const Scenario *scenario, Scope scope, const char *conditio
     name.text[name_length] = '\0';
     Value sibling = find_value(scope, name.text);
     Value value = sibling.key ? sibling : find_value(root_scope(scenario), name.text);
-
+    if (!value.key) // a misspelt condition; tests/test_resolved_config.py then finds its key ignored
+      return false;
     ShortText spelling = spell_value(value);
     clause = options + strcspn(options, " ");
     bool holds = is_among(spelling.text, options, (size_t)(clause - options)) != negated,
