@@ -47,7 +47,7 @@ def test_includes_go_one_way():
 def symbols(*arguments):
     """Each as its kind and its name."""
     listing = subprocess.run(["nm", "-P", *arguments], capture_output=True, text=True, check=True).stdout
-    return [(kind, name) for name, kind in re.findall(r"^([^@ ]+)\S* (\w)", listing, flags=re.MULTILINE)]
+    return [(kind, name) for name, kind in re.findall(r"^([^@\s]+)\S* (\w)", listing, flags=re.MULTILINE)]
 
 
 def library_objects():
