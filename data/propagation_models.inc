@@ -2,28 +2,28 @@
 // TR 38.901: ranges and sigmas from Table 7.4.1-1; the indoor sigma and the shadowing's correlation distances from
 // Table 7.5-6; that of line of sight from Table 7.6.3.1-2; buildings from clause 7.4.3.1.
 // The other models take the urban macro's buildings, and its 50 m for every correlation.
-PROPAGATION_MODEL(MODEL_UMA, "uma", .frequency_ghz = {0.5, 100}, .range = {10, 5000, 5000},
+PROPAGATION_MODEL(MODEL_UMA, "uma", .frequency_ghz = {0.5, 100}, .range = {10, 5000, 5000, false},
                   .sigma_db = {4, 6, 7}, .correlation_m = {37, 50, 7}, .los_correlation_m = 50,
                   .max_indoor_distance_m = 25, .has_floors = true)
-PROPAGATION_MODEL(MODEL_UMI, "umi", .frequency_ghz = {0.5, 100}, .range = {10, 5000, 5000},
+PROPAGATION_MODEL(MODEL_UMI, "umi", .frequency_ghz = {0.5, 100}, .range = {10, 5000, 5000, false},
                   .sigma_db = {4, 7.82f, 7}, .correlation_m = {10, 13, 7}, .los_correlation_m = 50,
                   .max_indoor_distance_m = 25, .has_floors = true)
-PROPAGATION_MODEL(MODEL_RMA, "rma", .frequency_ghz = {0.5, 30}, .range = {10, 10000, 5000},
+PROPAGATION_MODEL(MODEL_RMA, "rma", .frequency_ghz = {0.5, 30}, .range = {10, 10000, 5000, false},
                   .sigma_db = {4, 8, 8}, .far_los_sigma_db = 6, .correlation_m = {37, 120, 120}, .los_correlation_m = 60,
                   .max_indoor_distance_m = 10)
 PROPAGATION_MODEL(MODEL_INH, "inh", .frequency_ghz = {0.5, 100}, .range = {0, 150, 150, .is_3d = true},
                   .sigma_db = {3, 8.03f, 8.03f}, .correlation_m = {10, 6, 6}, .los_correlation_m = 10)
 PROPAGATION_MODEL(MODEL_FREE_SPACE, "free_space", .los = LOS_ALWAYS, .frequency_ghz = {0, 100},
-                  .range = {0, INFINITY, INFINITY}, .correlation_m = {50, 50, 50}, .los_correlation_m = 50,
+                  .range = {0, INFINITY, INFINITY, false}, .correlation_m = {50, 50, 50}, .los_correlation_m = 50,
                   .max_indoor_distance_m = 25, .has_floors = true)
 PROPAGATION_MODEL(MODEL_LOG_DISTANCE, "log_distance", .los = LOS_NEVER, .frequency_ghz = {0, 100},
-                  .range = {0, INFINITY, INFINITY}, .sigma_from_key = true, .correlation_m = {50, 50, 50},
+                  .range = {0, INFINITY, INFINITY, false}, .sigma_from_key = true, .correlation_m = {50, 50, 50},
                   .los_correlation_m = 50, .max_indoor_distance_m = 25, .has_floors = true)
 // Hata (1980), and the COST 231 final report, clause 4.4.1.
 PROPAGATION_MODEL(MODEL_OKUMURA_HATA, "okumura_hata", .los = LOS_NEVER, .frequency_ghz = {0.15, 1.5},
-                  .range = {1000, 20000, 20000}, .sigma_from_key = true, .correlation_m = {50, 50, 50},
+                  .range = {1000, 20000, 20000, false}, .sigma_from_key = true, .correlation_m = {50, 50, 50},
                   .los_correlation_m = 50, .max_indoor_distance_m = 25, .has_floors = true)
 PROPAGATION_MODEL(MODEL_COST231_HATA, "cost231_hata", .los = LOS_NEVER, .frequency_ghz = {1.5, 2},
-                  .range = {1000, 20000, 20000}, .sigma_from_key = true, .correlation_m = {50, 50, 50},
+                  .range = {1000, 20000, 20000, false}, .sigma_from_key = true, .correlation_m = {50, 50, 50},
                   .los_correlation_m = 50, .max_indoor_distance_m = 25, .has_floors = true)
 #undef PROPAGATION_MODEL
