@@ -41,6 +41,8 @@ static bool print_keys(const Key *table, const char *prefix, const char *group, 
   bool found = !group;
   for (const Key *key = table; key->name; key++) {
     ShortText name = textf("%s%s", prefix, key->name);
+    if (key->type == KEY_GROUP && strstr(prefix, "[]")) // an item has no groups of its own
+      continue;
     if (!group)
       json ? key_as_json(json, key, name.text) : print_key(key, name.text);
     if (key->members)

@@ -124,7 +124,7 @@ static void run_mac_phase(Session *session, const MacStep *step, Phase phase) {
 static const Kernels *kernels(void) {
   static const struct TappedKernels tapped = {load_fading_tables, drop, interfere, uplink_interference,
                                               aggressor_energy};
-  static const Kernels all = {map, add_to_matrix, run_mac_phase, &tapped};
+  static const Kernels all = {map, add_to_matrix, run_mac_phase, &tapped, &gpu_cluster_kernels};
   return &all;
 }
 

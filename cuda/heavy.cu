@@ -94,4 +94,5 @@ cudaError_t launch(const KernelArgs *args, uint32_t resident_blocks, cudaStream_
 } // namespace
 
 const GpuKernel heavy_kernel = {
-    "heavy", 75, MODULO, {PHASORS_AS_FLOATS, 2 * PAIRS, 2, 0, SUM_SETS, true}, function, launch, nullptr};
+    "heavy",  75,     MODULO,  {PHASORS_AS_FLOATS, 2 * PAIRS, 2, 0, SUM_SETS, true},
+    function, launch, nullptr, &heavy_clusters};

@@ -1,6 +1,7 @@
 // The interface between the host code, which is C, and the kernels.
 #pragma once
 
+#include "cuda/cluster_launch.h"
 #include "cuda/layout.h"
 #include "cuda/tables.h"
 #include "interfere/uplink.h"
@@ -30,6 +31,7 @@ struct GpuKernel {
   cudaError_t (*launch)(const KernelArgs *args, uint32_t resident_blocks, cudaStream_t stream);
   // Replaces the sums of each case in device memory with the kernel's own product. NULL without tensor cores.
   cudaError_t (*multiply)(ProductCase *cases, uint32_t count, cudaStream_t stream);
+  const ClusterVariant *clusters;
 };
 
 extern const GpuKernel lean_kernel, heavy_kernel, tensor_kernel;

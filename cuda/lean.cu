@@ -203,4 +203,4 @@ const GpuKernel lean_kernel = {
     "lean",   75,
     MODULO,   {PHASORS_AS_FLOATS, 2 * TILE_PAIRS, 2 * SHORT_PAIRS, LANES * sizeof(DrawnLinks), LANES, false},
     function, launch,
-    nullptr};
+    nullptr,  &lean_clusters};

@@ -19,9 +19,9 @@ END {
     if (format == "c")
       printf "  {\"%s\", %d, %d, %d, %d},\n", part[1], part[2], registers[key], spill[key], local[key]
     else
-      printf "%-9s sm_%-4d %3d registers, %d bytes of spills, %d bytes of local memory\n",
+      printf "%-14s sm_%-4d %3d registers, %d bytes of spills, %d bytes of local memory\n",
              part[1], part[2], registers[key], spill[key], local[key]
-    if (spill[key] || local[key] || (key == "lean 90" && registers[key] > 32)) broken = broken " " part[1] "/sm_" part[2]
+    if (spill[key] || local[key] || (key ~ /lean 90$/ && registers[key] > 32)) broken = broken " " part[1] "/sm_" part[2]
   }
   if (format == "c") print "  {0}};"
   if (enforce && (broken || !count)) { print "over the register budget:" (count ? broken : " no kernel found"); exit 1 }

@@ -113,8 +113,9 @@ static double fma_rate(Session *base) {
   return best;
 }
 
-static size_t default_memory_limit(void) {
+static size_t default_memory_limit(size_t wanted) {
   size_t available = 0, total = 0, enough = (size_t)2 << 30; // larger batches are no faster
+  enough = wanted > enough ? wanted : enough;
   return cudaMemGetInfo(&available, &total) == cudaSuccess && available / 4 * 3 < enough ? available / 4 * 3
                                                                                          : enough;
 }
@@ -141,6 +142,13 @@ static bool create_streams(GpuSession *session, int device) {
             cudaDeviceGetAttribute(&session->multiprocessors, cudaDevAttrMultiProcessorCount, device), doing);
   gpu_check(session, cudaStreamCreateWithFlags(&session->compute, cudaStreamNonBlocking), doing);
   gpu_check(session, cudaStreamCreateWithFlags(&session->copy, cudaStreamNonBlocking), doing);
+  int shared_bytes = 0;
+  size_t limit = session->options.shared_limit;
+  gpu_check(session, cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
+            doing);
+  session->launch = (Launch){session->compute,
+                             (uint32_t)(limit && limit < (size_t)shared_bytes ? limit : (size_t)shared_bytes),
+                             (uint32_t)shared_bytes};
   for (int buffer = 0; buffer < RESULT_BUFFERS; buffer++)
     gpu_check(session, cudaEventCreateWithFlags(&session->copied[buffer], cudaEventDisableTiming), doing);
   return gpu_check(session, cudaEventCreateWithFlags(&session->computed, cudaEventDisableTiming), doing);

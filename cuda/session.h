@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/kernel.h"
-#include "engine/backend.h"
+#include "engine/cluster_kernels.h"
 
 enum { MAX_GPU_ALLOCATIONS = 32 };
 
@@ -11,6 +11,7 @@ typedef struct {
   const GpuKernel *kernel;
   BackendOptions options;
   KernelArgs args; // all but the step
+  Launch launch;
   int multiprocessors, blocks_per_sm;
   cudaStream_t compute, copy;
   cudaEvent_t computed, copied[RESULT_BUFFERS];
@@ -22,6 +23,7 @@ typedef struct {
 } GpuSession;
 
 extern const Device gpu_device;
+extern const struct ClusterKernels gpu_cluster_kernels;
 
 static inline GpuSession *gpu(Session *session) {
   return (GpuSession *)session;

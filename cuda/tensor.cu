@@ -162,4 +162,5 @@ constexpr SharedNeeds NEEDS = {
 
 } // namespace
 
-const GpuKernel tensor_kernel = {"tensor", 80, MODULO, NEEDS, function, launch, launch_cases};
+const GpuKernel tensor_kernel = {"tensor", 80,     MODULO,       NEEDS,
+                                 function, launch, launch_cases, &tensor_clusters};

@@ -79,7 +79,8 @@ typedef enum {
   SECTORSIM_INT32,
   SECTORSIM_INT64,
   SECTORSIM_UINT8,
-  SECTORSIM_TEXT
+  SECTORSIM_TEXT,
+  SECTORSIM_COMPLEX64 // two floats: the real and the imaginary part
 } sectorsim_type;
 
 enum { SECTORSIM_MAX_RANK = 8 };

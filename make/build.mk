@@ -31,9 +31,10 @@ LIBS := $(HDF5_LIBS) $(LIBCONFIG_LIBS) $(if $(WITH_MPI),$(MPI_LIBS)) $(STATIC_OP
 VECTOR_SETS := portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
 VECTOR_FLAGS_avx2 := -mavx2 -mfma
 VECTOR_FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mfma
-HOST_SOURCES := $(filter-out src/engine/cpu_vector_kernels.c cli/transport_%.c,$(wildcard src/*/*.c cli/*.c)) \
+VECTOR_SOURCES := src/engine/cpu_vector_clusters.c src/engine/cpu_vector_kernels.c
+HOST_SOURCES := $(filter-out $(VECTOR_SOURCES) cli/transport_%.c,$(wildcard src/*/*.c cli/*.c)) \
                 cli/transport_$(if $(WITH_MPI),mpi,absent).c
-OBJECTS := $(HOST_SOURCES:%.c=$(BUILD)/%.o) $(VECTOR_SETS:%=$(BUILD)/src/engine/cpu_vector_kernels.%.o)
+OBJECTS := $(HOST_SOURCES:%.c=$(BUILD)/%.o) $(foreach set,$(VECTOR_SETS),$(VECTOR_SOURCES:%.c=$(BUILD)/%.$(set).o))
 
 # ---- CUDA
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
@@ -86,10 +87,15 @@ $(BUILD)/cli/transport_mpi.o: cli/transport_mpi.c $(BUILD)/settings/c $(BUILD)/s
 	@echo "  CC    $<"
 	@$(CC) $(C_FLAGS) $(MPI_INCLUDES) -MMD -MP -c $< -o $@
 
-$(VECTOR_SETS:%=$(BUILD)/src/engine/cpu_vector_kernels.%.o): $(BUILD)/src/engine/cpu_vector_kernels.%.o: src/engine/cpu_vector_kernels.c $(BUILD)/settings/c
-	@mkdir -p $(@D)
-	@echo "  CC    $< ($*)"
-	@$(CC) $(C_FLAGS) $(if $(SANITIZE),,-O3) $(VECTOR_FLAGS_$*) -DKERNELS_NAME='"$*"' -DKERNELS=$*_kernels -MMD -MP -c $< -o $@
+# Without traps the compiler may work out both sides of a choice, which changes no value.
+define vector_rule
+$(BUILD)/%.$(1).o: %.c $(BUILD)/settings/c
+	@mkdir -p $$(@D)
+	@echo "  CC    $$< ($(1))"
+	@$$(CC) $$(C_FLAGS) $(if $(SANITIZE),,-O3) -fno-trapping-math $(VECTOR_FLAGS_$(1)) -DKERNELS_NAME='"$(1)"' \
+	  -DKERNELS=$(1)_kernels -DCLUSTER_KERNELS=$(1)_cluster_kernels -MMD -MP -c $$< -o $$@
+endef
+$(foreach set,$(VECTOR_SETS),$(eval $(call vector_rule,$(set))))
 
 # ptxas's report stays beside the object, for `sectorsim backends` and the register budget.
 define compile_kernel

@@ -52,5 +52,5 @@ cudaError_t launch_split(const KernelArgs *args, uint32_t, cudaStream_t stream) 
 
 } // namespace
 
-extern "C" const GpuKernel lean_kernel = {"lean",   75,           MODULO, first_kernel.needs,
-                                          function, launch_split, nullptr};
+extern "C" const GpuKernel lean_kernel = {"lean",   75,           MODULO,  first_kernel.needs,
+                                          function, launch_split, nullptr, &lean_clusters};

@@ -21,6 +21,16 @@ typedef enum {
   DRAW_BLOCK_ERROR = 9,
   DRAW_FIELD = 10,
   DRAW_COMMON_SHADOWING = 11,
+  DRAW_CAR = 12,
+  DRAW_UE_PANEL = 13,
+  DRAW_LARGE_SCALE = 14,
+  DRAW_CLUSTER = 15,
+  DRAW_CLUSTER_ANGLE = 16,
+  DRAW_RAY_COUPLING = 17,
+  DRAW_RAY = 18,
+  DRAW_REPORT_ERROR = 19,
+  DRAW_CHANNEL_ERROR = 20,
+  DRAW_COVARIANCE_ERROR = 21,
 } DrawPurpose;
 
 typedef struct {
@@ -35,6 +45,9 @@ MODEL Words philox(Words counter, uint64_t key) {
                                    make_uint2(key_low, key_high));
   return Words{out.x, out.y, out.z, out.w};
 #else
+#ifndef __CUDACC__
+#pragma GCC unroll 10
+#endif
   for (int round = 0; round < 10; round++) {
     uint64_t first = (uint64_t)0xD2511F53 * counter.a, second = (uint64_t)0xCD9E8D57 * counter.c;
     Words next = {(uint32_t)(second >> 32) ^ counter.b ^ key_low, (uint32_t)second,
@@ -47,10 +60,15 @@ MODEL Words philox(Words counter, uint64_t key) {
 #endif
 }
 
-// `index` is the site, sector, slot or attempt, as the purpose needs.
-MODEL Words draw(uint64_t seed, DrawPurpose purpose, uint32_t drop, uint32_t ue, uint32_t index) {
-  Words counter = {(uint32_t)purpose, drop, ue, index};
+// `index` is the site, sector, slot or attempt, as the purpose needs. `part` is a further one, below 2^24.
+MODEL Words draw_part(uint64_t seed, DrawPurpose purpose, uint32_t part, uint32_t drop, uint32_t ue,
+                      uint32_t index) {
+  Words counter = {(uint32_t)purpose | part << 8, drop, ue, index};
   return philox(counter, seed);
+}
+
+MODEL Words draw(uint64_t seed, DrawPurpose purpose, uint32_t drop, uint32_t ue, uint32_t index) {
+  return draw_part(seed, purpose, 0, drop, ue, index);
 }
 
 MODEL uint32_t word_at(Words words, uint32_t index) {

@@ -152,5 +152,6 @@ static bool check_scheduler(const Scenario *scenario, Error *error) {
 
 bool check_consistency(const Scenario *scenario, Error *error) {
   return check_conditions(scenario, config_root_setting(scenario->tree), "", root_scope(scenario), error) &&
-         check_layout(scenario, error) && check_models(scenario, error) && check_scheduler(scenario, error);
+         check_layout(scenario, error) && check_models(scenario, error) && check_scheduler(scenario, error) &&
+         check_mimo(scenario, error);
 }

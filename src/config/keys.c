@@ -27,7 +27,10 @@
 #define BY_ACS "interferers=given / " SECOND " & second_network.acir_db=none"
 #define COLUMN "antenna=3gpp"
 #define IN_UPLINK "direction=uplink"
-#define RAY_ON_LOS_PROFILE "profile!=none|tdl_d|tdl_e"
+#define RAY_ON_LOS_PROFILE "profile!=none|tdl_d|tdl_e|clusters"
+#define CLUSTERS "fading.profile=clusters"
+#define SENDS_UP IN_UPLINK " / " CLUSTERS " & mimo.precoding=reciprocity & mimo.estimation=realistic"
+#define WALLS "propagation.model!=inh & ue.indoor_fraction!=0 & " ANY_DROPPED
 
 const PropagationModel propagation_models[] = {
 #define PROPAGATION_MODEL(id, name, ...) [id] = {__VA_ARGS__},
@@ -49,6 +52,34 @@ static const Key carrier_keys[] = {
 };
 #undef OWNER
 
+#define OWNER PanelSettings
+#define POLARISATIONS WHOLE(polarisations, 1, 1, 2), CHOICES("1", "2")
+static const Key sector_panel_keys[] = {
+    {WHOLE(rows, NAN, 1, 128)},
+    {WHOLE(columns, 1, 1, 128)},
+    {POLARISATIONS},
+    {WHOLE(port_rows, 1, 1, MAX_SECTOR_PORTS)},
+    {WHOLE(port_columns, NAN, 1, MAX_SECTOR_PORTS)},
+    {NUMBER(column_spacing_wavelengths, 0.5, 0.1, 20)},
+    {0},
+};
+
+static const Key ue_panel_keys[] = {
+    {WHOLE(rows, 1, 1, MAX_UE_PORTS)},
+    {WHOLE(columns, 1, 1, MAX_UE_PORTS)},
+    {POLARISATIONS},
+    {.name = "spacing_wavelengths",
+     .type = KEY_NUMBER,
+     .offset = offsetof(OWNER, column_spacing_wavelengths),
+     .fallback = 0.5,
+     .low = 0.1,
+     .high = 20},
+    {NUMBER(azimuth_deg, NAN, -360, 360)},
+    {NUMBER(tilt_deg, 0, -90, 90)},
+    {0},
+};
+#undef OWNER
+
 #define OWNER SectorSettings
 // An override has all these keys, a listed sector all but the first, and the group `sector` all but six.
 enum { OVERRIDE_KEYS = 1, PLACING_KEYS = 6 };
@@ -61,7 +92,7 @@ static const Key sector_keys[] = {
     {WHOLE(reuse_group, NAN, 0, REUSE_GROUPS - 1)},
     {NUMBER(height_m, 25, 0, 1000)},
     {NUMBER(power_dbm, 46, -100, 90)},
-    {NUMBER(noise_figure_db, 5, 0, 50), .when = IN_UPLINK},
+    {NUMBER(noise_figure_db, 5, 0, 50), .when = SENDS_UP},
     {NUMBER(feeder_loss_db, 0, 0, 100)},
     {KEY(KEY_ANTENNA, antenna), .text = "3gpp"},
     {CHOICE(pattern_rotation, [CLOCKWISE] = "clockwise", [ANTICLOCKWISE] = "anticlockwise"),
@@ -71,11 +102,12 @@ static const Key sector_keys[] = {
     {NUMBER(mechanical_tilt_deg, 0, -90, 90), .when = "antenna!=isotropic"},
     // TR 38.901 Table 7.3-1
     {NUMBER(element_gain_dbi, 8, -30, 30), .when = COLUMN},
-    {NUMBER(element_spacing_wavelengths, 0.5, 0.1, 4), .when = COLUMN},
+    {NUMBER(element_spacing_wavelengths, 0.5, 0.1, 4), .when = CLUSTERS " / " COLUMN},
     {NUMBER(horizontal_beamwidth_deg, 65, 1, 360), .when = COLUMN},
     {NUMBER(vertical_beamwidth_deg, 65, 1, 180), .when = COLUMN},
     {NUMBER(front_to_back_db, 30, 0, 100), .when = COLUMN},
     {NUMBER(side_lobe_db, 30, 0, 100), .when = COLUMN},
+    {GROUP(panel, sector_panel_keys), .when = CLUSTERS, .clashes = true},
     {0},
 };
 #undef OWNER
@@ -139,11 +171,15 @@ static const Key ue_keys[] = {
     {NUMBER(indoor_fraction, 0.8, 0, 1), .when = ANY_DROPPED},
     {NUMBER(high_loss_fraction, 0.5, 0, 1),
      .when = "propagation.model!=inh & indoor_fraction!=0 & " ANY_DROPPED},
+    {FLAG(floors, true), .when = "propagation.model!=rma & " WALLS},
+    {NUMBER(car_fraction, 0, 0, 1), .when = "indoor_fraction!=1 & " ANY_DROPPED},
+    {NUMBER(car_speed_kmh, 30, 0, 1000), .when = "fading.profile!=none & car_fraction!=0"},
     {NUMBER(min_distance_m, 35, 0, FAR_M), .when = ANY_DROPPED},
     {NUMBER(height_m, 1.5, 0, 1000)},
     {NUMBER(speed_kmh, 3, 0, 1000), .when = "fading.profile!=none"},
     {NUMBER(noise_figure_db, 9, 0, 50)},
-    {NUMBER(max_power_dbm, 23, -50, 60), .when = IN_UPLINK},
+    {NUMBER(max_power_dbm, 23, -50, 60), .when = SENDS_UP},
+    {GROUP(panel, ue_panel_keys), .when = CLUSTERS, .clashes = true},
     {NUMBER(acs_db, 33, 0, 300), .when = "direction=downlink & " BY_ACS},
     {AREA(area_m, FAR_M), .when = "layout.type!=hex|indoor & " ANY_DROPPED, .clashes = true},
     {AREA(area_deg, 180), .when = FROM_FILE " & area_m=none & " ANY_DROPPED, .clashes = true},
@@ -160,6 +196,7 @@ static const Key ue_keys[] = {
 static const Key propagation_keys[] = {
     {KEY(KEY_CHOICE, model), .choices = propagation_names},
     {CHOICE(los, [LOS_RANDOM] = "random", [LOS_ALWAYS] = "always", [LOS_NEVER] = "never")},
+    {WHOLE(release, 16, 14, 19), CHOICES("14", "16", "19"), .when = CLUSTERS " / " WALLS},
     {FLAG(shadowing, true), .when = "model!=free_space"},
     {CHOICE(office, [OFFICE_OPEN] = "open", [OFFICE_MIXED] = "mixed"), .when = "model=inh"},
     {CHOICE(environment, [MEDIUM_CITY] = "medium_city", [LARGE_CITY] = "large_city", [SUBURBAN] = "suburban",
@@ -183,10 +220,32 @@ static const Key propagation_keys[] = {
 #define OWNER FadingSettings
 static const Key fading_keys[] = {
     {CHOICE(profile, "tdl_c", "none", "flat", "tdl_a", "tdl_b", "tdl_d", "tdl_e", "epa", "eva", "etu",
-            "ped_a", "ped_b", "veh_a", "veh_b")},
+            "ped_a", "ped_b", "veh_a", "veh_b", "clusters")},
     {NUMBER(delay_spread_ns, 300, 0, 10000), .when = "profile=tdl_a|tdl_b|tdl_c|tdl_d|tdl_e"},
     {FLAG(rician, true), .when = RAY_ON_LOS_PROFILE},
     {NUMBER(k_factor_db, 9, -30, 25), .when = RAY_ON_LOS_PROFILE " & rician=true"},
+    {0},
+};
+#undef OWNER
+
+#define OWNER MimoSettings
+static const Key mimo_keys[] = {
+    {CHOICE(precoding, [PRECODING_RECIPROCITY] = "reciprocity", [PRECODING_TYPE1] = "type1",
+            [PRECODING_TYPE2] = "type2", [PRECODING_BEAMS] = "beams", [PRECODING_NONE] = "none")},
+    {CHOICE(receiver, [RECEIVER_IRC] = "irc", [RECEIVER_MRC] = "mrc")},
+    {CHOICE(estimation, [ESTIMATION_REALISTIC] = "realistic", [ESTIMATION_IDEAL] = "ideal")},
+    {WHOLE(max_layers, 12, 1, MAX_LAYERS)},
+    {WHOLE(max_layers_per_ue, 2, 1, MAX_UE_LAYERS)},
+    {WHOLE(max_ues, 12, 1, MAX_LAYERS),
+     .when = "scheduler.type!=round_robin & " IN_UPLINK " / precoding!=none"},
+    {WHOLE(rbs_per_subband, 4, 1, MAX_RBS)},
+    {WHOLE(links_per_ue, 0, 0, MAX_SECTORS)},
+    {WHOLE(beam_oversampling, 2, 1, 2), CHOICES("1", "2"), .when = "precoding=beams"},
+    // TR 36.829 and TR 36.897
+    {WHOLE(covariance_samples, NAN, 1, 1e6), .when = "estimation=realistic & receiver=irc"},
+    {NUMBER(estimation_gain_db, 10, -20, 100), .when = "estimation=realistic"},
+    {NUMBER(sounding_gain_db, 9, -20, 100),
+     .when = "estimation=realistic & " IN_UPLINK " / precoding=reciprocity"},
     {0},
 };
 #undef OWNER
@@ -195,7 +254,7 @@ static const Key fading_keys[] = {
 static const Key scheduler_keys[] = {
     {CHOICE(type, [EQUAL_SHARE] = "equal_share", [ROUND_ROBIN] = "round_robin",
             [PROPORTIONAL_FAIR] = "proportional_fair", [MAX_RATE] = "max_rate")},
-    {WHOLE(rbs_per_group, 1, 1, MAX_RBS), .when = SCHEDULED, .clashes = true},
+    {WHOLE(rbs_per_group, 1, 1, MAX_RBS), .when = SCHEDULED " & fading.profile!=clusters", .clashes = true},
     {WHOLE(feedback_delay_slots, 4, 0, 1000), .when = SCHEDULED, .clashes = true},
     {WHOLE(feedback_period_slots, 1, 1, 10000), .when = SCHEDULED, .clashes = true},
     {NUMBER(averaging_slots, 100, 1, 1e5), .when = "type=proportional_fair"},
@@ -211,6 +270,8 @@ static const Key link_keys[] = {
     {NUMBER(min_sinr_db, -10, -300, 300), .when = "model=shannon"},
     {NUMBER(max_sinr_db, 30, -300, 300), .when = "model=shannon"},
     {WHOLE(mcs_table, 1, 1, 2), CHOICES("1", "2"), .when = "model=mcs"},
+    {CHOICE(thresholds, [THRESHOLDS_LENA] = "lena", [THRESHOLDS_AERIAL] = "aerial"),
+     .when = "model=mcs & sinr_thresholds_db=none"},
     {KEY(KEY_NUMBERS, sinr_thresholds_db), .low = -50, .high = 100, .when = "model=mcs"},
     {NUMBER(bler_slope_db, 0.25, 0.01, 10), .when = "model=mcs"}, // the median of 5G-LENA's curves is 0.24
     {NUMBER(bler_target, 0.1, 0.0001, 0.9), .when = "model=mcs & outer_loop_step_db!=0"},
@@ -247,8 +308,8 @@ static const Key reuse_keys[] = {
 #define OWNER UplinkSettings
 static const Key uplink_keys[] = {
     // TS 38.213 clause 7.1.1
-    {NUMBER(p0_dbm, -90, -202, 24), .when = IN_UPLINK},
-    {NUMBER(alpha, 0.8, 0, 1), .when = IN_UPLINK},
+    {NUMBER(p0_dbm, -90, -202, 24), .when = SENDS_UP},
+    {NUMBER(alpha, 0.8, 0, 1), .when = SENDS_UP},
     {NUMBER(acs_db, 45, 0, 300), .when = IN_UPLINK " & " BY_ACS}, // the sectors'
     {0},
 };
@@ -281,8 +342,8 @@ static const Key second_network_keys[] = {
      .clashes = true},
     {WHOLE(ues_per_sector, 10, 1, MAX_UES), .when = SECOND, .clashes = true},
     {NUMBER(power_dbm, NAN, -100, 90), .when = SECOND, .clashes = true},
-    {NUMBER(max_power_dbm, NAN, -50, 60), .when = SECOND " & " IN_UPLINK},
-    {NUMBER(p0_dbm, NAN, -202, 24), .when = SECOND " & " IN_UPLINK},
+    {NUMBER(max_power_dbm, NAN, -50, 60), .when = SECOND " & " SENDS_UP},
+    {NUMBER(p0_dbm, NAN, -202, 24), .when = SECOND " & " SENDS_UP},
     {NUMBER(load, 1, 0, 1), .when = SECOND, .clashes = true},
     {NUMBER(aclr_db, 45, 0, 300), .when = SECOND " & acir_db=none", .clashes = true},
     {NUMBER(acir_db, NAN, 0, 300), .when = SECOND, .clashes = true},
@@ -308,6 +369,7 @@ static const Key output_keys[] = {
     {FLAG(interference_matrix, true)},
     {FLAG(samples, false), .when = "slots!=0", .clashes = true},
     {FLAG(histograms, false), .when = "slots!=0", .clashes = true},
+    {FLAG(channels, false), .when = "slots!=0 & " CLUSTERS, .clashes = true},
     {0},
 };
 #undef OWNER
@@ -325,6 +387,7 @@ const Key root_keys[] = {
     {GROUP(ue, ue_keys)},
     {GROUP(propagation, propagation_keys)},
     {GROUP(fading, fading_keys)},
+    {GROUP(mimo, mimo_keys), .when = CLUSTERS, .clashes = true},
     {GROUP(scheduler, scheduler_keys)},
     {GROUP(link, link_keys)},
     {GROUP(traffic, traffic_keys)},
@@ -368,5 +431,6 @@ const Preset presets[] = {
     {IN_UPLINK, "link.max_sinr_db", 22},
     {IN_UPLINK, "link.overhead", 0.08},
     {IN_UPLINK, "second_network.aclr_db", 30}, // a UE's: TS 38.101-1 clause 6.5.2.4
+    {CLUSTERS, "scheduler.type", PROPORTIONAL_FAIR},
     {0},
 };

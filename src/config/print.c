@@ -97,7 +97,7 @@ static void print_item(const Printer *printer, const Key *list, Scope item, cons
   fputs("{", out);
   for (const Key *key = item.keys; key->name; key++, inherited++) {
     Value value = value_in(item, key);
-    if ((inherited->key && are_same(*inherited, value)) ||
+    if (key->type == KEY_GROUP || (inherited->key && are_same(*inherited, value)) ||
         (list->sparse ? is_absent(value) : !is_printed(printer->scenario, item, key)))
       continue;
     Printer marker = *printer; // leaving these out would mean another value than the default

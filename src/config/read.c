@@ -192,6 +192,9 @@ static bool read_item(const Reader *reader, const config_setting_t *setting, con
     return false;
   if (list->item_size == sizeof(SectorSettings) && config_setting_get_member(setting, "electrical_tilt_deg"))
     ((SectorSettings *)item.base)->states_tilt = true;
+  if (config_setting_get_member(setting, "panel"))
+    return refuse(reader->error, "%s: %s has a panel, but all sectors share one. Give it as sector.panel.",
+                  setting_origin(setting, reader->scenario->path).text, setting_name(setting).text);
   for (const Key *key = item.keys; key->name; key++)
     if (key->required && !list->sparse && !config_setting_get_member(setting, key->name))
       return refuse(reader->error, "%s: %s lacks %s, which must be %s.",

@@ -9,4 +9,6 @@ bool read_values(Scenario *scenario, Error *error);
 // Refuses settings that contradict each other, and warns of those that have no effect.
 bool check_consistency(const Scenario *scenario, Error *error);
 
+bool check_mimo(const Scenario *scenario, Error *error); // a step of that
+
 void free_kept_texts(Scenario *scenario);

@@ -121,11 +121,15 @@ void warn_of_idle_override(const Scenario *scenario, const SectorSettings *secto
   Scope given = sector_scope(override);
   for (const Key *key = given.keys; key->name; key++) {
     Unmet unmet;
-    if (!is_absent(value_in(given, key)) &&
+    if (key->type != KEY_GROUP && !is_absent(value_in(given, key)) &&
         !condition_holds(scenario, sector_scope(sector), key->when, &unmet))
       warn(scenario->callbacks, "the %s given for %s has no effect when %s %s", key->name, label,
            unmet.key.text, unmet.reason.text);
   }
+}
+
+bool has_clusters(const Scenario *scenario) {
+  return condition_holds(scenario, root_scope(scenario), "fading.profile=clusters", NULL);
 }
 
 bool drops_ues(const Scenario *scenario) {

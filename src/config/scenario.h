@@ -17,6 +17,16 @@ typedef struct {
   void *items;
 } List;
 
+// Of the sectors, or of the UEs.
+typedef struct {
+  int64_t rows, columns, polarisations, port_rows, port_columns;
+  double column_spacing_wavelengths, azimuth_deg, tilt_deg;
+} PanelSettings;
+
+static inline int64_t port_columns(const PanelSettings *panel) {
+  return panel->port_columns > 0 ? panel->port_columns : panel->columns;
+}
+
 typedef struct {
   int64_t index; // of the sector that an override is for
   const char *name;
@@ -29,6 +39,7 @@ typedef struct {
   double electrical_tilt_deg, mechanical_tilt_deg;
   double element_gain_dbi, element_spacing_wavelengths;
   double horizontal_beamwidth_deg, vertical_beamwidth_deg, front_to_back_db, side_lobe_db;
+  PanelSettings panel; // of the group `sector` alone
   // Not keys:
   int64_t site; // the layout numbers positions as they first appear
   double latitude_deg, longitude_deg, true_north_deg;
@@ -70,6 +81,9 @@ typedef struct {
   int64_t per_sector;
   double indoor_fraction, high_loss_fraction, min_distance_m, height_m;
   double speed_kmh, noise_figure_db, max_power_dbm, acs_db;
+  double car_fraction, car_speed_kmh;
+  bool floors;
+  PanelSettings panel;
   List area_m, area_deg; // of double
   List positions;        // of PositionSettings
   const char *file;
@@ -78,6 +92,7 @@ typedef struct {
 
 typedef struct {
   Choice model, los, office, environment;
+  int64_t release;
   bool shadowing;
   double building_height_m, street_width_m;
   double exponent, reference_distance_m, reference_loss_db, shadowing_sigma_db;
@@ -92,13 +107,20 @@ typedef struct {
 } FadingSettings;
 
 typedef struct {
+  Choice precoding, receiver, estimation;
+  int64_t max_layers, max_layers_per_ue, max_ues, rbs_per_subband, links_per_ue;
+  int64_t beam_oversampling, covariance_samples;
+  double estimation_gain_db, sounding_gain_db;
+} MimoSettings;
+
+typedef struct {
   Choice type;
   int64_t rbs_per_group, feedback_delay_slots, feedback_period_slots;
   double averaging_slots;
 } SchedulerSettings;
 
 typedef struct {
-  Choice model;
+  Choice model, thresholds;
   double efficiency, min_sinr_db, max_sinr_db;
   int64_t mcs_table, harq_transmissions, harq_delay_slots;
   double bler_target, bler_slope_db, outer_loop_step_db, overhead;
@@ -143,7 +165,7 @@ typedef struct {
 } MapSettings;
 
 typedef struct {
-  bool links, samples, histograms, interference_matrix;
+  bool links, samples, histograms, interference_matrix, channels;
 } OutputSettings;
 
 typedef struct {
@@ -155,6 +177,7 @@ typedef struct {
   UeSettings ue;
   PropagationSettings propagation;
   FadingSettings fading;
+  MimoSettings mimo;
   SchedulerSettings scheduler;
   LinkSettings link;
   TrafficSettings traffic;
@@ -219,6 +242,9 @@ void warn_of_frequency(const Scenario *scenario);
 
 // Whether any UEs, the network's own or a second network's, are placed at random.
 bool drops_ues(const Scenario *scenario);
+
+bool has_clusters(const Scenario *scenario);
+bool has_cars(const Scenario *scenario);
 
 bool scenario_gives(const Scenario *scenario, const char *key);
 bool scenario_overrides(const Scenario *scenario, const char *key); // with --set

@@ -9,11 +9,14 @@
 typedef struct {
   // [drop][ue]
   float *x_m, *y_m, *height_m, *heading_deg;
-  uint8_t *indoor, *high_loss;
+  uint8_t *indoor, *high_loss, *in_car;
   float *indoor_distance_m, *penetration_loss_db;
   int32_t *serving_sector;
   float *coupling_loss_db, *geometry_db, *sir_db, *inr_db;
   uint32_t *links_out_of_range;
+  float *panel_azimuth_deg, *delay_spread_ns, *asd_deg, *asa_deg, *zsd_deg, *zsa_deg, *beam_gain_db;
+  int32_t *beam;
+  float *singular_values_db; // [drop][ue][index]
   // [drop][ue][sector]
   float *link_path_loss_db, *link_shadowing_db, *link_antenna_gain_db, *link_coupling_loss_db;
   float *link_environment_height_m;
@@ -58,6 +61,8 @@ MODEL void record_ue(const DropResults *results, size_t at, const Ue *ue) {
   results->heading_deg[at] = 360.0f * ue->heading_turns;
   results->indoor[at] = ue->indoor;
   results->high_loss[at] = ue->high_loss;
+  if (results->in_car)
+    results->in_car[at] = ue->in_car;
   results->indoor_distance_m[at] = ue->indoor_distance_m;
   results->penetration_loss_db[at] = ue->penetration_loss_db;
 }

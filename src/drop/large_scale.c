@@ -104,9 +104,10 @@ static FieldWave *build_waves(Error *error) {
   return waves;
 }
 
-static bool build_correlation(Correlation *correlation, const PropagationSettings *settings, Error *error) {
+static bool build_correlation(Correlation *correlation, const Scenario *scenario, Error *error) {
+  const PropagationSettings *settings = &scenario->propagation;
   *correlation = (Correlation){NULL, (float)sqrt(1 - settings->site_correlation),
-                               (float)sqrt(settings->site_correlation)};
+                               (float)sqrt(settings->site_correlation), has_clusters(scenario)};
   return !settings->spatial_correlation || (correlation->waves = build_waves(error));
 }
 
@@ -140,6 +141,8 @@ static bool build_placement(Placement *placement, const Scenario *scenario, cons
   const UeSettings *ue = &scenario->ue;
   const PropagationModel *model = &propagation_models[scenario->propagation.model];
   float frequency_ghz = (float)scenario->carrier.frequency_ghz;
+  float coated_glass_db =
+      scenario->propagation.release == 19 ? 25.4f + 0.11f * frequency_ghz : 23.0f + 0.3f * frequency_ghz;
   bool hexagons = scenario->layout.type == LAYOUT_HEX;
   Area area = layout->area;
   if (scenario->layout.type >= LAYOUT_LIST &&
@@ -159,10 +162,11 @@ static bool build_placement(Placement *placement, const Scenario *scenario, cons
       .height_m = (float)ue->height_m,
       .indoor_fraction = (float)ue->indoor_fraction,
       .high_loss_fraction = (float)ue->high_loss_fraction,
-      .has_floors = model->has_floors,
+      .car_fraction = (float)ue->car_fraction,
+      .has_floors = model->has_floors && ue->floors,
       .max_indoor_distance_m = model->max_indoor_distance_m,
       .low_loss_wall_db = wall_loss_db(0.3f, 2.0f + 0.2f * frequency_ghz, frequency_ghz),
-      .high_loss_wall_db = wall_loss_db(0.7f, 23.0f + 0.3f * frequency_ghz, frequency_ghz),
+      .high_loss_wall_db = wall_loss_db(0.7f, coated_glass_db, frequency_ghz),
   };
   if (placement->kind == PLACE_AS_LISTED && !list_positions(placement, &ue->positions, error))
     return false;
@@ -187,7 +191,7 @@ bool large_scale_build(LargeScale *model, const Network *network, const Grid *gr
   };
   hex_wrap_shifts(&scenario->layout, model->wrap_shifts);
   bool built = build_sectors(model, layout, network->rb_hz, error) &&
-               build_correlation(&model->correlation, &scenario->propagation, error) &&
+               build_correlation(&model->correlation, scenario, error) &&
                build_placement(&model->placement, scenario, layout, error) &&
                couple_aggressors(model, network, error);
   if (grid) {

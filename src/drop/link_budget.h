@@ -36,9 +36,9 @@ typedef struct {
 
 // TR 38.901 clauses 7.4.4 and 7.6.3.3.
 typedef struct {
-  const FieldWave *waves; // NULL if UEs are independent
-
+  const FieldWave *waves;          // NULL if UEs are independent
   float own_weight, common_weight; // of a site's own shadowing and of the part that all sites share
+  bool by_floor;                   // each floor has fields of its own, as clause 7.5 step 4 asks
 } Correlation;
 
 // All that decides the large-scale results.
@@ -68,6 +68,7 @@ typedef struct {
 
 typedef struct {
   float antenna_gain_db, coupling_loss_db, isolation_db, received_dbm;
+  float selection_dbm; // what the UE attaches by
   bool may_serve;
 } LinkBudget;
 
@@ -88,8 +89,18 @@ MODEL Point nearest_image_offset(const LargeScale *model, Position from, Positio
   return best;
 }
 
-typedef enum { FIELD_LINE_OF_SIGHT, FIELD_LOS, FIELD_NLOS, FIELD_INDOOR } FieldKind;
+typedef enum { FIELD_LINE_OF_SIGHT, FIELD_LOS, FIELD_NLOS, FIELD_INDOOR, FIELD_KINDS } FieldKind;
 #define COMMON_SITE 0xffffffffu
+
+// The cluster channel has further kinds, from FIELD_KINDS on.
+MODEL float field_of_kind(const LargeScale *model, uint32_t drop, uint32_t site, uint32_t kind, const Ue *ue,
+                          float distance_m) {
+  uint32_t floor = model->correlation.by_floor && ue->behind_wall && kind != FIELD_LINE_OF_SIGHT
+                       ? (uint32_t)(ue->position.height_m / FLOOR_HEIGHT_M)
+                       : 0;
+  return field_value(model->correlation.waves, draw_part(model->seed, DRAW_FIELD, floor, drop, kind, site),
+                     ue->position.x_m, ue->position.y_m, distance_m);
+}
 
 MODEL float field_at(const LargeScale *model, uint32_t drop, uint32_t site, FieldKind kind, const Ue *ue) {
   const PropagationModel *traits = &model->propagation.traits;
@@ -97,9 +108,14 @@ MODEL float field_at(const LargeScale *model, uint32_t drop, uint32_t site, Fiel
                      : kind == FIELD_LOS         ? traits->correlation_m.los
                      : kind == FIELD_NLOS        ? traits->correlation_m.nlos
                                                  : traits->correlation_m.indoor;
-  return field_value(model->correlation.waves, draw(model->seed, DRAW_FIELD, drop, kind, site),
-                     ue->position.x_m, ue->position.y_m, distance_m);
+  return field_of_kind(model, drop, site, kind, ue, distance_m);
 }
+
+// A link's antenna gain as the sum over its rays.
+typedef struct {
+  float gain_db, beam_db; // the second is the best beam's, over port 0's
+  uint32_t beam;
+} RayGain;
 
 // A UE, with what all its paths share.
 typedef struct {
@@ -107,20 +123,26 @@ typedef struct {
   uint32_t drop;
   uint32_t key; // of its draws: its index, or its position if UEs at one spot must agree
   float common_shadowing;
-  const Sector *home; // one of its own network; an interferer's own
+  const Sector *home;       // one of its own network; an interferer's own
+  const RayGain *ray_gains; // by sector; NULL for the gain along the straight line
 } DroppedUe;
 
 MODEL DroppedUe place_any_ue(const LargeScale *model, uint32_t drop, uint32_t index) {
   const Aggressors *aggressors = &model->aggressors;
   if (index >= aggressors->first_external_ue) {
     const Sector *home = &model->sectors[aggressors->first_external + index - aggressors->first_external_ue];
-    DroppedUe external = {{home->position, 0.0f, 0.0f, 0.0f, false, false, false}, drop, index, 0.0f, home};
+    DroppedUe external = {
+        {home->position, 0.0f, 0.0f, 0.0f, false, false, false, false}, drop, index, 0.0f, home, NULL};
     return external;
   }
   bool second = index >= aggressors->first_ue;
   DroppedUe dropped = {
-      place_ue(second ? &aggressors->placement : &model->placement, model->seed, drop, index), drop, index,
-      0.0f, &model->sectors[second ? aggressors->first_sector : 0]};
+      place_ue(second ? &aggressors->placement : &model->placement, model->seed, drop, index),
+      drop,
+      index,
+      0.0f,
+      &model->sectors[second ? aggressors->first_sector : 0],
+      NULL};
   if (second) {
     dropped.ue.position.x_m += aggressors->shift.x_m;
     dropped.ue.position.y_m += aggressors->shift.y_m;
@@ -196,11 +218,15 @@ MODEL LinkBudget link_budget(const LargeScale *model, const Sector *sector, cons
   budget.may_serve = sector->network == EXTERNAL ? sector == home : sector->network == home->network;
   budget.isolation_db =
       budget.may_serve ? 0.0f : (sector->network > home->network ? sector : home)->isolation_db;
-  budget.antenna_gain_db =
-      antenna_gain_db(&sector->antenna, model->patterns, path->east_m, path->north_m, path->up_m);
+  budget.antenna_gain_db = dropped->ray_gains ? dropped->ray_gains[sector - model->sectors].gain_db
+                                              : antenna_gain_db(&sector->antenna, model->patterns,
+                                                                path->east_m, path->north_m, path->up_m);
   float loss_db = path->path_loss_db + ue->penetration_loss_db + path->shadowing_db + sector->feeder_loss_db;
   budget.coupling_loss_db = min_float(loss_db - budget.antenna_gain_db, MAX_COUPLING_LOSS_DB);
   budget.received_dbm = sector->power_dbm - budget.coupling_loss_db - budget.isolation_db;
+  budget.selection_dbm = dropped->ray_gains
+                             ? budget.received_dbm + dropped->ray_gains[sector - model->sectors].beam_db
+                             : budget.received_dbm;
   return budget;
 }
 

@@ -6,7 +6,7 @@
 // The strongest sector so far, and the sum of the others. Powers are relative to the noise.
 typedef struct {
   uint32_t sector;
-  float received_dbm, coupling_loss_db, signal;
+  float selection_dbm, received_dbm, coupling_loss_db, signal;
   double interference, from_aggressors; // the aggressors' part, at their mean activity, counts in both
 } Attachment;
 
@@ -19,10 +19,11 @@ MODEL void consider_sector(const LargeScale *model, Attachment *best, uint32_t s
     best->from_aggressors += from_aggressors;
     return;
   }
-  bool stronger = budget->received_dbm > best->received_dbm;
+  bool stronger = budget->selection_dbm > best->selection_dbm;
   best->interference += (double)(stronger ? best->signal : snr);
   if (stronger) {
     best->sector = sector;
+    best->selection_dbm = budget->selection_dbm;
     best->received_dbm = budget->received_dbm;
     best->coupling_loss_db = budget->coupling_loss_db;
     best->signal = snr;
@@ -59,7 +60,7 @@ MODEL LinkWalk start_walk(void) {
   LinkWalk walk;
   memset(&walk, 0, sizeof walk);
   walk.sector = UINT32_MAX;
-  walk.best.received_dbm = -INFINITY;
+  walk.best.selection_dbm = -INFINITY;
   return walk;
 }
 
@@ -78,4 +79,11 @@ MODEL bool next_link(const LargeScale *model, const DroppedUe *dropped, LinkWalk
   consider_sector(model, &walk->best, walk->sector, &walk->budget, walk->snr);
   walk->out_of_range += walk->budget.may_serve && !walk->in_range;
   return true;
+}
+
+// The current link's SNR at a power of 1: in the uplink 1 mW on an RB, and in the downlink the sector's own.
+MODEL float unit_snr(const LargeScale *model, const DroppedUe *dropped, const LinkWalk *walk) {
+  return model->uplink ? over_noise(uplink_gain_db(model, dropped, &walk->path, &walk->budget),
+                                    model->sectors[walk->sector].rb_noise_dbm)
+                       : walk->snr;
 }

@@ -4,11 +4,10 @@
 #include "drop/drop.h"
 
 // The links are walked twice, first for the best and then for those near it, so that none is stored.
-MODEL void map_pixel(const DropStep *step, uint32_t pixel) {
+MODEL void map_ue(const DropStep *step, const DroppedUe *dropped, uint32_t pixel) {
   const LargeScale *model = &step->large_scale;
-  DroppedUe dropped = drop_ue(model, 0, step->batch.first_ue + pixel);
   LinkWalk walk = start_walk();
-  while (next_link(model, &dropped, &walk)) {
+  while (next_link(model, dropped, &walk)) {
   }
   step->results.best_server[pixel] = (int32_t)walk.best.sector;
   step->results.rsrp_dbm[pixel] = walk.best.received_dbm - model->subcarriers_db;
@@ -16,7 +15,12 @@ MODEL void map_pixel(const DropStep *step, uint32_t pixel) {
   step->results.links_out_of_range[pixel] = walk.out_of_range;
   float strong_dbm = walk.best.received_dbm - model->server_margin_db;
   int32_t servers = 0;
-  for (walk = start_walk(); next_link(model, &dropped, &walk);)
+  for (walk = start_walk(); next_link(model, dropped, &walk);)
     servers += walk.budget.may_serve && walk.budget.received_dbm >= strong_dbm;
   step->results.servers[pixel] = servers;
+}
+
+MODEL void map_pixel(const DropStep *step, uint32_t pixel) {
+  DroppedUe dropped = drop_ue(&step->large_scale, 0, step->batch.first_ue + pixel);
+  map_ue(step, &dropped, pixel);
 }

@@ -11,6 +11,8 @@
 #define INDOOR_LOSS_DB_PER_M 0.5f // Table 7.4.3-2
 #define LOW_LOSS_SIGMA_DB 4.4f
 #define HIGH_LOSS_SIGMA_DB 6.5f
+#define CAR_LOSS_DB 9.0f // clause 7.4.3.2
+#define CAR_SIGMA_DB 5.0f
 
 typedef enum { PLACE_IN_HEXAGONS, PLACE_IN_BOX, PLACE_AS_LISTED, PLACE_ON_GRID } PlacementKind;
 
@@ -23,7 +25,7 @@ typedef struct {
   float hexagon_radius_m;
   Point box_corner, box_size;
   float min_distance_m, height_m;
-  float indoor_fraction, high_loss_fraction;
+  float indoor_fraction, high_loss_fraction, car_fraction;
   bool has_floors;
   float max_indoor_distance_m; // 0 without outer walls
   float low_loss_wall_db, high_loss_wall_db;
@@ -33,7 +35,7 @@ typedef struct {
   Position position;
   float heading_turns; // clockwise from north
   float indoor_distance_m, penetration_loss_db;
-  bool indoor, behind_wall, high_loss;
+  bool indoor, behind_wall, high_loss, in_car;
 } Ue;
 
 MODEL bool is_clear_of(Point point, Point site, float min_distance_m) {
@@ -97,7 +99,7 @@ MODEL void enter_building(const Placement *placement, Words building, Words stat
 
 MODEL Ue place_ue(const Placement *placement, uint64_t seed, uint32_t drop, uint32_t index) {
   Words state = draw(seed, DRAW_UE_STATE, drop, index, 0);
-  Ue ue = {{0.0f, 0.0f, placement->height_m}, uniform(state.a), 0.0f, 0.0f, false, false, false};
+  Ue ue = {{0.0f, 0.0f, placement->height_m}, uniform(state.a), 0.0f, 0.0f, false, false, false, false};
   if (placement->kind == PLACE_AS_LISTED) {
     ue.position = placement->listed[index];
     return ue;
@@ -114,5 +116,11 @@ MODEL Ue place_ue(const Placement *placement, uint64_t seed, uint32_t drop, uint
   ue.indoor = uniform(state.b) <= placement->indoor_fraction;
   if (ue.indoor && placement->max_indoor_distance_m > 0.0f)
     enter_building(placement, draw(seed, DRAW_BUILDING, drop, index, 0), state, &ue);
+  if (!ue.indoor && placement->car_fraction > 0.0f) {
+    Words car = draw(seed, DRAW_CAR, drop, index, 0);
+    ue.in_car = uniform(car.a) <= placement->car_fraction;
+    ue.penetration_loss_db =
+        ue.in_car ? fmaf(CAR_SIGMA_DB, standard_normal(car.b, car.c), CAR_LOSS_DB) : 0.0f;
+  }
   return ue;
 }

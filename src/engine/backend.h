@@ -43,8 +43,8 @@ typedef struct Backend Backend;
 // Work is queued in order. Only `wait` is sure to block.
 typedef struct {
   Session *(*open)(const Backend *backend, const BackendOptions *options, Error *error);
-  void (*close)(Session *session); // frees all that the session allocated
-  size_t (*default_memory_limit)(void);
+  void (*close)(Session *session);               // frees all that the session allocated
+  size_t (*default_memory_limit)(size_t wanted); // it gives that much too, if it can
   void *(*allocate)(Session *session, size_t bytes);
   // Host memory that `download` can fill from `memory`. It is `memory` itself on a CPU.
   void *(*mirror)(Session *session, void *memory, size_t bytes);
@@ -64,6 +64,7 @@ typedef struct {
   void (*add_to_matrix)(Session *session, const DropStep *step);
   void (*run_mac_phase)(Session *session, const MacStep *step, Phase phase);
   const struct TappedKernels *tapped;
+  const struct ClusterKernels *clusters;
 } Kernels;
 
 struct Backend {

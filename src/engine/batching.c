@@ -8,11 +8,18 @@
 #define MIN_COST_PER_FADED_LINK 26.0
 #define ACCOUNTING_COST_IN_LINKS 6.0
 #define UPLINK_COST_IN_UES 10.0
+#define RAY_COST_PER_LINK 5000.0 // the rest are for clusters
+#define RAY_COST_PER_FADED_LINK 20000.0
+#define FADING_COST_PER_LINK 1500.0
+#define FADING_COST_PER_ENTRY 30.0
+#define SUBBAND_COST_PER_ENTRY 3.0
+#define SPATIAL_COST_IN_LINKS 10.0
 #define SCHEDULED_SLOT_S 2e-5 // on a CPU, whatever the slot holds
 
 // Larger buffers would only delay the first write.
 #define MAX_RESULT_BYTES ((size_t)64 << 20)
 #define MIN_SCHEDULED_SLOTS 8
+#define CLUSTER_BATCH_BYTES ((size_t)15 << 28) // with fewer drops at once, a GPU waits for their schedulers
 #define MAX_RECEIVERS (1u << 24)
 
 #define BATCH_S 0.1
@@ -50,7 +57,21 @@ size_t working_bytes(const RunPlan *plan, const Batch *batch) {
          RESULT_BUFFERS * result_bytes(&plan->spec, batch);
 }
 
+double slot_cost_per_ue(const OutputSpec *spec) {
+  double entries = (double)spec->sector_ports * spec->ue_ports;
+  return has(spec, HAS_CLUSTERS)
+             ? (faded_links(spec) + SPATIAL_COST_IN_LINKS) *
+                   (FADING_COST_PER_LINK +
+                    entries * (FADING_COST_PER_ENTRY + SUBBAND_COST_PER_ENTRY * spec->subbands))
+             : (double)spec->sectors * spec->rbs;
+}
+
 static double cost_of(const OutputSpec *spec, double receivers, double slots) {
+  if (has(spec, HAS_CLUSTERS)) // a scheduled drop's rays are drawn once, for all its batches
+    return receivers * (slots * slot_cost_per_ue(spec) +
+                        (has(spec, HAS_MAC) ? 0
+                                            : spec->all_sectors * RAY_COST_PER_LINK +
+                                                  faded_links(spec) * RAY_COST_PER_FADED_LINK));
   return receivers * (spec->all_sectors + ACCOUNTING_COST_IN_LINKS) *
          (DROP_COST_PER_LINK + slots * fmax(spec->rbs, MIN_COST_PER_FADED_LINK));
 }
@@ -82,11 +103,25 @@ static void grow(const Budget *budget, Batch *batch, uint32_t *size, uint32_t un
   *size = min_u32(low * unit, most);
 }
 
+// A scheduled drop with clusters wants room for all its links, and for fading them some slots ahead.
+static size_t wanted_bytes(const RunPlan *plan, const Backend *backend, const BackendOptions *options) {
+  if (!has(&plan->spec, HAS_CLUSTERS | HAS_MAC))
+    return 0;
+  Batch batch = {.drops = 1, .ues = plan->spec.ues};
+  grow(&(Budget){plan, SIZE_MAX, batch_cost(backend, options)}, &batch, &batch.slots, 1,
+       min_u32(plan->spec.slots, MIN_SCHEDULED_SLOTS));
+  batch = with_stride(&plan->spec, batch);
+  size_t bytes = working_bytes(plan, &batch);
+  return backend->per_thread || bytes > CLUSTER_BATCH_BYTES ? bytes : CLUSTER_BATCH_BYTES;
+}
+
 bool plan_batches(const RunPlan *plan, const Backend *backend, const BackendOptions *options, Batch *largest,
                   Error *error) {
   const OutputSpec *spec = &plan->spec;
   Budget budget = {plan,
-                   options->memory_limit ? options->memory_limit : backend->device->default_memory_limit(),
+                   options->memory_limit
+                       ? options->memory_limit
+                       : backend->device->default_memory_limit(wanted_bytes(plan, backend, options)),
                    batch_cost(backend, options)};
   Batch batch = {.drops = 1, .slots = min_u32(spec->slots, 1)};
   if (has(spec, HAS_MAC)) {
@@ -98,6 +133,8 @@ bool plan_batches(const RunPlan *plan, const Backend *backend, const BackendOpti
     grow(&budget, &batch, &batch.ues, has(spec, HAS_RASTERS) ? spec->grid.columns : TILE_UES, spec->ues);
   }
   grow(&budget, &batch, &batch.slots, 1, min_u32(spec->slots, MAX_BATCH_SLOTS));
+  if (has(spec, HAS_CLUSTERS) && batch.slots > MIN_SCHEDULED_SLOTS) // that many are faded at once
+    batch.slots -= batch.slots % MIN_SCHEDULED_SLOTS;
   if (batch.ues == spec->ues && !has(spec, HAS_MAC))
     grow(&budget, &batch, &batch.drops, 1, spec->drops);
   *largest = with_stride(spec, batch);

@@ -12,6 +12,9 @@ bool plan_batches(const RunPlan *plan, const Backend *backend, const BackendOpti
 // Within a factor of about three, and mostly too low.
 double estimate_seconds(const OutputSpec *spec, const Backend *backend, const BackendOptions *options);
 
+// The work of one slot for one UE, counted in samples of a tapped delay line.
+double slot_cost_per_ue(const OutputSpec *spec);
+
 // How many drops to give a backend at once.
 typedef struct {
   uint32_t least, group; // fewer than the first leave it idle; the second fill a batch

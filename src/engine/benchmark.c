@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "engine/batching.h"
 #include "engine/engine.h"
 #include "engine/link_model.h"
 
@@ -17,7 +18,7 @@ static Job start_of(const RunPlan *plan) {
   spec.drops = min_u32(spec.drops, CHECKED_DROPS);
   spec.slots = min_u32(spec.slots, CHECKED_SLOTS);
   spec.warmup_slots = min_u32(spec.warmup_slots, CHECKED_WARMUP);
-  double samples_per_ue = (double)spec.drops * fmax(simulated_slots(&spec), 1) * spec.sectors * spec.rbs;
+  double samples_per_ue = (double)spec.drops * fmax(simulated_slots(&spec), 1) * slot_cost_per_ue(&spec);
   if (!has(&spec, HAS_AGGRESSORS)) // their UEs come last
     spec.ues = (uint32_t)fmin(spec.ues, fmin(fmax(CHECKED_SAMPLES / samples_per_ue, TILE_UES + 1), 1000));
   spec.contents |= HAS_SAMPLES;
@@ -133,7 +134,7 @@ static bool time_slots(const RunPlan *plan, const Backend *backend, const Backen
 
 bool time_backend(const RunPlan *plan, const Backend *backend, const BackendOptions *options, Speed *speed,
                   Error *error) {
-  *speed = (Speed){.fma_per_sample = plan->link_model->fma_per_sample(plan->link_tables)};
+  *speed = (Speed){.fma_per_sample = plan->link_model->fma_per_sample(plan)};
   RunPlan lone = *plan;
   lone.spec.drops = 1;
   lone.spec.slots = min_u32(plan->spec.slots, LONE_SLOTS);

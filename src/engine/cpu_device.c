@@ -37,8 +37,8 @@ static void close_session(Session *base) {
   free(session);
 }
 
-static size_t default_memory_limit(void) {
-  return (size_t)1 << 30;
+static size_t default_memory_limit(size_t wanted) {
+  return wanted > (size_t)1 << 30 ? wanted : (size_t)1 << 30;
 }
 
 static void *allocate_memory(Session *base, size_t bytes) {

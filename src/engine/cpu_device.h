@@ -14,3 +14,5 @@ static inline void add_bit_sums(BitSums *total, BitSums part) {
 #pragma omp atomic
   total->usable += part.usable;
 }
+
+extern const struct ClusterKernels reference_cluster_kernels;

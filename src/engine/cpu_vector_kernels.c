@@ -154,11 +154,7 @@ static double spin_fma(void) {
   return (double)CHAINS * ROUNDS * WIDTH;
 }
 
-// The build names each copy.
-#ifndef KERNELS
-#define KERNELS portable_kernels
-#define KERNELS_NAME "portable"
-#endif
 static const struct TappedKernels tapped = {NULL, drop_on_host, interfere, uplink_on_host,
                                             aggressors_on_host};
-const VectorKernels KERNELS = {KERNELS_NAME, {map_on_host, matrix_on_host, phase_on_host, &tapped}, spin_fma};
+const VectorKernels KERNELS = {
+    KERNELS_NAME, {map_on_host, matrix_on_host, phase_on_host, &tapped, &CLUSTER_KERNELS}, spin_fma};

@@ -12,3 +12,11 @@ typedef struct {
 extern const VectorKernels portable_kernels, avx2_kernels, avx512_kernels;
 
 const VectorKernels *widest_vector_kernels(void);
+
+// The build compiles the vector files once for each instruction set, and names each copy.
+#ifndef KERNELS
+#define KERNELS portable_kernels
+#define CLUSTER_KERNELS portable_cluster_kernels
+#define KERNELS_NAME "portable"
+#endif
+extern const struct ClusterKernels CLUSTER_KERNELS;

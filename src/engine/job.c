@@ -13,19 +13,23 @@ static unsigned when(bool holds, unsigned contents) {
 static OutputSpec describe_pass(const RunPlan *plan, uint32_t sectors, uint32_t ues, bool has_mac) {
   const Network *network = plan->network;
   const Scenario *scenario = &network->scenario;
-  return (OutputSpec){.contents = HAS_DROPS | (plan->mac.uplink ? HAS_UPLINK : HAS_DOWNLINK) |
-                                  when(network->layout.projection.known, HAS_COORDINATES) |
-                                  when(scenario->slots, HAS_SLOTS | (has_mac ? HAS_MAC : HAS_FULL_LOAD)) |
-                                  when(plan->mac.link.count, HAS_MCS) |
-                                  when(plan->mac.traffic.kind == FTP, HAS_FILES),
-                      .drops = (uint32_t)scenario->drops,
-                      .warmup_slots = network->warmup_slots,
-                      .slots = (uint32_t)scenario->slots,
-                      .ues = ues,
-                      .sectors = sectors,
-                      .all_sectors = sectors,
-                      .rbs = network->rbs,
-                      .mcs_count = plan->mac.link.count};
+  OutputSpec spec = {.contents = HAS_DROPS | when(has_cars(scenario), HAS_CARS) |
+                                 (plan->mac.uplink ? HAS_UPLINK : HAS_DOWNLINK) |
+                                 when(network->layout.projection.known, HAS_COORDINATES) |
+                                 when(scenario->slots, HAS_SLOTS | (has_mac ? HAS_MAC : HAS_FULL_LOAD)) |
+                                 when(plan->mac.link.count, HAS_MCS) |
+                                 when(plan->mac.traffic.kind == FTP, HAS_FILES),
+                     .drops = (uint32_t)scenario->drops,
+                     .warmup_slots = network->warmup_slots,
+                     .slots = (uint32_t)scenario->slots,
+                     .ues = ues,
+                     .sectors = sectors,
+                     .all_sectors = sectors,
+                     .rbs = network->rbs,
+                     .mcs_count = plan->mac.link.count};
+  if (plan->link_model->describe)
+    plan->link_model->describe(plan, &spec);
+  return spec;
 }
 
 static unsigned optional_contents(const RunPlan *plan, const Callbacks *callbacks) {
@@ -38,17 +42,19 @@ static unsigned optional_contents(const RunPlan *plan, const Callbacks *callback
         "no interference matrix is kept for more than %d sectors; output.interference_matrix = false says so",
         MAX_MATRIX_SECTORS);
   return when(wanted->interference_matrix && matrix_fits, HAS_MATRIX) | when(wanted->links, HAS_LINKS) |
-         when(wanted->samples, HAS_SAMPLES) | when(plan->mac.ue_histograms, HAS_UE_HISTOGRAMS) |
+         when(wanted->samples, HAS_SAMPLES) |
+         when(wanted->channels && has(&plan->spec, HAS_CLUSTERS | HAS_SLOTS), HAS_CHANNELS) |
+         when(plan->mac.ue_histograms, HAS_UE_HISTOGRAMS) |
          when(layout->sector_count > layout->own_sectors, HAS_AGGRESSORS);
 }
 
 bool plan_run(Job *job, const Network *network, const Callbacks *callbacks, Error *error) {
   const Layout *layout = &network->layout;
   RunPlan *plan = &job->plan;
-  *job = (Job){.plan = {.network = network, .link_model = &tapped_model}};
+  *job = (Job){.plan = {.network = network,
+                        .link_model = has_clusters(&network->scenario) ? &cluster_model : &tapped_model}};
   if (!mac_rules_build(&plan->mac, network, error) ||
-      !large_scale_build(&plan->large_scale, network, NULL, error) ||
-      !plan->link_model->build(&plan->link_tables, network, error))
+      !large_scale_build(&plan->large_scale, network, NULL, error) || !plan->link_model->build(plan, error))
     return false;
   bool has_mac = needs_mac(&network->scenario);
   job->output = job->baseline = describe_pass(plan, layout->own_sectors, network->ues, has_mac);
@@ -65,19 +71,24 @@ bool plan_run(Job *job, const Network *network, const Callbacks *callbacks, Erro
 bool plan_map(Job *job, const Network *network, const Callbacks *callbacks, Error *error) {
   const Layout *layout = &network->layout;
   const Propagation *propagation = &job->plan.large_scale.propagation;
-  *job = (Job){.plan = {.network = network, .link_model = &map_model}};
+  *job = (Job){.plan = {.network = network,
+                        .link_model = has_clusters(&network->scenario) ? &cluster_model : &map_model}};
+  const LinkModel *model = job->plan.link_model;
   Grid grid;
   if (!map_grid(&grid, layout, &network->scenario, error) ||
-      !large_scale_build(&job->plan.large_scale, network, &grid, error))
+      !large_scale_build(&job->plan.large_scale, network, &grid, error) ||
+      (model->build && !model->build(&job->plan, error)))
     return false;
-  job->output = job->plan.spec =
-      (OutputSpec){.contents = HAS_RASTERS | when(layout->projection.known, HAS_COORDINATES),
-                   .drops = 1,
-                   .ues = grid.columns * grid.rows,
-                   .sectors = layout->own_sectors,
-                   .all_sectors = layout->sector_count,
-                   .rbs = network->rbs,
-                   .grid = grid};
+  job->plan.spec = (OutputSpec){.contents = HAS_RASTERS | when(layout->projection.known, HAS_COORDINATES),
+                                .drops = 1,
+                                .ues = grid.columns * grid.rows,
+                                .sectors = layout->own_sectors,
+                                .all_sectors = layout->sector_count,
+                                .rbs = network->rbs,
+                                .grid = grid};
+  if (model->describe)
+    model->describe(&job->plan, &job->plan.spec);
+  job->output = job->plan.spec;
   if (!network->scenario.propagation.spatial_correlation &&
       (propagation->shadowing || propagation->los == LOS_RANDOM))
     note(callbacks,

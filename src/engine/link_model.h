@@ -7,9 +7,10 @@
 struct LinkModel {
   const char *name; // for messages
   bool (*runs_on)(const Kernels *kernels);
-  // Its tables on the host. `release` frees them, whatever the outcome.
-  bool (*build)(void **tables, const Network *network, Error *error);
+  // Its tables on the host, as plan->link_tables. `release` frees them, whatever the outcome.
+  bool (*build)(RunPlan *plan, Error *error);
   void (*release)(void *tables);
+  void (*describe)(const RunPlan *plan, OutputSpec *spec); // adds its own datasets and axes; may be NULL
   // The device memory for a batch's links, which the runner allocates as `links`.
   size_t (*link_bytes)(const RunPlan *plan, const Batch *batch);
   // Returns its tables as the device sees them, in host memory that the runner frees as `link_tables`.
@@ -19,14 +20,18 @@ struct LinkModel {
   void (*drop)(const Runner *runner, const DropStep *step);
   // Slots in which every sector sends on every RB, into results->bit_sums and results->sinr.
   void (*interfere)(const Runner *runner, const Batch *batch, const Results *results);
-  // One scheduled slot, under the grants and powers in step->state.
+  // A scheduled slot needs one of these two. The first measures it under the grants and powers in
+  // step->state. The second queues all of it, for a model whose grants are more than an owner and a power.
   void (*measure)(const Runner *runner, const MacStep *step, Measurement into);
+  void (*slot)(const Runner *runner, const MacStep *step, const Results *results);
   // After PHASE_FINISH: the counters that need the links.
   void (*finish)(const Runner *runner, const MacStep *step);
-  double (*fma_per_sample)(const void *tables); // in plain float32, for `bench`
+  double (*fma_per_sample)(const RunPlan *plan); // in plain float32, for `bench`
 };
 
 // A tapped delay line for each link, with one antenna port at each end.
 extern const LinkModel tapped_model;
+// Clusters of rays between panels, which also serves maps.
+extern const LinkModel cluster_model;
 // Large-scale gains alone. It keeps no links, and has only `runs_on` and `drop`.
 extern const LinkModel map_model;

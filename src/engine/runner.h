@@ -33,6 +33,13 @@ static inline const void *upload_table(const Runner *runner, const void *table, 
   return runner->device->upload(runner->session, table, bytes);
 }
 
+// Takes the next part of `memory`, which is NULL when the parts are only counted.
+static inline void *reserve(char *memory, size_t *used, size_t count, size_t size) {
+  size_t offset = *used;
+  *used += (count * size + 255) / 256 * 256;
+  return memory ? memory + offset : NULL;
+}
+
 // These queue work. A batch that starts at slot 0 needs the drop step; later ones reuse its links.
 void queue_drop(const Runner *runner, const Batch *batch, int buffer);
 void queue_slots(const Runner *runner, const Batch *batch, int buffer);

@@ -8,12 +8,6 @@ typedef struct {
   size_t sinr_values, interference_values, bytes;
 } MacMemory;
 
-static void *reserve(char *memory, size_t *used, size_t count, size_t size) {
-  size_t offset = *used;
-  *used += (count * size + 255) / 256 * 256;
-  return memory ? memory + offset : NULL;
-}
-
 static MacMemory lay_out_mac(const RunPlan *plan, const Batch *batch, char *memory) {
   const MacRules *rules = &plan->mac;
   const OutputSpec *spec = &plan->spec;
@@ -84,7 +78,10 @@ void queue_scheduled_slots(const Runner *runner, const Batch *batch, const Resul
   }
   for (uint32_t slot = 0; slot < batch->slots; slot++) {
     step.slot = batch->first_slot + slot;
-    queue_slot(runner, &memory, &step);
+    if (runner->plan.link_model->slot)
+      runner->plan.link_model->slot(runner, &step, results);
+    else
+      queue_slot(runner, &memory, &step);
   }
   if (ends_slots(&runner->plan.spec, batch)) {
     runner->kernels->run_mac_phase(runner->session, &step, PHASE_FINISH);

@@ -9,9 +9,10 @@ static bool runs_on(const Kernels *kernels) {
   return kernels->tapped;
 }
 
-static bool build(void **tables, const Network *network, Error *error) {
-  *tables = allocate(1, sizeof(Fading), error);
-  return *tables && fading_build(*tables, &network->scenario, network->rbs, error);
+static bool build(RunPlan *plan, Error *error) {
+  plan->link_tables = allocate(1, sizeof(Fading), error);
+  return plan->link_tables &&
+         fading_build(plan->link_tables, &plan->network->scenario, plan->network->rbs, error);
 }
 
 static void release(void *tables) {
@@ -93,10 +94,18 @@ static void finish(const Runner *runner, const MacStep *mac) {
 }
 
 // Two a tap, since RBs at -f and +f share their products; six to form, square, scale and add H.
-static double fma_per_sample(const void *tables) {
-  return 2.0 * ((const Fading *)tables)->tap_count + 6;
+static double fma_per_sample(const RunPlan *plan) {
+  return 2.0 * ((const Fading *)plan->link_tables)->tap_count + 6;
 }
 
-const LinkModel tapped_model = {
-    "tapped delay lines", runs_on, build, release, link_bytes, upload, drop, interfere, measure, finish,
-    fma_per_sample};
+const LinkModel tapped_model = {.name = "tapped delay lines",
+                                .runs_on = runs_on,
+                                .build = build,
+                                .release = release,
+                                .link_bytes = link_bytes,
+                                .upload = upload,
+                                .drop = drop,
+                                .interfere = interfere,
+                                .measure = measure,
+                                .finish = finish,
+                                .fma_per_sample = fma_per_sample};

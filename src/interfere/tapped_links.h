@@ -58,10 +58,7 @@ MODEL void drop_receiver(const TappedDropStep *tapped, uint32_t index) {
     if (walk.new_path)
       approach =
           -fmaf(heading_east, path->east_m, heading_north * path->north_m) / path->geometry.distance_3d_m;
-    float snr = model->uplink // for 1 mW on an RB
-                    ? over_noise(uplink_gain_db(model, &dropped, path, &walk.budget),
-                                 model->sectors[walk.sector].rb_noise_dbm)
-                    : walk.snr;
+    float snr = unit_snr(model, &dropped, &walk);
     if (walk.sector % 4 == 0) {
       keys = draw(model->seed, DRAW_FADING_KEY, drop, ue_index, walk.sector / 4);
       offsets = draw(model->seed, DRAW_FADING_OFFSET, drop, ue_index / TILE_UES, walk.sector / 4);

@@ -142,7 +142,8 @@ bool layout_build(Layout *layout, const Scenario *scenario, Projection projectio
     sector->reuse_group = sector->reuse_group < 0 ? (int64_t)(s % count % 3) : sector->reuse_group;
     layout->has_names |= sector->name != NULL;
   }
-  if (!load_antennas(layout, scenario, error) || !number_sites(layout, error))
+  if (!fit_panels(layout, scenario, error) || !load_antennas(layout, scenario, error) ||
+      !number_sites(layout, error))
     return false;
   if (scenario->layout.type != LAYOUT_INDOOR)
     enclose_sites(layout);

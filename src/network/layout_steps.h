@@ -18,3 +18,6 @@ Point second_shift(const Scenario *scenario);
 // The antenna files that a network names, each read once.
 // Fills in the layout's patterns, and each sector's antenna kind, pattern and electrical tilt.
 bool load_antennas(Layout *layout, const Scenario *scenario, Error *error);
+
+// With clusters, leaves each sector's `elements` the rows behind one port.
+bool fit_panels(Layout *layout, const Scenario *scenario, Error *error);

@@ -7,6 +7,9 @@
 #define NETWORK(name) {AXIS_SECTOR}, FROM_NETWORK, offsetof(SectorSettings, name)
 #define UE(name) {AXIS_DROP, AXIS_UE}, FROM_DROP, offsetof(Results, drop.name)
 #define LINK(name) {AXIS_DROP, AXIS_UE, AXIS_SECTOR}, FROM_DROP, offsetof(Results, drop.name), HAS_LINKS
+#define RAYS(name) UE(name), HAS_DROPS | HAS_CLUSTERS
+#define CHANNELS(name, ...)                                                                                  \
+  {AXIS_DROP, AXIS_SLOT, __VA_ARGS__}, FROM_SLOTS, offsetof(Results, samples.name), HAS_CHANNELS
 #define UE_TOTAL(name) {AXIS_DROP, AXIS_UE}, FROM_TOTALS, offsetof(DropTotals, name)
 #define SECTOR_TOTAL(name) {AXIS_DROP, AXIS_SECTOR}, FROM_TOTALS, offsetof(DropTotals, name)
 
@@ -30,6 +33,7 @@ const Field fields[] = {
    SECTOR_TOTAL(sector_spectral_efficiency_bps_hz), HAS_SLOTS},
   {"/sector/fairness", "1", "Jain's fairness of its UEs", TYPE_FLOAT, SECTOR_TOTAL(sector_fairness), HAS_SLOTS},
   {"/sector/rb_use", "1", "share of RBs in use", TYPE_FLOAT, SECTOR_TOTAL(sector_rb_use), HAS_MAC},
+  {"/sector/mean_layers", "1", "layers on the RBs in use", TYPE_FLOAT, SECTOR_TOTAL(sector_mean_layers), HAS_MAC | HAS_CLUSTERS},
   {"/sector/bler", "1", "BLER of first transmissions", TYPE_FLOAT, SECTOR_TOTAL(sector_bler), HAS_MAC | HAS_MCS},
   {"/sector/iot_db", "dB", "interference over thermal", TYPE_FLOAT, SECTOR_TOTAL(sector_iot_db), HAS_MAC | HAS_UPLINK},
   {"/sector/inr_db", "dB", "aggressors over noise, sectors", TYPE_FLOAT, SECTOR_TOTAL(sector_inr_db), HAS_MAC | HAS_UPLINK | HAS_AGGRESSORS},
@@ -50,12 +54,24 @@ const Field fields[] = {
   {"/ue/heading_deg", "degree", "direction of motion, clockwise from north", TYPE_FLOAT, UE(heading_deg), HAS_DROPS},
   {"/ue/indoor", "1", "1 if indoors", TYPE_BYTE, UE(indoor), HAS_DROPS},
   {"/ue/high_loss", "1", "1 if in a high-loss building", TYPE_BYTE, UE(high_loss), HAS_DROPS},
+  {"/ue/in_car", "1", "1 if in a car", TYPE_BYTE, UE(in_car), HAS_DROPS | HAS_CARS},
   {"/ue/indoor_distance_m", "m", "distance from the outer wall", TYPE_FLOAT, UE(indoor_distance_m), HAS_DROPS},
   {"/ue/penetration_loss_db", "dB", "outdoor-to-indoor loss", TYPE_FLOAT, UE(penetration_loss_db), HAS_DROPS},
   {"/ue/serving_sector", "1", "serving sector", TYPE_INT32, UE(serving_sector), HAS_DROPS},
   {"/ue/coupling_loss_db", "dB", "coupling loss", TYPE_FLOAT, UE(coupling_loss_db), HAS_DROPS},
   {"/ue/geometry_db", "dB", "geometry", TYPE_FLOAT, UE(geometry_db), HAS_DROPS},
   {"/ue/sir_db", "dB", "SIR", TYPE_FLOAT, UE(sir_db), HAS_DROPS},
+  {"/ue/panel_azimuth_deg", "degree", "panel's boresight, clockwise from north", TYPE_FLOAT, RAYS(panel_azimuth_deg)},
+  {"/ue/delay_spread_ns", "ns", "delay spread", TYPE_FLOAT, RAYS(delay_spread_ns)},
+  {"/ue/asd_deg", "degree", "azimuth spread of departure", TYPE_FLOAT, RAYS(asd_deg)},
+  {"/ue/asa_deg", "degree", "azimuth spread of arrival", TYPE_FLOAT, RAYS(asa_deg)},
+  {"/ue/zsd_deg", "degree", "zenith spread of departure", TYPE_FLOAT, RAYS(zsd_deg)},
+  {"/ue/zsa_deg", "degree", "zenith spread of arrival", TYPE_FLOAT, RAYS(zsa_deg)},
+  {"/ue/singular_values_db", "dB", "singular values", TYPE_FLOAT, {AXIS_DROP, AXIS_UE, AXIS_INDEX}, FROM_DROP,
+   offsetof(Results, drop.singular_values_db), HAS_DROPS | HAS_CLUSTERS},
+  {"/ue/beam", "1", "beam that it attached by", TYPE_INT32, RAYS(beam) | HAS_BEAMS},
+  {"/ue/beam_gain_db", "dB", "that beam's gain over port 0", TYPE_FLOAT, RAYS(beam_gain_db) | HAS_BEAMS},
+  {"/ue/mean_rank", "1", "layers on its RBs", TYPE_FLOAT, UE_TOTAL(mean_rank), HAS_MAC | HAS_CLUSTERS},
   {"/ue/effective_sinr_db", "dB", "effective SINR", TYPE_FLOAT, UE_TOTAL(effective_sinr_db), HAS_SLOTS},
   {"/ue/throughput_mbps", "Mbit/s", "throughput", TYPE_FLOAT, UE_TOTAL(throughput_mbps), HAS_SLOTS},
   {"/ue/spectral_efficiency_bps_hz", "bit/s/Hz", "spectral efficiency", TYPE_FLOAT,
@@ -92,6 +108,14 @@ const Field fields[] = {
 
   {"/samples/sinr", "1", "linear SINR", TYPE_FLOAT, {AXIS_DROP, AXIS_SLOT, AXIS_UE, AXIS_RB}, FROM_SLOTS,
    offsetof(Results, sinr), HAS_SLOTS | HAS_SAMPLES},
+  {"/samples/channel", "1", "channel, with all losses", TYPE_COMPLEX,
+   CHANNELS(channel, AXIS_UE, AXIS_SECTOR, AXIS_RB, AXIS_UE_PORT, AXIS_SECTOR_PORT)},
+  {"/samples/precoder", "1", "precoder, with the power over the noise", TYPE_COMPLEX,
+   CHANNELS(precoder, AXIS_SECTOR, AXIS_RB, AXIS_SECTOR_PORT, AXIS_LAYER) | HAS_DOWNLINK},
+  {"/samples/ue_precoder", "mW^0.5", "UE's precoder, with the power", TYPE_COMPLEX,
+   CHANNELS(precoder, AXIS_SECTOR, AXIS_RB, AXIS_UE_PORT, AXIS_LAYER) | HAS_UPLINK},
+  {"/samples/layer_ue", "1", "UE of the layer, or -1", TYPE_INT32, CHANNELS(layer_ue, AXIS_SECTOR, AXIS_RB, AXIS_LAYER)},
+  {"/samples/layer_sinr", "1", "linear SINR of the layer", TYPE_FLOAT, CHANNELS(layer_sinr, AXIS_SECTOR, AXIS_RB, AXIS_LAYER)},
 
   {NULL, NULL, NULL, TYPE_INT32, UE(links_out_of_range), 0},
   {NULL, NULL, NULL, TYPE_BIT_SUMS, {AXIS_RECEIVER}, FROM_SLOTS, offsetof(Results, bit_sums), HAS_FULL_LOAD},
@@ -116,6 +140,7 @@ size_t type_size(ValueType type) {
                                  [TYPE_INT32] = 4,
                                  [TYPE_INT64] = 8,
                                  [TYPE_BYTE] = 1,
+                                 [TYPE_COMPLEX] = sizeof(Complex),
                                  [TYPE_BIT_SUMS] = sizeof(BitSums),
                                  [TYPE_UE_COUNTERS] = sizeof(UeCounters),
                                  [TYPE_SECTOR_COUNTERS] = sizeof(SectorCounters)};
@@ -131,6 +156,10 @@ const char *axis_name(Axis axis) {
                                       [AXIS_SINR] = "sinr_db",
                                       [AXIS_MCS] = "mcs",
                                       [AXIS_INTERFERER] = "interferer",
+                                      [AXIS_INDEX] = "index",
+                                      [AXIS_UE_PORT] = "ue_port",
+                                      [AXIS_SECTOR_PORT] = "sector_port",
+                                      [AXIS_LAYER] = "layer",
                                       [AXIS_Y] = "y",
                                       [AXIS_X] = "x",
                                       [AXIS_RECEIVER] = "receiver"};
@@ -150,6 +179,10 @@ Slab field_slab(const Field *field, const OutputSpec *spec, const Batch *batch) 
                            [AXIS_SECTOR] = spec->sectors,
                            [AXIS_RB] = spec->rbs,
                            [AXIS_INTERFERER] = spec->sectors,
+                           [AXIS_INDEX] = min_u32(spec->ue_ports, spec->sector_ports),
+                           [AXIS_UE_PORT] = spec->ue_ports,
+                           [AXIS_SECTOR_PORT] = spec->sector_ports,
+                           [AXIS_LAYER] = spec->layers,
                            [AXIS_Y] = batch->ues / columns,
                            [AXIS_X] = columns,
                            [AXIS_SINR] = SINR_BINS,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "drop/drop.h"
+#include "interfere/channel_samples.h"
 #include "results/output_spec.h"
 #include "schedule/counters.h"
 #include "schedule/rate.h"
@@ -12,6 +13,7 @@ typedef enum {
   TYPE_INT32,
   TYPE_INT64,
   TYPE_BYTE,
+  TYPE_COMPLEX,
   TYPE_BIT_SUMS,
   TYPE_UE_COUNTERS,
   TYPE_SECTOR_COUNTERS
@@ -27,12 +29,16 @@ typedef enum {
   AXIS_SINR,
   AXIS_MCS,
   AXIS_INTERFERER,
+  AXIS_INDEX,
+  AXIS_UE_PORT,
+  AXIS_SECTOR_PORT,
+  AXIS_LAYER,
   AXIS_Y,
   AXIS_X,
   AXIS_RECEIVER
 } Axis;
 
-enum { MAX_RANK = 4 };
+enum { MAX_RANK = 7 };
 
 // What makes a field's values.
 typedef enum {
@@ -60,19 +66,21 @@ typedef struct {
   MacResults mac;
   BitSums *bit_sums; // [receiver], over the batch's slots
   float *sinr;       // [drop][slot][ue][rb]
+  ChannelSamples samples;
 } Results;
 
 // What the host works out from whole drops.
 typedef struct {
   // [drop][ue]
   float *effective_sinr_db, *throughput_mbps, *spectral_efficiency_bps_hz;
-  float *rb_share, *outage, *tx_power_dbm, *bler, *mean_mcs, *perceived_throughput_mbps, *file_delay_ms;
+  float *mean_rank, *rb_share, *outage, *tx_power_dbm, *bler, *mean_mcs, *perceived_throughput_mbps,
+      *file_delay_ms;
   uint64_t *offered_bits, *delivered_bits, *queued_bits, *dropped_bits, *blocks, *files;
   uint8_t *cell_edge;
   // [drop][sector]
   int32_t *sector_ues;
   float *sector_throughput_mbps, *sector_spectral_efficiency_bps_hz, *sector_fairness;
-  float *sector_rb_use, *sector_bler, *sector_iot_db, *sector_inr_db;
+  float *sector_mean_layers, *sector_rb_use, *sector_bler, *sector_iot_db, *sector_inr_db;
 } DropTotals;
 
 extern const Field fields[];

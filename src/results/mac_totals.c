@@ -11,6 +11,8 @@ void total_ue(const OutputSpec *spec, double slot_s, const UeCounters *counters,
   totals->rb_share[at] = (float)(counters->rbs / spec->slots / spec->rbs);
   totals->outage[at] = (float)ratio_or_zero(counters->outage_rbs, counters->rbs);
   totals->cell_edge[at] = counters->cell_edge;
+  if (totals->mean_rank)
+    totals->mean_rank[at] = counters->rbs > 0 ? (float)((double)counters->layer_rbs / counters->rbs) : NAN;
   totals->offered_bits[at] = counters->offered_bits;
   totals->delivered_bits[at] = counters->delivered_bits;
   totals->queued_bits[at] = counters->queued_bits;
@@ -36,6 +38,9 @@ void total_sector(const OutputSpec *spec, const SectorCounters *counters, const 
                   size_t cell) {
   double rb_slots = (double)spec->slots * spec->rbs;
   totals->sector_rb_use[cell] = (float)((double)counters->used_rbs / rb_slots);
+  if (totals->sector_mean_layers)
+    totals->sector_mean_layers[cell] =
+        counters->used_rbs ? (float)((double)counters->layer_rbs / (double)counters->used_rbs) : NAN;
   if (totals->sector_inr_db)
     totals->sector_inr_db[cell] = inr_db(counters->aggressor_energy / rb_slots);
   if (totals->sector_iot_db)

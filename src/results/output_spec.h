@@ -20,17 +20,30 @@ typedef enum {
   HAS_MCS = 1 << 12,
   HAS_FILES = 1 << 13,
   HAS_UE_HISTOGRAMS = 1 << 14,
+  HAS_CARS = 1 << 15,
+  HAS_CLUSTERS = 1 << 16,
+  HAS_BEAMS = 1 << 17,
+  HAS_CHANNELS = 1 << 18,
 } Content;
 
 typedef struct {
   unsigned contents; // of Content
   uint32_t drops, warmup_slots, slots, ues, sectors, rbs, mcs_count;
   uint32_t all_sectors; // with those that interfere, but are not stored
-  Grid grid;            // a map's pixels are the UEs of its one drop
+  // With clusters:
+  uint32_t sector_ports, ue_ports, layers, subbands, links_per_ue;
+  Grid grid; // a map's pixels are the UEs of its one drop
 } OutputSpec;
 
 static inline bool has(const OutputSpec *spec, unsigned contents) {
   return (spec->contents & contents) == contents;
+}
+
+// Of each UE, with clusters.
+static inline uint32_t faded_links(const OutputSpec *spec) {
+  return !spec->slots         ? has(spec, HAS_DROPS)
+         : spec->links_per_ue ? min_u32(spec->links_per_ue, spec->all_sectors)
+                              : spec->all_sectors;
 }
 
 static inline uint32_t simulated_slots(const OutputSpec *spec) {

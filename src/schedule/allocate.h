@@ -39,18 +39,23 @@ MODEL bool is_candidate(const Cell *cell, const UeState *ue, RbGroup group, bool
          (!has_queues(cell) || reported_rate(cell, ue, group).usable > 0.0f);
 }
 
-// Round robin. The turn runs on from slot to slot, and the groups rotate so that no UE keeps the same ones.
+// The turn runs on from slot to slot, and the groups rotate so that no UE keeps the same ones. A sector with
+// part of the band moves on by one group a slot instead, which is as fair in the end.
+MODEL uint64_t turn_of_group(const Cell *cell, uint32_t index) {
+  uint32_t groups = cell->rules->bands.group_count, slot = cell->step->slot;
+  bool whole_band = cell->rules->bands.groups[groups - 1].band == COMMON_BAND;
+  return whole_band ? (uint64_t)slot * groups + (index + slot) % groups : (uint64_t)slot + index;
+}
+
+// Round robin.
 MODEL int32_t next_in_turn(const Cell *cell, uint32_t index, bool cell_edge) {
   RbGroup group = cell->rules->bands.groups[index];
-  uint32_t candidates = 0, groups = cell->rules->bands.group_count, slot = cell->step->slot;
+  uint32_t candidates = 0;
   for (uint32_t local_ue = 0; local_ue < cell->ue_count; local_ue++)
     candidates += is_candidate(cell, &cell->ues[local_ue], group, cell_edge);
   if (!candidates)
     return OWNER_NONE;
-  // A sector with part of the band moves on by one group a slot instead, which is as fair in the end.
-  bool whole_band = cell->rules->bands.groups[groups - 1].band == COMMON_BAND;
-  uint64_t turn = whole_band ? (uint64_t)slot * groups + (index + slot) % groups : (uint64_t)slot + index;
-  uint32_t skip = (uint32_t)(turn % candidates), local_ue = 0;
+  uint32_t skip = (uint32_t)(turn_of_group(cell, index) % candidates), local_ue = 0;
   while (!is_candidate(cell, &cell->ues[local_ue], group, cell_edge) || skip-- > 0)
     local_ue++;
   return (int32_t)local_ue;

@@ -8,7 +8,7 @@
 
 typedef struct {
   int table, bits_per_symbol;
-  double rate_x1024, beta, threshold_db;
+  double rate_x1024, beta, threshold_db[2]; // by link.thresholds
 } McsRow;
 
 static const McsRow mcs_rows[] = {
@@ -56,8 +56,10 @@ static bool build_bands(BandPlan *plan, const Scenario *scenario, uint32_t rbs, 
                      .edge_geometry_db = (float)reuse->edge_geometry_db};
   if (!groups)
     return false;
-  uint32_t group_rbs =
-      scenario->scheduler.type == EQUAL_SHARE ? 1 : (uint32_t)scenario->scheduler.rbs_per_group;
+  uint32_t group_rbs = has_clusters(scenario) ? (uint32_t)scenario->mimo.rbs_per_subband
+                       : scenario->scheduler.type == EQUAL_SHARE
+                           ? 1
+                           : (uint32_t)scenario->scheduler.rbs_per_group;
   uint32_t band_rbs[BANDS] = {[COMMON_BAND] = common};
   add_band(plan, groups, 0, common, COMMON_BAND, group_rbs);
   for (uint32_t third = 0; third < REUSE_GROUPS; third++) {
@@ -116,7 +118,8 @@ static bool build_link_adaptation(LinkAdaptation *link, const Scenario *scenario
     if (row->table != settings->mcs_table)
       continue;
     float threshold_db =
-        (float)(link->count < settings->sinr_thresholds_db.count ? own_db[link->count] : row->threshold_db);
+        (float)(link->count < settings->sinr_thresholds_db.count ? own_db[link->count]
+                                                                 : row->threshold_db[settings->thresholds]);
     link->mcs[link->count++] =
         (Mcs){SYMBOLS_PER_RB * (1 - settings->overhead) * row->bits_per_symbol * row->rate_x1024 / 1024,
               (float)row->beta, from_db(threshold_db), threshold_db};
@@ -178,4 +181,40 @@ bool mac_rules_build(MacRules *rules, const Network *network, Error *error) {
 
 void mac_rules_free(MacRules *rules) {
   free((void *)rules->bands.groups);
+}
+
+// TR 36.829: by default the covariance is averaged over the 12 DM-RS resource elements of each RB. Twice the
+// ports keep the loss from that within 3 dB.
+static uint32_t covariance_samples(const MimoSettings *mimo, uint32_t rbs, uint32_t ports) {
+  return (uint32_t)(mimo->covariance_samples > 0
+                        ? (double)mimo->covariance_samples
+                        : fmax(12.0 * min_u32((uint32_t)mimo->rbs_per_subband, rbs), 2.0 * ports));
+}
+
+SpatialRules spatial_rules(const Scenario *scenario, const MacRules *mac, const Panel *sector,
+                           const Panel *ue) {
+  const MimoSettings *mimo = &scenario->mimo;
+  const Panel *sender = mac->uplink ? ue : sector, *receiver = mac->uplink ? sector : ue;
+  Precoding precoding = (Precoding)mimo->precoding;
+  bool irc = mimo->receiver == RECEIVER_IRC, has_beams = precoding == PRECODING_BEAMS;
+  bool single_user = mac->scheduler == ROUND_ROBIN || (precoding == PRECODING_NONE && !mac->uplink);
+  uint32_t max_layers = min_u32((uint32_t)mimo->max_layers, sector->ports);
+  uint32_t most_per_ue = min_u32(ue->ports, has_beams ? sender->polarisations : MAX_UE_LAYERS);
+  return (SpatialRules){.precoding = precoding,
+                        .irc = irc,
+                        .realistic = mimo->estimation == ESTIMATION_REALISTIC,
+                        .in_turn = mac->uplink || mac->traffic.kind == FTP,
+                        .nulls = mac->uplink ? irc : !has_beams,
+                        .sector = *sector,
+                        .ue = *ue,
+                        .padded_positions = divide_up(sector->positions, 4) * 4,
+                        .max_layers = max_layers,
+                        .ue_layers =
+                            min_u32(min_u32((uint32_t)mimo->max_layers_per_ue, max_layers), most_per_ue),
+                        .max_ues = single_user ? 1 : (uint32_t)mimo->max_ues,
+                        .subbands = mac->bands.group_count,
+                        .processes = mac->link.count ? mac->link.harq_slots : 1,
+                        .covariance_samples = covariance_samples(mimo, mac->rbs, receiver->ports),
+                        .estimation_gain = from_db((float)mimo->estimation_gain_db),
+                        .sounding_gain = from_db((float)mimo->sounding_gain_db)};
 }

@@ -2,10 +2,14 @@
 #pragma once
 
 #include "network/network.h"
-#include "schedule/rules.h"
+#include "schedule/spatial_state.h"
 
 // Otherwise every sector always sends on every RB, and slots are independent.
 bool needs_mac(const Scenario *scenario);
 
 bool mac_rules_build(MacRules *rules, const Network *network, Error *error);
 void mac_rules_free(MacRules *rules);
+
+// The limits on layers are cut to what the ports allow.
+SpatialRules spatial_rules(const Scenario *scenario, const MacRules *mac, const Panel *sector,
+                           const Panel *ue);

@@ -17,13 +17,13 @@ typedef struct {
   double power_mw;                       // summed over `slots`
   double file_bits_per_slot, file_slots; // summed over `files`
   uint64_t offered_bits, delivered_bits, queued_bits, dropped_bits;
-  uint64_t slots, files;
+  uint64_t slots, files, layer_rbs;
   uint64_t blocks, block_errors, mcs_sum; // first transmissions that are not in outage
   bool cell_edge;
 } UeCounters;
 
 typedef struct {
-  uint64_t used_rbs;
+  uint64_t used_rbs, layer_rbs;
   double noise_rise;       // uplink: (I + N) / N summed over all RBs
   double aggressor_energy; // uplink: the aggressors' part of I / N, likewise but without fast fading
 } SectorCounters;

@@ -3,32 +3,57 @@
 
 #include "schedule/traffic.h"
 
-// `sinr` is by RB, here and below.
-MODEL void measure_rbs(const Cell *cell, uint32_t local_ue, const float *sinr) {
+// The SINRs of a sector's blocks. An entry is an RB, or one layer on an RB, and belongs to the block of its
+// owner.
+typedef struct {
+  const int32_t *owner;
+  const float *sinr;
+  uint32_t entries;
+  uint32_t owner_stride, sinr_stride; // from one UE index to the next; 0 if they share the entries
+} BlockSinrs;
+
+MODEL BlockSinrs rb_blocks(const Cell *cell, const float *sinr) {
+  BlockSinrs blocks = {cell->scratch->rb_owner, sinr, cell->rules->rbs, 0, 0};
+  return blocks;
+}
+
+MODEL BlockSinrs own_entries(const Cell *cell, uint32_t local_ue, BlockSinrs blocks) {
+  blocks.owner += (size_t)cell->ues[local_ue].ue * blocks.owner_stride;
+  blocks.sinr += (size_t)cell->ues[local_ue].ue * blocks.sinr_stride;
+  return blocks;
+}
+
+MODEL void measure_block(const Cell *cell, uint32_t local_ue, BlockSinrs blocks) {
+  BlockSinrs own = own_entries(cell, local_ue, blocks);
   float weakest = INFINITY, sum = 0.0f;
-  for (uint32_t rb = 0; rb < cell->rules->rbs; rb++)
-    if (cell->scratch->rb_owner[rb] == (int32_t)local_ue) {
-      weakest = min_float(weakest, sinr[rb]);
-      sum += sinr[rb];
+  uint32_t count = 0;
+  for (uint32_t entry = 0; entry < own.entries; entry++)
+    if (own.owner[entry] == (int32_t)local_ue) {
+      weakest = min_float(weakest, own.sinr[entry]);
+      sum += own.sinr[entry];
+      count++;
     }
+  cell->ues[local_ue].block_rbs = count;
   cell->ues[local_ue].weakest_sinr = weakest;
-  cell->ues[local_ue].mean_sinr = sum / (float)cell->ues[local_ue].rbs;
+  cell->ues[local_ue].mean_sinr = sum / (float)count;
 }
 
-MODEL float ue_eesm(const Cell *cell, uint32_t local_ue, const float *sinr, const Mcs *mcs) {
+MODEL float ue_eesm(const Cell *cell, uint32_t local_ue, BlockSinrs blocks, const Mcs *mcs) {
+  BlockSinrs own = own_entries(cell, local_ue, blocks);
   float weakest = cell->ues[local_ue].weakest_sinr, sum = 0.0f;
-  for (uint32_t rb = 0; rb < cell->rules->rbs; rb++)
-    if (cell->scratch->rb_owner[rb] == (int32_t)local_ue)
-      sum += eesm_term(sinr[rb], weakest, mcs->beta);
-  return eesm(sum, cell->ues[local_ue].rbs, weakest, mcs->beta);
+  for (uint32_t entry = 0; entry < own.entries; entry++)
+    if (own.owner[entry] == (int32_t)local_ue)
+      sum += eesm_term(own.sinr[entry], weakest, mcs->beta);
+  return eesm(sum, cell->ues[local_ue].block_rbs, weakest, mcs->beta);
 }
 
-// The effective SINR lies between the weakest RB's and the mean, which decides most cases.
-MODEL bool reaches_threshold(const Cell *cell, uint32_t local_ue, const Mcs *mcs, float offset_db) {
+// The effective SINR lies between the weakest entry's and the mean, which decides most cases.
+MODEL bool reaches_threshold(const Cell *cell, uint32_t local_ue, BlockSinrs reported, const Mcs *mcs,
+                             float offset_db) {
   const UeState *ue = &cell->ues[local_ue];
   float needed = mcs->threshold * from_db(-offset_db);
   return ue->weakest_sinr >= needed ||
-         (ue->mean_sinr >= needed && ue_eesm(cell, local_ue, cell->scratch->reported_sinr, mcs) >= needed);
+         (ue->mean_sinr >= needed && ue_eesm(cell, local_ue, reported, mcs) >= needed);
 }
 
 MODEL bool starts_block(const Cell *cell, uint32_t local_ue) {
@@ -36,20 +61,21 @@ MODEL bool starts_block(const Cell *cell, uint32_t local_ue) {
 }
 
 // Every MCS is tried, since EESM's beta jumps with the modulation: one may fail where a higher one passes.
-MODEL void start_blocks(const Cell *cell) {
+MODEL void start_blocks(const Cell *cell, BlockSinrs reported) {
   enum { TRIES = 32 }; // a warp for each UE
   const LinkAdaptation *link = &cell->rules->link;
   FOR_STRIDED (local_ue, cell->ue_count, cell->threads)
     if (starts_block(cell, local_ue))
-      measure_rbs(cell, local_ue, cell->scratch->reported_sinr);
+      measure_block(cell, local_ue, reported);
   sync_threads();
   FOR_STRIDED (task, cell->ue_count * TRIES, cell->threads) {
     uint32_t local_ue = task / TRIES, mcs = task % TRIES;
     if (mcs >= link->count || !starts_block(cell, local_ue))
       continue;
     if (mcs == 0)
-      current_process(cell, local_ue)->outage = !reaches_threshold(cell, local_ue, &link->mcs[0], 0.0f);
-    else if (reaches_threshold(cell, local_ue, &link->mcs[mcs], cell->ues[local_ue].offset_db))
+      current_process(cell, local_ue)->outage =
+          !reaches_threshold(cell, local_ue, reported, &link->mcs[0], 0.0f);
+    else if (reaches_threshold(cell, local_ue, reported, &link->mcs[mcs], cell->ues[local_ue].offset_db))
       atomic_max(&cell->ues[local_ue].mcs, mcs);
   }
   sync_threads();
@@ -60,6 +86,7 @@ MODEL void start_blocks(const Cell *cell) {
       if (current_process(cell, local_ue)->outage)
         ue->mcs = 0;
       current_process(cell, local_ue)->mcs = (uint8_t)ue->mcs;
-      current_process(cell, local_ue)->bits = take_bits(cell, ue, block_bits(&link->mcs[ue->mcs], ue->rbs));
+      current_process(cell, local_ue)->bits =
+          take_bits(cell, ue, block_bits(&link->mcs[ue->mcs], ue->block_rbs));
     }
 }

@@ -55,15 +55,14 @@ MODEL void count_block(const Cell *cell, uint32_t local_ue, const HarqProcess *b
     ue_histograms(cell, local_ue)[SINR_BINS + block->mcs]++;
 }
 
-MODEL void decode_block(const Cell *cell, uint32_t local_ue) {
+MODEL void decode_block(const Cell *cell, uint32_t local_ue, BlockSinrs combined) {
   const LinkAdaptation *link = &cell->rules->link;
   UeState *ue = &cell->ues[local_ue];
   HarqProcess *block = current_process(cell, local_ue);
   const Mcs *mcs = &link->mcs[block->mcs];
-  measure_rbs(cell, local_ue, cell->scratch->combined_sinr);
-  bool failed =
-      uniform(cell_draw(cell, DRAW_BLOCK_ERROR, ue->ue).a) <=
-      block_error_probability(link, mcs, ue_eesm(cell, local_ue, cell->scratch->combined_sinr, mcs));
+  measure_block(cell, local_ue, combined);
+  bool failed = uniform(cell_draw(cell, DRAW_BLOCK_ERROR, ue->ue).a) <=
+                block_error_probability(link, mcs, ue_eesm(cell, local_ue, combined, mcs));
   if (block->outage) {
     ue->counters.outage_rbs += ue->rbs;
   } else if (block->transmissions == 0) {
@@ -79,9 +78,25 @@ MODEL void decode_block(const Cell *cell, uint32_t local_ue) {
     deliver_bits(cell, local_ue, block->bits);
 }
 
+// The last three are sums over its RBs: of log2(1 + SINR), of the usable part of that, and of those too weak
+// to use.
+MODEL void settle_ue(const Cell *cell, uint32_t local_ue, BlockSinrs combined, float capacity, float usable,
+                     float too_weak) {
+  UeState *ue = &cell->ues[local_ue];
+  ue->counters.rbs += ue->rbs;
+  ue->counters.capacity_bits += capacity;
+  ue->counters.slots++;
+  ue->counters.power_mw += ue->power_mw * (float)ue->rbs;
+  if (cell->rules->link.count) {
+    decode_block(cell, local_ue, combined);
+  } else {
+    ue->counters.outage_rbs += too_weak;
+    deliver_shannon(cell, local_ue, usable);
+  }
+}
+
 MODEL void receive_ue(const Cell *cell, uint32_t local_ue) {
   const Scratch *scratch = cell->scratch;
-  UeState *ue = &cell->ues[local_ue];
   float capacity = 0.0f, usable = 0.0f;
   uint32_t too_weak = 0;
   for (uint32_t rb = 0; rb < cell->rules->rbs; rb++)
@@ -90,16 +105,7 @@ MODEL void receive_ue(const Cell *cell, uint32_t local_ue) {
       usable += usable_bits(&cell->rules->limits, scratch->combined_sinr[rb], scratch->received_bits[rb]);
       too_weak += scratch->combined_sinr[rb] < cell->rules->limits.min_sinr;
     }
-  ue->counters.rbs += ue->rbs;
-  ue->counters.capacity_bits += capacity;
-  ue->counters.slots++;
-  ue->counters.power_mw += ue->power_mw * (float)ue->rbs;
-  if (cell->rules->link.count) {
-    decode_block(cell, local_ue);
-  } else {
-    ue->counters.outage_rbs += too_weak;
-    deliver_shannon(cell, local_ue, usable);
-  }
+  settle_ue(cell, local_ue, rb_blocks(cell, scratch->combined_sinr), capacity, usable, (float)too_weak);
 }
 
 // equal_share with reuse or a partial load: each RB that is on is divided among the UEs that may use it.

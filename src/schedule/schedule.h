@@ -34,7 +34,14 @@ MODEL int32_t reserved_owner(const Cell *cell, RbGroup group) {
   return local_ue >= 0 && is_resending(cell, (uint32_t)local_ue) ? local_ue : OWNER_NONE;
 }
 
-// Counts the UE's RBs, which set its uplink power, and updates its average rate.
+// The UE's RBs set its uplink power, and their planned rate moves its average.
+MODEL void note_grant(const Cell *cell, UeState *ue, uint32_t rbs, float rate) {
+  ue->rbs = rbs;
+  ue->average_rate = fmaf(cell->rules->forgetting, rate - ue->average_rate, ue->average_rate);
+  if (rbs && cell->rules->uplink)
+    ue->power_mw = power_per_rb_mw(cell_power_control(cell), ue->single_rb_mw, rbs);
+}
+
 MODEL void plan_ue(const Cell *cell, uint32_t local_ue) {
   const BandPlan *bands = &cell->rules->bands;
   UeState *ue = &cell->ues[local_ue];
@@ -45,10 +52,7 @@ MODEL void plan_ue(const Cell *cell, uint32_t local_ue) {
       rbs += bands->groups[index].rbs;
       rate += cell->scratch->owner_rate[index];
     }
-  ue->rbs = rbs;
-  ue->average_rate = fmaf(cell->rules->forgetting, rate - ue->average_rate, ue->average_rate);
-  if (rbs && cell->rules->uplink)
-    ue->power_mw = power_per_rb_mw(cell_power_control(cell), ue->single_rb_mw, rbs);
+  note_grant(cell, ue, rbs, rate);
 }
 
 // Writes the group's grants and powers for the link model.
@@ -82,23 +86,35 @@ MODEL void schedule_ues(const Cell *cell) {
   sync_threads();
 }
 
-MODEL void schedule_cell(const Cell *cell) {
-  const MacRules *rules = cell->rules;
-  int32_t *owner = cell->scratch->owner;
-  if (cell->step->slot == rules->warmup_slots)
+// False for an interferer, whose whole slot this is.
+MODEL bool open_slot(const Cell *cell) {
+  if (cell->step->slot == cell->rules->warmup_slots)
     end_warmup(cell);
   if (cell->network == EXTERNAL) {
     run_interferer(cell);
-    return;
+    return false;
   }
   FOR_STRIDED (local_ue, cell->ue_count, cell->threads)
     prepare_ue(cell, local_ue);
-  FOR_STRIDED (index, rules->bands.group_count, cell->threads)
-    owner[index] = reserved_owner(cell, rules->bands.groups[index]);
+  return true;
+}
+
+// Once each group has its reserved owner.
+MODEL void apply_load(const Cell *cell) {
   sync_threads();
   if (cell_load(cell) < 1.0f && cell->threads.rank == 0)
     limit_load(cell);
   sync_threads();
+}
+
+MODEL void schedule_cell(const Cell *cell) {
+  const MacRules *rules = cell->rules;
+  int32_t *owner = cell->scratch->owner;
+  if (!open_slot(cell))
+    return;
+  FOR_STRIDED (index, rules->bands.group_count, cell->threads)
+    owner[index] = reserved_owner(cell, rules->bands.groups[index]);
+  apply_load(cell);
 
   if (rules->scheduler != EQUAL_SHARE && cell->ue_count)
     schedule_ues(cell);
@@ -109,5 +125,5 @@ MODEL void schedule_cell(const Cell *cell) {
   }
   sync_threads();
   if (rules->link.count)
-    start_blocks(cell);
+    start_blocks(cell, rb_blocks(cell, cell->scratch->reported_sinr));
 }

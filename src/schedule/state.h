@@ -1,11 +1,11 @@
 // What the MAC layer keeps from slot to slot, and one sector's view of it.
 #pragma once
 
+#include "base/thread_group.h"
 #include "drop/drop.h"
 #include "schedule/counters.h"
 #include "schedule/grants.h"
 #include "schedule/rules.h"
-#include "schedule/thread_group.h"
 
 typedef struct {
   uint64_t unsent_bits, head_delivered_bits;
@@ -26,7 +26,8 @@ typedef struct {
   uint32_t rbs, mcs;
   uint64_t planned_bits;
   float power_mw;                // uplink, on each RB
-  float weakest_sinr, mean_sinr; // as reported, on its RBs
+  uint32_t block_rbs;            // of its block: each RB counts once for each layer
+  float weakest_sinr, mean_sinr; // as reported, on those
   UeCounters counters;
 } UeState;
 

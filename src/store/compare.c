@@ -35,8 +35,8 @@ static Dataset open_dataset(H5File *file, const char *path) {
   hsize_t shape[H5S_MAX_RANK];
   int rank = H5Sget_simple_extent_dims(space, shape, NULL);
   H5T_class_t kind = H5Tget_class(dataset.type);
-  bool plain =
-      kind == H5T_INTEGER || kind == H5T_FLOAT || (kind == H5T_STRING && !H5Tis_variable_str(dataset.type));
+  bool plain = kind == H5T_INTEGER || kind == H5T_FLOAT || h5_is_complex(dataset.type) ||
+               (kind == H5T_STRING && !H5Tis_variable_str(dataset.type));
   if (!plain || rank < 0 || rank > MAX_RANK || H5Tget_size(dataset.type) > BLOCK_BYTES)
     error_set(&file->error, STATUS_BAD_INPUT, "%s: /%s is not a dataset that sectorsim writes", file->name,
               path);
@@ -59,6 +59,11 @@ static ShortText spell_indices(const size_t *indices, int rank) {
 
 static ShortText spell_stored(hid_t type, const char *bytes) {
   size_t size = H5Tget_size(type);
+  if (h5_is_complex(type)) {
+    Complex z;
+    memcpy(&z, bytes, sizeof z);
+    return textf("%.9g%+.9gj", z.re, z.im);
+  }
   if (H5Tget_class(type) == H5T_STRING || size > sizeof(double))
     return textf("\"%.*s\"", (int)size, bytes);
   double value = 0;

@@ -28,6 +28,8 @@ static bool describe(hid_t type, hid_t space, sectorsim_dataset *dataset) {
   for (size_t kind = 0; kind < COUNT_OF(natives); kind++)
     if (H5Tequal(type, natives[kind]) > 0)
       dataset->type = (sectorsim_type)kind;
+  if (h5_is_complex(type))
+    dataset->type = SECTORSIM_COMPLEX64;
   for (int axis = 0; axis < dataset->rank && axis < SECTORSIM_MAX_RANK; axis++)
     dataset->count *= dataset->shape[axis] = shape[axis];
   return dataset->rank >= 0 && dataset->rank <= SECTORSIM_MAX_RANK &&

@@ -50,12 +50,26 @@ bool h5_ok(const H5File *file, Error *error) {
   return error_pass(error, &file->error);
 }
 
-static hid_t native_type(ValueType type) {
-  return type == TYPE_FLOAT    ? H5T_NATIVE_FLOAT
-         : type == TYPE_DOUBLE ? H5T_NATIVE_DOUBLE
-         : type == TYPE_INT32  ? H5T_NATIVE_INT32
-         : type == TYPE_INT64  ? H5T_NATIVE_INT64
-                               : H5T_NATIVE_UINT8;
+// The caller closes it. A complex number has the members by which h5py knows one.
+static hid_t open_type(ValueType type) {
+  if (type == TYPE_COMPLEX) {
+    hid_t pair = H5Tcreate(H5T_COMPOUND, sizeof(Complex));
+    H5Tinsert(pair, "r", offsetof(Complex, re), H5T_NATIVE_FLOAT);
+    H5Tinsert(pair, "i", offsetof(Complex, im), H5T_NATIVE_FLOAT);
+    return pair;
+  }
+  return H5Tcopy(type == TYPE_FLOAT    ? H5T_NATIVE_FLOAT
+                 : type == TYPE_DOUBLE ? H5T_NATIVE_DOUBLE
+                 : type == TYPE_INT32  ? H5T_NATIVE_INT32
+                 : type == TYPE_INT64  ? H5T_NATIVE_INT64
+                                       : H5T_NATIVE_UINT8);
+}
+
+bool h5_is_complex(hid_t type) {
+  hid_t pair = open_type(TYPE_COMPLEX);
+  bool same = H5Tequal(type, pair) > 0;
+  H5Tclose(pair);
+  return same;
 }
 
 // Without time stamps, the same results make the same bytes.
@@ -196,7 +210,9 @@ static void add_dataset(H5File *file, const DatasetSpec *spec, hid_t type, const
 }
 
 void h5_add_dataset(H5File *file, const DatasetSpec *spec, const void *values) {
-  add_dataset(file, spec, native_type(spec->type), values);
+  hid_t type = open_type(spec->type);
+  add_dataset(file, spec, type, values);
+  H5Tclose(type);
 }
 
 static hid_t text_type(H5File *file, size_t width) {
@@ -246,8 +262,10 @@ static void transfer(H5File *file, const char *path, ValueType type, const Slab 
 
   hid_t dataset = h5_check(file, H5Dopen2(file->id, path, H5P_DEFAULT)), memory_space, file_space;
   h5_select(file, dataset, slab, &memory_space, &file_space);
-  h5_check(file, from ? H5Dwrite(dataset, native_type(type), memory_space, file_space, H5P_DEFAULT, from)
-                      : H5Dread(dataset, native_type(type), memory_space, file_space, H5P_DEFAULT, to));
+  hid_t values = open_type(type);
+  h5_check(file, from ? H5Dwrite(dataset, values, memory_space, file_space, H5P_DEFAULT, from)
+                      : H5Dread(dataset, values, memory_space, file_space, H5P_DEFAULT, to));
+  H5Tclose(values);
   H5Sclose(memory_space);
   H5Sclose(file_space);
   h5_check(file, H5Dclose(dataset));
@@ -286,7 +304,9 @@ void h5_set_text(H5File *file, const char *object, const char *name, const char 
 }
 
 void h5_set_number(H5File *file, const char *object, const char *name, ValueType type, const void *value) {
-  set_attribute(file, object, name, native_type(type), value);
+  hid_t number = open_type(type);
+  set_attribute(file, object, name, number, value);
+  H5Tclose(number);
 }
 
 char *h5_get_text(H5File *file, const char *object, const char *name) {

@@ -45,6 +45,7 @@ int64_t h5_check(H5File *file, int64_t result);
 // False, with the error, if anything has failed so far.
 bool h5_ok(const H5File *file, Error *error);
 
+bool h5_is_complex(hid_t type);
 bool h5_exists(H5File *file, const char *path);
 void h5_add_group(H5File *file, const char *path);
 // Also makes its group, if need be. `values` may be NULL.

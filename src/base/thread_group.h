@@ -1,4 +1,4 @@
-// The threads that serve one sector together: a block on the GPU, a single thread on the CPU.
+// The threads that do one task together: a block on the GPU, a single thread on the CPU.
 // Between two calls of sync_threads, no thread may read what another writes.
 #pragma once
 
@@ -22,6 +22,21 @@ typedef struct {
 #define any_thread(value) (value)
 #endif
 #define sync_threads() ((void)any_thread(false))
+
+// For code that a GPU may also run on each thread of a block by itself.
+#define sync_group(threads) ((threads).size > 1 ? sync_threads() : (void)0)
+
+MODEL ThreadGroup one_thread(void) {
+  ThreadGroup threads = {0, 1};
+  return threads;
+}
+
+// Before a loop whose arrays do not overlap, so that the C compiler may use vector instructions.
+#if defined(__CUDACC__) || defined(__clang__)
+#define INDEPENDENT_ITERATIONS
+#else
+#define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif
 
 MODEL void atomic_increment(uint64_t *counter) {
 #ifdef __CUDA_ARCH__

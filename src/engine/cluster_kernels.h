@@ -1,0 +1,14 @@
+// The kernels that a backend needs for the cluster channel.
+#pragma once
+
+#include "engine/backend.h"
+#include "interfere/cluster_slot.h"
+
+struct ClusterKernels {
+  void (*run_drop_phase)(Session *session, const ClusterDropStep *step, DropPhase phase);
+  void (*run_slot_phase)(Session *session, const ClusterStep *step, SlotPhase phase);
+  void (*fade)(Session *session, const FadeStep *step);
+  // The downlink's products H W. They give the covariance of each UE that has a grant or is to report, and
+  // for those with a grant their own sector's layers.
+  void (*apply_precoders)(Session *session, const ClusterStep *step);
+};
