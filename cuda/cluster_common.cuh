@@ -15,9 +15,28 @@ template <class T> DEVICE T *shared_at(uint32_t offset) {
   return reinterpret_cast<T *>(reinterpret_cast<char *>(shared_memory) + offset);
 }
 
+// A volatile read stops the compiler from keeping what follows from it in registers throughout the kernel.
+DEVICE uint32_t fresh_thread_x() {
+  uint32_t index;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+  return index;
+}
+DEVICE uint32_t fresh_thread_y() {
+  uint32_t index;
+  asm volatile("mov.u32 %0, %%tid.y;" : "=r"(index));
+  return index;
+}
+
 struct FadeArgs {
   FadeStep step;
   FadeLayout layout;
+  // Worked out on the host, so that they take no registers:
+  size_t slot_words;
+  uint32_t entries, column_passes;
+  uint16_t places[MAX_SECTOR_PORTS];
+  struct {
+    uint8_t first_column, first_position;
+  } passes[MAX_UE_PORTS * MAX_SECTOR_PORTS / TILE_POSITIONS];
 };
 
 // The attribute is the process's, so it gets a value that serves every session.
@@ -33,13 +52,21 @@ cudaError_t launch_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, 
   return cudaGetLastError();
 }
 
-// Each block takes a few links in turn, so that it loads its phasors once for them all.
-inline cudaError_t launch_fading(void (*kernel)(FadeArgs), dim3 block, FadeNeeds needs, const FadeStep *step,
-                                 const Launch *launch) {
-  constexpr uint32_t LINKS_PER_BLOCK = 8;
+inline FadeArgs fade_args(FadeNeeds needs, const FadeStep *step, const Launch *launch) {
   FadeLayout layout = lay_out_fading(needs, step->shape.columns, launch->shared_limit);
-  return launch_kernel(kernel, divide_up(step->ues * step->shape.links, LINKS_PER_BLOCK), block, layout.bytes,
-                       launch, FadeArgs{*step, layout});
+  FadeArgs args = {*step,
+                   layout,
+                   slot_words(step),
+                   channel_entries(&step->shape),
+                   divide_up(step->shape.columns, layout.columns),
+                   {},
+                   {}};
+  for (uint32_t position = 0; position < MAX_SECTOR_PORTS; position++)
+    args.places[position] = uint16_t(panel_place(&step->shape, position));
+  for (uint32_t pass = 0; pass < sizeof args.passes / sizeof *args.passes; pass++)
+    args.passes[pass] = {uint8_t(pass % args.column_passes * layout.columns),
+                         uint8_t(pass / args.column_passes * TILE_POSITIONS)};
+  return args;
 }
 
 // Phases have a block for each task, or a thread if that is all that a task can use.

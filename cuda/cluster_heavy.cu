@@ -6,7 +6,7 @@ namespace {
 
 constexpr int WIDTH = 4;
 
-// For UEs of up to PORTS ports. The last stands in for those that they lack.
+// For UEs of up to PORTS ports.
 template <uint32_t PORTS> class RegisterSums {
 public:
   DEVICE explicit RegisterSums(const ClusterStep &step) : step(step), ports(step.spatial.rules.ue.ports) {}
@@ -20,7 +20,8 @@ public:
       uint4 weights = four_weights(step, place, port, layer);
 #pragma unroll
       for (uint32_t i = 0; i < PORTS; i++)
-        heard[i] = add_ports(channel + min_u32(i, ports - 1) * sector_ports + port, weights, heard[i]);
+        if (i < ports)
+          heard[i] = add_ports(channel + (i * sector_ports + port), weights, heard[i]);
     }
 #pragma unroll
     for (uint32_t i = 0; i < PORTS; i++)

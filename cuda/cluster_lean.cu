@@ -55,7 +55,7 @@ private:
     return step.spatial.rules.ue.ports;
   }
   static DEVICE uint32_t own_index(uint32_t value) {
-    return (value * blockDim.y + threadIdx.y) * LAYER_LANES + threadIdx.x;
+    return (value * blockDim.y + fresh_thread_y()) * LAYER_LANES + fresh_thread_x();
   }
   static DEVICE Complex &heard(uint32_t port) {
     return shared_at<Complex>(0)[own_index(port)];

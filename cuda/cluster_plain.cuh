@@ -18,19 +18,21 @@ DEVICE void turn_rays(const FadeArgs &args, const Pass &pass, uint32_t taps) {
   const FadeStep &step = args.step;
   uint32_t shift = __ffs(int(args.layout.columns)) - 1;
   for (uint32_t task = threadIdx.x; task < taps * CLUSTER_RAYS << shift; task += BLOCK_THREADS) {
-    size_t ray = size_t(pass.link) * LINK_RAYS + (task >> shift);
+    uint32_t ray = task >> shift;
     uint32_t column = min_u32(pass.first_column + (task & (args.layout.columns - 1)), step.shape.columns - 1);
-    shared_at<Complex>(args.layout.rays)[task] =
-        turned_ray(unpack_whole(__ldg(step.links.coefficients + ray * step.shape.padded_columns + column)),
-                   shared_at<Complex>(args.layout.phasors)[phasor_index(
-                       __ldg(&step.links.phases[ray].doppler) * (step.first_slot + pass.slot))]);
+    shared_at<Complex>(args.layout.rays)[task] = turned_ray(
+        unpack_whole(__ldg(tap_coefficients(&step.links, &step.shape, pass.link, ray / CLUSTER_RAYS, column) +
+                           ray % CLUSTER_RAYS)),
+        shared_at<Complex>(args.layout.phasors)[phasor_index(
+            __ldg(&step.links.phases[size_t(pass.link) * LINK_RAYS + ray].doppler) *
+            (step.first_slot + pass.slot))]);
   }
 }
 
 // [tap][column][position]. A thread takes WIDTH columns of one tap at one position.
 template <int WIDTH> DEVICE void sum_rays(const FadeArgs &args, const Pass &pass, uint32_t taps) {
   uint32_t columns = args.layout.columns, position = threadIdx.x % TILE_POSITIONS;
-  uint32_t place = panel_place(&args.step.shape, pass.first_position + position);
+  uint32_t place = args.places[pass.first_position + position];
   for (uint32_t task = threadIdx.x / TILE_POSITIONS * WIDTH; task < taps * columns;
        task += BLOCK_THREADS / TILE_POSITIONS * WIDTH) {
     uint32_t tap = task / columns;
@@ -93,13 +95,13 @@ DEVICE void sum_taps(const FadeArgs &args, const Pass &pass, uint32_t taps, uint
 #pragma unroll
     for (uint32_t i = 0; i < WIDTH; i++)
       if (first_row + row + i < rows.count)
-        rows.first[pass.slot * slot_words(&args.step) + ((first_row + row + i) * channel_entries(&shape) +
-                                                         column * shape.padded_positions + position)] =
+        rows.first[pass.slot * args.slot_words +
+                   ((first_row + row + i) * args.entries + column * shape.padded_positions + position)] =
             pack_whole(rounded_channel(sums[i]));
   }
 }
 
-// The grid's x is the link, and its y and z the pass's columns and positions. Threads divide the taps and
+// The grid's x is the UE and its link, and its y and z the pass. A thread's index divides the taps, then the
 // entries.
 template <int WIDTH> DEVICE void fade_link(const FadeArgs &args) {
   for (uint32_t i = threadIdx.x; i < PHASORS; i += BLOCK_THREADS)
@@ -130,10 +132,10 @@ cudaError_t launch_plain_fading(void (*kernel)(FadeArgs), const FadeStep *step, 
                                0,
                                2 * WIDTH,
                                WIDTH};
-  FadeLayout layout = lay_out_fading(NEEDS, step->shape.columns, launch->shared_limit);
-  dim3 grid(step->ues * step->shape.links, divide_up(step->shape.columns, layout.columns),
+  FadeArgs args = fade_args(NEEDS, step, launch);
+  dim3 grid(step->ues * step->shape.links, args.column_passes,
             divide_up(step->shape.positions, TILE_POSITIONS));
-  return launch_kernel(kernel, grid, BLOCK_THREADS, layout.bytes, launch, FadeArgs{*step, layout});
+  return launch_kernel(kernel, grid, BLOCK_THREADS, args.layout.bytes, launch, args);
 }
 
 // Adds four of the sector's ports to one layer at one UE port.
@@ -151,36 +153,44 @@ DEVICE uint4 four_weights(const ClusterStep &step, uint32_t place, uint32_t port
                                                precoder_place(port, layer)));
 }
 
-// The modulo index, x, is the lane of layers, and y is the UE. `Sums` holds a thread's layer and its
-// covariance.
+DEVICE uint32_t own_ue() {
+  return blockIdx.x * blockDim.y + fresh_thread_y();
+}
+
+// Calls `use` after each layer of this thread's lane. `Sums` holds that layer, and the thread's covariance.
+template <class Sums, class Use>
+DEVICE void hear_lane(const ClusterStep &step, Sums &sums, uint32_t link, uint32_t subband, uint32_t row,
+                      Use use) {
+  uint32_t place = uint32_t(cell_subband(
+      &step.spatial, cell_of(&step, own_ue(), link_gain(&step, own_ue(), link).sector), subband));
+#pragma unroll 1
+  for (uint32_t layer = fresh_thread_x(); layer < step.spatial.state.transmissions[place].layers;
+       layer += LAYER_LANES) {
+    sums.hear(channel_row(&step, own_ue(), row), place, layer, link_gain(&step, own_ue(), link).amplitude,
+              step.spatial.state.transmissions[place].amplitude[layer]);
+    use(layer);
+  }
+}
+
+// The modulo index, x, is the lane of layers, and y is the UE. The grid's y is a subband, for the other
+// sectors, or after those an RB, for the UE's own.
 template <class Sums> DEVICE void apply_in_lanes(const ClusterStep &step) {
-  uint32_t subband = blockIdx.y, at = blockIdx.x * blockDim.y + threadIdx.y;
-  if (at >= step_ues(&step) || !(is_granted(&step, at, subband) || step.for_all_ues))
+  if (own_ue() >= step_ues(&step))
     return;
   Sums sums(step);
-  auto place_of = [&](uint32_t link) {
-    return uint32_t(
-        cell_subband(&step.spatial, cell_of(&step, at, link_gain(&step, at, link).sector), subband));
-  };
-  auto hear = [&](uint32_t link, uint32_t row, uint32_t place, uint32_t layer) {
-    sums.hear(channel_row(&step, at, row), place, layer, link_gain(&step, at, link).amplitude,
-              step.spatial.state.transmissions[place].amplitude[layer]);
-  };
-  for (uint32_t link = 1; link < step.shape.links; link++)
-    for (uint32_t place = place_of(link), layer = threadIdx.x;
-         layer < step.spatial.state.transmissions[place].layers; layer += LAYER_LANES) {
-      hear(link, subband_row(&step.shape, link, subband), place, layer);
-      sums.add_layer();
-    }
-  sums.store_covariance(packed_covariance(&step, at, subband), 0xffu << threadIdx.y % 4 * LAYER_LANES);
-  RbGroup group = step.spatial.mac.rules.bands.groups[subband];
-  for (uint32_t rb = group.first_rb;
-       is_granted(&step, at, subband) && rb < uint32_t(group.first_rb) + group.rbs; rb++)
-    for (uint32_t place = place_of(0), layer = threadIdx.x;
-         layer < step.spatial.state.transmissions[place].layers; layer += LAYER_LANES) {
-      hear(0, rb, place, layer);
-      sums.store_layer(own_layers(&step, at, rb) + layer * step.spatial.rules.ue.ports);
-    }
+  if (blockIdx.y >= step.shape.subbands) {
+    uint32_t rb = blockIdx.y - step.shape.subbands, subband = subband_of_rb(&step.spatial.mac.rules, rb);
+    if (is_granted(&step, own_ue(), subband))
+      hear_lane(step, sums, 0, subband, rb, [&](uint32_t layer) {
+        sums.store_layer(own_layers(&step, own_ue(), rb) + layer * step.spatial.rules.ue.ports);
+      });
+  } else if (is_granted(&step, own_ue(), blockIdx.y) || step.for_all_ues) {
+    for (uint32_t link = 1; link < step.shape.links; link++)
+      hear_lane(step, sums, link, blockIdx.y, subband_row(&step.shape, link, blockIdx.y),
+                [&](uint32_t) { sums.add_layer(); });
+    sums.store_covariance(packed_covariance(&step, own_ue(), blockIdx.y),
+                          0xffu << threadIdx.y % 4 * LAYER_LANES);
+  }
 }
 
 // A block has fewer UEs where their shared memory would not fit.
@@ -189,7 +199,7 @@ inline cudaError_t launch_in_lanes(void (*kernel)(ClusterStep), uint32_t thread_
   uint32_t ues = BLOCK_THREADS / LAYER_LANES;
   while (ues > 4 && ues * LAYER_LANES * thread_bytes > launch->shared_limit)
     ues /= 2;
-  return launch_kernel(kernel, dim3(divide_up(step_ues(step), ues), step->shape.subbands),
+  return launch_kernel(kernel, dim3(divide_up(step_ues(step), ues), step->shape.subbands + step->shape.rbs),
                        dim3(LAYER_LANES, ues), ues * LAYER_LANES * thread_bytes, launch, *step);
 }
 

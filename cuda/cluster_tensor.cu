@@ -12,7 +12,10 @@ namespace {
 constexpr uint32_t WARPS = BLOCK_THREADS / 32, RAY_QUADS = CLUSTER_RAYS / 4, TAP_STEPS = MAX_CLUSTER_TAPS / 8;
 constexpr uint32_t TILE_ROWS = 8,
                    GROUP_ROWS = 4 * TILE_ROWS; // frequencies: of a product, and whose phasors are held
-constexpr float HALF_BIAS = 1536.0f;           // from 1024 to 2048 a half holds whole numbers only
+constexpr uint32_t LINKS_PER_BLOCK = 8;
+constexpr float HALF_BIAS = 1536.0f; // from 1024 to 2048 a half holds whole numbers only
+
+constexpr Whole BIAS_HALVES = 0x66006600;
 
 struct Sums {
   float at[4];
@@ -35,16 +38,38 @@ DEVICE void multiply(Sums &sums, uint2 a, Whole b) {
       : "r"(a.x), "r"(a.y), "r"(b));
 }
 
-DEVICE __half2 as_halves(Whole word) {
-  return __half2(__half2_raw{uint16_t(word), uint16_t(word >> 16)});
+// As turned_ray. These are in PTX, as the compiler would keep each half of a __half2 in a register of its
+// own.
+DEVICE Whole turn(Whole coefficient, Whole doppler) {
+  Whole ray, quadrature = __byte_perm(doppler, 0, 0x1032) ^ 0x8000u;
+  asm("{ .reg .b16 low, high; .reg .b32 re, im, sum; mov.b32 {low, high}, %1; mov.b32 re, {low, low}; "
+      "mov.b32 im, {high, high};"
+      "fma.rn.f16x2 sum, re, %2, %4; fma.rn.f16x2 sum, im, %3, sum; sub.rn.f16x2 %0, sum, %4; }"
+      : "=r"(ray)
+      : "r"(coefficient), "r"(doppler), "r"(quadrature), "r"(BIAS_HALVES));
+  return ray;
 }
-DEVICE Whole as_word(__half2 halves) {
-  return reinterpret_cast<Whole &>(halves);
+
+DEVICE Whole divided_for_tap(Whole phasor) {
+  static_assert(TAP_DIVISOR == 8.0f);
+  asm("mul.rn.f16x2 %0, %0, %1;" : "+r"(phasor) : "r"(0x30003000u));
+  return phasor;
+}
+
+DEVICE Whole round_biased(float re, float im) {
+  Whole word = pack_whole(complex_of(re, im));
+  asm("sub.rn.f16x2 %0, %0, %1;" : "+r"(word) : "r"(BIAS_HALVES));
+  return word;
 }
 
 // For the real and for the imaginary part.
 DEVICE uint2 both_rows(Whole word) {
   return {word ^ 0x80000000u, __byte_perm(word, 0, 0x1032)};
+}
+
+// The shuffle tells the compiler that it may live in a uniform register.
+DEVICE uint32_t warp_index() {
+  return __shfl_sync(~0u, fresh_thread_y(), 0);
 }
 
 DEVICE uint32_t lane_group() {
@@ -60,63 +85,51 @@ DEVICE uint32_t tap_stride(const FadeLayout &layout) {
 }
 
 struct Pass {
-  uint32_t link, first_column, columns, first_position;
+  uint32_t index, link, first_column, columns, first_position; // the link among the UE's, and among all
 };
 
-// One tap in all 8 slots. A product's rows are 8 positions, its columns the slots, and its terms the rays.
+// One tap in all 8 slots. A product's rows are 16 positions, its columns the slots, and its terms the rays.
 // Thread (g, c) turns rays c, c + 4, ... to slot g, and steers them to its two positions.
 DEVICE void fade_tap(const FadeArgs &args, const Pass &pass, uint32_t tap) {
   const FadeStep &step = args.step;
+  uint32_t lane = fresh_thread_x();
   const Whole *phasors = shared_at<Whole>(args.layout.phasors);
-  size_t first_ray = size_t(pass.link) * LINK_RAYS + tap * CLUSTER_RAYS + quarter();
-  uint32_t position = pass.first_position + lane_group() / 2 * 4 + lane_group() % 2;
-  uint32_t places[2] = {panel_place(&step.shape, position), panel_place(&step.shape, position + 2)};
-  const __half2 bias = __float2half2_rn(HALF_BIAS), divided = __float2half2_rn(1.0f / TAP_DIVISOR);
-  __half2 doppler[RAY_QUADS];
-  uint2 steering[2][RAY_QUADS];
+  uint32_t first_ray = lane % 4;
+  const RayPhases *ray_phases =
+      step.links.phases + size_t(pass.link) * LINK_RAYS + tap * CLUSTER_RAYS + first_ray;
+  const Whole *coefficients = tap_coefficients(&step.links, &step.shape, pass.link, tap, pass.first_column);
+  if (8 * lane < pass.columns * CLUSTER_RAYS)
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(coefficients + 8 * lane));
+  coefficients += first_ray;
+  uint32_t position = pass.first_position + lane / 8 * 4 + lane / 4 % 2;
+  uint32_t places[2] = {args.places[position], args.places[position + 2]};
+  Whole doppler[RAY_QUADS];
+  uint2 steering[RAY_QUADS];
 #pragma unroll
   for (uint32_t quad = 0; quad < RAY_QUADS; quad++) {
-    uint2 phases = __ldg(reinterpret_cast<const uint2 *>(step.links.phases + first_ray + 4 * quad));
-    doppler[quad] = as_halves(phasors[phasor_index(phases.x * (step.first_slot + lane_group()))]);
-#pragma unroll
-    for (int tile = 0; tile < 2; tile++)
-      steering[tile][quad] =
-          both_rows(as_word(__hmul2(as_halves(phasors[steering_index(phases.y, places[tile])]), divided)));
+    uint2 phases = __ldg(reinterpret_cast<const uint2 *>(ray_phases + 4 * quad));
+    doppler[quad] = phasors[phasor_index(phases.x * (step.first_slot + lane / 4))];
+    steering[quad] = {divided_for_tap(phasors[steering_index(phases.y, places[0])]),
+                      divided_for_tap(phasors[steering_index(phases.y, places[1])])};
   }
-  const Whole *coefficients =
-      step.links.coefficients + first_ray * step.shape.padded_columns + pass.first_column;
-  uint4 *faded = shared_at<uint4>(args.layout.taps) + tap * tap_stride(args.layout) + threadIdx.x;
+  uint4 *faded = shared_at<uint4>(args.layout.taps) + tap * tap_stride(args.layout) + lane;
 #pragma unroll 1
-  for (uint32_t column = 0; column < pass.columns; column += 2) {
-    uint2 two[RAY_QUADS];
+  for (uint32_t left = pass.columns; left > 0; left--, faded += 32, coefficients += CLUSTER_RAYS) {
+    uint2 rays[RAY_QUADS];
 #pragma unroll
     for (uint32_t quad = 0; quad < RAY_QUADS; quad++)
-      two[quad] = __ldg(
-          reinterpret_cast<const uint2 *>(coefficients + 4 * quad * step.shape.padded_columns + column));
+      rays[quad] = both_rows(turn(__ldg(coefficients + 4 * quad), doppler[quad]));
+    Sums re = {{HALF_BIAS, HALF_BIAS, HALF_BIAS, HALF_BIAS}}, im = re;
 #pragma unroll
-    for (uint32_t side = 0; side < 2; side++) {
-      Whole rays[RAY_QUADS], words[2][2];
-#pragma unroll
-      for (uint32_t quad = 0; quad < RAY_QUADS; quad++) {
-        __half2 value = as_halves(side ? two[quad].y : two[quad].x);
-        __half2 quadrature = as_halves(__byte_perm(as_word(doppler[quad]), 0, 0x1032) ^ 0x8000u);
-        rays[quad] = as_word(__hsub2(
-            __hfma2(__high2half2(value), quadrature, __hfma2(__low2half2(value), doppler[quad], bias)),
-            bias));
-      }
-#pragma unroll
-      for (int tile = 0; tile < 2; tile++) {
-        const uint2 *rows = steering[tile];
-        Sums sums = {{HALF_BIAS, HALF_BIAS, HALF_BIAS, HALF_BIAS}};
-        multiply(sums, uint4{rows[0].x, rows[0].y, rows[1].x, rows[1].y}, rays[0], rays[1]);
-        multiply(sums, uint4{rows[2].x, rows[2].y, rows[3].x, rows[3].y}, rays[2], rays[3]);
-        multiply(sums, rows[4], rays[4]);
-#pragma unroll
-        for (int slot = 0; slot < 2; slot++)
-          words[slot][tile] = as_word(__hsub2(__floats2half2_rn(sums.at[slot], sums.at[2 + slot]), bias));
-      }
-      faded[32 * (column + side)] = uint4{words[0][0], words[0][1], words[1][0], words[1][1]};
+    for (uint32_t quad = 0; quad + 1 < RAY_QUADS; quad += 2) {
+      uint4 eight = {steering[quad].x, steering[quad].y, steering[quad + 1].x, steering[quad + 1].y};
+      multiply(re, eight, rays[quad].x, rays[quad + 1].x);
+      multiply(im, eight, rays[quad].y, rays[quad + 1].y);
     }
+    multiply(re, steering[RAY_QUADS - 1], rays[RAY_QUADS - 1].x);
+    multiply(im, steering[RAY_QUADS - 1], rays[RAY_QUADS - 1].y);
+    *faded = uint4{round_biased(re.at[0], im.at[0]), round_biased(re.at[2], im.at[2]),
+                   round_biased(re.at[1], im.at[1]), round_biased(re.at[3], im.at[3])};
   }
 }
 
@@ -125,8 +138,8 @@ DEVICE void weigh_delays(const FadeArgs &args, const LinkTaps *taps, const LinkR
                          uint32_t first_row) {
   uint32_t count = min_u32(rows.count - first_row, GROUP_ROWS);
   // From the last thread down, as the first ones may have a second tap to fade.
-  for (uint32_t task = BLOCK_THREADS - 1 - (32 * threadIdx.y + threadIdx.x); task < count * MAX_CLUSTER_TAPS;
-       task += BLOCK_THREADS) {
+  for (uint32_t task = BLOCK_THREADS - 1 - (32 * fresh_thread_y() + fresh_thread_x());
+       task < count * MAX_CLUSTER_TAPS; task += BLOCK_THREADS) {
     uint32_t row = task / MAX_CLUSTER_TAPS, tap = task % MAX_CLUSTER_TAPS;
     Whole unit = shared_at<Whole>(
         args.layout.phasors)[delay_index(taps, tap, __ldg(rows.frequencies + first_row + row))];
@@ -147,18 +160,19 @@ DEVICE Whole channel_word(const Sums &sums, int position) {
 DEVICE void sum_taps(const FadeArgs &args, const Pass &pass, const LinkRows &rows, uint32_t taps,
                      uint32_t first_row, uint32_t column, uint32_t pair) {
   const FadeStep &step = args.step;
-  uint32_t stride = tap_stride(args.layout), position = pass.first_position + 4 * quarter(),
-           entries = channel_entries(&step.shape);
+  uint32_t lane = fresh_thread_x();
+  uint32_t stride = tap_stride(args.layout), position = pass.first_position + lane % 4 * 4,
+           entries = args.entries;
   const uint4 *faded =
-      shared_at<uint4>(args.layout.taps) + quarter() * stride + 32 * column + 4 * lane_group() + pair;
-  const uint4 *delays = shared_at<uint4>(args.layout.delays) + threadIdx.x;
-  uint4 low[TAP_STEPS], high[TAP_STEPS];
+      shared_at<uint4>(args.layout.taps) + lane % 4 * stride + 32 * column + lane / 4 * 4 + pair;
+  const uint4 *delays = shared_at<uint4>(args.layout.delays) + lane;
+  uint4 low[TAP_STEPS] = {}, high[TAP_STEPS] = {};
 #pragma unroll
   for (uint32_t k = 0; k < TAP_STEPS; k++)
     if (8 * k < taps)
       low[k] = faded[8 * k * stride], high[k] = faded[(8 * k + 4) * stride];
-  Whole *stored = rows.first + 2 * pair * slot_words(&step) +
-                  ((first_row + lane_group()) * entries +
+  Whole *stored = rows.first + 2 * pair * args.slot_words +
+                  ((first_row + lane / 4) * entries +
                    (pass.first_column + column) * step.shape.padded_positions + position);
   uint32_t end = min_u32(rows.count, first_row + GROUP_ROWS);
 #pragma unroll 1
@@ -176,8 +190,8 @@ DEVICE void sum_taps(const FadeArgs &args, const Pass &pass, const LinkRows &row
       }
 #pragma unroll
     for (uint32_t slot = 0; slot < 2; slot++)
-      if (row + lane_group() < end && position < step.shape.padded_positions && 2 * pair + slot < step.slots)
-        __stcs(reinterpret_cast<uint4 *>(stored + slot * slot_words(&step)),
+      if (row + lane / 4 < end && position < step.shape.padded_positions && 2 * pair + slot < step.slots)
+        __stcs(reinterpret_cast<uint4 *>(stored + slot * args.slot_words),
                uint4{channel_word(sums[2 * slot], 0), channel_word(sums[2 * slot], 1),
                      channel_word(sums[2 * slot + 1], 0), channel_word(sums[2 * slot + 1], 1)});
   }
@@ -186,13 +200,14 @@ DEVICE void sum_taps(const FadeArgs &args, const Pass &pass, const LinkRows &row
 DEVICE void fade_pass(const FadeArgs &args, const Pass &pass) {
   const LinkTaps *taps = &args.step.links.taps[pass.link];
   uint32_t count = __ldg(&taps->count);
-  for (uint32_t tap = threadIdx.y; tap < count; tap += WARPS)
+  for (uint32_t tap = warp_index(); tap < count; tap += WARPS)
     fade_tap(args, pass, tap);
-  LinkRows rows = link_rows(&args.step, pass.link);
+  LinkRows rows = rows_of_link(&args.step, blockIdx.x, pass.index);
+#pragma unroll 1
   for (uint32_t first_row = 0; first_row < rows.count; first_row += GROUP_ROWS) {
     weigh_delays(args, taps, rows, first_row);
     __syncthreads();
-    for (uint32_t unit = threadIdx.y; unit < 4 * pass.columns; unit += WARPS)
+    for (uint32_t unit = warp_index(); unit < 4 * pass.columns; unit += WARPS)
       if (2 * (unit % 4) < args.step.slots)
         sum_taps(args, pass, rows, count, first_row, unit / 4, unit % 4);
     __syncthreads();
@@ -206,18 +221,20 @@ DEVICE void prefetch_link(const FadeStep &step, uint32_t link, uint32_t thread) 
   const void *base = thread < TAP_SECTORS ? static_cast<const void *>(step.links.taps + link)
                      : thread < TAP_SECTORS + PHASE_SECTORS
                          ? static_cast<const void *>(step.links.phases + size_t(link) * LINK_RAYS)
-                         : step.links.coefficients + size_t(link) * LINK_RAYS * step.shape.padded_columns;
+                         : step.links.coefficients + size_t(link) * LINK_RAYS * step.shape.columns;
   uint32_t sector = thread < TAP_SECTORS                   ? thread
                     : thread < TAP_SECTORS + PHASE_SECTORS ? thread - TAP_SECTORS
                                                            : thread - TAP_SECTORS - PHASE_SECTORS;
-  if (8 * sector < RAYS * step.shape.padded_columns)
+  if (8 * sector < RAYS * step.shape.columns)
     asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const char *>(base) + 32 * sector));
 }
 
-// The modulo index, y, divides a link's taps and then its columns and slots.
+// The grid's x is the UE, its y divides the sectors, and its z is the pass. A block takes several links in
+// turn, so that it loads its phasors once for them all. Its warps divide a link's taps, and then its columns
+// and slots.
 __global__ void __launch_bounds__(BLOCK_THREADS, 2) fade(const __grid_constant__ FadeArgs args) {
   const LinkShape &shape = args.step.shape;
-  uint32_t thread = 32 * threadIdx.y + threadIdx.x, links = args.step.ues * shape.links;
+  uint32_t thread = 32 * fresh_thread_y() + fresh_thread_x();
   for (uint32_t i = thread; i < PHASORS; i += BLOCK_THREADS)
     shared_at<Whole>(args.layout.phasors)[i] =
         pack_whole(scaled(args.step.tables->phasors[i], 1.0f / PHASOR_AMPLITUDE));
@@ -225,12 +242,13 @@ __global__ void __launch_bounds__(BLOCK_THREADS, 2) fade(const __grid_constant__
   for (uint32_t at = args.layout.delays + 16 * thread; at < args.layout.bytes; at += 16 * BLOCK_THREADS)
     *shared_at<uint4>(at) = uint4{0, 0, 0, 0};
   __syncthreads();
-  for (uint32_t link = blockIdx.x; link < links; link += gridDim.x) {
-    if (link + gridDim.x < links)
-      prefetch_link(args.step, link + gridDim.x, thread);
-    for (uint32_t column = 0; column < shape.columns; column += args.layout.columns)
-      for (uint32_t position = 0; position < shape.positions; position += TILE_POSITIONS)
-        fade_pass(args, Pass{link, column, min_u32(shape.columns - column, args.layout.columns), position});
+  for (uint32_t index = blockIdx.y; index < shape.links; index += gridDim.y) {
+    uint32_t link = blockIdx.x * shape.links + index;
+    if (index + gridDim.y < shape.links)
+      prefetch_link(args.step, link + gridDim.y, 32 * fresh_thread_y() + fresh_thread_x());
+    uint32_t column = args.passes[blockIdx.z].first_column;
+    fade_pass(args, Pass{index, link, column, min_u32(shape.columns - column, args.layout.columns),
+                         args.passes[blockIdx.z].first_position});
   }
 }
 
@@ -298,8 +316,11 @@ DEVICE void sum_covariance(const ClusterStep &step, uint32_t at, uint32_t subban
   for (uint32_t link = 1; link < links; link++) {
     Channel<CHUNKS, TILES> channel = next;
     LinkGain gain = next_gain;
+    if (CHUNKS * TILES == 8) // two would spill
+      channel.load(step, row), row += link_words;
     if (link + 1 < links) {
-      next.load(step, row += link_words);
+      if (CHUNKS * TILES < 8)
+        next.load(step, row += link_words);
       next_gain = link_gain(&step, at, link + 1);
     }
     Complex heard[2][TILES];
@@ -373,7 +394,10 @@ cudaError_t launch_fade(const FadeStep *step, const Launch *launch) {
                                MAX_CLUSTER_TAPS * sizeof(uint4),
                                8,
                                2};
-  return launch_fading(fade, dim3(32, WARPS), NEEDS, step, launch);
+  FadeArgs args = fade_args(NEEDS, step, launch);
+  dim3 grid(step->ues, divide_up(step->shape.links, LINKS_PER_BLOCK),
+            args.column_passes * divide_up(step->shape.positions, TILE_POSITIONS));
+  return launch_kernel(fade, grid, dim3(32, WARPS), args.layout.bytes, launch, args);
 }
 
 cudaError_t launch_precoders(const ClusterStep *step, const Launch *launch) {

@@ -72,6 +72,7 @@ calibrate:
 	@make/setup python
 	+@$(QUICK_BUILD) all
 	$(PY) validate/calibrate.py --binary $(BUILD)/sectorsim
+	$(PY) validate/calibrate_clusters.py --binary $(BUILD)/sectorsim
 
 register-budget: needs-nvcc $(BUILD)/sectorsim
 	@awk -v enforce=1 -f cuda/resources.awk $(addprefix $(BUILD)/cuda/,$(addsuffix .cu.log,$(VARIANTS) $(SUPPORT_KERNELS)))

@@ -207,4 +207,103 @@ COEXISTENCE = [
     Case("aggressors: on a map", (MAP, "layout.rings=1", *BOTH.split()), command=("map",)),
 ]
 
-CASES = FULL_LOAD + CLOSED_LOOP + OWN_NETWORKS + COEXISTENCE
+RAYS = "fading.profile=clusters layout.rings=0 ue.per_sector=4 drops=2 ue.car_fraction=0.5 output.links=true"
+SPATIAL = (
+    f"{RAYS} slots=9 warmup_slots=3 carrier.resource_blocks=10 link.model=mcs scheduler.feedback_delay_slots=2 "
+    "output.samples=true output.channels=true output.histograms=true"
+)
+PRECODERS = ("reciprocity", "type1", "type2", "beams", "none")
+
+
+def panels(sector: str, ue: str) -> str:
+    """Each as port rows x port columns x polarisations. A sector's port is a column of two elements."""
+    (rows, columns, sides), (ue_rows, ue_columns, ue_sides) = (
+        map(int, text.split("x")) for text in (sector, ue)
+    )
+    return (
+        f"sector.panel={{rows={2 * rows};port_rows={rows};columns={columns};polarisations={sides};}} "
+        f"ue.panel={{rows={ue_rows};columns={ue_columns};polarisations={ue_sides};}}"
+    )
+
+
+USUAL, LARGEST = panels("2x8x2", "1x2x2"), panels("4x8x2", "2x2x2")
+MOST_LAYERS = "mimo.max_layers=16 mimo.max_layers_per_ue=4 mimo.max_ues=16"
+SHAPES = (("1x1x1", "1x1x1"), ("1x3x1", "1x3x1"), ("3x3x2", "1x5x1"), ("7x7x1", "1x3x2"), ("1x21x2", "7x1x1"))
+
+
+def spatial_cases(direction: str) -> list[Case]:
+    """Every precoder with every receiver, while the estimation, traffic and feedback cycle."""
+
+    def spatial(name: str, settings: str, options: str = "", sanitize: bool = False) -> Case:
+        return case(
+            f"clusters, {direction}, {name}", settings, options, f"{SPATIAL} direction={direction}", sanitize
+        )
+
+    partly = f"{USUAL} output.channels=false"
+    return [
+        *(
+            spatial(
+                f"{precoding}, {receiver}",
+                f"{USUAL} mimo.precoding={precoding} mimo.receiver={receiver} {list(TRAFFIC.values())[i % 3]} "
+                f"mimo.estimation={'ideal' if i % 4 == 3 else 'realistic'} mimo.max_layers_per_ue={2 if precoding == 'type2' else 4} "
+                f"scheduler.feedback_delay_slots={i % 3} scheduler.feedback_period_slots={1 + i % 4}",
+            )
+            for i, (precoding, receiver) in enumerate(itertools.product(PRECODERS, ("irc", "mrc")))
+        ),
+        *(spatial(f"{sector} to {ue}", panels(sector, ue)) for sector, ue in SHAPES),
+        spatial("64 x 8", f"{LARGEST} {MOST_LAYERS} ue.per_sector=8 drops=1"),
+        spatial(
+            "64 x 8 in 64 KB",
+            f"{LARGEST} {MOST_LAYERS} drops=1 slots=2 warmup_slots=0 ue.per_sector=2",
+            "--shared-memory 64K",
+            sanitize=direction == "downlink",
+        ),
+        spatial("273 RBs", f"{partly} carrier.resource_blocks=273 drops=1 slots=3"),
+        spatial("small memory limit", partly, "--memory-limit 2M"),
+        spatial(
+            "few links, soft reuse", f"{partly} layout.rings=1 mimo.links_per_ue=4 reuse.scheme=soft drops=1"
+        ),
+        spatial(
+            "crowded, Shannon",
+            f"{panels('1x2x2', '1x1x2')} ue.per_sector=45 link.model=shannon scheduler.type=max_rate",
+        ),
+        spatial("round robin", f"{USUAL} scheduler.type=round_robin reuse.scheme=fractional"),
+        spatial(
+            "aggressors",
+            f"{panels('1x2x2', '1x1x2')} output.channels=false mimo.precoding=type2 {BOTH} drops=1 slots=2 warmup_slots=1",
+            sanitize=direction == "uplink",
+        ),
+    ]
+
+
+CLUSTERS = [
+    *(
+        case(
+            f"clusters, {model}, release {release}",
+            f"propagation.model={model} propagation.release={release} {USUAL}",
+            base=f"{RAYS} slots=0",
+        )
+        for model, release in (("uma", 19), ("umi", 14), ("rma", 16), ("inh", 16))
+    ),
+    case(
+        "clusters, correlated, tilted",
+        "propagation.spatial_correlation=true sector.mechanical_tilt_deg=9 ue.panel.tilt_deg=40 layout.rings=1",
+        "--memory-limit 1M",
+        f"{RAYS} slots=0",
+    ),
+    Case(
+        "clusters, antenna files",
+        ("fading.profile=clusters", "drops=1", "slots=0", "ue.per_sector=2"),
+        command=("run", TOWN),
+    ),
+    Case(
+        "clusters, map",
+        ("fading.profile=clusters", "map.pixel_m=197", "layout.rings=1"),
+        ("--memory-limit", "40K"),
+        command=("map",),
+    ),
+    *spatial_cases("downlink"),
+    *spatial_cases("uplink"),
+]
+
+CASES = FULL_LOAD + CLOSED_LOOP + OWN_NETWORKS + COEXISTENCE + CLUSTERS

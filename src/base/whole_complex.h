@@ -16,8 +16,8 @@ MODEL Complex rounded(Complex z) {
 
 MODEL Whole pack_whole(Complex z) {
 #ifdef __CUDA_ARCH__
-  __half2_raw halves = __floats2half2_rn(z.re, z.im);
-  return halves.x | (uint32_t)halves.y << 16;
+  __half2 halves = __floats2half2_rn(z.re, z.im);
+  return *reinterpret_cast<const Whole *>(&halves);
 #else
   return ((uint32_t)(int32_t)z.re & 0xffff) | (uint32_t)(int32_t)z.im << 16;
 #endif

@@ -95,7 +95,7 @@ static void lay_out_links(ClusterMemory *it, size_t ues, size_t sectors, char *m
   RESERVE(it->links.gains, links);
   RESERVE(it->links.taps, links);
   RESERVE(it->links.phases, links * LINK_RAYS);
-  RESERVE(it->links.coefficients, links * LINK_RAYS * it->shape.padded_columns);
+  RESERVE(it->links.coefficients, links * LINK_RAYS * it->shape.columns);
 }
 
 static void lay_out_slots(ClusterMemory *it, const RunPlan *plan, size_t ues, size_t cells, char *memory) {
@@ -135,8 +135,8 @@ ClusterMemory lay_out_clusters(const RunPlan *plan, const Batch *batch, char *me
   const OutputSpec *spec = &plan->spec;
   uint32_t columns = rules->ue.ports * rules->sector.polarisations;
   size_t ues = (size_t)batch->drops * batch->ues;
-  ClusterMemory it = {.shape = {faded_links(spec), columns, columns + columns % 2, rules->padded_positions,
-                                rules->sector.rows, rules->sector.positions, spec->rbs, rules->subbands},
+  ClusterMemory it = {.shape = {faded_links(spec), columns, rules->padded_positions, rules->sector.rows,
+                                rules->sector.positions, spec->rbs, rules->subbands},
                       .slots_ahead = min_u32(batch->slots, MAX_SLOTS_AHEAD)};
   lay_out_links(&it, ues, spec->all_sectors, memory);
   if (has(spec, HAS_MAC))

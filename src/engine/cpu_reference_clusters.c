@@ -19,7 +19,7 @@ static void fade_column(const FadeStep *step, size_t link, uint32_t slot, uint32
   for (uint32_t tap = 0; tap < taps->count; tap++) {
     for (size_t ray = 0, at = link * LINK_RAYS + (size_t)tap * CLUSTER_RAYS; ray < CLUSTER_RAYS; ray++, at++)
       rays[ray] =
-          turned_ray(unpack_whole(step->links.coefficients[at * shape->padded_columns + column]),
+          turned_ray(unpack_whole(tap_coefficients(&step->links, shape, link, tap, column)[ray]),
                      phasors[phasor_index(step->links.phases[at].doppler * (step->first_slot + slot))]);
     for (uint32_t position = 0; position < shape->positions; position++)
       faded[tap][position] = fade_tap(step, link, tap, rays, position);

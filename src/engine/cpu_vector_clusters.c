@@ -26,13 +26,13 @@ typedef struct {
 
 // The sum over `count` vectors, `stride` words apart, each times one factor.
 static inline Products sum_products(const Whole *vectors, size_t stride, const Whole *for_re,
-                                    const Whole *for_im, size_t factor_stride, uint32_t count) {
+                                    const Whole *for_im, uint32_t count) {
   Products sum = {{0}, {0}};
 #pragma GCC unroll 4
   for (size_t i = 0; i < count; i++) {
     Unsigneds vector = load_words(vectors + i * stride);
-    sum.re += dot_halves(vector, for_re[i * factor_stride]);
-    sum.im += dot_halves(vector, for_im[i * factor_stride]);
+    sum.re += dot_halves(vector, for_re[i]);
+    sum.im += dot_halves(vector, for_im[i]);
   }
   return sum;
 }
@@ -75,16 +75,15 @@ static void look_up_phasors(const FadeStep *step, size_t link, const LinkRows *r
 }
 
 static void fade_tap(const FadeStep *step, size_t link, uint32_t tap, uint32_t slot, LinkPhasors *it) {
-  size_t columns = step->shape.padded_columns, positions = step->shape.padded_positions,
+  size_t columns = step->shape.columns, positions = step->shape.padded_positions,
          first = link * LINK_RAYS + (size_t)tap * CLUSTER_RAYS;
-  Whole doppler[(CLUSTER_RAYS + 1) * MAX_COLUMNS], ray_re[CLUSTER_RAYS * MAX_COLUMNS],
+  Whole doppler[CLUSTER_RAYS * MAX_COLUMNS], ray_re[CLUSTER_RAYS * MAX_COLUMNS],
       ray_im[CLUSTER_RAYS * MAX_COLUMNS];
-  for (size_t ray = 0; ray < CLUSTER_RAYS; ray++) {
-    Whole phasor = step->tables->host_phasors[phasor_index(step->links.phases[first + ray].doppler * slot)];
-    for (size_t column = 0; column < MAX_COLUMNS; column++)
-      doppler[ray * columns + column] = phasor;
-  }
-  const Whole *coefficients = step->links.coefficients + first * columns;
+  for (size_t ray = 0; ray < CLUSTER_RAYS; ray++)
+    doppler[ray] = step->tables->host_phasors[phasor_index(step->links.phases[first + ray].doppler * slot)];
+  for (size_t column = 1; column < columns; column++)
+    memcpy(doppler + column * CLUSTER_RAYS, doppler, CLUSTER_RAYS * sizeof *doppler);
+  const Whole *coefficients = tap_coefficients(&step->links, &step->shape, link, tap, 0);
   for (size_t i = 0; i < CLUSTER_RAYS * columns; i++) {
     Whole word = pack_whole(turned_ray(unpack_whole(coefficients[i]), unpack_whole(doppler[i])));
     ray_re[i] = for_real_part(word);
@@ -92,8 +91,9 @@ static void fade_tap(const FadeStep *step, size_t link, uint32_t tap, uint32_t s
   }
   for (size_t column = 0; column < step->shape.columns; column++)
     for (size_t position = 0; position < positions; position += WIDTH) {
-      Products sum = sum_products(it->steering + (size_t)tap * CLUSTER_RAYS * positions + position, positions,
-                                  ray_re + column, ray_im + column, columns, CLUSTER_RAYS);
+      Products sum =
+          sum_products(it->steering + (size_t)tap * CLUSTER_RAYS * positions + position, positions,
+                       ray_re + column * CLUSTER_RAYS, ray_im + column * CLUSTER_RAYS, CLUSTER_RAYS);
       Unsigneds words = round_products(sum, TAP_DIVISOR * PHASOR_AMPLITUDE);
       memcpy(it->taps + (size_t)tap * channel_entries(&step->shape) + column * positions + position, &words,
              sizeof words);
@@ -113,7 +113,7 @@ static void fade_link(const FadeStep *step, size_t link) {
     for (uint32_t index = 0; index < rows.count; index++, row += entries)
       for (uint32_t entry = 0; entry < entries; entry += WIDTH) {
         Unsigneds words = round_products(
-            sum_products(it.taps + entry, entries, it.delay_re[index], it.delay_im[index], 1, taps),
+            sum_products(it.taps + entry, entries, it.delay_re[index], it.delay_im[index], taps),
             PHASOR_AMPLITUDE);
         if (entry + WIDTH <= entries)
           memcpy(row + entry, &words, sizeof words);
@@ -151,7 +151,7 @@ static uint32_t hear_layers(const ClusterStep *step, size_t at, uint32_t link, u
   for (uint32_t first = 0; first < divide_up(sent->layers, LAYER_LANES) * LAYER_LANES; first += WIDTH)
     for (size_t port = 0; port < rules->ue.ports; port++) {
       Products sum = sum_products(precoder + first, MAX_LAYERS, for_re + port * ports, for_im + port * ports,
-                                  1, (uint32_t)ports);
+                                  (uint32_t)ports);
       for (uint32_t i = 0; i < WIDTH; i++) {
         Complex value = received_layer(complex_of((float)sum.re[i], (float)sum.im[i]), gain.amplitude,
                                        sent->amplitude[first + i]);

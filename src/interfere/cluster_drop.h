@@ -140,7 +140,6 @@ MODEL void add_position(ThreadGroup threads, const ClusterDropStep *step, size_t
   const LinkShape *shape = &step->shape;
   uint32_t taps = step->links.taps[link].count, columns = shape->columns,
            sides = step->channel.sector.polarisations;
-  const Whole *coefficients = step->links.coefficients + link * LINK_RAYS * shape->padded_columns;
   FOR_STRIDED (ray, taps * CLUSTER_RAYS, threads) {
     uint32_t steps = step->links.phases[link * LINK_RAYS + ray].steps, place = panel_place(shape, position);
     scratch->steering[ray] =
@@ -150,9 +149,9 @@ MODEL void add_position(ThreadGroup threads, const ClusterDropStep *step, size_t
   FOR_STRIDED (task, taps * columns, threads) {
     uint32_t tap = task / columns, column = task % columns;
     Complex sum = complex_zero();
-    for (uint32_t ray = tap * CLUSTER_RAYS; ray < (tap + 1) * CLUSTER_RAYS; ray++)
-      sum = multiply_add(unpack_whole(coefficients[ray * shape->padded_columns + column]),
-                         scratch->steering[ray], sum);
+    const Whole *coefficients = tap_coefficients(&step->links, shape, link, tap, column);
+    for (uint32_t ray = 0; ray < CLUSTER_RAYS; ray++)
+      sum = multiply_add(unpack_whole(coefficients[ray]), scratch->steering[tap * CLUSTER_RAYS + ray], sum);
     scratch->taps[tap][column] = sum;
   }
   sync_group(threads);

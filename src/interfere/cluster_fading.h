@@ -45,13 +45,18 @@ typedef struct {
   Whole *first; // in the step's first slot
 } LinkRows;
 
-MODEL LinkRows link_rows(const FadeStep *step, size_t link) {
+MODEL LinkRows rows_of_link(const FadeStep *step, uint32_t ue, uint32_t index) {
   const LinkShape *shape = &step->shape;
-  uint32_t index = (uint32_t)link % shape->links, skipped = index ? shape->rbs : 0;
+  uint32_t skipped = index ? shape->rbs : 0;
   LinkRows rows = {step->tables->frequencies + skipped, shape->rbs + shape->subbands - skipped,
-                   step->channels + (uint32_t)link / shape->links * ue_channel_words(shape) +
+                   step->channels + ue * ue_channel_words(shape) +
                        (size_t)(index ? subband_row(shape, index, 0) : 0) * channel_entries(shape)};
   return rows;
+}
+
+// `link` counts in [ue][link].
+MODEL LinkRows link_rows(const FadeStep *step, size_t link) {
+  return rows_of_link(step, (uint32_t)link / step->shape.links, (uint32_t)link % step->shape.links);
 }
 
 MODEL size_t slot_words(const FadeStep *step) {

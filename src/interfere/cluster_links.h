@@ -21,7 +21,7 @@ enum { LINK_RAYS = MAX_CLUSTER_TAPS * CLUSTER_RAYS }; // a tap with fewer rays i
 // Column = UE port x sector polarisations + sector polarisation. H is [column][padded position].
 typedef struct {
   uint32_t links; // kept for each UE. The first is the serving link
-  uint32_t columns, padded_columns, padded_positions;
+  uint32_t columns, padded_positions;
   uint32_t panel_rows, positions;
   uint32_t rbs, subbands;
 } LinkShape;
@@ -51,8 +51,15 @@ typedef struct {
   LinkGain *gains;     // [ue][link]
   LinkTaps *taps;      // [ue][link]
   RayPhases *phases;   // [ue][link][tap][ray]
-  Whole *coefficients; // [ue][link][tap][ray][padded column]
+  Whole *coefficients; // [ue][link][tap][column][ray]
 } ClusterLinks;
+
+// The rays of one tap and column. `link` counts in [ue][link], here and below.
+MODEL Whole *tap_coefficients(const ClusterLinks *links, const LinkShape *shape, size_t link, uint32_t tap,
+                              uint32_t column) {
+  return links->coefficients + link * LINK_RAYS * shape->columns +
+         (tap * shape->columns + column) * CLUSTER_RAYS;
+}
 
 typedef struct {
   Clusters clusters;
@@ -137,16 +144,15 @@ MODEL void weigh_taps(const LinkScratch *scratch, double half_subcarrier_ghz, Li
 }
 
 MODEL void store_ray(const ClusterModel *channel, const LinkShape *shape, const LinkScratch *scratch,
-                     uint32_t place, RayPhases *phases, Whole *coefficients) {
+                     const ClusterLinks *links, size_t link, uint32_t place) {
   const Panel *ue = &channel->ue;
   RayTap tap = scratch->clusters.taps[place / CLUSTER_RAYS];
   bool real = place % CLUSTER_RAYS < tap.rays;
   uint32_t ray = tap.first_ray + (real ? place % CLUSTER_RAYS : 0),
            polarisations = channel->sector.polarisations;
   RayPhases own = {scratch->doppler[ray], scratch->steps[ray]};
-  phases[place] = own;
-  coefficients += place * shape->padded_columns;
-  coefficients[shape->padded_columns - 1] = 0;
+  links->phases[link * LINK_RAYS + place] = own;
+  Whole *coefficients = tap_coefficients(links, shape, link, place / CLUSTER_RAYS, 0) + place % CLUSTER_RAYS;
   for (uint32_t position = 0; position < ue->positions; position++) {
     uint32_t row = position % ue->rows, column = position / ue->rows;
     Complex phasor = scaled(phasor_of(fmaf((float)row, scratch->ue_row_turns[ray],
@@ -154,12 +160,11 @@ MODEL void store_ray(const ClusterModel *channel, const LinkShape *shape, const 
                             real ? scratch->scale[place / CLUSTER_RAYS] : 0.0f);
     for (uint32_t own_side = 0; own_side < ue->polarisations; own_side++)
       for (uint32_t far_side = 0; far_side < polarisations; far_side++)
-        coefficients[(own_side * ue->positions + position) * polarisations + far_side] =
+        coefficients[((own_side * ue->positions + position) * polarisations + far_side) * CLUSTER_RAYS] =
             pack_whole(rounded(multiplied(scratch->coupled[2 * own_side + far_side][ray], phasor)));
   }
 }
 
-// `link` counts in [ue][link].
 MODEL void store_link(ThreadGroup threads, const RayPath *it, const Sector *sector, const LinkShape *shape,
                       const ClusterLinks *links, size_t link, LinkScratch *scratch) {
   couple_rays(threads, it, sector, scratch);
@@ -169,6 +174,5 @@ MODEL void store_link(ThreadGroup threads, const RayPath *it, const Sector *sect
   if (threads.rank == threads.size - 1)
     weigh_taps(scratch, it->channel->half_subcarrier_ghz, &links->taps[link]);
   FOR_STRIDED (place, scratch->clusters.tap_count * CLUSTER_RAYS, threads)
-    store_ray(it->channel, shape, scratch, place, links->phases + link * LINK_RAYS,
-              links->coefficients + link * LINK_RAYS * shape->padded_columns);
+    store_ray(it->channel, shape, scratch, links, link, place);
 }
