@@ -6,7 +6,9 @@
 namespace {
 
 template <SlotPhase PHASE>
-__global__ void __launch_bounds__(PHASE_THREADS, 2) slot_phase(const __grid_constant__ ClusterStep step) {
+__global__ void __launch_bounds__(PHASE_THREADS,
+                                  PHASE == SLOT_PAIR || PHASE == SLOT_UPLINK_COVARIANCE ? 3 : 2)
+    slot_phase(const __grid_constant__ ClusterStep step) {
   run_tasks<ClusterStep, SlotPhase, slot_phase_shape>(step, PHASE,
                                                       [&](size_t task, ThreadGroup threads, void *scratch) {
                                                         run_slot_phase(&step, PHASE, task, threads, scratch);

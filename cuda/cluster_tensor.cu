@@ -12,7 +12,7 @@ namespace {
 constexpr uint32_t WARPS = BLOCK_THREADS / 32, RAY_QUADS = CLUSTER_RAYS / 4, TAP_STEPS = MAX_CLUSTER_TAPS / 8;
 constexpr uint32_t TILE_ROWS = 8,
                    GROUP_ROWS = 4 * TILE_ROWS; // frequencies: of a product, and whose phasors are held
-constexpr uint32_t LINKS_PER_BLOCK = 8;
+constexpr uint32_t LINKS_PER_BLOCK = 8, LINKS_AHEAD = 4;
 constexpr float HALF_BIAS = 1536.0f; // from 1024 to 2048 a half holds whole numbers only
 
 constexpr Whole BIAS_HALVES = 0x66006600;
@@ -323,6 +323,8 @@ DEVICE void sum_covariance(const ClusterStep &step, uint32_t at, uint32_t subban
         next.load(step, row += link_words);
       next_gain = link_gain(&step, at, link + 1);
     }
+    if (link + LINKS_AHEAD < links && 8 * threadIdx.x < channel_entries(&step.shape))
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(row + (LINKS_AHEAD - 1) * link_words + 8 * threadIdx.x));
     Complex heard[2][TILES];
     channel.hear(step, gain, first_place + gain.sector * step.shape.subbands, heard);
 #pragma unroll
@@ -375,8 +377,7 @@ DEVICE void hear_own_sector(const ClusterStep &step, uint32_t at, uint32_t subba
 template <int CHUNKS, int TILES>
 __global__ void __launch_bounds__(BLOCK_THREADS, CHUNKS *TILES <= 2 && TILES == 1 ? 2 : 1)
     apply_precoders(const __grid_constant__ ClusterStep step) {
-  uint32_t subband = blockIdx.x % step.shape.subbands,
-           at = blockIdx.x / step.shape.subbands * WARPS + threadIdx.y;
+  uint32_t subband = blockIdx.y, at = blockIdx.x * WARPS + threadIdx.y;
   if (at >= step_ues(&step))
     return;
   bool granted = is_granted(&step, at, subband);
@@ -406,8 +407,8 @@ cudaError_t launch_precoders(const ClusterStep *step, const Launch *launch) {
       {apply_precoders<1, 2>, apply_precoders<2, 2>, apply_precoders<4, 2>}};
   uint32_t chunks = divide_up(padded_ports(&step->spatial.rules), PORT_CHUNK);
   return launch_kernel(kernels[step->spatial.rules.ue.ports > 4][min_u32(chunks, 3) - 1],
-                       divide_up(step_ues(step), WARPS) * step->shape.subbands, dim3(32, WARPS), 0, launch,
-                       *step);
+                       dim3(divide_up(step_ues(step), WARPS), step->shape.subbands), dim3(32, WARPS), 0,
+                       launch, *step);
 }
 
 } // namespace

@@ -293,7 +293,7 @@ CLUSTERS = [
     ),
     Case(
         "clusters, antenna files",
-        ("fading.profile=clusters", "drops=1", "slots=0", "ue.per_sector=2"),
+        ("fading.profile=clusters", "propagation.model=uma", "drops=1", "slots=0", "ue.per_sector=2"),
         command=("run", TOWN),
     ),
     Case(

@@ -111,9 +111,10 @@ static void lay_out_slots(ClusterMemory *it, const RunPlan *plan, size_t ues, si
   RESERVE(state->transmissions, cells * subbands);
   RESERVE(state->precoders, down * cells * subbands * precoder_words(rules));
   RESERVE(state->ue_precoders, up * cells * subbands * rules->max_layers * ue_ports);
-  RESERVE(state->planned_sinr, entries);
+  RESERVE(state->planned_sinr, ues * subbands * rules->ue_layers);
   RESERVE(state->sinr, entries);
-  RESERVE(state->block_owner, entries * rules->processes);
+  RESERVE(state->block_layers, ues * subbands * rules->processes);
+  RESERVE(state->sums, ues * subbands);
   RESERVE(state->block_sinr, entries * rules->processes);
   RESERVE(state->noise_rise, up * cells * subbands);
   it->rank_values = ues;

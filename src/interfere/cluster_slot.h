@@ -40,9 +40,9 @@ MODEL PhaseShape slot_phase_shape(const ClusterStep *step, SlotPhase phase) {
   case SLOT_OPEN:
     return phase_shape(cells, 32, sizeof(Scratch));
   case SLOT_PAIR_IN_TURN:
-    return phase_shape(cells, 64, pairing_bytes(rules));
+    return phase_shape(cells, 256, pairing_bytes(rules));
   case SLOT_PAIR:
-    return phase_shape(cells * rules->subbands, 32, pairing_bytes(rules));
+    return phase_shape(cells * rules->subbands, 96, pairing_bytes(rules));
   case SLOT_PRECODE:
     return phase_shape(cells * rules->subbands, 96, precoding_bytes(rules));
   case SLOT_UPLINK_COVARIANCE:

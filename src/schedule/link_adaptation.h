@@ -3,47 +3,56 @@
 
 #include "schedule/traffic.h"
 
-// The SINRs of a sector's blocks. An entry is an RB, or one layer on an RB, and belongs to the block of its
-// owner.
+// The SINRs of a sector's blocks. With one antenna an entry is an RB, and belongs to its owner. With several,
+// each UE has entries of its own, [subband][layer], which are negative where it has no grant.
 typedef struct {
-  const int32_t *owner;
   const float *sinr;
-  uint32_t entries;
-  uint32_t owner_stride, sinr_stride; // from one UE index to the next; 0 if they share the entries
+  uint32_t entries, layers; // the last is 0 with one antenna
 } BlockSinrs;
 
 MODEL BlockSinrs rb_blocks(const Cell *cell, const float *sinr) {
-  BlockSinrs blocks = {cell->scratch->rb_owner, sinr, cell->rules->rbs, 0, 0};
+  BlockSinrs blocks = {sinr, cell->rules->rbs, 0};
   return blocks;
 }
 
-MODEL BlockSinrs own_entries(const Cell *cell, uint32_t local_ue, BlockSinrs blocks) {
-  blocks.owner += (size_t)cell->ues[local_ue].ue * blocks.owner_stride;
-  blocks.sinr += (size_t)cell->ues[local_ue].ue * blocks.sinr_stride;
-  return blocks;
+MODEL const float *own_sinrs(const Cell *cell, uint32_t local_ue, BlockSinrs blocks) {
+  return !blocks.layers ? blocks.sinr : blocks.sinr + (size_t)cell->ues[local_ue].ue * blocks.entries;
+}
+
+// How many RBs of the UE's block an entry stands for.
+MODEL uint32_t entry_rbs(const Cell *cell, uint32_t local_ue, BlockSinrs blocks, uint32_t entry) {
+  if (!blocks.layers)
+    return cell->scratch->rb_owner[entry] == (int32_t)local_ue;
+  return own_sinrs(cell, local_ue, blocks)[entry] < 0.0f
+             ? 0
+             : cell->rules->bands.groups[entry / blocks.layers].rbs;
 }
 
 MODEL void measure_block(const Cell *cell, uint32_t local_ue, BlockSinrs blocks) {
-  BlockSinrs own = own_entries(cell, local_ue, blocks);
+  const float *sinr = own_sinrs(cell, local_ue, blocks);
   float weakest = INFINITY, sum = 0.0f;
   uint32_t count = 0;
-  for (uint32_t entry = 0; entry < own.entries; entry++)
-    if (own.owner[entry] == (int32_t)local_ue) {
-      weakest = min_float(weakest, own.sinr[entry]);
-      sum += own.sinr[entry];
-      count++;
-    }
+  for (uint32_t entry = 0; entry < blocks.entries; entry++) {
+    uint32_t rbs = entry_rbs(cell, local_ue, blocks, entry);
+    if (!rbs)
+      continue;
+    weakest = min_float(weakest, sinr[entry]);
+    sum += sinr[entry] * (float)rbs;
+    count += rbs;
+  }
   cell->ues[local_ue].block_rbs = count;
   cell->ues[local_ue].weakest_sinr = weakest;
   cell->ues[local_ue].mean_sinr = sum / (float)count;
 }
 
 MODEL float ue_eesm(const Cell *cell, uint32_t local_ue, BlockSinrs blocks, const Mcs *mcs) {
-  BlockSinrs own = own_entries(cell, local_ue, blocks);
+  const float *sinr = own_sinrs(cell, local_ue, blocks);
   float weakest = cell->ues[local_ue].weakest_sinr, sum = 0.0f;
-  for (uint32_t entry = 0; entry < own.entries; entry++)
-    if (own.owner[entry] == (int32_t)local_ue)
-      sum += eesm_term(own.sinr[entry], weakest, mcs->beta);
+  for (uint32_t entry = 0; entry < blocks.entries; entry++) {
+    uint32_t rbs = entry_rbs(cell, local_ue, blocks, entry);
+    if (rbs)
+      sum += eesm_term(sinr[entry], weakest, mcs->beta) * (float)rbs;
+  }
   return eesm(sum, cell->ues[local_ue].block_rbs, weakest, mcs->beta);
 }
 

@@ -5,14 +5,18 @@
 #include "schedule/schedule.h"
 #include "schedule/spatial_state.h"
 
+enum {
+  PRODUCT_LANES = 4
+}; // port p adds to lane p mod 4 of an inner product, and the lanes are added in pairs
 enum { MAX_CANDIDATES = 32 }; // the UEs that would do best alone
 #define NO_CANDIDATE (-1.0f)
 
 typedef struct {
+  const Complex *signatures;
   uint32_t local_ue, rank, taken, resent; // layers: at most, so far, and that it must have
   float metric, weight, amplitude;        // the last is that of its power, in the uplink
   float power[MAX_UE_LAYERS];             // of its signatures
-  float residual, value;                  // if its next layer joined: what is left of it, and the sum
+  float value;                            // the sum, if its next layer joined
 } Candidate;
 
 // The arrays of Pairing follow it.
@@ -22,7 +26,7 @@ typedef struct {
   float value;
   Candidate candidates[MAX_CANDIDATES];
   uint32_t member[MAX_LAYERS]; // the candidate of each layer
-  float inverse_diagonal[MAX_LAYERS], sinr[MAX_LAYERS];
+  float sinr[MAX_LAYERS];
 } PairingState;
 
 typedef struct {
@@ -31,16 +35,21 @@ typedef struct {
   uint32_t subband;
   RbGroup group;
   PairingState *state;
-  Complex *gram, *factor; // of the layers so far
-  Complex *cross;         // [candidate][its layer][layer so far]
-  Complex *work;          // [candidate, then layer so far][layer]
-  uint32_t stride;        // of both; odd, for the banks of shared memory
+  Complex *gram;  // of the layers so far
+  Complex *cross; // [candidate][its layer][layer so far]
+  Complex *work;  // two tables of [layer so far, then candidate][layer]
+  uint32_t stride, table;
 } Pairing;
 
+// The two together also hold the lanes of all inner products.
+MODEL uint32_t pairing_table(const SpatialRules *rules) {
+  return (MAX_CANDIDATES + rules->max_layers) * (rules->max_layers > 8 ? rules->max_layers : 8);
+}
+
 MODEL uint32_t pairing_bytes(const SpatialRules *rules) {
-  uint32_t rows = MAX_CANDIDATES * (rules->ue_layers + 1) + rules->max_layers;
-  return (uint32_t)(sizeof(PairingState) + sizeof(Complex) * (2 * triangle_size(rules->max_layers) +
-                                                              rows * (rules->max_layers | 1)));
+  uint32_t values = triangle_size(rules->max_layers) + MAX_CANDIDATES * rules->ue_layers * rules->max_layers +
+                    2 * pairing_table(rules);
+  return (uint32_t)(sizeof(PairingState) + sizeof(Complex) * values);
 }
 
 MODEL Pairing open_pairing(const SpatialStep *step, const Cell *cell, uint32_t subband, void *scratch) {
@@ -50,10 +59,10 @@ MODEL Pairing open_pairing(const SpatialStep *step, const Cell *cell, uint32_t s
   it.subband = subband;
   it.group = cell->rules->bands.groups[subband];
   it.state = (PairingState *)scratch;
-  it.stride = step->rules.max_layers | 1;
+  it.stride = step->rules.max_layers;
+  it.table = pairing_table(&step->rules);
   it.gram = (Complex *)(it.state + 1);
-  it.factor = it.gram + triangle_size(step->rules.max_layers);
-  it.cross = it.factor + triangle_size(step->rules.max_layers);
+  it.cross = it.gram + triangle_size(it.stride);
   it.work = it.cross + MAX_CANDIDATES * step->rules.ue_layers * it.stride;
   return it;
 }
@@ -69,13 +78,8 @@ MODEL float scheduling_weight(const Cell *cell, const UeState *ue) {
 }
 
 // How many layers a resent block has on the subband.
-MODEL uint32_t resent_layers(const SpatialStep *step, const Cell *cell, uint32_t local_ue, RbGroup group) {
-  const int32_t *owner = step->state.block_owner + current_block(step, ue_at(cell, cell->ues[local_ue].ue)) +
-                         group.first_rb * step->rules.ue_layers;
-  uint32_t layers = 0;
-  while (is_resending(cell, local_ue) && layers < step->rules.ue_layers && owner[layers] >= 0)
-    layers++;
-  return layers;
+MODEL uint32_t resent_layers(const SpatialStep *step, const Cell *cell, uint32_t local_ue, uint32_t subband) {
+  return is_resending(cell, local_ue) ? block_layers(step, ue_at(cell, cell->ues[local_ue].ue))[subband] : 0;
 }
 
 // Uplink: a UE's power on each RB, if it gets this subband too.
@@ -88,7 +92,7 @@ MODEL float lone_metric(const Pairing *it, uint32_t local_ue) {
   const Cell *cell = it->cell;
   const UeState *ue = &cell->ues[local_ue];
   if (!ue->wants_rbs)
-    return resent_layers(it->step, cell, local_ue, it->group) ? INFINITY : NO_CANDIDATE;
+    return resent_layers(it->step, cell, local_ue, it->subband) ? INFINITY : NO_CANDIDATE;
   float sinr =
       vector_power(signature(it->step, ue_at(cell, ue->ue), it->subband, 0), it->step->rules.sector.ports) *
       (cell->rules->uplink ? power_with_subband_mw(it, ue) : band_power(cell, it->group));
@@ -148,17 +152,17 @@ MODEL void shortlist(const Pairing *it) {
 }
 
 MODEL const Complex *candidate_signature(const Pairing *it, uint32_t index, uint32_t layer) {
-  const UeState *ue = &it->cell->ues[it->state->candidates[index].local_ue];
-  return signature(it->step, ue_at(it->cell, ue->ue), it->subband, layer);
+  return it->state->candidates[index].signatures + layer * it->step->rules.sector.ports;
 }
 
 MODEL void describe_candidate(const Pairing *it, uint32_t index) {
   Candidate *candidate = &it->state->candidates[index];
   const UeState *ue = &it->cell->ues[candidate->local_ue];
   uint32_t rank = it->step->report.rank[ue_at(it->cell, ue->ue)];
-  candidate->resent = min_u32(resent_layers(it->step, it->cell, candidate->local_ue, it->group), rank);
+  candidate->resent = min_u32(resent_layers(it->step, it->cell, candidate->local_ue, it->subband), rank);
   candidate->rank = candidate->resent ? candidate->resent : rank;
   candidate->taken = 0;
+  candidate->signatures = signature(it->step, ue_at(it->cell, ue->ue), it->subband, 0);
   candidate->weight = scheduling_weight(it->cell, ue);
   float power = it->cell->rules->uplink ? power_with_subband_mw(it, ue) / (float)candidate->rank : 1.0f;
   candidate->amplitude = sqrtf(power);
@@ -175,27 +179,63 @@ MODEL Complex *cross_products(const Pairing *it, uint32_t index, uint32_t layer)
   return it->cross + (index * it->step->rules.ue_layers + layer) * it->stride;
 }
 
-// By the Schur complement, a new layer with the products g raises entry i of the diagonal of (G + r I)^-1 by
-// |x_i|^2 / (residual + r), where x = (G + r I)^-1 g. A task past the candidates finds an entry as it is now.
-MODEL void project_layer(const Pairing *it, uint32_t task) {
-  PairingState *state = it->state;
+// Runs over the rows of each column of a table, without a division.
+// NOLINTBEGIN(bugprone-macro-parentheses): the indices are declared here
+#define FOR_TABLE(column, columns, row, rows, threads)                                                       \
+  for (uint32_t across = (threads).size > MAX_LAYERS ? MAX_LAYERS : 1, column = (threads).rank / across;     \
+       column < (columns); column += (threads).size / across)                                                \
+    for (uint32_t row = (threads).rank % across; row < (rows); row += across)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// [G + r I | g]: a column for each layer so far, and one for each candidate's next layer, with its power
+// below.
+MODEL void fill_table(const Pairing *it, float loading, Complex *table) {
+  const PairingState *state = it->state;
   uint32_t layers = state->layers;
-  bool is_candidate = task < state->count;
-  Candidate *candidate = &state->candidates[is_candidate ? task : 0];
-  if (is_candidate && !may_add_layer(it, candidate))
-    return;
-  Complex *x = it->work + task * it->stride;
-  for (uint32_t i = 0; i < layers; i++)
-    x[i] = is_candidate ? cross_products(it, task, candidate->taken)[i]
-                        : complex_of(i == task - state->count ? 1.0f : 0.0f, 0.0f);
-  solve_lower(it->factor, layers, x);
-  float power = vector_power(x, layers);
-  if (is_candidate) {
-    candidate->residual = max_float(candidate->power[candidate->taken] - power, 0.0f);
-    solve_upper(it->factor, layers, x);
-  } else {
-    state->inverse_diagonal[task - state->count] = power;
+  FOR_TABLE (column, layers + state->count, row, layers + 1, it->cell->threads) {
+    Complex value = complex_zero();
+    if (column >= layers) {
+      const Candidate *candidate = &state->candidates[column - layers];
+      if (may_add_layer(it, candidate))
+        value = row < layers ? cross_products(it, column - layers, candidate->taken)[row]
+                             : complex_of(candidate->power[candidate->taken], 0.0f);
+    } else if (row < layers) {
+      value =
+          row > column ? it->gram[triangle_at(row, column)] : conjugate(it->gram[triangle_at(column, row)]);
+      value.re += row == column ? loading : 0.0f;
+    }
+    table[column * it->stride + row] = value;
   }
+  sync_group(it->cell->threads);
+}
+
+// One step of Gauss-Jordan elimination. After the last, the table holds (G + r I)^-1, and for each candidate
+// x = (G + r I)^-1 g with its residual power below: the Schur complement, less r.
+MODEL void eliminate(const Pairing *it, uint32_t pivot, float loading, const Complex *from, Complex *to) {
+  uint32_t layers = it->state->layers;
+  const Complex *multipliers = from + pivot * it->stride;
+  float least = max_float(loading, PIVOT_PRECISION * it->gram[triangle_at(pivot, pivot)].re);
+  float reciprocal = 1.0f / max_float(multipliers[pivot].re, least);
+  FOR_TABLE (column, layers + it->state->count, row, layers + 1, it->cell->threads) {
+    const Complex *own = from + column * it->stride;
+    Complex head = column == pivot ? complex_of(reciprocal, 0.0f) : scaled(own[pivot], reciprocal);
+    Complex multiplier = row == layers ? conjugate(own[pivot]) : multipliers[row];
+    Complex rest = multiply_add(negated(multiplier), head, column == pivot ? complex_zero() : own[row]);
+    to[column * it->stride + row] = row == pivot ? head : rest;
+  }
+  sync_group(it->cell->threads);
+}
+
+// A new layer raises entry i of the inverse's diagonal by |x_i|^2 / (residual + r).
+MODEL float nulled_sinr(const Pairing *it, const Complex *table, uint32_t index, uint32_t layer,
+                        float loading) {
+  uint32_t layers = it->state->layers;
+  const Complex *x = table + (layers + index) * it->stride;
+  float residual = max_float(x[layers].re, 0.0f), schur = residual + loading;
+  if (layer == layers)
+    return residual / loading;
+  return max_float(
+      schur / (loading * fmaf(table[layer * it->stride + layer].re, schur, power_of(x[layer]))) - 1.0f, 0.0f);
 }
 
 // Without nulls, a layer hears the others through its own channel in the downlink, and its own filter in the
@@ -219,48 +259,40 @@ MODEL float unnulled_sinr(const Pairing *it, uint32_t index, uint32_t layer, flo
   return own / noise;
 }
 
-// Leaves each layer's SINR in the real parts of the candidate's work row.
-MODEL void weigh_candidate(const Pairing *it, uint32_t index, float loading) {
-  const PairingState *state = it->state;
-  Candidate *candidate = &it->state->candidates[index];
-  Complex *x = it->work + index * it->stride;
-  candidate->value = NO_CANDIDATE;
-  if (!may_add_layer(it, candidate))
-    return;
-  float value = 0.0f, share = it->step->rules.nulls ? 1.0f / (candidate->residual + loading) : 0.0f;
-  for (uint32_t layer = 0; layer <= state->layers; layer++) {
-    bool is_new = layer == state->layers;
-    float sinr =
-        !it->step->rules.nulls ? unnulled_sinr(it, index, layer, loading)
-        : is_new
-            ? candidate->residual / loading
-            : max_float(1.0f / (loading * fmaf(power_of(x[layer]), share, state->inverse_diagonal[layer])) -
-                            1.0f,
-                        0.0f);
-    x[layer].re = sinr;
-    value = fmaf(state->candidates[is_new ? index : state->member[layer]].weight,
-                 scheduling_rate(it->cell->rules, sinr), value);
-  }
-  candidate->value = value;
+// For each candidate and layer: its SINR (re) and weighted rate (im). It is the table that the last step did
+// not write.
+MODEL Complex *outcomes(const Pairing *it) {
+  return it->work + (it->state->layers + 1) % 2 * it->table;
 }
 
 // In the downlink the layers share the sector's power equally.
 MODEL void weigh_candidates(const Pairing *it) {
   ThreadGroup threads = it->cell->threads;
-  const PairingState *state = it->state;
-  float loading =
-      it->cell->rules->uplink ? 1.0f : (float)(state->layers + 1) / band_power(it->cell, it->group);
-  if (it->step->rules.nulls) {
-    FOR_STRIDED (place, triangle_size(state->layers), threads)
-      it->factor[place] = it->gram[place];
-    sync_group(threads);
-    factorise(threads, it->factor, state->layers, loading);
-    FOR_STRIDED (task, state->count + state->layers, threads)
-      project_layer(it, task);
-    sync_group(threads);
+  PairingState *state = it->state;
+  uint32_t layers = state->layers;
+  float loading = it->cell->rules->uplink ? 1.0f : (float)(layers + 1) / band_power(it->cell, it->group);
+  bool nulls = it->step->rules.nulls;
+  if (nulls)
+    fill_table(it, loading, it->work);
+  for (uint32_t pivot = 0; nulls && pivot < layers; pivot++)
+    eliminate(it, pivot, loading, it->work + pivot % 2 * it->table, it->work + (pivot + 1) % 2 * it->table);
+  Complex *outcome = outcomes(it);
+  FOR_TABLE (index, state->count, layer, layers + 1, threads) {
+    if (!may_add_layer(it, &state->candidates[index]))
+      continue;
+    float sinr = nulls ? nulled_sinr(it, it->work + layers % 2 * it->table, index, layer, loading)
+                       : unnulled_sinr(it, index, layer, loading);
+    float weight = state->candidates[layer == layers ? index : state->member[layer]].weight;
+    outcome[index * it->stride + layer] = complex_of(sinr, weight * scheduling_rate(it->cell->rules, sinr));
   }
-  FOR_STRIDED (index, state->count, threads)
-    weigh_candidate(it, index, loading);
+  sync_group(threads);
+  FOR_STRIDED (index, state->count, threads) {
+    bool possible = may_add_layer(it, &state->candidates[index]);
+    float value = possible ? 0.0f : NO_CANDIDATE;
+    for (uint32_t layer = 0; possible && layer <= layers; layer++)
+      value += outcome[index * it->stride + layer].im;
+    state->candidates[index].value = value;
+  }
   sync_group(threads);
 }
 
@@ -278,27 +310,43 @@ MODEL int32_t best_candidate(const PairingState *state) {
   return best;
 }
 
+// One lane of a new layer's inner product with a layer of a candidate. `task` counts
+// [candidate][layer][lane].
+MODEL Complex product_lane(const Pairing *it, const Complex *added, uint32_t task) {
+  uint32_t ue_layers = it->step->rules.ue_layers, index = task / PRODUCT_LANES / ue_layers,
+           layer = task / PRODUCT_LANES % ue_layers;
+  const Candidate *candidate = &it->state->candidates[index];
+  const Complex *own = candidate_signature(it, index, layer);
+  uint32_t ports = layer >= candidate->taken && layer < candidate->rank ? it->step->rules.sector.ports : 0;
+  Complex sum = complex_zero();
+  for (uint32_t port = task % PRODUCT_LANES; port < ports; port += PRODUCT_LANES)
+    sum = multiply_add(conjugate(added[port]), own[port], sum);
+  return sum;
+}
+
 MODEL void add_layer(const Pairing *it, uint32_t chosen) {
   ThreadGroup threads = it->cell->threads;
   PairingState *state = it->state;
   Candidate *winner = &state->candidates[chosen];
   uint32_t layers = state->layers, ue_layers = it->step->rules.ue_layers;
-  const Complex *added = candidate_signature(it, chosen, winner->taken);
-  FOR_STRIDED (task, state->count * ue_layers, threads) {
-    uint32_t index = task / ue_layers, layer = task % ue_layers;
-    const Candidate *candidate = &state->candidates[index];
-    if (layer >= candidate->taken && layer < candidate->rank)
-      cross_products(it, index, layer)[layers] =
-          scaled(inner_product(added, candidate_signature(it, index, layer), it->step->rules.sector.ports),
-                 winner->amplitude * candidate->amplitude);
-  }
   FOR_STRIDED (layer, layers + 1, threads) {
     it->gram[triangle_at(layers, layer)] = layer < layers
                                                ? conjugate(cross_products(it, chosen, winner->taken)[layer])
                                                : complex_of(winner->power[winner->taken], 0.0f);
-    state->sinr[layer] = it->work[chosen * it->stride + layer].re;
+    state->sinr[layer] = outcomes(it)[chosen * it->stride + layer].re;
   }
   sync_group(threads);
+  const Complex *added = candidate_signature(it, chosen, winner->taken);
+  FOR_STRIDED (task, layers + 1 < it->step->rules.max_layers ? state->count * ue_layers * PRODUCT_LANES : 0,
+               threads)
+    it->work[task] = product_lane(it, added, task);
+  sync_group(threads);
+  FOR_STRIDED (task, state->count * ue_layers, threads) {
+    const Complex *lanes = it->work + task * PRODUCT_LANES;
+    Complex sum = scale_add(scale_add(lanes[0], 1.0f, lanes[1]), 1.0f, scale_add(lanes[2], 1.0f, lanes[3]));
+    it->cross[task * it->stride + layers] =
+        scaled(sum, winner->amplitude * state->candidates[task / ue_layers].amplitude);
+  }
   if (threads.rank == 0) {
     state->ues += winner->taken++ == 0;
     state->member[state->layers++] = chosen;
@@ -325,6 +373,7 @@ MODEL void pair_subband(const Pairing *it) {
   sync_group(cell->threads);
   FOR_STRIDED (index, state->count, cell->threads)
     describe_candidate(it, index);
+  sync_group(cell->threads);
   while (state->count && state->layers < step->rules.max_layers) {
     weigh_candidates(it);
     int32_t chosen = best_candidate(state);

@@ -153,22 +153,18 @@ MODEL void precode_uplink(const Precoder *it, uint32_t layers) {
   layer_sinrs(it->cell->threads, it->gram, layers, step->rules.nulls, it->inverse, it->state->sinr);
 }
 
-// A resent block keeps the entries that it had.
-MODEL void plan_entries(const Precoder *it) {
+// A resent block keeps the layers that it had.
+MODEL void note_planned_sinrs(const Precoder *it) {
   const SpatialStep *step = it->step;
   const Cell *cell = it->cell;
-  RbGroup group = cell->rules->bands.groups[it->subband];
-  uint32_t ue_layers = step->rules.ue_layers, entries = group.rbs * ue_layers;
-  FOR_STRIDED (task, cell->ue_count * entries, cell->threads) {
-    uint32_t local_ue = task / entries, entry = group.first_rb * ue_layers + task % entries,
-             layer = entry % ue_layers;
+  FOR_STRIDED (local_ue, cell->ue_count, cell->threads) {
     size_t at = ue_at(cell, cell->ues[local_ue].ue);
     SubbandGrant grant = *subband_grant(step, at, it->subband);
-    step->state.planned_sinr[at * ue_entries(step) + entry] =
-        layer < grant.layers ? it->state->sinr[grant.first_layer + layer] : 0.0f;
+    for (uint32_t layer = 0; layer < step->rules.ue_layers; layer++)
+      step->state.planned_sinr[ue_subband(step, at, it->subband) * step->rules.ue_layers + layer] =
+          layer < grant.layers ? it->state->sinr[grant.first_layer + layer] : -1.0f;
     if (!is_resending(cell, local_ue))
-      step->state.block_owner[current_block(step, at) + entry] =
-          layer < grant.layers ? (int32_t)local_ue : (int32_t)OWNER_NONE;
+      block_layers(step, at)[it->subband] = grant.layers;
   }
 }
 
@@ -208,5 +204,5 @@ MODEL void precode_subband(const Precoder *it) {
     precode_uplink(it, layers);
   else
     precode_downlink(it, layers);
-  plan_entries(it);
+  note_planned_sinrs(it);
 }

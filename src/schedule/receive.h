@@ -55,14 +55,16 @@ MODEL void count_block(const Cell *cell, uint32_t local_ue, const HarqProcess *b
     ue_histograms(cell, local_ue)[SINR_BINS + block->mcs]++;
 }
 
-MODEL void decode_block(const Cell *cell, uint32_t local_ue, BlockSinrs combined) {
+MODEL const Mcs *current_mcs(const Cell *cell, uint32_t local_ue) {
+  return &cell->rules->link.mcs[current_process(cell, local_ue)->mcs];
+}
+
+MODEL void decode_block(const Cell *cell, uint32_t local_ue, float effective_sinr) {
   const LinkAdaptation *link = &cell->rules->link;
   UeState *ue = &cell->ues[local_ue];
   HarqProcess *block = current_process(cell, local_ue);
-  const Mcs *mcs = &link->mcs[block->mcs];
-  measure_block(cell, local_ue, combined);
   bool failed = uniform(cell_draw(cell, DRAW_BLOCK_ERROR, ue->ue).a) <=
-                block_error_probability(link, mcs, ue_eesm(cell, local_ue, combined, mcs));
+                block_error_probability(link, current_mcs(cell, local_ue), effective_sinr);
   if (block->outage) {
     ue->counters.outage_rbs += ue->rbs;
   } else if (block->transmissions == 0) {
@@ -80,7 +82,7 @@ MODEL void decode_block(const Cell *cell, uint32_t local_ue, BlockSinrs combined
 
 // The last three are sums over its RBs: of log2(1 + SINR), of the usable part of that, and of those too weak
 // to use.
-MODEL void settle_ue(const Cell *cell, uint32_t local_ue, BlockSinrs combined, float capacity, float usable,
+MODEL void settle_ue(const Cell *cell, uint32_t local_ue, float effective_sinr, float capacity, float usable,
                      float too_weak) {
   UeState *ue = &cell->ues[local_ue];
   ue->counters.rbs += ue->rbs;
@@ -88,7 +90,7 @@ MODEL void settle_ue(const Cell *cell, uint32_t local_ue, BlockSinrs combined, f
   ue->counters.slots++;
   ue->counters.power_mw += ue->power_mw * (float)ue->rbs;
   if (cell->rules->link.count) {
-    decode_block(cell, local_ue, combined);
+    decode_block(cell, local_ue, effective_sinr);
   } else {
     ue->counters.outage_rbs += too_weak;
     deliver_shannon(cell, local_ue, usable);
@@ -105,7 +107,13 @@ MODEL void receive_ue(const Cell *cell, uint32_t local_ue) {
       usable += usable_bits(&cell->rules->limits, scratch->combined_sinr[rb], scratch->received_bits[rb]);
       too_weak += scratch->combined_sinr[rb] < cell->rules->limits.min_sinr;
     }
-  settle_ue(cell, local_ue, rb_blocks(cell, scratch->combined_sinr), capacity, usable, (float)too_weak);
+  float effective_sinr = 0.0f;
+  if (cell->rules->link.count) {
+    measure_block(cell, local_ue, rb_blocks(cell, scratch->combined_sinr));
+    effective_sinr =
+        ue_eesm(cell, local_ue, rb_blocks(cell, scratch->combined_sinr), current_mcs(cell, local_ue));
+  }
+  settle_ue(cell, local_ue, effective_sinr, capacity, usable, (float)too_weak);
 }
 
 // equal_share with reuse or a partial load: each RB that is on is divided among the UEs that may use it.

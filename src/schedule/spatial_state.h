@@ -36,6 +36,13 @@ typedef struct {
   uint8_t layers, first_layer;
 } SubbandGrant;
 
+// Over a UE's layers and RBs on one subband: as received in this slot, and then for its block.
+typedef struct {
+  float capacity, usable;
+  uint32_t too_weak;
+  float weakest, eesm_terms;
+} GrantSums;
+
 // What each UE last reported, or its sector worked out from its sounding.
 typedef struct {
   uint8_t *rank; // [ue]
@@ -51,9 +58,11 @@ typedef struct {
   Transmission *transmissions; // [cell][subband]
   Whole *precoders;            // downlink: [cell][subband][precoder_place]
   Complex *ue_precoders;       // uplink: [cell][subband][layer][ue port], in sqrt(mW)
-  float *planned_sinr, *sinr;  // [ue][rb][layer]
-  int32_t *block_owner;        // [ue][process][rb][layer]: the UE's place in its sector, where it has a block
-  float *block_sinr;           // the same, summed over the block's transmissions
+  float *planned_sinr;         // [ue][subband][layer]; negative without a grant
+  float *sinr;                 // [ue][rb][layer]
+  uint8_t *block_layers;       // [ue][process][subband]
+  float *block_sinr;           // [ue][process][rb][layer], summed over the block's transmissions
+  GrantSums *sums;             // [ue][subband]
   float *noise_rise;           // uplink: [cell][subband], (I + N) / N over the ports
 } SpatialState;
 
@@ -120,7 +129,13 @@ MODEL uint32_t ue_entries(const SpatialStep *step) {
   return step->mac.rules.rbs * step->rules.ue_layers;
 }
 MODEL size_t current_block(const SpatialStep *step, size_t at) {
-  return (at * step->rules.processes + step->mac.slot % step->rules.processes) * ue_entries(step);
+  return at * step->rules.processes + step->mac.slot % step->rules.processes;
+}
+MODEL uint8_t *block_layers(const SpatialStep *step, size_t at) {
+  return step->state.block_layers + current_block(step, at) * step->rules.subbands;
+}
+MODEL float *block_sinrs(const SpatialStep *step, size_t at) {
+  return step->state.block_sinr + current_block(step, at) * ue_entries(step);
 }
 
 // The SINR of each of `count` layers, from the Gram matrix of their channels over the noise. A linear MMSE
