@@ -171,6 +171,7 @@ typedef struct {
   struct KeptText *texts;
   InputBundle *inputs;      // its files so far; the network adds the resolved config
   const InputBundle *rerun; // while it loads
+  const char *correction;   // what versions up to 0.2.0 got wrong in this job's results; NULL if nothing
 } Scenario;
 
 typedef struct {
