@@ -2,6 +2,42 @@
 #include "cli/command.h"
 #include "cli/show.h"
 
+static void columns_as_json(Json *json, const List *uses) {
+  json_array(json, "columns");
+  for (size_t i = 0; i < uses->count; i++) {
+    const ColumnUse *use = (const ColumnUse *)uses->items + i;
+    json_object(json, NULL);
+    json_text(json, "file", use->file);
+    if (use->header)
+      json_text(json, "header", use->header);
+    if (use->key)
+      json_text(json, "key", use->key);
+    if (use->unit)
+      json_text(json, "unit", use->unit);
+    json_array(json, "samples");
+    for (size_t n = 0; n < COLUMN_SAMPLES && use->samples[n]; n++)
+      json_text(json, NULL, use->samples[n]);
+    json_end(json);
+    json_end(json);
+  }
+  json_end(json);
+}
+
+static void print_columns(const List *uses) {
+  for (size_t i = 0; i < uses->count; i++) {
+    const ColumnUse *use = (const ColumnUse *)uses->items + i;
+    if (!i || use->file != use[-1].file)
+      printf("# Columns of %s\n", printable(use->file, 500).text);
+    printf("#   %-28s %-28s", use->header ? textf("\"%s\"", use->header).text : "(the default)",
+           !use->key   ? "(not read)"
+           : use->unit ? textf("%s, from %s", use->key, use->unit).text
+                       : use->key);
+    for (size_t n = 0; n < COLUMN_SAMPLES && use->samples[n]; n++)
+      printf("%s%s", n ? " | " : " ", printable(use->samples[n], 200).text);
+    putchar('\n');
+  }
+}
+
 static bool check(const Arguments *arguments, sectorsim *simulator, Error *error) {
   sectorsim_result *result;
   if (!succeeded(sectorsim_check(simulator, &result), simulator, error))
@@ -18,6 +54,7 @@ static bool check(const Arguments *arguments, sectorsim *simulator, Error *error
     json_number(&json, "summary_bytes", summary_bytes(spec));
     json_number(&json, "output_bytes", stored_bytes(spec));
     json_text(&json, "config", sectorsim_config(result));
+    columns_as_json(&json, &result->run.network.scenario.column_uses);
     json_end(&json);
   } else if (!arguments->quiet) {
     // The rest is comments, so that the whole can be saved as a config.
@@ -26,6 +63,7 @@ static bool check(const Arguments *arguments, sectorsim *simulator, Error *error
     printf("# Memory: %s on backend %s (%s), and %s on the host for the summary\n", bytes_text(working).text,
            entry.name, entry.status.detail, bytes_text(summary_bytes(spec)).text);
     printf("# Output: %s\n", bytes_text(stored_bytes(spec)).text);
+    print_columns(&result->run.network.scenario.column_uses);
   }
   sectorsim_result_free(result);
   return true;

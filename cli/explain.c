@@ -62,8 +62,9 @@ static void uplink_as_json(Json *json, const Explanation *it) {
 
 static void print_text(const Explanation *it) {
   const Ue *ue = &it->ue;
+  Origin origin = it->plan->network->layout.origin;
   printf("UE %u of drop %u at x = %.1f m, y = %.1f m, %.1f m high, %s\n\n", it->index, it->drop,
-         ue->position.x_m, ue->position.y_m, ue->position.height_m,
+         origin.x_m + ue->position.x_m, origin.y_m + ue->position.y_m, ue->position.height_m,
          ue->behind_wall ? textf("%.1f m inside a %s-loss building", ue->indoor_distance_m,
                                  ue->high_loss ? "high" : "low")
                                .text
@@ -116,8 +117,8 @@ static void print_json(const Explanation *it) {
   json_object(&json, NULL);
   json_number(&json, "drop", it->drop);
   json_number(&json, "ue", it->index);
-  json_number(&json, "x_m", it->ue.position.x_m);
-  json_number(&json, "y_m", it->ue.position.y_m);
+  json_number(&json, "x_m", it->plan->network->layout.origin.x_m + it->ue.position.x_m);
+  json_number(&json, "y_m", it->plan->network->layout.origin.y_m + it->ue.position.y_m);
   json_number(&json, "height_m", it->ue.position.height_m);
   json_flag(&json, "indoor", it->ue.indoor);
   link_as_json(&json, "serving", it, &it->links[0]);

@@ -10,8 +10,8 @@ static const char *const kinds[] = {
     [KEY_GROUP] = "group", [KEY_LIST] = "list"};
 
 static const char *const *choices_of(const Key *key) {
-  static const char *const flags[] = {"true", "false", NULL}, *const antennas[] = {"3gpp", "isotropic", NULL};
-  return key->type == KEY_FLAG ? flags : (key->type == KEY_ANTENNA ? antennas : key->choices);
+  static const char *const flags[] = {"true", "false", NULL};
+  return key->type == KEY_FLAG ? flags : (key->type == KEY_ANTENNA ? built_in_antennas : key->choices);
 }
 
 static void print_key(const Key *key, const char *name) {

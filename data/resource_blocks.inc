@@ -17,3 +17,6 @@
 
 // TS 36.101 Table 5.6-1, for the two LTE channels that NR lacks
 {1, 1.4, 15, 6}, {1, 3, 15, 15},
+
+// The whole of that table, as range 0
+{0, 1.4, 15, 6}, {0, 3, 15, 15}, {0, 5, 15, 25}, {0, 10, 15, 50}, {0, 15, 15, 75}, {0, 20, 15, 100},

@@ -7,6 +7,11 @@ HDF5_CFLAGS ?= $(call pkg,--cflags,$(HDF5_PACKAGE))
 HDF5_LIBS ?= $(call pkg,--libs-only-L,$(HDF5_PACKAGE)) -lhdf5_hl -lhdf5
 LIBCONFIG_CFLAGS ?= $(call pkg,--cflags,libconfig)
 LIBCONFIG_LIBS ?= $(call pkg,--libs-only-L,libconfig) -lconfig
+# Optional: without libzip and Expat, PAFX antenna files are refused.
+ifeq ($(origin PAFX_LIBS),undefined)
+  PAFX_LIBS := $(call pkg,--libs,libzip expat)
+endif
+PAFX_CFLAGS ?= $(call pkg,--cflags,libzip expat)
 
 MPICC ?= mpicc
 MPI_CFLAGS ?= $(shell $(MPICC) --showme:compile 2>/dev/null)
@@ -20,12 +25,12 @@ CFLAGS ?= -O2 -g
 EXACT := -fno-fast-math -ffp-contract=off -fno-math-errno
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wvla $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fsanitize=float-cast-overflow -fno-sanitize-recover=all)
-INCLUDES := -I. -Isrc -Iinclude -D_POSIX_C_SOURCE=200809L -DH5_USE_110_API \
-            $(patsubst -I%,-isystem %,$(HDF5_CFLAGS) $(LIBCONFIG_CFLAGS))
+INCLUDES := -I. -Isrc -Iinclude -D_POSIX_C_SOURCE=200809L -DH5_USE_110_API $(if $(PAFX_LIBS),-DWITH_PAFX) \
+            $(patsubst -I%,-isystem %,$(HDF5_CFLAGS) $(LIBCONFIG_CFLAGS) $(PAFX_CFLAGS))
 C_FLAGS = -std=c11 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) $(SANITIZERS) -fopenmp
 # gcc's OpenMP is linked statically where it can be; cli/process.c says why.
 STATIC_OPENMP := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,$(wildcard $(shell $(CC) -print-file-name=libgomp.a 2>/dev/null)))
-LIBS := $(HDF5_LIBS) $(LIBCONFIG_LIBS) $(if $(WITH_MPI),$(MPI_LIBS)) $(STATIC_OPENMP) -ldl -lpthread -lm
+LIBS := $(HDF5_LIBS) $(LIBCONFIG_LIBS) $(PAFX_LIBS) $(if $(WITH_MPI),$(MPI_LIBS)) $(STATIC_OPENMP) -ldl -lpthread -lm
 
 # ---- Host objects
 VECTOR_SETS := portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)

@@ -8,8 +8,8 @@ FUZZ_DIR := $(BUILD)/fuzz
 FUZZ_FLAGS = -std=c11 $(INCLUDES) $(WARNINGS) -O1 -g $(EXACT) \
              -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sanitize-recover=all
 FUZZ_SOURCES_config := $(wildcard src/base/*.c src/config/*.c)
-FUZZ_SOURCES_sector_list := $(FUZZ_SOURCES_config) $(wildcard src/network/list_*.c) src/network/projection.c
-FUZZ_SOURCES_antenna_file := $(wildcard src/base/*.c src/network/antenna_*.c)
+FUZZ_SOURCES_sector_list := $(FUZZ_SOURCES_config) $(wildcard src/network/list_*.c) $(addprefix src/network/,projection.c bands.c carrier.c)
+FUZZ_SOURCES_antenna_file := $(FUZZ_SOURCES_sector_list) $(wildcard src/network/antenna_*.c)
 FUZZ_SEEDS_config := configs
 FUZZ_RUNS := $(FUZZ_TARGETS:%=fuzz-%)
 
@@ -17,10 +17,10 @@ FUZZ_RUNS := $(FUZZ_TARGETS:%=fuzz-%)
 fuzz: $(FUZZ_RUNS)
 
 $(FUZZ_TARGETS:%=$(FUZZ_DIR)/%/fuzzer): $(FUZZ_DIR)/%/fuzzer: tests/fuzz/%.c tests/fuzz/fuzz.h make/fuzz.mk \
-                                        $(FUZZ_SOURCES_sector_list) $(wildcard src/*/*.h)
+                                        $(FUZZ_SOURCES_antenna_file) $(wildcard src/*/*.h)
 	@mkdir -p $(@D)/corpus
 	@echo "  CC    $<"
-	@$(FUZZ_CC) $(FUZZ_FLAGS) $< $(FUZZ_SOURCES_$*) -o $@ $(LIBCONFIG_LIBS) -lm
+	@$(FUZZ_CC) $(FUZZ_FLAGS) $< $(FUZZ_SOURCES_$*) -o $@ $(LIBCONFIG_LIBS) $(PAFX_LIBS) -lm
 
 # -close_fd_mask hides the readers' warnings, but not the sanitizers' reports.
 $(FUZZ_RUNS): export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0

@@ -5,7 +5,8 @@ VERSION = $(shell sed -n 's/^.define SECTORSIM_VERSION "\(.*\)"/\1/p' src/base/v
 # Each build leaves a record, so that `sudo make install` can copy it as it is. A second build there, without
 # the first one's settings or PATH, could lose MPI or the GPU backends.
 BUILD_RECORD := $(BUILD)/settings/all
-RECORDED := MPI MPICC NVCC ARCH SANITIZE CC CFLAGS CPPFLAGS LDFLAGS HDF5_CFLAGS HDF5_LIBS LIBCONFIG_CFLAGS LIBCONFIG_LIBS
+RECORDED := MPI MPICC NVCC ARCH SANITIZE CC CFLAGS CPPFLAGS LDFLAGS HDF5_CFLAGS HDF5_LIBS LIBCONFIG_CFLAGS LIBCONFIG_LIBS \
+            PAFX_CFLAGS PAFX_LIBS
 # Those that this command asks for. CC and CFLAGS are often in the environment for other reasons.
 ASKED := $(foreach name,$(RECORDED),$(if $(filter command,$(origin $(name))),$(name))) \
          $(foreach name,MPI NVCC ARCH,$(if $(filter environment,$(origin $(name))),$(name)))

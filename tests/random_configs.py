@@ -11,7 +11,7 @@ from pathlib import Path
 
 from harness import ROOT, config_text, write_config
 
-ANTENNAS = ["3gpp", "isotropic", "a.msi", "b.msi"]
+ANTENNAS = ["3gpp", "isotropic", "tr36814", "a.msi", "b.msi"]
 NAMES = ["A", "B", "Süd 1", 'q"\\', "7"]
 MODELS = ["uma", "umi", "rma", "inh", "free_space", "log_distance", "okumura_hata", "cost231_hata"]
 PROFILES = ["none", "none", "flat", "tdl_a", "tdl_b", "tdl_c", "tdl_d", "tdl_e", "epa", "eva", "etu", "veh_a"]
@@ -41,6 +41,14 @@ SECTOR = {
     "vertical_beamwidth_deg": (10, 90),
     "front_to_back_db": (10, 30),
     "side_lobe_db": (10, 30),
+    "pattern_name": ["A"],
+    "pattern_tilt_deg": [6],
+    "pattern_gain_dbi": (0, 20),
+    "tr36814_gain_dbi": (10, 20),
+    "tr36814_horizontal_beamwidth_deg": (30, 120),
+    "tr36814_vertical_beamwidth_deg": (5, 20),
+    "tr36814_front_to_back_db": (10, 30),
+    "tr36814_side_lobe_db": (10, 30),
 }
 LISTED = {**SECTOR, "name": NAMES, "azimuth_deg": (-360, 360), "reuse_group": [0, 1, 2]}
 INTERFERER = {
@@ -234,6 +242,11 @@ def draw_layout(dice, folder, kind, geographic):
     if kind == "file":
         config |= {"layout.file": "sectors.csv"} | draw_columns(dice, "layout", headers)
         config |= dice.some({"layout.area_deg": BOXES_DEG} if geographic else {"layout.area_m": BOXES_M})
+        config |= dice.some({"layout.encoding": ["UTF-8"]})
+    if kind in ("list", "file") and dice.chance(0.3):
+        config |= {"layout.group_sites": "distance"} | dice.some({"layout.site_radius_m": (1, 400)})
+    if dice.chance(0.2):
+        config |= {"carrier.technology": dice.choice(["nr", "lte"]), "carrier.subcarrier_khz": 15}
     if kind == "file" and carriers.keys() & set(headers):
         config |= dice.some(dice.choice([{"layout.earfcn": [1300]}, {"layout.carrier_mhz": [1815]}]), 0.7)
         config |= dice.some({"carrier.frequency_ghz": [1.81, 1.815]})

@@ -48,9 +48,9 @@ def test_a_resolved_config_keeps_its_defaults_and_says_so():
 @pytest.mark.parametrize(
     ("header", "cells", "options", "advice"),
     [
-        ("Frequency Band,Channel Number", ("LTE,1300", "LTE,6300"), [], '"Channel Number") changes here'),
+        ("Frequency Band,Carrier", ("LTE,1", "LTE,2"), [], '"Carrier") changes here'),
         ("RS Power (dBm)", ("15", "15"), ["--set", "layout.columns.power_dbm=RS Power (dBm)"], "total power"),
-        ("EARFCN", ("6300", "6300"), [], "bandwidth and subcarrier spacing are the defaults"),
+        ("Frequency", ("806", "806"), [], "bandwidth and subcarrier spacing are the defaults"),
     ],
 )
 def test_a_doubtful_column(header, cells, options, advice):

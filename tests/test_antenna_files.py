@@ -91,9 +91,9 @@ def test_a_gain_without_a_unit_is_dbd_and_is_reported(gain, tmp_path):
 
 
 def test_a_pattern_is_neither_recentred_nor_renormalised(tmp_path):
-    text = msi(horizontal=[(0, 3), (20, 1), (180, 30)], vertical=[(0, 0.5), (90, 20), (270, 20)])
+    text = msi(horizontal=[(0, 3), (20, 1), (180, 30)], vertical=[(0, 1), (90, 20), (270, 20)])
     gains, _ = measure(tmp_path, text, scene(directions=[(0, 0), (20, 0)]))
-    assert_gains(gains, [13.5, 15.5])
+    assert_gains(gains, [14, 16])
 
 
 def test_cuts_of_one_row_are_round(tmp_path):

@@ -17,6 +17,8 @@ from harness import ROOT, read_datasets, run, write_config
 
 FORMATS = sorted((ROOT / "tests" / "compatibility").glob("format*"))
 MADE_IN = "/srv/sectorsim-example"
+# Configs whose results were corrected, with the options that ask for what the release computed.
+CORRECTED = {"map_deg": ["--set", "carrier.technology=nr"]}  # its list of EARFCNs got NR's RB count
 
 
 @cache
@@ -100,7 +102,8 @@ def test_the_configs_use_every_released_key(release):
 )
 def test_a_config_gives_what_it_gave(folder, name, backend):
     stored = folder / f"{name}.h5"
-    run(command_for(stored), f"{name}.cfg", "-o", "new.h5", "--backend", backend, cwd=folder)
+    options = ["--backend", backend, *CORRECTED.get(name, [])]
+    run(command_for(stored), f"{name}.cfg", "-o", "new.h5", *options, cwd=folder)
     assert_holds_all_of(folder / "new.h5", stored)
 
 

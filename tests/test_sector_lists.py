@@ -198,7 +198,8 @@ def test_empty_cells_take_the_default_and_duplicates_go(folder):
 )
 def test_the_lists_frequency_is_simulated(folder, earfcn, ghz):
     listed = folder.read(f"x,y,earfcn\n0,0,{earfcn}\n", group="ue/")
-    np.testing.assert_equal(listed, folder.read(ONE_SECTOR, {"carrier.frequency_ghz": ghz}, "ue/"))
+    carrier = {"frequency_ghz": ghz, "subcarrier_khz": 15, "resource_blocks": 100}
+    np.testing.assert_equal(listed, folder.read(ONE_SECTOR, {"carrier": carrier}, "ue/"))
 
 
 def test_rows_are_selected_before_they_are_judged(folder):

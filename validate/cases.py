@@ -155,6 +155,10 @@ CLOSED_LOOP = [
 
 TOWN = str(ROOT / "configs" / "town.cfg")
 MAP = "map.pixel_m=97"
+UTM = (
+    "layout.type=list ue.min_distance_m=0 "
+    "layout.sectors=({x_m=612340.3;y_m=5812340.7;},{x_m=612395.1;y_m=5812371.2;azimuth_deg=200;})"
+)
 
 OWN_NETWORKS = [
     Case(
@@ -167,6 +171,17 @@ OWN_NETWORKS = [
         ("slots=0", "sector[1].mechanical_tilt_deg=7", "sector.pattern_rotation=anticlockwise"),
         command=("run", TOWN),
     ),
+    Case(
+        "cuts that share a loss",
+        (
+            *SMALL.split(),
+            f"sector.antenna={ROOT / 'validate' / 'level_cut.msi'}",
+            "sector.mechanical_tilt_deg=3",
+        ),
+    ),
+    case("the pattern of TR 36.814", "sector.antenna=tr36814 sector.mechanical_tilt_deg=2"),
+    case("large coordinates", UTM, base=SMALL.replace("layout.rings=1", "")),
+    Case("map in large coordinates", ("map.pixel_m=1.7", *UTM.split()), command=("map",)),
     Case("map of the town", (MAP,), sanitize=True, command=("map", TOWN)),
     Case("map, one pixel", ("map.width_pixels=1", "map.height_pixels=1"), command=("map",)),
     Case("map, speckled, small memory limit", (MAP,), ("--memory-limit", "5K"), command=("map",)),

@@ -40,6 +40,22 @@ size_t utf8_length(const unsigned char *c) {
   return length;
 }
 
+size_t control_length(const char *c) {
+  if (*c == '\xC2')
+    return (c[1] & 0xE0) == 0x80 ? 2 : 0;
+  return (unsigned char)*c < ' ' || *c == '\x7F';
+}
+
+ShortText printable(const char *text, size_t most) {
+  size_t length = strnlen(text, most);
+  while (length && (text[length] & 0xC0) == 0x80)
+    length--;
+  ShortText shown = textf("%.*s%s", (int)length, text, text[length] ? "..." : "");
+  for (char *c = shown.text; *c; c++)
+    memset(c, ' ', control_length(c));
+  return shown;
+}
+
 static ShortText with_prefix(double value, double base, const char *const units[7]) {
   int unit = 0;
   for (; value >= base && unit < 6; unit++)

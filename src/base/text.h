@@ -21,6 +21,11 @@ ShortText duration_text(double seconds);
 // Of the UTF-8 character at `c`, or 0 if it is malformed (RFC 3629, section 4).
 size_t utf8_length(const unsigned char *c);
 
+// The bytes of the C0 or C1 control character at `c`, or 0.
+size_t control_length(const char *c);
+// Whole characters up to `most` bytes, with a space for each control character and "..." for the rest.
+ShortText printable(const char *text, size_t most);
+
 // All that `print` writes, which the caller frees; NULL on failure.
 char *print_to_text(void (*print)(FILE *out, const void *context), const void *context, Error *error);
 

@@ -51,13 +51,24 @@ static void normalise_lines(char *text, size_t length) {
   *out = '\0';
 }
 
+bool is_encoding(const char *encoding) {
+  char nothing[1] = "";
+  return convert(encoding, nothing, 0, nothing) == 0;
+}
+
 char *decode_text(const char *bytes, size_t size, const char *name, Error *error) {
+  return decode_text_as(bytes, size, NULL, name, &(bool){false}, error);
+}
+
+char *decode_text_as(const char *bytes, size_t size, const char *encoding, const char *name, bool *assumed,
+                     Error *error) {
   char *text = allocate(3 * size + 2, 1, error);
   if (!text)
     return NULL;
   bool wide = size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
-  ptrdiff_t length = convert(wide ? "UTF-16" : "UTF-8", bytes, size, text);
-  if (length < 0 && !wide)
+  ptrdiff_t length = convert(encoding ? encoding : wide ? "UTF-16" : "UTF-8", bytes, size, text);
+  *assumed = length < 0 && !wide && !encoding;
+  if (*assumed)
     length = convert("WINDOWS-1252", bytes, size, text);
   const char *nul = length < 0 ? NULL : memchr(text, '\0', (size_t)length);
   if (length >= 0 && !nul) {
@@ -68,7 +79,10 @@ char *decode_text(const char *bytes, size_t size, const char *name, Error *error
   for (const char *c = text; *c; c++)
     line += *c == '\n';
   error_set(error, STATUS_BAD_INPUT, "%s:%u: this is not a text file: it holds %s. Save it as UTF-8.", name,
-            line, nul ? "a NUL byte" : "bytes of no known encoding");
+            line,
+            nul        ? "a NUL byte"
+            : encoding ? textf("bytes that are not %s", encoding).text
+                       : "bytes of no known encoding");
   free(text);
   return NULL;
 }
@@ -96,18 +110,26 @@ static bool read_all(FILE *file, const char *path, char **bytes, size_t *size, E
                 MAX_TEXT_FILE_BYTES >> 20);
 }
 
-char *read_text_file(const char *path, Error *error) {
+char *read_file_bytes(const char *path, size_t *size, Error *error) {
   FILE *file = fopen(path, "rb");
   if (!file) {
     error_set(error, STATUS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
     return NULL;
   }
   char *bytes = NULL;
-  size_t size = 0;
-  bool read = read_all(file, path, &bytes, &size, error);
+  *size = 0;
+  bool read = read_all(file, path, &bytes, size, error);
   fclose(file);
+  if (read)
+    return bytes;
+  free(bytes);
+  return NULL;
+}
 
-  char *text = read ? decode_text(bytes, size, path, error) : NULL;
+char *read_text_file(const char *path, Error *error) {
+  size_t size;
+  char *bytes = read_file_bytes(path, &size, error);
+  char *text = bytes ? decode_text(bytes, size, path, error) : NULL;
   free(bytes);
   return text;
 }

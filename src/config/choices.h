@@ -2,10 +2,14 @@
 #pragma once
 
 enum { MAX_SECTORS = 200000, MAX_UES = 100000000, MAX_RBS = 275, REUSE_GROUPS = 3 };
+enum { LTE_SUBCARRIER_KHZ = 15 };
+enum { MIN_NRARFCN = 20000, MAX_NRARFCN = 3279165 }; // 100 MHz, and the last of TS 38.104 Table 5.4.2.1-1
 
 // The first of each is its key's default.
 enum { DOWNLINK, UPLINK };
 enum { LAYOUT_HEX, LAYOUT_INDOOR, LAYOUT_LIST, LAYOUT_FILE };
+enum { TECHNOLOGY_NR, TECHNOLOGY_LTE };                     // no default
+enum { SITES_BY_POSITION, SITES_BY_ID, SITES_BY_DISTANCE }; // no default
 enum { CLOCKWISE, ANTICLOCKWISE };
 typedef enum { LOS_RANDOM, LOS_ALWAYS, LOS_NEVER } LosRule;
 typedef enum { OFFICE_OPEN, OFFICE_MIXED } OfficeKind;

@@ -2,8 +2,11 @@
 // to its own bundle.
 #include "config/scenario.h"
 
+#include "base/binary_text.h"
 #include "base/text_file.h"
+#include "config/file_formats.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,19 +17,73 @@ bool scenario_has_file(const Scenario *scenario, const char *path) {
   return bundle_find(scenario->rerun, path) || access(path, R_OK) == 0;
 }
 
-const char *scenario_read_file(const Scenario *scenario, const char *path, Error *error) {
+static char *decode_list(const Scenario *scenario, const char *bytes, size_t size, const char *path,
+                         const char *key, const char *encoding, Error *error) {
+  if (encoding && !is_encoding(encoding)) {
+    scenario_blame(scenario, key, error, "is no encoding that iconv knows. `iconv -l` lists them.");
+    return NULL;
+  }
+  bool assumed = false;
+  char *text = decode_text_as(bytes, size, encoding, path, &assumed, error);
+  if (!text)
+    error_append(error, "Or name its encoding in %s.", key);
+  else if (assumed)
+    warn(
+        scenario->callbacks,
+        "%s is not Unicode, so its encoding is assumed to be Windows-1252. Set %s to \"WINDOWS-1252\", or to "
+        "another such as \"GBK\" or \"WINDOWS-1251\".",
+        path, key);
+  return text;
+}
+
+// `key` is that of a list's encoding, and NULL for an antenna file.
+static char *read_from_disk(const Scenario *scenario, const char *path, const char *key, const char *encoding,
+                            Error *error) {
+  size_t size;
+  char *bytes = read_file_bytes(path, &size, error), *text = NULL;
+  if (!bytes)
+    return NULL;
+  BinaryFormat format = binary_format(bytes, size);
+  if (format.is_pafx && !key)
+    text = binary_to_text(bytes, size, error);
+  else if (format.name)
+    error_set(error, STATUS_BAD_INPUT, "%s is %s, which cannot be read as %s. %s", path, format.name,
+              key ? "a list" : "an antenna file (MSI, NSMA, PAFX, an Atoll table or .ant)", format.remedy);
+  else
+    text = key ? decode_list(scenario, bytes, size, path, key, encoding, error)
+               : decode_text(bytes, size, path, error);
+  free(bytes);
+  return text;
+}
+
+static const char *read_input(const Scenario *scenario, const char *path, const char *key,
+                              const char *encoding, Error *error) {
   const InputFile *own = bundle_find(scenario->inputs, path), *stored = bundle_find(scenario->rerun, path);
   if (own && own->text)
     return own->text;
-  char *text = stored && stored->text ? copy_text(stored->text, error) : read_text_file(path, error);
+  if (stored && stored->text && key && scenario_overrides(scenario, key))
+    warn(scenario->callbacks, "%s has no effect on the stored copy of %s, which is decoded already.", key,
+         path);
+  char *text = stored && stored->text ? copy_text(stored->text, error)
+                                      : read_from_disk(scenario, path, key, encoding, error);
   return text && bundle_add(scenario->inputs, path, text, error) ? text : NULL;
+}
+
+const char *scenario_read_list(const Scenario *scenario, const char *path, const char *encoding_key,
+                               const char *encoding, Error *error) {
+  return read_input(scenario, path, encoding_key, encoding, error);
+}
+
+const char *scenario_read_antenna(const Scenario *scenario, const char *path, Error *error) {
+  return read_input(scenario, path, NULL, NULL, error);
 }
 
 // Writes the path of the first file that `name` could mean, starting from the folder of `beside`. It looks
 // in `inputs`, or without one on the disk.
 static bool find_file(char path[MAX_PATH_BYTES], const char *name, const char *beside,
                       const InputBundle *inputs) {
-  static const char *const endings[] = {"", ".msi", ".pln", ".MSI", ".PLN"};
+  static const char *const endings[] = {"",     ".msi",  ".pln",  ".MSI", ".PLN", ".adf",
+                                        ".ADF", ".pafx", ".PAFX", ".ant", ".ANT"};
   const char *slash = beside && *name != '/' ? strrchr(beside, '/') : NULL;
   int folder_length = slash ? (int)(slash - beside) + 1 : 0;
   for (size_t i = 0; i < COUNT_OF(endings); i++) {

@@ -42,7 +42,9 @@ const char *scenario_keep_path(Scenario *scenario, const char *path, const char 
 }
 
 const char *scenario_keep_antenna(Scenario *scenario, const char *antenna, const char *beside, Error *error) {
-  bool built_in = strcmp(antenna, "3gpp") == 0 || strcmp(antenna, "isotropic") == 0;
+  bool built_in = false;
+  for (const char *const *name = built_in_antennas; *name; name++)
+    built_in |= strcmp(antenna, *name) == 0;
   return built_in ? scenario_keep_text(scenario, antenna, error)
                   : scenario_keep_path(scenario, antenna, beside, error);
 }

@@ -26,6 +26,9 @@
 #define ANY_DROPPED SECOND " / " DROPPED
 #define BY_ACS "interferers=given / " SECOND " & second_network.acir_db=none"
 #define COLUMN "antenna=3gpp"
+#define TILTS "antenna=3gpp|tr36814"
+#define PARAMETRIC "antenna=tr36814"
+#define MEASURED "antenna!=3gpp|isotropic|tr36814"
 #define IN_UPLINK "direction=uplink"
 #define RAY_ON_LOS_PROFILE "profile!=none|tdl_d|tdl_e"
 
@@ -33,6 +36,8 @@ const PropagationModel propagation_models[] = {
 #define PROPAGATION_MODEL(id, name, ...) [id] = {__VA_ARGS__},
 #include "data/propagation_models.inc"
 };
+
+const char *const built_in_antennas[] = {"3gpp", "isotropic", "tr36814", NULL};
 
 static const char *const propagation_names[] = {
 #define PROPAGATION_MODEL(id, name, ...) [id] = (name),
@@ -45,6 +50,7 @@ static const Key carrier_keys[] = {
     {NUMBER(bandwidth_mhz, 20, 0.1, 2000), .when = "resource_blocks=none"},
     {WHOLE(subcarrier_khz, 30, 15, 960), CHOICES("15", "30", "60", "120", "240", "480", "960")},
     {WHOLE(resource_blocks, NAN, 1, MAX_RBS)},
+    {CHOICE(technology, [TECHNOLOGY_NR] = "nr", [TECHNOLOGY_LTE] = "lte"), .fallback = NAN},
     {0},
 };
 #undef OWNER
@@ -54,7 +60,7 @@ static const Key carrier_keys[] = {
 enum { OVERRIDE_KEYS = 1, PLACING_KEYS = 6 };
 static const Key sector_keys[] = {
     {WHOLE(index, NAN, 0, MAX_SECTORS - 1)},
-    {KEY(KEY_TEXT, name)},
+    {KEY(KEY_TEXT, name), .names_sector = true},
     {NUMBER(x_m, NAN, -FAR_M, FAR_M), .required = true},
     {NUMBER(y_m, NAN, -FAR_M, FAR_M), .required = true},
     {NUMBER(azimuth_deg, 0, -360, 360)},
@@ -65,10 +71,13 @@ static const Key sector_keys[] = {
     {NUMBER(feeder_loss_db, 0, 0, 100)},
     {KEY(KEY_ANTENNA, antenna), .text = "3gpp"},
     {CHOICE(pattern_rotation, [CLOCKWISE] = "clockwise", [ANTICLOCKWISE] = "anticlockwise"),
-     .when = "antenna!=3gpp|isotropic"},
+     .when = MEASURED},
     {WHOLE(elements, 10, 1, 128), .when = COLUMN},
-    {NUMBER(electrical_tilt_deg, 12, -90, 90), .when = COLUMN},
+    {NUMBER(electrical_tilt_deg, 12, -90, 90), .when = TILTS},
     {NUMBER(mechanical_tilt_deg, 0, -90, 90), .when = "antenna!=isotropic"},
+    {KEY(KEY_TEXT, pattern_name), .when = MEASURED},
+    {NUMBER(pattern_tilt_deg, NAN, -90, 90), .when = MEASURED},
+    {NUMBER(pattern_gain_dbi, NAN, -70, 70), .when = MEASURED},
     // TR 38.901 Table 7.3-1
     {NUMBER(element_gain_dbi, 8, -30, 30), .when = COLUMN},
     {NUMBER(element_spacing_wavelengths, 0.5, 0.1, 4), .when = COLUMN},
@@ -76,16 +85,27 @@ static const Key sector_keys[] = {
     {NUMBER(vertical_beamwidth_deg, 65, 1, 180), .when = COLUMN},
     {NUMBER(front_to_back_db, 30, 0, 100), .when = COLUMN},
     {NUMBER(side_lobe_db, 30, 0, 100), .when = COLUMN},
+    // TR 36.814 Table A.2.1.1-2; the gain is that of its 3GPP case 1
+    {NUMBER(tr36814_gain_dbi, 14, -30, 70), .when = PARAMETRIC},
+    {NUMBER(tr36814_horizontal_beamwidth_deg, 70, 1, 360), .when = PARAMETRIC},
+    {NUMBER(tr36814_vertical_beamwidth_deg, 10, 1, 180), .when = PARAMETRIC},
+    {NUMBER(tr36814_front_to_back_db, 25, 0, 100), .when = PARAMETRIC},
+    {NUMBER(tr36814_side_lobe_db, 20, 0, 100), .when = PARAMETRIC},
     {0},
 };
 #undef OWNER
 
 #define OWNER ColumnSettings
-// The first two have no unit, and a list of UEs lacks the first nine.
-enum { TEXT_COLUMNS = 2, SECTOR_COLUMNS = 9 };
+// The first seven have no unit, and a list of UEs lacks the first seventeen.
+enum { TEXT_COLUMNS = 7, SECTOR_COLUMNS = 17 };
 static const Key column_keys[] = {
     {KEY(KEY_TEXT, name)},
     {KEY(KEY_TEXT, antenna)},
+    {KEY(KEY_TEXT, pattern_name)},
+    {KEY(KEY_TEXT, status)},
+    {KEY(KEY_TEXT, technology)},
+    {KEY(KEY_TEXT, band)},
+    {KEY(KEY_TEXT, site)},
     {KEY(KEY_TEXT, azimuth_deg)},
     {KEY(KEY_TEXT, power_dbm)},
     {KEY(KEY_TEXT, feeder_loss_db)},
@@ -93,10 +113,15 @@ static const Key column_keys[] = {
     {KEY(KEY_TEXT, mechanical_tilt_deg)},
     {KEY(KEY_TEXT, frequency_mhz)},
     {KEY(KEY_TEXT, earfcn)},
+    {KEY(KEY_TEXT, nrarfcn)},
+    {KEY(KEY_TEXT, eirp_dbm)},
+    {KEY(KEY_TEXT, elevation_deg)},
     {KEY(KEY_TEXT, x_m)},
     {KEY(KEY_TEXT, y_m)},
     {KEY(KEY_TEXT, latitude)},
     {KEY(KEY_TEXT, longitude)},
+    {KEY(KEY_TEXT, latitude_longitude)},
+    {KEY(KEY_TEXT, longitude_latitude)},
     {KEY(KEY_TEXT, height_m)},
     {0},
 };
@@ -119,6 +144,15 @@ static const Key layout_keys[] = {
     {AREA(area_deg, 180), .when = FROM_FILE " & area_m=none", .clashes = true},
     {NUMBER(carrier_mhz, NAN, 100, 1e5), .when = FROM_FILE, .clashes = true},
     {WHOLE(earfcn, NAN, 0, 262143), .when = FROM_FILE " & carrier_mhz=none", .clashes = true},
+    {WHOLE(nrarfcn, NAN, MIN_NRARFCN, MAX_NRARFCN), .when = FROM_FILE " & carrier_mhz=none & earfcn=none",
+     .clashes = true},
+    {KEY(KEY_TEXT, status), .when = FROM_FILE, .clashes = true},
+    {KEY(KEY_TEXT, encoding), .when = FROM_FILE, .clashes = true},
+    {CHOICE(group_sites, [SITES_BY_POSITION] = "position", [SITES_BY_ID] = "id",
+            [SITES_BY_DISTANCE] = "distance"),
+     .fallback = NAN, .when = "type=list|file", .clashes = true},
+    {NUMBER(site_radius_m, 10, 0.001, 1000), .when = "type=list|file & group_sites=distance",
+     .clashes = true},
     {LIST(overrides, sector_keys, SectorSettings, MAX_SECTORS), .sparse = true},
     {0},
 };
@@ -150,6 +184,7 @@ static const Key ue_keys[] = {
     {LIST(positions, position_keys, PositionSettings, MAX_UES), .low = 1, .inherits = "ue",
      .when = "file=none", .clashes = true},
     {KEY(KEY_PATH, file)},
+    {KEY(KEY_TEXT, encoding), .when = "file!=none", .clashes = true},
     {GROUP(columns, column_keys + SECTOR_COLUMNS), .when = "file!=none", .clashes = true},
     {GROUP(units, column_keys + SECTOR_COLUMNS), .when = "file!=none", .clashes = true},
     {0},
@@ -263,8 +298,11 @@ static const Key interferer_keys[] = {
     {KEY(KEY_ANTENNA, antenna), .text = "isotropic"},
     {NUMBER(azimuth_deg, 0, -360, 360), .when = "antenna!=isotropic"},
     {WHOLE(elements, 10, 1, 128), .when = COLUMN},
-    {NUMBER(electrical_tilt_deg, 12, -90, 90), .when = COLUMN},
+    {NUMBER(electrical_tilt_deg, 12, -90, 90), .when = TILTS},
     {NUMBER(mechanical_tilt_deg, 0, -90, 90), .when = "antenna!=isotropic"},
+    {KEY(KEY_TEXT, pattern_name), .when = MEASURED},
+    {NUMBER(pattern_tilt_deg, NAN, -90, 90), .when = MEASURED},
+    {NUMBER(pattern_gain_dbi, NAN, -70, 70), .when = MEASURED},
     {CHOICE(channel, [SAME_CHANNEL] = "same", [ADJACENT_CHANNEL] = "adjacent")},
     {NUMBER(aclr_db, 45, 0, 300), .when = "channel=adjacent", .clashes = true},
     {NUMBER(duty_cycle, 1, 0, 1)},
@@ -340,6 +378,8 @@ const Key root_keys[] = {
 
 const Preset presets[] = {
     {"layout.type=indoor", "propagation.model", MODEL_INH},
+    {"carrier.technology=lte", "carrier.subcarrier_khz", LTE_SUBCARRIER_KHZ},
+    {"propagation.model=inh", "layout.site_radius_m", 1},
     // TR 38.901 Table 7.2-1
     {"propagation.model=umi", "layout.site_distance_m", 200},
     {"propagation.model=umi", "sector.height_m", 10},

@@ -23,6 +23,7 @@ struct Key {
   bool clashes;  // giving it when it has no effect is an error, not just a warning
   bool sparse;   // a list whose items have no defaults
   bool required; // in a list's item
+  bool names_sector;
   size_t offset;
   double fallback;            // the default; NAN for none
   const char *text;           // the default of a text

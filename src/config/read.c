@@ -24,7 +24,7 @@ static ShortText spell_setting(const config_setting_t *setting) {
   case CONFIG_TYPE_BOOL:
     return textf("%s", config_setting_get_bool(setting) ? "true" : "false");
   case CONFIG_TYPE_STRING:
-    return textf("\"%.100s\"", config_setting_get_string(setting));
+    return textf("\"%s\"", printable(config_setting_get_string(setting), 100).text);
   case CONFIG_TYPE_GROUP:
     return textf("a group");
   default:
@@ -119,6 +119,11 @@ static bool read_text(const Reader *reader, const config_setting_t *setting, Val
   bool numeral = config_setting_type(setting) == CONFIG_TYPE_INT64 && value.key->type == KEY_TEXT;
   if (!numeral && (!text || !*text))
     return false;
+  const char *fault = text && value.key->names_sector ? name_fault(text) : NULL;
+  if (fault)
+    return refuse(reader->error, "%s: %s is %s, %s",
+                  printable(setting_origin(setting, reader->scenario->path).text, 500).text,
+                  setting_name(setting).text, spell_setting(setting).text, fault);
   const char *beside =
       text && is_overridden(setting) && access(text, F_OK) == 0 ? NULL : reader->scenario->path;
   *target =
@@ -222,14 +227,14 @@ static bool read_lists(const Reader *reader, const config_setting_t *group, Scop
 }
 
 // Found once, as both lists may be long.
-static uint32_t find_override_antenna_keys(const Scenario *scenario) {
+static uint64_t find_override_antenna_keys(const Scenario *scenario) {
   const Key *keys = find_value(root_scope(scenario), "layout.sectors").key->members;
   SectorSettings *overrides = scenario->layout.overrides.items;
-  uint32_t used = 0;
+  uint64_t used = 0;
   for (size_t i = 0; i < scenario->layout.overrides.count; i++)
     for (const Key *key = keys; overrides[i].antenna && key->name; key++)
       if (condition_holds(scenario, (Scope){keys, &overrides[i]}, key->when, NULL))
-        used |= 1u << (key - keys);
+        used |= (uint64_t)1 << (key - keys);
   return used;
 }
 

@@ -5,18 +5,30 @@
 #include "config/syntax.h"
 #include "config/values.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+// A full disk or a failed copy leaves such a file, which would pass for a config of all the defaults.
+static bool is_empty_output(const char *text, const char *ending, const char *path, Error *error) {
+  static const char *const endings[] = {".h5", ".hdf5", ".hdf", ".nc", ".partial", ".checkpoint"};
+  for (size_t i = 0; ending && i < COUNT_OF(endings); i++)
+    if (strcasecmp(ending, endings[i]) == 0 && !text[strspn(text, " \t\n")])
+      return !refuse(error, "%s is empty, so it is no output of sectorsim and holds no config to rerun.",
+                     path);
+  return false;
+}
 
 static bool parse_source(config_t *tree, const ConfigSource *source, Error *error) {
   const InputBundle *rerun = source->rerun;
   char *stored =
       rerun ? decode_text(rerun->config_text, strlen(rerun->config_text), source->path, error) : NULL;
   const char *text = rerun ? stored : source->text;
-  bool parsed = text && parse_config(tree, text, source->path, error);
   const char *ending = strrchr(source->path, '.');
+  bool parsed = text && !is_empty_output(text, ending, source->path, error) &&
+                parse_config(tree, text, source->path, error);
   bool is_list = !parsed && text && ending && strcasecmp(ending, ".csv") == 0;
   free(stored);
   if (is_list) {
@@ -59,6 +71,7 @@ void scenario_free(Scenario *scenario) {
     config_destroy(scenario->tree);
   free(scenario->tree);
   free_kept_texts(scenario);
+  free(scenario->column_uses.items);
   if (scenario->inputs)
     bundle_free(scenario->inputs);
   free(scenario->inputs);
@@ -107,7 +120,20 @@ SectorSettings default_sector(void) {
 
 void apply_sector_override(SectorSettings *sector, const SectorSettings *override) {
   inherit_values(sector_scope(sector), sector_scope(override));
-  sector->states_tilt |= override->states_tilt;
+  // The override's way of picking a pattern replaces the row's.
+  sector->states_tilt = override->states_tilt || (sector->states_tilt && isnan(override->pattern_tilt_deg));
+  sector->power_is_eirp &= isnan(override->power_dbm) != 0;
+}
+
+const char *name_fault(const char *name) {
+  static const char *const errors[] = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"};
+  for (size_t i = 0; *name == '#' && i < COUNT_OF(errors); i++)
+    if (strcasecmp(name, errors[i]) == 0)
+      return "which is a spreadsheet's error, not a name.";
+  for (const char *c = name; *c; c++)
+    if (control_length(c))
+      return "but a name cannot hold a line break or control character.";
+  return strlen(name) > MAX_NAME_BYTES ? "but a name may have at most 255 bytes." : NULL;
 }
 
 void sector_key_range(const char *key, double *low, double *high) {

@@ -23,14 +23,20 @@ typedef struct {
   double x_m, y_m, azimuth_deg;
   int64_t reuse_group;
   double height_m, power_dbm, noise_figure_db, feeder_loss_db;
-  const char *antenna; // "3gpp", "isotropic" or an absolute path
+  const char *antenna; // one of built_in_antennas, or an absolute path
   Choice pattern_rotation;
+  const char *pattern_name;
+  double pattern_tilt_deg, pattern_gain_dbi;
   int64_t elements;
   double electrical_tilt_deg, mechanical_tilt_deg;
   double element_gain_dbi, element_spacing_wavelengths;
   double horizontal_beamwidth_deg, vertical_beamwidth_deg, front_to_back_db, side_lobe_db;
+  double tr36814_gain_dbi, tr36814_horizontal_beamwidth_deg, tr36814_vertical_beamwidth_deg;
+  double tr36814_front_to_back_db, tr36814_side_lobe_db;
   // Not keys:
-  int64_t site; // the layout numbers positions as they first appear
+  const char *site_id; // from its row, if the sites go by that
+  bool power_is_eirp;  // until its antenna is known
+  int64_t site;        // the layout numbers positions as they first appear
   double latitude_deg, longitude_deg, true_north_deg;
   uint32_t pattern; // among the layout's
   bool states_tilt; // its own row or group gives an electrical tilt
@@ -43,13 +49,27 @@ typedef struct {
 typedef struct {
   double frequency_ghz, bandwidth_mhz;
   int64_t subcarrier_khz, resource_blocks;
+  Choice technology;
+  double downlink_ghz; // not a key: where a list pairs it with frequency_ghz as the uplink, or else 0
 } CarrierSettings;
 
 // For each quantity, the header of its column in a CSV file, or its unit there.
 typedef struct {
   const char *name, *x_m, *y_m, *latitude, *longitude, *azimuth_deg, *height_m, *power_dbm, *feeder_loss_db;
   const char *electrical_tilt_deg, *mechanical_tilt_deg, *antenna, *frequency_mhz, *earfcn;
+  const char *nrarfcn, *eirp_dbm, *elevation_deg, *latitude_longitude, *longitude_latitude;
+  const char *pattern_name, *status, *technology, *band, *site;
 } ColumnSettings;
+
+// What became of one column of a list, or of a quantity that has none.
+enum { COLUMN_SAMPLES = 3 };
+typedef struct {
+  const char *file;
+  const char *header;                  // NULL for a quantity that takes its default
+  const char *key;                     // NULL for a column that is not read
+  const char *unit;                    // that its cells are converted from, or NULL
+  const char *samples[COLUMN_SAMPLES]; // its first different cells, or the default; NULL after the last
+} ColumnUse;
 
 typedef struct {
   Choice type;
@@ -61,8 +81,11 @@ typedef struct {
   ColumnSettings columns, units;
   List area_m, area_deg; // of double
   double carrier_mhz;
-  int64_t earfcn;
-  uint32_t override_antenna_keys; // not a key: a bit for each key of a listed sector that an override's
+  int64_t earfcn, nrarfcn;
+  const char *encoding, *status;
+  Choice group_sites;
+  double site_radius_m;
+  uint64_t override_antenna_keys; // not a key: a bit for each key of a listed sector that an override's
                                   // antenna uses
 } LayoutSettings;
 
@@ -72,7 +95,7 @@ typedef struct {
   double speed_kmh, noise_figure_db, max_power_dbm, acs_db;
   List area_m, area_deg; // of double
   List positions;        // of PositionSettings
-  const char *file;
+  const char *file, *encoding;
   ColumnSettings columns, units;
 } UeSettings;
 
@@ -122,7 +145,8 @@ typedef struct {
 
 typedef struct {
   double x_m, y_m, height_m, power_dbm;
-  const char *antenna;
+  const char *antenna, *pattern_name;
+  double pattern_tilt_deg, pattern_gain_dbi;
   int64_t elements;
   double azimuth_deg, electrical_tilt_deg, mechanical_tilt_deg;
   Choice channel;
@@ -169,6 +193,7 @@ typedef struct {
   const Callbacks *callbacks; // for warnings, while it loads
   struct config_t *tree;      // as written, for messages
   struct KeptText *texts;
+  List column_uses;         // of ColumnUse
   InputBundle *inputs;      // its files so far; the network adds the resolved config
   const InputBundle *rerun; // while it loads
   const char *correction;   // what versions up to 0.2.0 got wrong in this job's results; NULL if nothing
@@ -190,15 +215,23 @@ void scenario_free(Scenario *scenario);
 const char *scenario_keep_text(Scenario *scenario, const char *text, Error *error);
 // The same for a path, made absolute. A relative one starts from the folder of the file `beside`, if any.
 const char *scenario_keep_path(Scenario *scenario, const char *path, const char *beside, Error *error);
-// The same for an antenna, which is a path unless it is "3gpp" or "isotropic".
+// The same for an antenna, which is a path unless it is one of these. They end with NULL.
+extern const char *const built_in_antennas[];
 const char *scenario_keep_antenna(Scenario *scenario, const char *antenna, const char *beside, Error *error);
 
 // By absolute path. False leaves the cause in errno.
 bool scenario_has_file(const Scenario *scenario, const char *path);
 // The file that a sector list means by that name, or NULL.
 const char *scenario_find_antenna(Scenario *scenario, const char *name, Error *error);
-// As read_text_file gives it, but it lives as long as the scenario.
-const char *scenario_read_file(const Scenario *scenario, const char *path, Error *error);
+// As read_text_file gives them, but they live as long as the scenario. A list's `encoding` may be NULL, and a
+// PAFX file comes as binary_to_text gives it.
+const char *scenario_read_list(const Scenario *scenario, const char *path, const char *encoding_key,
+                               const char *encoding, Error *error);
+const char *scenario_read_antenna(const Scenario *scenario, const char *path, Error *error);
+
+// Why a text cannot name a sector, to follow "NAME is TEXT, "; NULL if it can.
+enum { MAX_NAME_BYTES = 255 };
+const char *name_fault(const char *name);
 
 SectorSettings default_sector(void);
 

@@ -193,7 +193,7 @@ ShortText legal_values(const Key *key) {
   case KEY_PATH:
     return textf("a path in double quotes");
   case KEY_ANTENNA:
-    return textf("\"3gpp\", \"isotropic\" or the path of an MSI file");
+    return textf("\"3gpp\", \"isotropic\", \"tr36814\" or the path of an antenna file");
   case KEY_NUMBERS:
     return textf("a list of %s numbers, each %s", key->count ? textf("%zu", key->count).text : "some",
                  range.text);

@@ -1,5 +1,5 @@
 // Antenna gain along a straight line: the element of TR 38.901 Table 7.3-1 in a vertical column
-// (clause 7.3.1), or a measured pattern, turned and tilted as in clause 7.1.
+// (clause 7.3.1), the pattern of TR 36.814, or a measured pattern, turned and tilted as in clause 7.1.
 #pragma once
 
 #include "base/maths.h"
@@ -11,7 +11,7 @@ typedef struct {
   AntennaKind kind;
   float sin_azimuth, cos_azimuth;
   float sin_mechanical_tilt, cos_mechanical_tilt;
-  float sin_electrical_tilt;
+  float sin_electrical_tilt, electrical_tilt_deg;
   float elements, spacing_wavelengths;
   float element_gain_dbi, front_to_back_db, side_lobe_db;
   float horizontal_db_per_deg2, vertical_db_per_deg2; // 12 / beamwidth^2
@@ -61,11 +61,16 @@ MODEL float read_cut(const float *cut_db, float angle_deg, uint32_t span_deg) {
   return fmaf(place - (float)step, cut_db[step + 1] - cut_db[step], cut_db[step]);
 }
 
-// The summing method: the two attenuations add, but to no more than the deepest that was measured.
+// The summing method: the two attenuations add, less what they share, but to no more than the deepest that
+// was measured. From the side to straight behind, the back half of the vertical cut takes over from the
+// front.
 MODEL float pattern_gain_db(const Pattern *pattern, float azimuth_deg, float elevation_deg) {
   float sum_db = read_cut(pattern->horizontal_db, azimuth_deg + 180.0f, 360) +
                  read_cut(pattern->vertical_db, 90.0f - elevation_deg, 180);
-  return pattern->gain_dbi - min_float(sum_db, pattern->deepest_db);
+  float rear_share = 1.0f - fabsf(fabsf(azimuth_deg - pattern->plane_deg) - 180.0f) * (1.0f / 90.0f);
+  if (rear_share > 0.0f)
+    sum_db = fmaf(rear_share, read_cut(pattern->rear_db, 90.0f - elevation_deg, 180), sum_db);
+  return pattern->gain_dbi - clamp_float(sum_db - pattern->shared_db, pattern->least_db, pattern->deepest_db);
 }
 
 MODEL float antenna_gain_db(const Antenna *antenna, const Pattern *patterns, float east_m, float north_m,
@@ -76,5 +81,9 @@ MODEL float antenna_gain_db(const Antenna *antenna, const Pattern *patterns, flo
   if (antenna->kind == ANTENNA_PATTERN)
     return pattern_gain_db(&patterns[antenna->pattern], antenna->rotation * bearing.azimuth_deg,
                            bearing.elevation_deg);
+  if (antenna->kind == ANTENNA_TR36814) { // Table A.2.1.1-2: the element's form, about the tilted beam
+    bearing.elevation_deg += antenna->electrical_tilt_deg;
+    return element_gain_db(antenna, bearing);
+  }
   return element_gain_db(antenna, bearing) + array_factor_db(antenna, bearing);
 }

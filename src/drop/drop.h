@@ -9,6 +9,7 @@
 typedef struct {
   // [drop][ue]
   float *x_m, *y_m, *height_m, *heading_deg;
+  double *far_x_m, *far_y_m; // in place of x_m and y_m, if the origin is not 0
   uint8_t *indoor, *high_loss;
   float *indoor_distance_m, *penetration_loss_db;
   int32_t *serving_sector;
@@ -21,6 +22,7 @@ typedef struct {
   // [y][x]: a map has these instead
   int32_t *best_server, *servers;
   float *rsrp_dbm, *map_sinr_db;
+  Origin origin; // of the positions
 } DropResults;
 
 typedef struct {
@@ -52,8 +54,13 @@ MODEL void record_link(const DropStep *step, uint32_t receiver, size_t at, const
 }
 
 MODEL void record_ue(const DropResults *results, size_t at, const Ue *ue) {
-  results->x_m[at] = ue->position.x_m;
-  results->y_m[at] = ue->position.y_m;
+  if (results->far_x_m) {
+    results->far_x_m[at] = results->origin.x_m + (double)ue->position.x_m;
+    results->far_y_m[at] = results->origin.y_m + (double)ue->position.y_m;
+  } else {
+    results->x_m[at] = ue->position.x_m;
+    results->y_m[at] = ue->position.y_m;
+  }
   results->height_m[at] = ue->position.height_m;
   results->heading_deg[at] = 360.0f * ue->heading_turns;
   results->indoor[at] = ue->indoor;

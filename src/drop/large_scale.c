@@ -12,7 +12,19 @@ static float noise_dbm(double bandwidth_hz, double noise_figure_db) {
   return THERMAL_NOISE_DBM_PER_HZ + to_db((float)bandwidth_hz) + (float)noise_figure_db;
 }
 
-static Antenna build_antenna(const SectorSettings *settings) {
+// TR 36.814's pattern has the form of the element, with values of its own.
+static SectorSettings with_tr36814_element(SectorSettings settings) {
+  settings.element_gain_dbi = settings.tr36814_gain_dbi;
+  settings.horizontal_beamwidth_deg = settings.tr36814_horizontal_beamwidth_deg;
+  settings.vertical_beamwidth_deg = settings.tr36814_vertical_beamwidth_deg;
+  settings.front_to_back_db = settings.tr36814_front_to_back_db;
+  settings.side_lobe_db = settings.tr36814_side_lobe_db;
+  return settings;
+}
+
+static Antenna build_antenna(const SectorSettings *given) {
+  SectorSettings shaped = antenna_kind(given) == ANTENNA_TR36814 ? with_tr36814_element(*given) : *given;
+  const SectorSettings *settings = &shaped;
   return (Antenna){
       .kind = antenna_kind(settings),
       .pattern = settings->pattern,
@@ -22,6 +34,7 @@ static Antenna build_antenna(const SectorSettings *settings) {
       .sin_mechanical_tilt = sin_turns(turns_of(settings->mechanical_tilt_deg)),
       .cos_mechanical_tilt = cos_turns(turns_of(settings->mechanical_tilt_deg)),
       .sin_electrical_tilt = sin_turns(turns_of(settings->electrical_tilt_deg)),
+      .electrical_tilt_deg = (float)settings->electrical_tilt_deg,
       .elements = (float)settings->elements,
       .spacing_wavelengths = (float)settings->element_spacing_wavelengths,
       .element_gain_dbi = (float)settings->element_gain_dbi,
@@ -116,11 +129,13 @@ static float wall_loss_db(float glass_share, float glass_db, float frequency_ghz
   return 5.0f - to_db(glass_share * from_db(-glass_db) + (1.0f - glass_share) * from_db(-concrete_db));
 }
 
-static bool list_positions(Placement *placement, const List *positions, Error *error) {
+static bool list_positions(Placement *placement, const List *positions, const Layout *layout, Error *error) {
   Position *listed = allocate(positions->count, sizeof *listed, error);
   const PositionSettings *given = positions->items;
-  for (size_t i = 0; listed && i < positions->count; i++)
-    listed[i] = (Position){(float)given[i].x_m, (float)given[i].y_m, (float)given[i].height_m};
+  for (size_t i = 0; listed && i < positions->count; i++) {
+    Point point = local_point(layout, given[i].x_m, given[i].y_m);
+    listed[i] = (Position){point.x_m, point.y_m, (float)given[i].height_m};
+  }
   placement->listed = listed;
   return listed != NULL;
 }
@@ -145,7 +160,8 @@ static bool build_placement(Placement *placement, const Scenario *scenario, cons
   if (scenario->layout.type >= LAYOUT_LIST &&
       !chosen_area(&area, layout, scenario, "ue", &ue->area_m, &ue->area_deg, error))
     return false;
-  Point low = {(float)area.west_m, (float)area.south_m}, high = {(float)area.east_m, (float)area.north_m};
+  Point low = local_point(layout, area.west_m, area.south_m),
+        high = local_point(layout, area.east_m, area.north_m);
   *placement = (Placement){
       .kind = ue->positions.count ? PLACE_AS_LISTED
               : hexagons          ? PLACE_IN_HEXAGONS
@@ -164,17 +180,20 @@ static bool build_placement(Placement *placement, const Scenario *scenario, cons
       .low_loss_wall_db = wall_loss_db(0.3f, 2.0f + 0.2f * frequency_ghz, frequency_ghz),
       .high_loss_wall_db = wall_loss_db(0.7f, 23.0f + 0.3f * frequency_ghz, frequency_ghz),
   };
-  if (placement->kind == PLACE_AS_LISTED && !list_positions(placement, &ue->positions, error))
+  if (placement->kind == PLACE_AS_LISTED && !list_positions(placement, &ue->positions, layout, error))
     return false;
   return hexagons || !drops_ues(scenario) || has_room(placement) ||
          refuse_key(scenario, "ue.min_distance_m", error,
                     "leaves less than %g%% of the area free for UEs (x from %g to %g m, y from %g to %g m). "
                     "Make it smaller, or the area larger.",
-                    100 * MIN_FREE_AREA_SHARE, low.x_m, high.x_m, low.y_m, high.y_m);
+                    100 * MIN_FREE_AREA_SHARE, area.west_m, area.east_m, area.south_m, area.north_m);
 }
 
 bool large_scale_build(LargeScale *model, const Network *network, const Grid *grid, Error *error) {
-  const Scenario *scenario = &network->scenario;
+  Scenario seen = network->scenario;
+  if (grid && seen.carrier.downlink_ghz > 0) // a map shows the downlink
+    seen.carrier.frequency_ghz = seen.carrier.downlink_ghz;
+  const Scenario *scenario = &seen;
   const Layout *layout = &network->layout;
   *model = (LargeScale){
       .seed = (uint64_t)scenario->seed,
@@ -193,6 +212,8 @@ bool large_scale_build(LargeScale *model, const Network *network, const Grid *gr
   if (grid) {
     model->placement.kind = PLACE_ON_GRID;
     model->placement.grid = *grid;
+    model->placement.grid.west_m -= layout->origin.x_m;
+    model->placement.grid.south_m -= layout->origin.y_m;
     model->aggressors.first_ue = model->aggressors.first_external_ue = UINT32_MAX;
   }
   return built;

@@ -9,12 +9,17 @@ static unsigned when(bool holds, unsigned contents) {
   return holds ? contents : 0;
 }
 
+static unsigned position_contents(const Layout *layout) {
+  return when(layout->projection.known, HAS_COORDINATES) |
+         (has_far_origin(layout) ? HAS_FAR_ORIGIN : HAS_NEAR_ORIGIN);
+}
+
 // Of `sectors` and `ues` in a drop, before the datasets that depend on the pass.
 static OutputSpec describe_pass(const RunPlan *plan, uint32_t sectors, uint32_t ues, bool has_mac) {
   const Network *network = plan->network;
   const Scenario *scenario = &network->scenario;
   return (OutputSpec){.contents = HAS_DROPS | (plan->mac.uplink ? HAS_UPLINK : HAS_DOWNLINK) |
-                                  when(network->layout.projection.known, HAS_COORDINATES) |
+                                  position_contents(&network->layout) |
                                   when(scenario->slots, HAS_SLOTS | (has_mac ? HAS_MAC : HAS_FULL_LOAD)) |
                                   when(plan->mac.link.count, HAS_MCS) |
                                   when(plan->mac.traffic.kind == FTP, HAS_FILES),
@@ -70,14 +75,13 @@ bool plan_map(Job *job, const Network *network, const Callbacks *callbacks, Erro
   if (!map_grid(&grid, layout, &network->scenario, error) ||
       !large_scale_build(&job->plan.large_scale, network, &grid, error))
     return false;
-  job->output = job->plan.spec =
-      (OutputSpec){.contents = HAS_RASTERS | when(layout->projection.known, HAS_COORDINATES),
-                   .drops = 1,
-                   .ues = grid.columns * grid.rows,
-                   .sectors = layout->own_sectors,
-                   .all_sectors = layout->sector_count,
-                   .rbs = network->rbs,
-                   .grid = grid};
+  job->output = job->plan.spec = (OutputSpec){.contents = HAS_RASTERS | position_contents(layout),
+                                              .drops = 1,
+                                              .ues = grid.columns * grid.rows,
+                                              .sectors = layout->own_sectors,
+                                              .all_sectors = layout->sector_count,
+                                              .rbs = network->rbs,
+                                              .grid = grid};
   if (!network->scenario.propagation.spatial_correlation &&
       (propagation->shadowing || propagation->los == LOS_RANDOM))
     note(callbacks,

@@ -30,6 +30,7 @@ bool add_aggressors(Layout *layout, const Scenario *scenario, Error *error) {
     sector->x_m += shift.x_m;
     sector->y_m += shift.y_m;
     sector->power_dbm = isnan(second->power_dbm) ? sector->power_dbm : second->power_dbm;
+    sector->power_is_eirp &= isnan(second->power_dbm) != 0;
     sector->name = NULL;
     sector->states_tilt = false;
   }
@@ -42,6 +43,9 @@ bool add_aggressors(Layout *layout, const Scenario *scenario, Error *error) {
     sector->height_m = interferers[i].height_m;
     sector->power_dbm = interferers[i].power_dbm;
     sector->antenna = interferers[i].antenna;
+    sector->pattern_name = interferers[i].pattern_name;
+    sector->pattern_tilt_deg = interferers[i].pattern_tilt_deg;
+    sector->pattern_gain_dbi = interferers[i].pattern_gain_dbi;
     sector->azimuth_deg = interferers[i].azimuth_deg;
     sector->elements = interferers[i].elements;
     sector->electrical_tilt_deg = interferers[i].electrical_tilt_deg;

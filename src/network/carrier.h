@@ -13,4 +13,7 @@ static inline double slot_seconds(const CarrierSettings *carrier) {
   return 15e-3 / (double)carrier->subcarrier_khz;
 }
 
+// 0 if LTE has no such channel.
+uint32_t lte_resource_blocks(double bandwidth_mhz);
+
 bool count_resource_blocks(const Scenario *scenario, uint32_t *rbs, Error *error);

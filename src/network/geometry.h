@@ -9,6 +9,12 @@ typedef struct {
   float x_m, y_m;
 } Point;
 
+// Where a network's Points and Positions count from. Single precision could not hold coordinates such as
+// UTM's.
+typedef struct {
+  double x_m, y_m;
+} Origin;
+
 typedef struct {
   float x_m, y_m, height_m;
 } Position;

@@ -8,6 +8,7 @@
 #define FIRST_HEX_AZIMUTH_DEG 30.0    // at a neighbouring site
 #define FIRST_OFFICE_AZIMUTH_DEG 60.0 // TR 38.901 Table 7.8-1 has 30 degrees, counted from the long wall
 #define LONE_SITE_MARGIN_M 250.0      // half the urban macro site distance
+#define FAR_ORIGIN_M 131072.0         // from here on, single precision has steps of over a centimetre
 
 enum { OFFICE_COLUMNS = 6, OFFICE_ROWS = 2 }; // TR 38.901 Table 7.2-2
 
@@ -76,7 +77,8 @@ static bool number_sites(Layout *layout, Error *error) {
   if (!site_plus_one)
     return false;
   for (uint32_t s = 0; s < layout->sector_count; s++) {
-    Point point = {(float)layout->sectors[s].x_m + 0.0f, (float)layout->sectors[s].y_m + 0.0f};
+    Point point = local_point(layout, layout->sectors[s].x_m, layout->sectors[s].y_m);
+    point = (Point){point.x_m + 0.0f, point.y_m + 0.0f}; // no negative zero
     uint32_t bucket =
         philox((Words){bits_of_float(point.x_m), bits_of_float(point.y_m), 0, 0}, 0).a % buckets;
     for (; site_plus_one[bucket]; bucket = (bucket + 1) % buckets) {
@@ -107,7 +109,23 @@ static void enclose_sites(Layout *layout) {
   double spacing_m =
       sites > 1 ? fmax(sqrt(width_m * depth_m / sites), fmax(width_m, depth_m) / (sites - 1)) : 0;
   float margin_m = (float)(sites > 1 ? spacing_m / 2 : LONE_SITE_MARGIN_M);
-  layout->area = (Area){low.x_m - margin_m, low.y_m - margin_m, high.x_m + margin_m, high.y_m + margin_m};
+  layout->area =
+      (Area){layout->origin.x_m + (low.x_m - margin_m), layout->origin.y_m + (low.y_m - margin_m),
+             layout->origin.x_m + (high.x_m + margin_m), layout->origin.y_m + (high.y_m + margin_m)};
+}
+
+// Before the overrides, so that moving one sector changes no other link.
+static void choose_origin(Layout *layout, Scenario *scenario) {
+  Area box = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+  for (const SectorSettings *sector = layout->sectors; sector < layout->sectors + layout->sector_count;
+       sector++)
+    box = (Area){fmin(box.west_m, sector->x_m), fmin(box.south_m, sector->y_m), fmax(box.east_m, sector->x_m),
+                 fmax(box.north_m, sector->y_m)};
+  Origin middle = {round((box.west_m + box.east_m) / 2), round((box.south_m + box.north_m) / 2)};
+  if (layout->projection.known || fmax(fabs(middle.x_m), fabs(middle.y_m)) < FAR_ORIGIN_M)
+    return;
+  layout->origin = middle;
+  scenario->correction = "the precision of large coordinates";
 }
 
 static size_t count_sectors(const LayoutSettings *settings) {
@@ -117,7 +135,7 @@ static size_t count_sectors(const LayoutSettings *settings) {
                                        : (size_t)(sites * settings->sectors_per_site);
 }
 
-bool layout_build(Layout *layout, const Scenario *scenario, Projection projection, Error *error) {
+bool layout_build(Layout *layout, Scenario *scenario, Projection projection, Error *error) {
   size_t count = count_sectors(&scenario->layout), room = count + aggressor_sectors(scenario, count);
   *layout = (Layout){.own_sectors = (uint32_t)count,
                      .sectors = allocate(room, sizeof *layout->sectors, error),
@@ -134,6 +152,9 @@ bool layout_build(Layout *layout, const Scenario *scenario, Projection projectio
   } else {
     memcpy(layout->sectors, scenario->layout.sectors.items, count * sizeof *layout->sectors);
     layout->sector_count = (uint32_t)count;
+    if (!group_sites(layout, scenario, error))
+      return false;
+    choose_origin(layout, scenario);
   }
   if (!apply_overrides(layout, scenario, error) || !add_aggressors(layout, scenario, error))
     return false;
@@ -159,6 +180,7 @@ void layout_free(Layout *layout) {
 AntennaKind antenna_kind(const SectorSettings *sector) {
   return strcmp(sector->antenna, "3gpp") == 0        ? ANTENNA_3GPP
          : strcmp(sector->antenna, "isotropic") == 0 ? ANTENNA_ISOTROPIC
+         : strcmp(sector->antenna, "tr36814") == 0   ? ANTENNA_TR36814
                                                      : ANTENNA_PATTERN;
 }
 

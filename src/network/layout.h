@@ -14,6 +14,7 @@ typedef struct {
   uint32_t sector_count, site_count, pattern_count;
   uint32_t own_sectors, own_sites; // the aggressors' follow
   SectorSettings *sectors;
+  Origin origin; // of `sites`; `sectors` and `area` have the user's coordinates
   Point *sites;
   uint32_t cell_count;
   Point *cells; // a grid's sites before any override: a moved sector brings no UEs of its own
@@ -23,8 +24,17 @@ typedef struct {
   bool has_names;
 } Layout;
 
-bool layout_build(Layout *layout, const Scenario *scenario, Projection projection, Error *error);
+bool layout_build(Layout *layout, Scenario *scenario, Projection projection, Error *error);
 void layout_free(Layout *layout);
+
+static inline bool has_far_origin(const Layout *layout) {
+  return layout->origin.x_m != 0 || layout->origin.y_m != 0;
+}
+
+// From the user's coordinates.
+static inline Point local_point(const Layout *layout, double x_m, double y_m) {
+  return (Point){(float)(x_m - layout->origin.x_m), (float)(y_m - layout->origin.y_m)};
+}
 
 AntennaKind antenna_kind(const SectorSettings *sector);
 

@@ -3,6 +3,9 @@
 
 #include "network/layout.h"
 
+// Moves the listed sectors of a site to one spot, as layout.group_sites says, or warns that it may be needed.
+bool group_sites(Layout *layout, const Scenario *scenario, Error *error);
+
 // Changes to single sectors, so that a what-if needs no second list.
 bool apply_overrides(Layout *layout, const Scenario *scenario, Error *error);
 
@@ -16,5 +19,5 @@ bool add_aggressors(Layout *layout, const Scenario *scenario, Error *error);
 Point second_shift(const Scenario *scenario);
 
 // The antenna files that a network names, each read once.
-// Fills in the layout's patterns, and each sector's antenna kind, pattern and electrical tilt.
-bool load_antennas(Layout *layout, const Scenario *scenario, Error *error);
+// Fills in the layout's patterns, and each sector's pattern, electrical tilt and, from an EIRP, power.
+bool load_antennas(Layout *layout, Scenario *scenario, Error *error);

@@ -4,9 +4,9 @@
 #include "network/list_cells.h"
 
 typedef struct {
-  double frequency_mhz; // NAN if the row has none, or an EARFCN of no band
-  int64_t earfcn;       // or -1
-  double nominal_mhz;   // the frequency cell, which beside an EARFCN often just names the band; or NAN
+  double frequency_mhz;    // NAN if the row has none, or an EARFCN of no band
+  int64_t earfcn, nrarfcn; // or -1
+  double nominal_mhz;      // the frequency cell, which beside an EARFCN often just names the band; or NAN
 } RowCarrier;
 
 typedef struct {
@@ -18,13 +18,18 @@ typedef struct {
   size_t other_rows; // on carriers that found no entry
 } CarrierTally;
 
+// A text column over the rows that are kept.
+typedef struct {
+  ShortText first;
+  size_t other_line; // of the first cell that differs, or 0
+} Watch;
+
 typedef struct {
   const char *key; // that selects a carrier, or NULL
   double wanted_mhz;
   CarrierTally kept, passed;
   size_t unknown_rows; // left out of a selection for want of a carrier
-  ShortText first_band;
-  size_t other_band_line;
+  Watch channel, band, technology;
 } Carriers;
 
 bool start_carriers(Carriers *carriers, const ListFile *list, Error *error);
@@ -35,5 +40,7 @@ bool keep_carrier(Carriers *carriers, ListFile *list, RowCarrier carrier, Error 
 
 // Refuses a mixture, and a selection that matched nothing.
 bool check_carriers(const Carriers *carriers, const ListFile *list, Error *error);
-// Adopts the list's frequency, or checks the config's against it.
-bool resolve_frequency(const Carriers *carriers, const ListFile *list, Scenario *scenario, Error *error);
+ShortText spell_carrier(RowCarrier carrier);
+
+// Adopts the list's frequency and technology, or checks the config's against them.
+bool adopt_carrier(const Carriers *carriers, const ListFile *list, Scenario *scenario, Error *error);

@@ -28,12 +28,9 @@ void blame_cell(const ListFile *list, Quantity quantity, Error *error, const cha
   vsnprintf(cause, sizeof cause, format, arguments);
   va_end(arguments);
   const char *text = cell_text(list, quantity);
-  size_t length = strcspn(text, "\n");
-  for (length = length < 80 ? length : 80; length && (text[length] & 0xC0) == 0x80;) // not within a character
-    length--;
   error_set(error, STATUS_BAD_INPUT, "%s:%zu: %s is %s, %s", list->table.path, list->table.row.line,
             column_label(list, list->columns[quantity].index).text,
-            *text ? textf("\"%.*s%s\"", (int)length, text, text[length] ? "..." : "").text : "empty", cause);
+            *text ? textf("\"%s\"", printable(text, 80).text).text : "empty", cause);
 }
 
 // A pass over the whole file, so it waits until a cell is in doubt. A broken row ends it, and is reported
@@ -67,7 +64,12 @@ static MarkRole role_of(ListFile *list, Quantity quantity, char mark) {
   bool grouping = habits & (mark == '.' ? GROUPING_POINT : GROUPING_COMMA);
   if (decimal || grouping)
     return !grouping ? MARK_DECIMAL : !decimal ? MARK_GROUPING : MARK_UNKNOWN;
-  return mark == '.' && !(habits & DECIMAL_COMMA) ? MARK_DECIMAL : MARK_UNKNOWN;
+  if (mark != '.' || (habits & DECIMAL_COMMA))
+    return MARK_UNKNOWN;
+  // Where commas do not part the cells, they are often the decimal mark.
+  if (list->table.separator != ',' && !list->columns[quantity].doubtful_line)
+    list->columns[quantity].doubtful_line = list->table.row.line;
+  return MARK_DECIMAL;
 }
 
 static bool in_range(const Column *column, double value) {
@@ -146,17 +148,12 @@ bool read_cell(ListFile *list, Quantity quantity, double *value, Error *error) {
   const Column *column = &list->columns[quantity];
   if (!parse_cell(list, quantity, value, error))
     return false;
-  if (quantity == COLUMN_EARFCN && *value != floor(*value))
-    return refuse_cell(list, quantity, error, "but an EARFCN is a whole number.");
+  if (quantity_dimension(quantity) == CHANNEL && *value != floor(*value))
+    return refuse_cell(list, quantity, error, "but an %s is a whole number.",
+                       quantity == COLUMN_EARFCN ? "EARFCN" : "NR-ARFCN");
   return in_range(column, *value) ||
          refuse_cell(list, quantity, error, "but %s must be from %s to %s.", quantity_key(quantity),
                      number_text(column->low).text, number_text(column->high).text);
-}
-
-bool read_position(ListFile *list, double *east, double *north, Error *error) {
-  return list->geographic ? read_cell(list, COLUMN_LATITUDE, north, error) &&
-                                read_cell(list, COLUMN_LONGITUDE, east, error)
-                          : read_cell(list, COLUMN_X, east, error) && read_cell(list, COLUMN_Y, north, error);
 }
 
 void widen_box(Box *box, double east, double north) {

@@ -14,6 +14,8 @@ bool read_cell(ListFile *list, Quantity quantity, double *value, Error *error);
 
 // x and y in metres, or longitude and latitude.
 bool read_position(ListFile *list, double *east, double *north, Error *error);
+// False if its cells are empty, which is counted as by cell_is_given.
+bool position_is_given(ListFile *list);
 
 // Refuses positions in columns without a unit that span so little that they must be degrees.
 typedef struct {

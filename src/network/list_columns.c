@@ -5,15 +5,24 @@
 
 #define NO_COLUMN "none"
 
+#define OPENCELLID_HEADER                                                                                    \
+  "radio,mcc,net,area,cell,unit,lon,lat,range,samples,changeable,created,updated,averageSignal"
+
 static ShortText header_text(const ListFile *list, size_t index) {
-  const char *header = row_cell(&list->table.header, index);
-  size_t length = strnlen(header, 60);
-  while (length && (header[length] & 0xC0) == 0x80) // not within a character
-    length--;
-  ShortText text = textf("\"%.*s\"", (int)length, header);
-  for (char *line_end; (line_end = strchr(text.text, '\n'));)
-    *line_end = ' ';
-  return text;
+  return textf("\"%s\"", printable(row_cell(&list->table.header, index), 60).text);
+}
+
+ShortText header_literal(const ListFile *list, size_t index) {
+  ShortText header = printable(row_cell(&list->table.header, index), 200), literal = {"\""};
+  for (const char *c = header.text; *c; c++)
+    text_append(&literal, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
+  text_append(&literal, "\"");
+  return literal;
+}
+
+ShortText plain_column(const ListFile *list, Quantity quantity) {
+  const Column *column = &list->columns[quantity];
+  return plain_header(column->present ? row_cell(&list->table.header, column->index) : "");
 }
 
 ShortText column_label(const ListFile *list, size_t index) {
@@ -48,25 +57,47 @@ static int fit_for(const ListFile *list, const char *header, Quantity quantity) 
   return !*header ? FIT_NONE : mapping ? mapped_fit(header, mapping) : match_header(header, quantity).fit;
 }
 
-static int score_header(const Row *row, const void *context) {
-  const ListFile *list = context;
-  bool found[QUANTITIES] = {false};
-  int score = 0;
-  for (int quantity = 0; quantity < list->quantity_count && row->count > 1; quantity++) {
-    for (size_t i = 0; i < row->count && !found[quantity]; i++)
-      found[quantity] = fit_for(list, row_cell(row, i), quantity) != FIT_NONE;
-    score += 2 * found[quantity];
-  }
-  bool placed = (found[COLUMN_X] && found[COLUMN_Y]) || (found[COLUMN_LATITUDE] && found[COLUMN_LONGITUDE]);
-  return score + (row->count > 1) + (placed ? SURE_HEADER : 0);
+static bool is_placed(const bool found[QUANTITIES]) {
+  return (found[COLUMN_X] && found[COLUMN_Y]) || (found[COLUMN_LATITUDE] && found[COLUMN_LONGITUDE]) ||
+         found[COLUMN_LATITUDE_LONGITUDE] || found[COLUMN_LONGITUDE_LATITUDE];
 }
 
-// The quantity that a column holds, or -1.
-static int quantity_at(const ListFile *list, size_t index) {
-  for (int quantity = 0; quantity < QUANTITIES; quantity++)
-    if (list->columns[quantity].present && list->columns[quantity].index == index)
+// A title may well say "Coordinates", so a position among further words does not end the search.
+static int score_header(const Row *row, const void *context) {
+  const ListFile *list = context;
+  bool named[QUANTITIES] = {false}, found[QUANTITIES] = {false};
+  int score = 0;
+  for (int quantity = 0; quantity < list->quantity_count; quantity++) {
+    bool mapped = quantity_setting(list->headers, quantity) != NULL;
+    bool paired = quantity == COLUMN_LATITUDE_LONGITUDE || quantity == COLUMN_LONGITUDE_LATITUDE;
+    for (size_t i = 0; (row->count > 1 || paired) && i < row->count && !named[quantity]; i++) {
+      const char *header = row_cell(row, i);
+      int fit = mapped || quantity < COLUMN_HEIGHT ? fit_for(list, header, quantity)
+                                                   : match_name(header, quantity).fit;
+      found[quantity] |= fit != FIT_NONE;
+      named[quantity] = fit != FIT_NONE && fit != FIT_WORDS && row->count > 1;
+    }
+    score += 2 * found[quantity];
+  }
+  return score + (row->count > 1) + (is_placed(named) ? SURE_HEADER : is_placed(found) ? SURE_HEADER / 2 : 0);
+}
+
+int quantity_at(const ListFile *list, size_t index) {
+  for (int quantity = 0; quantity < QUANTITIES; quantity++) {
+    const Column *column = &list->columns[quantity];
+    bool holds = column->index == index;
+    for (int part = 0; part < PARTS; part++)
+      holds |= column->part_plus_one[part] == index + 1;
+    if (column->present && holds)
       return quantity;
+  }
   return -1;
+}
+
+// The site's column may make the names too.
+static int rival_at(const ListFile *list, size_t index, Quantity quantity) {
+  int other = quantity_at(list, index);
+  return quantity == COLUMN_SITE || other == COLUMN_SITE ? -1 : other;
 }
 
 typedef struct {
@@ -74,11 +105,11 @@ typedef struct {
   size_t index, rival; // the same, unless two fit equally
 } Candidate;
 
-static Candidate best_column(const ListFile *list, Quantity quantity) {
+static Candidate best_up_to(const ListFile *list, Quantity quantity, int most) {
   Candidate best = {FIT_NONE, 0, 0};
   for (size_t i = 0; i < list->table.named_count; i++) {
     int fit = fit_for(list, row_cell(&list->table.header, i), quantity);
-    if (!quantity_setting(list->headers, quantity) && quantity_at(list, i) >= 0)
+    if (fit > most || (!quantity_setting(list->headers, quantity) && rival_at(list, i, quantity) >= 0))
       continue;
     if (fit > best.fit)
       best = (Candidate){fit, i, i};
@@ -86,6 +117,13 @@ static Candidate best_column(const ListFile *list, Quantity quantity) {
       best.rival = i;
   }
   return best;
+}
+
+// Of two that fit among further words, neither is taken, and the warning of unread columns names both.
+static Candidate best_column(const ListFile *list, Quantity quantity) {
+  Candidate best = best_up_to(list, quantity, FIT_SURE);
+  bool tied = best.fit == FIT_WORDS && best.rival != best.index && quantity >= COLUMN_HEIGHT;
+  return tied ? best_up_to(list, quantity, FIT_GUESS) : best;
 }
 
 static bool refuse_mapping(const ListFile *list, Quantity quantity, const char *mapping, Error *error) {
@@ -110,9 +148,11 @@ static bool choose_unit(ListFile *list, Quantity quantity, int fit, Error *error
     return (column->unit = find_unit(given, dimension)) ||
            refuse_key(list->scenario, key.text, error, "is not a unit of that column. Its units are: %s.",
                       unit_names(dimension));
-  column->unit = match_header(header, quantity).unit;
-  if (!column->unit && column->mapped)
-    column->unit = header_unit(header, dimension);
+  column->unit = (column->mapped ? match_name : match_header)(header, quantity).unit;
+  if (!column->unit && column->mapped && !(column->unit = header_unit(header, dimension))) {
+    column->unit = inner_unit(header, dimension);
+    list->corrected |= column->unit && column->unit != base_unit(dimension);
+  }
   if (fit != FIT_ODD_UNIT)
     return true;
   return refuse(error,
@@ -127,7 +167,7 @@ static bool assign_column(ListFile *list, Quantity quantity, Error *error) {
   Candidate best = best_column(list, quantity);
   if (!best.fit)
     return !mapping || strcasecmp(mapping, NO_COLUMN) == 0 || refuse_mapping(list, quantity, mapping, error);
-  if (best.rival != best.index && (int)quantity < KEYED_QUANTITIES)
+  if (best.rival != best.index && quantity < COLUMN_STATUS)
     return refuse(
         error, "%s:%zu: %s and %s could both be %s. %s %s.columns.%s.", list->table.path,
         list->table.header.line, column_label(list, best.index).text, column_label(list, best.rival).text,
@@ -136,23 +176,37 @@ static bool assign_column(ListFile *list, Quantity quantity, Error *error) {
             ? "Choose one with"
             : "Rename one, and choose with",
         list->group, key);
-  int other = quantity_at(list, best.index);
+  int other = rival_at(list, best.index, quantity);
   if (other >= 0)
     return refuse_key(list->scenario, textf("%s.columns.%s", list->group, key).text, error,
                       "names the same column as %s.columns.%s.", list->group, quantity_key(other));
   list->columns[quantity] = (Column){
       .present = true, .mapped = mapping != NULL, .guessed = best.fit == FIT_GUESS, .index = best.index};
+  list->corrected |= best.fit == FIT_WORDS && quantity != COLUMN_NRARFCN;
   return choose_unit(list, quantity, best.fit, error);
 }
 
-static bool offers(const ListFile *list, Quantity quantity) {
-  return list->columns[quantity].present || best_column(list, quantity).fit;
+static int offer(const ListFile *list, Quantity quantity) {
+  return list->columns[quantity].present ? FIT_SURE : best_column(list, quantity).fit;
+}
+
+// 2 for two columns that are named so, 1 if further words stand beside a name, or 0.
+static int offers_pair(const ListFile *list, Quantity first, Quantity second) {
+  int a = offer(list, first), b = offer(list, second);
+  return !a || !b ? 0 : a == FIT_WORDS || b == FIT_WORDS ? 1 : 2;
 }
 
 static bool choose_position(ListFile *list, Error *error) {
   const Column *columns = list->columns;
-  bool metres = offers(list, COLUMN_X) && offers(list, COLUMN_Y);
-  bool degrees = offers(list, COLUMN_LATITUDE) && offers(list, COLUMN_LONGITUDE);
+  int metres = offers_pair(list, COLUMN_X, COLUMN_Y),
+      degrees = offers_pair(list, COLUMN_LATITUDE, COLUMN_LONGITUDE);
+  Quantity both = offer(list, COLUMN_LATITUDE_LONGITUDE) >= offer(list, COLUMN_LONGITUDE_LATITUDE)
+                      ? COLUMN_LATITUDE_LONGITUDE
+                      : COLUMN_LONGITUDE_LATITUDE;
+  if (columns[both].mapped || (!metres && !degrees && offer(list, both))) {
+    list->geographic = true;
+    return columns[both].present || assign_column(list, both, error);
+  }
   if (!metres && !degrees)
     return refuse(error,
                   "%s:%zu: found no columns x_m and y_m, or latitude and longitude, among the headers %s. "
@@ -160,8 +214,29 @@ static bool choose_position(ListFile *list, Error *error) {
                   list->table.path, list->table.header.line, all_headers(list).text, list->group);
   bool maps_metres = columns[COLUMN_X].mapped || columns[COLUMN_Y].mapped;
   bool maps_degrees = columns[COLUMN_LATITUDE].mapped || columns[COLUMN_LONGITUDE].mapped;
-  list->geographic = degrees && (!metres || maps_degrees || !(maps_metres || list->prefers_metres));
+  list->geographic =
+      degrees > metres || (degrees == metres && (maps_degrees || !(maps_metres || list->prefers_metres)));
   return true;
+}
+
+bool has_carrier_column(const ListFile *list) {
+  const Column *columns = list->columns;
+  return columns[COLUMN_FREQUENCY].present || columns[COLUMN_EARFCN].present ||
+         columns[COLUMN_NRARFCN].present;
+}
+
+bool is_supplied(const ListFile *list, Quantity quantity) {
+  const Column *columns = list->columns;
+  return columns[quantity].present || (quantity == COLUMN_POWER && columns[COLUMN_EIRP].present) ||
+         (quantity == COLUMN_ELECTRICAL_TILT && columns[COLUMN_ELEVATION].present) ||
+         (quantity == COLUMN_FREQUENCY && has_carrier_column(list));
+}
+
+// A column for another form of a quantity is read if it is mapped, or if the usual form is neither there nor
+// turned off.
+static bool stands_in(const ListFile *list, Quantity quantity, Quantity usual) {
+  return list->columns[quantity].mapped ||
+         (!list->columns[usual].present && !quantity_setting(list->headers, usual));
 }
 
 static bool is_wanted(const ListFile *list, Quantity quantity) {
@@ -172,14 +247,30 @@ static bool is_wanted(const ListFile *list, Quantity quantity) {
     return !list->geographic;
   case COLUMN_LATITUDE:
   case COLUMN_LONGITUDE:
-    return list->geographic;
+    return list->geographic && !columns[COLUMN_LATITUDE_LONGITUDE].present &&
+           !columns[COLUMN_LONGITUDE_LATITUDE].present;
+  case COLUMN_LATITUDE_LONGITUDE:
+  case COLUMN_LONGITUDE_LATITUDE:
+    return columns[quantity].present;
+  case COLUMN_POWER:
+    return !columns[COLUMN_EIRP].mapped;
+  case COLUMN_ELECTRICAL_TILT:
+    return !columns[COLUMN_ELEVATION].mapped;
+  case COLUMN_EIRP:
+    return stands_in(list, quantity, COLUMN_POWER);
+  case COLUMN_ELEVATION:
+    return stands_in(list, quantity, COLUMN_ELECTRICAL_TILT);
   case COLUMN_EARFCN:
     return columns[COLUMN_EARFCN].mapped || !columns[COLUMN_FREQUENCY].mapped;
+  case COLUMN_NRARFCN:
+    return columns[quantity].mapped || !(columns[COLUMN_FREQUENCY].mapped || columns[COLUMN_EARFCN].mapped);
+  case COLUMN_SITE:
+    return columns[quantity].mapped || list->scenario->layout.group_sites == SITES_BY_ID;
   case COLUMN_SITE_ID:
   case COLUMN_SECTOR_ID:
     return !columns[COLUMN_NAME].present && !list->headers->name;
-  case COLUMN_BAND:
-    return !columns[COLUMN_FREQUENCY].present && !columns[COLUMN_EARFCN].present;
+  case COLUMN_CHANNEL:
+    return !has_carrier_column(list);
   default:
     return true;
   }
@@ -209,30 +300,105 @@ static void read_units_row(ListFile *list) {
   table_close(&preview);
 }
 
-bool open_list(ListFile *list, const char *text, const char *path, Error *error) {
-  if (!table_open(&list->table, text, path, score_header, list, error))
-    return false;
-  list->table.callbacks = list->scenario->callbacks;
+// Minutes, seconds and the hemisphere have the header of the degrees with another ending, or follow them.
+static void find_parts(ListFile *list, Quantity quantity) {
+  static const char *const endings[PARTS] = {"minutes minute minuten minutos mins min m",
+                                             "seconds second sekunden segundos secs sec sek seg s",
+                                             "hemisphere hemi hem direction dir ref ns ew"};
+  Column *column = &list->columns[quantity];
+  ShortText own = plain_column(list, quantity);
+  for (size_t i = 0; column->present && i < list->table.named_count; i++) {
+    ShortText plain = plain_header(row_cell(&list->table.header, i));
+    size_t total = strlen(plain.text);
+    for (size_t stem = 0; stem < total && stem < 32 && quantity_at(list, i) < 0; stem++)
+      for (int part = 0; part < PARTS; part++) {
+        if (column->part_plus_one[part] || !has_word(endings[part], plain.text + stem, total - stem))
+          continue;
+        bool follows = i && quantity_at(list, i - 1) == (int)quantity && total > 1 && *plain.text != 'd';
+        if (!stem ? follows
+                  : (stem >= 3 && strncmp(own.text, plain.text, stem) == 0 &&
+                     (!own.text[stem] || has_word("degrees degree deg d grad graus grados °", own.text + stem,
+                                                  strlen(own.text + stem)))) ||
+                        match_name(textf("%.*s", (int)stem, plain.text).text, quantity).fit)
+          column->part_plus_one[part] = i + 1;
+      }
+  }
+}
+
+// A power column that is named as radiated is read so, whoever chose it.
+static void move_radiated_power(ListFile *list) {
+  ShortText plain = plain_column(list, COLUMN_POWER);
+  if (!has_stem(plain.text, "eirp") &&
+      !(list->columns[COLUMN_POWER].present &&
+        match_header(row_cell(&list->table.header, list->columns[COLUMN_POWER].index), COLUMN_EIRP).fit))
+    return;
+  Column *eirp = &list->columns[COLUMN_EIRP];
+  *eirp = list->columns[COLUMN_POWER];
+  quantity_range(COLUMN_EIRP, &eirp->low, &eirp->high);
+  list->columns[COLUMN_POWER] = (Column){.present = false};
+  list->corrected = true;
+}
+
+static bool refuse_both_forms(const ListFile *list, Quantity quantity, Quantity usual, Error *error) {
+  return list->columns[quantity].mapped && list->columns[usual].mapped &&
+         !refuse_key(list->scenario, textf("%s.columns.%s", list->group, quantity_key(quantity)).text, error,
+                     "cannot be used beside %s.columns.%s. Remove one.", list->group, quantity_key(usual));
+}
+
+static bool assign_columns(ListFile *list, Error *error) {
   // Mappings go first, since they take their columns out of the guessing.
   for (int quantity = 0; quantity < list->quantity_count; quantity++)
     if (quantity_setting(list->headers, quantity) && !assign_column(list, quantity, error))
       return false;
-  if (!choose_position(list, error))
+  if (refuse_both_forms(list, COLUMN_EIRP, COLUMN_POWER, error) ||
+      refuse_both_forms(list, COLUMN_ELEVATION, COLUMN_ELECTRICAL_TILT, error) ||
+      refuse_both_forms(list, COLUMN_LONGITUDE_LATITUDE, COLUMN_LATITUDE_LONGITUDE, error) ||
+      !choose_position(list, error))
     return false;
   for (int quantity = 0; quantity < list->quantity_count; quantity++) {
     if (!is_wanted(list, quantity))
       list->columns[quantity].present = false;
-    else if (!quantity_setting(list->headers, quantity) && !assign_column(list, quantity, error))
+    else if (!quantity_setting(list->headers, quantity) && !list->columns[quantity].present &&
+             !assign_column(list, quantity, error))
       return false;
     if (!list->columns[quantity].present && quantity_setting(list->units, quantity))
       return refuse_key(list->scenario, textf("%s.units.%s", list->group, quantity_key(quantity)).text, error,
-                        "has no effect, as no column of %s is read as %s.", path, quantity_key(quantity));
+                        "has no effect, as no column of %s is read as %s.", list->table.path,
+                        quantity_key(quantity));
   }
+  find_parts(list, COLUMN_LATITUDE);
+  find_parts(list, COLUMN_LONGITUDE);
+  move_radiated_power(list);
   read_units_row(list);
   return true;
 }
 
-static bool has_default(Quantity quantity) {
+// Its downloads by country have no header.
+static bool is_opencellid(const char *text) {
+  size_t commas = 0;
+  for (const char *c = text; *c && *c != '\n'; c++)
+    commas += *c == ',';
+  size_t length = strcspn(text, ",\n");
+  return commas == 13 && has_word("gsm umts cdma lte nr nbiot", text, length) &&
+         strspn(text + length, "0123456789,.-") == strcspn(text + length, "\n");
+}
+
+bool open_list(ListFile *list, const char *text, const char *path, Error *error) {
+  bool opened = is_opencellid(text) ? table_open_with(&list->table, text, path, OPENCELLID_HEADER, error)
+                                    : table_open(&list->table, text, path, score_header, list, error);
+  list->table.callbacks = list->scenario->callbacks;
+  if (opened && assign_columns(list, error))
+    return true;
+  text += strspn(text, " \t\n");
+  if (*text == '<' || *text == '{')
+    error_append(error, "This looks like %s: export its table as CSV.",
+                 *text == '<' ? "KML or other XML" : "GeoJSON or other JSON");
+  else if (list->table.header_may_follow)
+    error_append(error, "The header must be within the first %d lines.", MAX_TITLE_LINES);
+  return false;
+}
+
+bool has_default(Quantity quantity) {
   return quantity == COLUMN_HEIGHT || (quantity > COLUMN_AZIMUTH && quantity <= COLUMN_ANTENNA);
 }
 
@@ -244,25 +410,66 @@ static bool is_reference_power(const char *header) {
          strstr(plain.text, "referencesignal");
 }
 
+// Where the cells could mean something else than they are read as.
+static void warn_of_reading(const ListFile *list, Quantity quantity, const char *label) {
+  const Column *column = &list->columns[quantity];
+  const Callbacks *callbacks = list->scenario->callbacks;
+  const char *path = list->table.path;
+  if (column->doubtful_line)
+    warn(callbacks,
+         "%s:%zu: %s has exactly three digits after each point, which is read as a decimal point. If the "
+         "point "
+         "marks thousands, remove it; if not, add a fourth decimal to one number.",
+         path, column->doubtful_line, label);
+  if (quantity == COLUMN_LATITUDE_LONGITUDE && list->assumed_order)
+    warn(callbacks,
+         "%s: %s is read as latitude, then longitude. Confirm it with %s.columns.latitude_longitude, or name "
+         "it "
+         "in %s.columns.longitude_latitude.",
+         path, label, list->group, list->group);
+  if (quantity == COLUMN_EIRP)
+    send_message(
+        callbacks, column->mapped ? SEVERITY_NOTE : SEVERITY_WARNING,
+        "%s: %s includes the antenna's gain, so each sector's power is that EIRP, less the peak gain of "
+        "its simulated antenna, plus its feeder loss.%s",
+        path, label,
+        column->mapped ? "" : " Confirm it with layout.columns.eirp_dbm, or set that to \"" NO_COLUMN "\".");
+  if (quantity == COLUMN_ELEVATION)
+    note(callbacks, "%s: %s counts upward, so its negative is the whole downtilt, electrical and mechanical.",
+         path, label);
+  if ((quantity == COLUMN_ELECTRICAL_TILT || quantity == COLUMN_MECHANICAL_TILT) &&
+      has_stem(plain_column(list, quantity).text, "elev uptilt"))
+    warn(callbacks,
+         "%s: %s is read as a tilt, which counts downward, but an elevation has the opposite sign. If it "
+         "counts "
+         "upward, name it in layout.columns.elevation_deg instead.",
+         path, label);
+}
+
 static void warn_of_column(const ListFile *list, Quantity quantity, const char *defaults) {
   const Column *column = &list->columns[quantity];
   const char *path = list->table.path, *key = quantity_key(quantity);
   ShortText label = column_label(list, column->index);
-  if (column->guessed && (int)quantity < KEYED_QUANTITIES && quantity != COLUMN_ANTENNA)
+  if (column->guessed && quantity < COLUMN_STATUS && quantity != COLUMN_ANTENNA)
     warn(list->scenario->callbacks,
          "%s: took %s for %s. Confirm it with %s.columns.%s, or set that to \"" NO_COLUMN "\".", path,
          label.text, key, list->group, key);
   // 20 and 40 are as usual in watts as in dBm.
-  if (quantity == COLUMN_POWER && !column->unit && column->bare_line)
+  if (quantity_dimension(quantity) == POWER && !column->unit && column->bare_line)
     warn(list->scenario->callbacks,
-         "%s: %s gives no unit, and is read as dBm. Set layout.units.power_dbm to \"dBm\" or \"W\".", path,
-         label.text);
+         "%s: %s gives no unit, and is read as dBm. Set layout.units.%s to \"dBm\", \"dBW\" or \"W\".", path,
+         label.text, list->headers->power_dbm && !list->headers->eirp_dbm ? "power_dbm" : key);
+  warn_of_reading(list, quantity, label.text);
   if (quantity == COLUMN_POWER && is_reference_power(row_cell(&list->table.header, column->index)))
     warn(list->scenario->callbacks,
          "%s: %s is read as a sector's total power. One subcarrier's is less by 10 log10(12 x RBs) dB.", path,
          label.text);
-  ShortText fallback = textf("%s.%s", defaults, key);
-  if (has_default(quantity) && !column->empty_count && scenario_overrides(list->scenario, fallback.text))
+  Quantity usual = quantity == COLUMN_EIRP        ? COLUMN_POWER
+                   : quantity == COLUMN_ELEVATION ? COLUMN_ELECTRICAL_TILT
+                                                  : quantity;
+  bool falls_back = has_default(usual) || quantity == COLUMN_PATTERN_NAME;
+  ShortText fallback = textf("%s.%s", defaults, quantity_key(usual));
+  if (falls_back && !column->empty_count && scenario_overrides(list->scenario, fallback.text))
     warn(list->scenario->callbacks,
          "%s: %s has no effect, as %s of %s gives every row its own. Set %s.columns.%s to \"" NO_COLUMN
          "\" to ignore that.",
@@ -270,7 +477,7 @@ static void warn_of_column(const ListFile *list, Quantity quantity, const char *
          key);
   if (!column->empty_count)
     return;
-  ShortText outcome = has_default(quantity)        ? textf("take %s", fallback.text)
+  ShortText outcome = falls_back                   ? textf("take %s", fallback.text)
                       : quantity == COLUMN_AZIMUTH ? textf("have an azimuth of 0")
                       : quantity == COLUMN_NAME    ? textf("have no name")
                       : quantity < COLUMN_HEIGHT   ? textf("are left out")
@@ -285,19 +492,19 @@ void describe_columns(const ListFile *list, size_t row_count, const char *defaul
   for (int quantity = 0; quantity < list->quantity_count; quantity++) {
     const Column *column = &list->columns[quantity];
     const Unit *unit = column->unit;
-    if (column->present && quantity != COLUMN_BAND) {
+    if (column->present && quantity != COLUMN_CHANNEL) {
       ShortText item = textf("%s as %s", header_text(list, column->index).text,
                              quantity < KEYED_QUANTITIES ? quantity_key(quantity) : "name");
       if (unit && unit != base_unit(unit->dimension))
         text_append(&item, " (from %s)", unit->symbol);
       append_item(&used, item.text);
-    } else if (has_default(quantity)) {
+    } else if (has_default(quantity) && !is_supplied(list, quantity)) {
       append_item(&missing, quantity_key(quantity));
     }
   }
   for (size_t i = 0; i < list->table.named_count; i++)
     if (*row_cell(&list->table.header, i) &&
-        (quantity_at(list, i) < 0 || quantity_at(list, i) == COLUMN_BAND))
+        (quantity_at(list, i) < 0 || quantity_at(list, i) == COLUMN_CHANNEL))
       append_item(&ignored, header_text(list, i).text);
   bool unaimed = list->quantity_count > COLUMN_AZIMUTH && !list->columns[COLUMN_AZIMUTH].present;
   note(list->scenario->callbacks, "%s: %zu %s%s. Read %s.%s%s%s%s%s", list->table.path, row_count,

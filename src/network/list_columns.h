@@ -4,14 +4,19 @@
 #include "network/list_quantity.h"
 #include "network/list_table.h"
 
+// What further columns add to the degrees of a coordinate.
+enum { PART_MINUTES, PART_SECONDS, PART_HEMISPHERE, PARTS };
+
 typedef struct {
   bool present, mapped, guessed;
   size_t index;
+  size_t part_plus_one[PARTS];
   const Unit *unit; // from the header or the config, or NULL
   double low, high;
   // What its cells have shown:
   unsigned habits;
   size_t empty_count, first_empty_line;
+  size_t doubtful_line;           // a cell such as 1.250 that was read as a decimal for want of evidence
   size_t bare_line, foreign_line; // a cell without a unit, and one with another than the key's
 } Column;
 
@@ -25,6 +30,8 @@ typedef struct {
   Table table;
   Column columns[QUANTITIES];
   bool geographic, habits_known;
+  bool corrected;     // it is read otherwise than 0.2.0 read it
+  bool assumed_order; // of two coordinates in one cell
 } ListFile;
 
 // The caller sets the first five members, and closes `table` whatever the outcome.
@@ -35,3 +42,14 @@ void describe_columns(const ListFile *list, size_t row_count, const char *defaul
 
 // column 3 ("Lat")
 ShortText column_label(const ListFile *list, size_t index);
+// The whole header, as a config spells it.
+ShortText header_literal(const ListFile *list, size_t index);
+// The plain header of the quantity's column; empty if it has none.
+ShortText plain_column(const ListFile *list, Quantity quantity);
+
+// The quantity that a column holds, or holds a part of; or -1.
+int quantity_at(const ListFile *list, size_t index);
+// Whether a column gives the quantity, itself or in another form.
+bool is_supplied(const ListFile *list, Quantity quantity);
+bool has_default(Quantity quantity);
+bool has_carrier_column(const ListFile *list);

@@ -190,6 +190,8 @@ bool parse_sexagesimal(const char *text, const char *hemispheres, double *angle_
       return false;
     seconds += value * seconds_in[part];
     take_part_mark(&text, part, &lettered);
+    if (!part && !hemisphere) // as in 52N12'18"
+      hemisphere = take_hemisphere(&text, hemispheres);
   }
   if (!hemisphere)
     hemisphere = take_hemisphere(&text, hemispheres);

@@ -15,6 +15,8 @@ typedef struct {
 
 #define KEYED(member) #member, offsetof(ColumnSettings, member)
 
+#define SITE_HEADERS "siteid existingsiteid sitecode", "site sitename", "enodebid enbid gnbid enodeb"
+
 static const Description descriptions[QUANTITIES] = {
     [COLUMN_X] = {KEYED(x_m), LENGTH, "x",
                   "easting east xcoord xcoordinate xpos posx xposition utmx utmeasting", ""},
@@ -61,14 +63,50 @@ static const Description descriptions[QUANTITIES] = {
                           ""},
     [COLUMN_EARFCN] = {KEYED(earfcn), CHANNEL, "earfcndl dlearfcn downlinkearfcn earfcndownlink", "earfcn",
                        ""},
-    [COLUMN_SITE_ID] = {"site", 0, TEXT, "siteid existingsiteid sitecode", "site sitename",
-                        "enodebid enbid gnbid enodeb"},
+    [COLUMN_LATITUDE_LONGITUDE] = {KEYED(latitude_longitude), CHANNEL, "", "", ""},
+    [COLUMN_LONGITUDE_LATITUDE] = {KEYED(longitude_latitude), CHANNEL, "", "", ""},
+    [COLUMN_NRARFCN] = {KEYED(nrarfcn), CHANNEL, "", "", ""},
+    [COLUMN_EIRP] = {KEYED(eirp_dbm), POWER, "", "", ""},
+    [COLUMN_ELEVATION] = {KEYED(elevation_deg), ANGLE, "", "", ""},
+    [COLUMN_PATTERN_NAME] = {KEYED(pattern_name), TEXT, "", "", ""},
+    [COLUMN_STATUS] = {KEYED(status), TEXT, "cellstatus sectorstatus active isactive enabled onair inservice",
+                       "status operationalstatus operationalstate adminstate administrativestate statut",
+                       "sitestatus"},
+    [COLUMN_TECHNOLOGY] = {KEYED(technology), TEXT, "technology radio rat tecnologia technologie",
+                           "tech radiotype networktype generation", ""},
+    [COLUMN_BAND] = {KEYED(band), TEXT, "lteband nrband eutraband operatingband bandnumber freqbandindicator",
+                     "band frequencyband freqband", ""},
+    [COLUMN_SITE] = {KEYED(site), TEXT, SITE_HEADERS},
+    [COLUMN_SITE_ID] = {"site", 0, TEXT, SITE_HEADERS},
     [COLUMN_SECTOR_ID] = {"sector", 0, TEXT, "sector sectorid sectorno sectornumber",
                           "cellid cell localcellid", "id"},
-    [COLUMN_BAND] = {"band", 0, TEXT, "earfcnul ulearfcn uplinkearfcn nrarfcn uarfcn arfcn",
-                     "carrier channel channelnumber channelno channelid carrierid",
-                     "band lteband nrband frequencyband freqband"},
+    [COLUMN_CHANNEL] = {"channel", 0, TEXT, "earfcnul ulearfcn uplinkearfcn uarfcn arfcn",
+                        "channelnumber channelno", "carrier channel channelid carrierid"},
 };
+
+// Names that count as FIT_WORDS, alone or among fillers.
+static const char *const further_names[QUANTITIES] = {
+    [COLUMN_LATITUDE] = "latd latgrad breitegrad",
+    [COLUMN_LONGITUDE] = "lond longd longrad längegrad",
+    [COLUMN_LATITUDE_LONGITUDE] = "latlon latlong latlng latitudelongitude coordinates coords coordonnees "
+                                  "coordonnées coordenadas koordinaten position geopoint gps",
+    [COLUMN_LONGITUDE_LATITUDE] = "lonlat longlat lnglat longitudelatitude wkt geometry geom",
+    [COLUMN_HEIGHT] = "hoogte altezza hoehe",
+    [COLUMN_AZIMUTH] = "azim hoofdstraalrichting hauptstrahlrichtung",
+    [COLUMN_POWER] = "potência potenza sendeleistung",
+    [COLUMN_FEEDER_LOSS] = "transmissionloss transmissionlosses",
+    [COLUMN_ELECTRICAL_TILT] = "tiltele tiltelec eletilt downtiltelectrical",
+    [COLUMN_MECHANICAL_TILT] = "tiltmec tiltmech mectilt downtiltmechanical",
+    [COLUMN_FREQUENCY] = "frequentie frequencia frequência frequenza frequence",
+    [COLUMN_NRARFCN] = "nrarfcn arfcnnr",
+    [COLUMN_EIRP] = "eirp maxeirp erp",
+    [COLUMN_ELEVATION] = "elevationangle uptilt anguloelevacao",
+};
+
+// Words on either side of a name that leave its meaning as it is.
+static const char fillers[] =
+    "tx transmit transmitter transmissor ant antenna antena antenne lte nr 4g 5g dl "
+    "downlink center centre cell sector total additional angle value of";
 
 // The first of each dimension is that of the keys.
 static const Unit units[] = {
@@ -113,11 +151,18 @@ void quantity_range(Quantity quantity, double *low, double *high) {
   if (quantity == COLUMN_LATITUDE || quantity == COLUMN_LONGITUDE) {
     *high = quantity == COLUMN_LATITUDE ? 90 : 180;
     *low = -*high;
-  } else if (quantity == COLUMN_FREQUENCY || quantity == COLUMN_EARFCN) {
-    *low = quantity == COLUMN_FREQUENCY ? 100 : 0;
-    *high = quantity == COLUMN_FREQUENCY ? 1e5 : 262143;
+  } else if (quantity == COLUMN_FREQUENCY) {
+    *low = 100;
+    *high = 1e5;
+  } else if (quantity_dimension(quantity) == CHANNEL) {
+    *low = quantity == COLUMN_NRARFCN ? MIN_NRARFCN : 0;
+    *high = MAX_NRARFCN;
+  } else if (quantity == COLUMN_EIRP) {
+    *low = -100;
+    *high = 120;
   } else {
-    sector_key_range(quantity_key(quantity), low, high);
+    sector_key_range(quantity_key(quantity == COLUMN_ELEVATION ? COLUMN_ELECTRICAL_TILT : quantity), low,
+                     high);
   }
 }
 
@@ -131,8 +176,7 @@ static char lower(char c) {
   return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
 }
 
-// Whether `words` has the first `length` bytes of `text`, in any letter case.
-static bool has_word(const char *words, const char *text, size_t length) {
+bool has_word(const char *words, const char *text, size_t length) {
   while (*words) {
     size_t word_length = strcspn(words, " "), same = 0;
     while (word_length == length && same < length && words[same] == lower(text[same]))
@@ -140,6 +184,17 @@ static bool has_word(const char *words, const char *text, size_t length) {
     if (length && same == length)
       return true;
     words += word_length + (words[word_length] == ' ');
+  }
+  return false;
+}
+
+bool has_stem(const char *plain, const char *stems) {
+  while (*stems) {
+    size_t length = strcspn(stems, " ");
+    for (const char *at = plain; *at; at++)
+      if (*at == *stems && strncmp(at, stems, length) == 0)
+        return true;
+    stems += length + (stems[length] == ' ');
   }
   return false;
 }
@@ -212,7 +267,7 @@ static int fit_of(const Description *description, const char *plain, size_t leng
                                                         : FIT_NONE;
 }
 
-HeaderMatch match_header(const char *header, Quantity quantity) {
+HeaderMatch match_name(const char *header, Quantity quantity) {
   const Description *description = &descriptions[quantity];
   ShortText plain = plain_header(header);
   size_t total = strlen(plain.text);
@@ -227,6 +282,66 @@ HeaderMatch match_header(const char *header, Quantity quantity) {
     return (HeaderMatch){FIT_NONE, NULL};
   plain = plain_header(textf("%.*s", (int)name_length, header).text);
   return (HeaderMatch){fit_of(description, plain.text, strlen(plain.text)) ? FIT_ODD_UNIT : FIT_NONE, NULL};
+}
+
+// Whether `text` is one name of the quantity, unless that came before, among fillers and at most one unit.
+static bool match_words(const char *text, Quantity quantity, bool named, const Unit **unit) {
+  const Description *description = &descriptions[quantity];
+  if (!*text || strcmp(text, "in") == 0)
+    return named && !*text;
+  for (size_t length = strlen(text); length; length--) {
+    const char *rest = text + length;
+    if (!named &&
+        (fit_of(description, text, length) > FIT_GUESS ||
+         (further_names[quantity] && has_word(further_names[quantity], text, length))) &&
+        match_words(rest, quantity, true, unit))
+      return true;
+    if ((has_word(fillers, text, length) || has_word(qualifiers, text, length)) &&
+        match_words(rest, quantity, named, unit))
+      return true;
+    // "Rad" before a name is the radiation centre.
+    const Unit *found =
+        *unit || (!named && *text == 'r') ? NULL : unit_of(text, length, description->dimension);
+    if (found && match_words(rest, quantity, named, &found)) {
+      *unit = found;
+      return true;
+    }
+  }
+  return false;
+}
+
+HeaderMatch match_header(const char *header, Quantity quantity) {
+  enum { LONGEST = 48 };
+  HeaderMatch match = match_name(header, quantity), among_words = {FIT_WORDS, NULL};
+  ShortText plain = plain_header(header);
+  return match.fit < FIT_GUESS && descriptions[quantity].dimension != TEXT && strlen(plain.text) <= LONGEST &&
+                 match_words(plain.text, quantity, false, &among_words.unit)
+             ? among_words
+             : match;
+}
+
+static bool is_capital(char c) {
+  return c >= 'A' && c <= 'Z';
+}
+
+static bool starts_word(const char *header, size_t at) {
+  return !at || !is_alphanumeric(header[at - 1]) || !is_alphanumeric(header[at]) ||
+         (is_capital(header[at]) && !is_capital(header[at - 1]));
+}
+
+const Unit *inner_unit(const char *header, Dimension dimension) {
+  enum { LONGEST = 7 };
+  size_t total = strlen(header);
+  for (size_t length = LONGEST; length; length--)
+    for (size_t at = 0; at + length <= total; at++) {
+      const Unit *unit = unit_of(header + at, length, dimension);
+      // A long spelling may be glued to the word before, but "Grad" is no radian.
+      bool glued = length >= 3 && dimension != ANGLE;
+      if (unit && (glued || starts_word(header, at)) && starts_word(header, at + length) &&
+          is_alphanumeric(header[at]))
+        return unit;
+    }
+  return NULL;
 }
 
 const Unit *header_unit(const char *header, Dimension dimension) {

@@ -4,11 +4,13 @@
 #include "config/scenario.h"
 
 typedef enum {
-  // A list of UEs has only the first five.
+  // A list of UEs has only the first seven.
   COLUMN_X,
   COLUMN_Y,
   COLUMN_LATITUDE,
   COLUMN_LONGITUDE,
+  COLUMN_LATITUDE_LONGITUDE, // both in one cell
+  COLUMN_LONGITUDE_LATITUDE,
   COLUMN_HEIGHT,
   COLUMN_NAME,
   COLUMN_AZIMUTH,
@@ -19,10 +21,19 @@ typedef enum {
   COLUMN_ANTENNA,
   COLUMN_FREQUENCY,
   COLUMN_EARFCN,
+  COLUMN_NRARFCN,
+  COLUMN_EIRP,
+  COLUMN_ELEVATION,
+  COLUMN_PATTERN_NAME,
+  // These describe a row, and no cell of theirs is refused.
+  COLUMN_STATUS,
+  COLUMN_TECHNOLOGY,
+  COLUMN_BAND,
+  COLUMN_SITE,
   // The config has no keys for these.
   COLUMN_SITE_ID,
   COLUMN_SECTOR_ID,
-  COLUMN_BAND,
+  COLUMN_CHANNEL, // of an unknown numbering
   QUANTITIES
 } Quantity;
 enum { UE_QUANTITIES = COLUMN_NAME, KEYED_QUANTITIES = COLUMN_SITE_ID };
@@ -37,8 +48,9 @@ typedef struct {
   double factor, offset;
 } Unit;
 
-// How well a header fits a quantity. A guess is warned of.
-enum { FIT_NONE, FIT_ODD_UNIT, FIT_GUESS, FIT_LIKELY, FIT_SURE };
+// How well a header fits a quantity. A guess is warned of. FIT_WORDS is a name among further words, as in
+// "LTE Tx Ant Height (ft)".
+enum { FIT_NONE, FIT_ODD_UNIT, FIT_GUESS, FIT_WORDS, FIT_LIKELY, FIT_SURE };
 
 typedef struct {
   int fit;
@@ -53,9 +65,16 @@ const char *quantity_setting(const ColumnSettings *settings, Quantity quantity);
 
 // Letters and digits in lower case, which is how headers are compared.
 ShortText plain_header(const char *header);
+// Whether `words`, between spaces, has the first `length` bytes of `text`, in any letter case.
+bool has_word(const char *words, const char *text, size_t length);
+// Whether any of `stems`, between spaces, is a part of `plain`.
+bool has_stem(const char *plain, const char *stems);
+HeaderMatch match_name(const char *header, Quantity quantity); // quicker, as it never gives FIT_WORDS
 HeaderMatch match_header(const char *header, Quantity quantity);
 // The unit that ends any header, as in "Mast (ft)" or "mast_ft", or NULL.
 const Unit *header_unit(const char *header, Dimension dimension);
+// The longest that stands anywhere in it, as in "dBW at PA" or "PotenciaWatts", or NULL.
+const Unit *inner_unit(const char *header, Dimension dimension);
 
 const Unit *find_unit(const char *spelling, Dimension dimension);
 const Unit *base_unit(Dimension dimension);

@@ -5,14 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-static bool is_formula_error(const char *text) {
-  static const char *const errors[] = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"};
-  for (size_t i = 0; *text == '#' && i < COUNT_OF(errors); i++)
-    if (strcasecmp(text, errors[i]) == 0)
-      return true;
-  return false;
-}
-
 // An id that has passed through floating point comes back as 2.0.
 static int id_length(const char *id) {
   size_t digits = strspn(id, "0123456789");
@@ -22,11 +14,8 @@ static int id_length(const char *id) {
 
 static bool append_name(const ListFile *list, Quantity quantity, ShortText *name, Error *error) {
   const char *text = cell_text(list, quantity), *joint = *name->text && *text ? "-" : "";
-  if (is_formula_error(text))
-    return refuse_cell(list, quantity, error, "which is a spreadsheet's error, not a name.");
-  for (const char *c = text; *c; c++)
-    if ((unsigned char)*c < ' ')
-      return refuse_cell(list, quantity, error, "but a name cannot hold a line break or control character.");
+  if (name_fault(text))
+    return refuse_cell(list, quantity, error, "%s", name_fault(text));
   if (strlen(name->text) + strlen(joint) + strlen(text) > MAX_NAME_BYTES)
     return refuse_cell(list, quantity, error, "but a name may have at most %d bytes.", MAX_NAME_BYTES);
   text_append(name, "%s%.*s", joint, quantity == COLUMN_NAME ? MAX_NAME_BYTES : id_length(text), text);
@@ -42,18 +31,18 @@ bool read_name(ListFile *list, ShortText *name, Error *error) {
 
 static const char *find_antenna(const ListFile *list, Scenario *scenario, Error *error) {
   const char *cell = cell_text(list, COLUMN_ANTENNA);
-  const char *built_in = strcasecmp(cell, "3gpp") == 0        ? "3gpp"
-                         : strcasecmp(cell, "isotropic") == 0 ? "isotropic"
-                                                              : NULL;
-  if (built_in)
-    return scenario_keep_antenna(scenario, built_in, NULL, error);
+  for (const char *const *name = built_in_antennas; *name; name++)
+    if (strcasecmp(cell, *name) == 0)
+      return *name;
   const char *path = scenario_find_antenna(scenario, cell, error);
   if (path)
     return path;
   blame_cell(
       list, COLUMN_ANTENNA, error,
-      "but no such file lies beside the list or the config, with or without .msi or .pln. Give a path, "
-      "\"3gpp\" or \"isotropic\", or set layout.columns.antenna = \"none\" to ignore the column.");
+      "but no such file lies beside the list or the config, with or without .msi, .pln, .adf, .pafx or .ant. "
+      "Give a path, \"3gpp\", \"isotropic\" or \"tr36814\", or set layout.columns.antenna = \"none\" to "
+      "ignore "
+      "the column. If it names the patterns of one file, name it in layout.columns.pattern_name.");
   return NULL;
 }
 
@@ -69,4 +58,42 @@ bool read_antenna(ListFile *list, Scenario *scenario, AntennaCache *cache, const
   }
   *antenna = cache->slots[i].antenna;
   return cache->slots[i].cell != NULL;
+}
+
+bool read_text_cell(const ListFile *list, Quantity quantity, Scenario *scenario, const char **text,
+                    Error *error) {
+  return !*cell_text(list, quantity) ||
+         (*text = scenario_keep_text(scenario, cell_text(list, quantity), error));
+}
+
+static bool is_listed(const char *plain, const char *values) {
+  for (size_t length; *values; values += length + (values[length] == ',')) {
+    length = strcspn(values, ",");
+    if (strcmp(plain_header(textf("%.*s", (int)length, values).text).text, plain) == 0)
+      return true;
+  }
+  return false;
+}
+
+SectorStatus read_status(const ListFile *list) {
+  if (!list->columns[COLUMN_STATUS].present)
+    return SECTOR_ON;
+  ShortText plain = plain_header(cell_text(list, COLUMN_STATUS));
+  size_t length = strlen(plain.text);
+  if (list->scenario->layout.status)
+    return is_listed(plain.text, list->scenario->layout.status) ? SECTOR_ON : SECTOR_OFF;
+  // Under "Status", 0 and 1 are codes of the list's own.
+  if (has_word("0 1", plain.text, length))
+    return has_stem(plain_column(list, COLUMN_STATUS).text, "stat") ? SECTOR_UNCLEAR
+           : *plain.text == '1'                                     ? SECTOR_ON
+                                                                    : SECTOR_OFF;
+  if (!length || has_word("true yes y on up active activated enabled unlocked onair inservice enservice "
+                          "operational live existing",
+                          plain.text, length))
+    return SECTOR_ON;
+  return has_word("false no n off down inactive deactivated disabled locked offair outofservice planned "
+                  "decommissioned dismantled removed deleted cancelled",
+                  plain.text, length)
+             ? SECTOR_OFF
+             : SECTOR_UNCLEAR;
 }

@@ -1,7 +1,9 @@
 // A sector list is read row by row, and only the selected ones are kept, so it may cover a whole country.
 #include "base/hash.h"
+#include "network/antenna_cut.h"
 #include "network/list_carriers.h"
 #include "network/list_sector_text.h"
+#include "network/list_survey.h"
 #include "network/lists.h"
 
 #include <math.h>
@@ -24,9 +26,16 @@ typedef struct {
   AntennaCache antennas;
   const char *area_key; // NULL without an area
   Box area, extent;
-  size_t outside_count, excess_count, duplicate_count, duplicate_line, original_line;
+  Survey survey;
+  size_t outside_count, excess_count;
+  struct {
+    size_t count, line;
+    ShortText cell;
+  } statuses[SECTOR_UNCLEAR + 1]; // with the first row of each
+  bool keeps_off_rows;
+  double eirp_offset_db;            // an ERP counts from a dipole's gain
   Error deferred;                   // the fault of a row that may yet be left out
-  size_t lines[MAX_SECTORS];        // of each sector
+  Cursor rows[MAX_SECTORS];         // of each sector
   uint32_t index_plus_one[BUCKETS]; // open-addressed, by a sector's values
 } Import;
 
@@ -66,6 +75,27 @@ static bool read_optional(ListFile *list, Quantity quantity, double *value, Erro
   return !cell_is_given(list, quantity) || read_cell(list, quantity, value, error);
 }
 
+static bool read_eirp(Import *import, SectorSettings *sector, Error *error) {
+  if (!(sector->power_is_eirp = cell_is_given(&import->list, COLUMN_EIRP)))
+    return true;
+  bool read = read_cell(&import->list, COLUMN_EIRP, &sector->power_dbm, error);
+  sector->power_dbm += import->eirp_offset_db;
+  return read;
+}
+
+// The electrical tilt is what the mechanical one leaves of the whole.
+static bool read_elevation(ListFile *list, SectorSettings *sector, Error *error) {
+  double elevation_deg = 0;
+  if (!cell_is_given(list, COLUMN_ELEVATION))
+    return true;
+  if (!read_cell(list, COLUMN_ELEVATION, &elevation_deg, error))
+    return false;
+  sector->states_tilt = true;
+  sector->electrical_tilt_deg = 0 - elevation_deg - sector->mechanical_tilt_deg;
+  return fabs(sector->electrical_tilt_deg) <= 90 ||
+         refuse_cell(list, COLUMN_ELEVATION, error, "which is over 90 degrees from the mechanical tilt.");
+}
+
 static bool read_settings(Import *import, SectorSettings *sector, Error *error) {
   ListFile *list = &import->list;
   sector->index = sector->reuse_group = -1;
@@ -77,6 +107,10 @@ static bool read_settings(Import *import, SectorSettings *sector, Error *error) 
          read_optional(list, COLUMN_FEEDER_LOSS, &sector->feeder_loss_db, error) &&
          read_optional(list, COLUMN_ELECTRICAL_TILT, &sector->electrical_tilt_deg, error) &&
          read_optional(list, COLUMN_MECHANICAL_TILT, &sector->mechanical_tilt_deg, error) &&
+         read_eirp(import, sector, error) && read_elevation(list, sector, error) &&
+         (!cell_is_given(list, COLUMN_PATTERN_NAME) ||
+          read_text_cell(list, COLUMN_PATTERN_NAME, import->scenario, &sector->pattern_name, error)) &&
+         read_text_cell(list, COLUMN_SITE, import->scenario, &sector->site_id, error) &&
          read_antenna(list, import->scenario, &import->antennas, &sector->antenna, error);
 }
 
@@ -98,7 +132,8 @@ static bool same_sector(const SectorSettings *a, const SectorSettings *b) {
   for (size_t i = 0; i < COUNT_OF(first.values); i++)
     if (first.values[i] != second.values[i])
       return false;
-  return strcmp(name_of(a), name_of(b)) == 0 && strcmp(a->antenna, b->antenna) == 0;
+  return strcmp(name_of(a), name_of(b)) == 0 && strcmp(a->antenna, b->antenna) == 0 &&
+         strcmp(a->pattern_name ? a->pattern_name : "", b->pattern_name ? b->pattern_name : "") == 0;
 }
 
 // The bucket of an equal sector, or an empty one. With `by_name`, only names count.
@@ -128,10 +163,9 @@ static bool add_sector(Import *import, double east, double north, Error *error) 
   sector.y_m = north;
   sector.name = *name.text ? name.text : NULL;
   uint32_t *bucket = find_bucket(import, &sector, false);
-  if (*bucket && !import->duplicate_count++) {
-    import->duplicate_line = import->list.table.row.line;
-    import->original_line = import->lines[*bucket - 1];
-  }
+  if (!survey_row(&import->survey, &import->list, import->scenario, error) ||
+      (*bucket && !survey_repeat(&import->survey, &import->list, import->rows[*bucket - 1], error)))
+    return false;
   import->excess_count += !*bucket && sectors->count == MAX_SECTORS;
   if (*bucket || import->excess_count)
     return true;
@@ -139,26 +173,36 @@ static bool add_sector(Import *import, double east, double north, Error *error) 
       !grow_list(sectors, sizeof sector, error))
     return false;
   widen_box(&import->extent, east, north);
-  import->lines[sectors->count] = import->list.table.row.line;
+  import->rows[sectors->count] = (Cursor){import->list.table.row.source, import->list.table.row.line};
   sectors_of(import)[sectors->count++] = sector;
   *bucket = (uint32_t)sectors->count;
   return true;
 }
 
-// A row that either selection leaves out is not judged by its other cells.
+static bool is_in_service(Import *import) {
+  SectorStatus status = read_status(&import->list);
+  if (!import->statuses[status].count++) {
+    import->statuses[status].line = import->list.table.row.line;
+    import->statuses[status].cell = printable(cell_text(&import->list, COLUMN_STATUS), 60);
+  }
+  return status != SECTOR_OFF || import->keeps_off_rows;
+}
+
+// A row that any selection leaves out is not judged by its other cells.
 static bool read_row(Import *import, Error *error) {
   ListFile *list = &import->list;
   double east = 0, north = 0;
   RowCarrier carrier;
   import->deferred.status = STATUS_OK;
-  if (import->area_key && !*cell_text(list, list->geographic ? COLUMN_LONGITUDE : COLUMN_X) &&
-      !cell_is_given(list, list->geographic ? COLUMN_LATITUDE : COLUMN_Y))
+  if (import->area_key && !position_is_given(list))
     return true;
   if (read_position(list, &east, &north, &import->deferred) && !in_area(import, east, north)) {
     import->outside_count++;
     return true;
   }
   if (read_carrier(list, &carrier, &import->deferred) && !carrier_is_selected(&import->carriers, carrier))
+    return true;
+  if (!is_in_service(import))
     return true;
   if (import->deferred.status != STATUS_OK)
     return refuse(error, "%s", import->deferred.message);
@@ -175,6 +219,10 @@ static bool check_count(const Import *import, Error *error) {
                   import->list.geographic ? "deg" : "m");
   if (layout->sectors.count)
     return true;
+  if (import->statuses[SECTOR_OFF].count)
+    return refuse_key(import->scenario, "layout.status", error, "selects no row of %s. Line %zu has \"%s\".",
+                      layout->file, import->statuses[SECTOR_OFF].line,
+                      import->statuses[SECTOR_OFF].cell.text);
   if (import->outside_count)
     return refuse_key(import->scenario, import->area_key, error,
                       "selects no row of %s: all %zu lie outside. The order is [west, south, east, north].",
@@ -201,7 +249,7 @@ static void check_names(Import *import) {
   if (columns[COLUMN_SITE_ID].present == columns[COLUMN_SECTOR_ID].present) {
     warn(import->scenario->callbacks,
          "%s:%zu: the name \"%s\" is also on line %zu, with other values. Both sectors are kept.",
-         import->list.table.path, import->lines[s], sectors[s].name, import->lines[*bucket - 1]);
+         import->list.table.path, import->rows[s].line, sectors[s].name, import->rows[*bucket - 1].line);
     return;
   }
   columns[COLUMN_SITE_ID].present = columns[COLUMN_SECTOR_ID].present = false;
@@ -235,9 +283,9 @@ static bool check_reach(const Import *import, Error *error) {
   if (reach_m <= WIDE_M)
     return true;
   size_t a = farthest_from(sectors, count, 0), b = farthest_from(sectors, count, a);
-  ShortText ends = textf("from line %zu (latitude %g, longitude %g) to line %zu (%g, %g)", import->lines[b],
-                         sectors[b].latitude_deg, sectors[b].longitude_deg, import->lines[a],
-                         sectors[a].latitude_deg, sectors[a].longitude_deg);
+  ShortText ends = textf("from line %zu (latitude %g, longitude %g) to line %zu (%g, %g)",
+                         import->rows[b].line, sectors[b].latitude_deg, sectors[b].longitude_deg,
+                         import->rows[a].line, sectors[a].latitude_deg, sectors[a].longitude_deg);
   if (reach_m > TOO_WIDE_M)
     return refuse(error,
                   "%s: the network reaches over 1,500 km from its middle, %s, which is too wide for a "
@@ -271,11 +319,66 @@ static bool project_sectors(const Import *import, Projection *projection, Error 
   return check_reach(import, error);
 }
 
+static void warn_of_status(Import *import) {
+  ListFile *list = &import->list;
+  const char *outcomes[] = {[SECTOR_OFF] =
+                                import->keeps_off_rows ? "kept, as no other is in service," : "left out",
+                            [SECTOR_UNCLEAR] = "kept, as its meaning is not known,"};
+  bool chosen = import->scenario->layout.status != NULL;
+  for (int status = SECTOR_OFF; status <= SECTOR_UNCLEAR; status++)
+    if (import->statuses[status].count)
+      send_message(
+          import->scenario->callbacks, chosen ? SEVERITY_NOTE : SEVERITY_WARNING,
+          "%s:%zu: %s is \"%s\". The row is %s with %zu more.%s", list->table.path,
+          import->statuses[status].line, column_label(list, list->columns[COLUMN_STATUS].index).text,
+          import->statuses[status].cell.text, outcomes[status], import->statuses[status].count - 1,
+          chosen ? ""
+                 : " Name the values to keep in layout.status, or set layout.columns.status = \"none\".");
+  list->corrected |= import->statuses[SECTOR_OFF].count && !import->keeps_off_rows;
+}
+
+// Atoll adds this tilt to the one in the pattern, so it does not say which pattern is meant.
+static void warn_of_additional_tilt(Import *import) {
+  const ListFile *list = &import->list;
+  if (!has_stem(plain_column(list, COLUMN_ELECTRICAL_TILT).text, "additional"))
+    return;
+  size_t count = 0;
+  for (SectorSettings *sector = sectors_of(import);
+       sector < sectors_of(import) + import->scenario->layout.sectors.count; sector++)
+    if (*sector->antenna == '/' && sector->states_tilt) {
+      count += sector->electrical_tilt_deg != 0;
+      sector->states_tilt = false;
+    }
+  if (count)
+    warn(import->scenario->callbacks,
+         "%s: %s comes on top of an antenna file's own tilt, but is not added: %zu sector%s only the file's. "
+         "Take "
+         "the pattern for the sum of the two.",
+         list->table.path, column_label(list, list->columns[COLUMN_ELECTRICAL_TILT].index).text, count,
+         count == 1 ? " has" : "s have");
+}
+
+static bool needs_column(const Import *import, bool needed, const char *key, Quantity quantity,
+                         Error *error) {
+  return !needed || import->list.columns[quantity].present ||
+         refuse_key(import->scenario, key, error,
+                    "needs a column, but %s has none. Name it in layout.columns.%s.", import->list.table.path,
+                    quantity_key(quantity));
+}
+
 static bool read_rows(Import *import, const char *text, size_t last_line, Error *error) {
   ListFile *list = &import->list;
-  if (!open_list(list, text, import->scenario->layout.file, error) || !choose_area(import, error) ||
-      !start_carriers(&import->carriers, list, error))
+  const LayoutSettings *layout = &import->scenario->layout;
+  if (!open_list(list, text, layout->file, error) || !choose_area(import, error) ||
+      !start_carriers(&import->carriers, list, error) || !start_survey(&import->survey, list, error) ||
+      !needs_column(import, layout->status, "layout.status", COLUMN_STATUS, error) ||
+      !needs_column(import, layout->group_sites == SITES_BY_ID, "layout.group_sites", COLUMN_SITE, error))
     return false;
+  if (list->columns[COLUMN_SITE].present && layout->group_sites != SITES_BY_ID)
+    return refuse_key(import->scenario, "layout.columns.site", error, "needs layout.group_sites = \"id\".");
+  ShortText radiated = plain_column(list, COLUMN_EIRP);
+  import->eirp_offset_db =
+      has_stem(radiated.text, "erp") && !has_stem(radiated.text, "erpow erpwr eirp") ? DIPOLE_GAIN_DBI : 0;
   list->table.last_line = last_line;
   for (RowResult result; MAX_SECTORS + import->excess_count < MAX_COUNTED &&
                          (result = table_next(&list->table, error)) != ROW_END;)
@@ -284,21 +387,19 @@ static bool read_rows(Import *import, const char *text, size_t last_line, Error 
   return true;
 }
 
-static bool read_list(Import *import, const char *text, Projection *projection, Error *error) {
+static bool finish_list(Import *import, Projection *projection, Error *error) {
   ListFile *list = &import->list;
   const LayoutSettings *layout = &import->scenario->layout;
-  if (!read_rows(import, text, 0, error) || !check_carriers(&import->carriers, list, error) ||
-      !check_count(import, error) || !check_metres(list, import->extent, error))
+  if (!check_carriers(&import->carriers, list, error) || !check_count(import, error) ||
+      !check_metres(list, import->extent, error))
     return false;
   check_names(import);
   describe_columns(list, layout->sectors.count, "sector");
-  if (import->duplicate_count)
-    warn(import->scenario->callbacks,
-         "%s: dropped %zu duplicate row%s, the first on line %zu, which repeats line %zu.", layout->file,
-         import->duplicate_count, import->duplicate_count == 1 ? "" : "s", import->duplicate_line,
-         import->original_line);
+  warn_of_status(import);
+  warn_of_additional_tilt(import);
   return (!list->geographic || project_sectors(import, projection, error)) &&
-         resolve_frequency(&import->carriers, list, import->scenario, error);
+         adopt_carrier(&import->carriers, list, import->scenario, error) &&
+         report_survey(&import->survey, list, import->scenario, "sector", error);
 }
 
 static Import *start_import(Scenario *scenario, Error *error) {
@@ -319,8 +420,10 @@ static Import *start_import(Scenario *scenario, Error *error) {
 }
 
 static void end_import(Import *import) {
-  if (import)
+  if (import) {
+    end_survey(&import->survey);
     table_close(&import->list.table);
+  }
   free(import);
 }
 
@@ -347,7 +450,16 @@ static bool check_start(Scenario *scenario, const char *text, Error *error) {
 bool import_sectors(Scenario *scenario, const char *text, Projection *projection, Error *error) {
   *projection = (Projection){.known = false};
   Import *import = check_start(scenario, text, error) ? start_import(scenario, error) : NULL;
-  bool done = import && read_list(import, text, projection, error);
+  bool done = import && read_rows(import, text, 0, error);
+  // A list of nothing but planned sectors is the plan to be simulated.
+  if (done && !scenario->layout.sectors.count && import->statuses[SECTOR_OFF].count &&
+      !scenario->layout.status) {
+    end_import(import);
+    if ((import = start_import(scenario, error)))
+      import->keeps_off_rows = true;
+    done = import && read_rows(import, text, 0, error);
+  }
+  done = done && finish_list(import, projection, error);
   end_import(import);
   return done;
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_TITLE_LINES = 200, MAX_COLUMNS = 16384 }; // a spreadsheet has no more columns
+enum { MAX_COLUMNS = 16384 }; // a spreadsheet has no more columns
 
 // The bytes of the space, tab or no-break space at `text`, or 0.
 static size_t blank_length(const char *text) {
@@ -81,6 +81,7 @@ static const char *closing_quote(const char *text, size_t *line) {
 static bool split_row(Row *row, Cursor *cursor, char separator, const char *path, Error *error) {
   const char *at = cursor->text;
   row->line = cursor->line;
+  row->source = at;
   row->count = 0;
   for (size_t used = 0;; at++) {
     at = skip_blanks(at, separator);
@@ -97,7 +98,8 @@ static bool split_row(Row *row, Cursor *cursor, char separator, const char *path
       return refuse(error, "%s:%zu: column %zu opens a quote that %s. Within quotes, write a quote as \"\".",
                     path, row->line, row->count + 1, *end ? "closes before the cell ends" : "never closes");
     if (row->count == MAX_COLUMNS)
-      return refuse(error, "%s:%zu: the row has more than %d cells.", path, row->line, MAX_COLUMNS);
+      return refuse(error, "%s:%zu: the row has more than %d cells, which is the limit on columns.", path,
+                    row->line, MAX_COLUMNS);
     if (!reserve(row, used + (size_t)(end - from) + 1, error))
       return false;
     row->starts[row->count++] = used;
@@ -133,11 +135,16 @@ bool table_open(Table *table, const char *text, const char *path, HeaderScore *s
   *table = (Table){.path = path};
   Cursor best = {text, 1};
   int best_score = -1;
-  for (Cursor line = best; *line.text && line.line <= MAX_TITLE_LINES; line = next_line(line)) {
+  Error too_wide = {0};
+  Cursor line = best;
+  for (; *line.text && line.line <= MAX_TITLE_LINES; line = next_line(line)) {
     for (const char *separator = ",;\t|"; *separator; separator++) {
       Error ignored = {0}; // a title need not be well quoted
       Cursor cursor = line;
-      if (!split_row(&table->row, &cursor, *separator, path, &ignored) || !filled_count(&table->row))
+      bool split = split_row(&table->row, &cursor, *separator, path, &ignored);
+      if (!split && table->row.count == MAX_COLUMNS)
+        error_pass(&too_wide, &ignored);
+      if (!split || !filled_count(&table->row))
         continue;
       int points = score(&table->row, context);
       // NumPy writes the header as a comment, but a comment may also describe the header below it.
@@ -152,6 +159,9 @@ bool table_open(Table *table, const char *text, const char *path, HeaderScore *s
     if (best_score >= SURE_HEADER)
       break;
   }
+  if (best_score < SURE_HEADER && !error_pass(error, &too_wide))
+    return false;
+  table->header_may_follow = best_score < SURE_HEADER && *line.text;
   if (best_score < 0)
     return refuse(error, "%s: found no header row. The file must have one, such as x_m,y_m.", path);
   if (!split_row(&table->header, &best, table->separator, path, error))
@@ -159,6 +169,13 @@ bool table_open(Table *table, const char *text, const char *path, HeaderScore *s
   table->named_count = filled_count(&table->header);
   table->body = table->next = best;
   return true;
+}
+
+bool table_open_with(Table *table, const char *text, const char *path, const char *header, Error *error) {
+  *table = (Table){.path = path, .separator = ',', .body = {text, 1}, .next = {text, 1}};
+  bool split = split_row(&table->header, &(Cursor){header, 1}, ',', path, error);
+  table->named_count = table->header.count;
+  return split;
 }
 
 static bool repeats_header(const Table *table) {

@@ -6,6 +6,7 @@
 // Cells without their quotes and surrounding blanks.
 typedef struct {
   size_t line, count;
+  const char *source; // where it starts in the file
   char *text;
   size_t *starts;
   size_t text_capacity, start_capacity;
@@ -21,16 +22,17 @@ typedef struct {
   const Callbacks *callbacks; // for warnings; NULL in a preview
   char separator;
   Row header, row;
-  size_t named_count; // of columns, up to the last with a header
-  size_t first_count; // of cells in the first row
-  size_t footer_line; // of the first remark below the last row so far, or 0
-  size_t hash_line;   // of the first row that may be meant as a comment, or 0
-  size_t last_line;   // where reading stops as if at the end, but without its warnings; 0 for nowhere
+  size_t named_count;     // of columns, up to the last with a header
+  size_t first_count;     // of cells in the first row
+  size_t footer_line;     // of the first remark below the last row so far, or 0
+  size_t hash_line;       // of the first row that may be meant as a comment, or 0
+  size_t last_line;       // where reading stops as if at the end, but without its warnings; 0 for nowhere
+  bool header_may_follow; // none was sure, and the search stopped before the end
   Cursor body, next;
 } Table;
 
 // How much a row looks like the header. The first row to reach SURE_HEADER is it, or else the best.
-enum { SURE_HEADER = 1000 };
+enum { SURE_HEADER = 1000, MAX_TITLE_LINES = 200 };
 typedef int HeaderScore(const Row *row, const void *context);
 
 typedef enum { ROW_READ, ROW_END, ROW_FAILED } RowResult;
@@ -38,6 +40,8 @@ typedef enum { ROW_READ, ROW_END, ROW_FAILED } RowResult;
 // Close the table whatever the outcome.
 bool table_open(Table *table, const char *text, const char *path, HeaderScore *score, const void *context,
                 Error *error);
+// For a comma-separated file that has no header of its own.
+bool table_open_with(Table *table, const char *text, const char *path, const char *header, Error *error);
 // Moves `row` on, past empty rows, comments and repeats of the header.
 RowResult table_next(Table *table, Error *error);
 // A second reader at the first row. It has no header, does not judge rows, and needs closing too.

@@ -1,5 +1,6 @@
 // A list of UEs. Equal rows stay, since several UEs may share a spot.
 #include "network/list_cells.h"
+#include "network/list_survey.h"
 #include "network/lists.h"
 
 #include <math.h>
@@ -38,9 +39,10 @@ static bool add_ue(ListFile *list, const Projection *projection, UeSettings *set
   return true;
 }
 
-static bool read_list(ListFile *list, const char *text, const Projection *projection, UeSettings *settings,
-                      Error *error) {
-  if (!open_list(list, text, settings->file, error))
+static bool read_list(ListFile *list, Survey *survey, const char *text, const Projection *projection,
+                      Scenario *scenario, Error *error) {
+  UeSettings *settings = &scenario->ue;
+  if (!open_list(list, text, settings->file, error) || !start_survey(survey, list, error))
     return false;
   if (list->geographic && !projection->known)
     return refuse(error,
@@ -49,7 +51,8 @@ static bool read_list(ListFile *list, const char *text, const Projection *projec
                   settings->file);
   Box extent = EMPTY_BOX;
   for (RowResult result; (result = table_next(&list->table, error)) != ROW_END;)
-    if (result == ROW_FAILED || !add_ue(list, projection, settings, &extent, error))
+    if (result == ROW_FAILED || !add_ue(list, projection, settings, &extent, error) ||
+        !survey_row(survey, list, scenario, error))
       return false;
   if (!settings->positions.count)
     return refuse(error, "%s has no UEs below its header on line %zu.", settings->file,
@@ -57,7 +60,7 @@ static bool read_list(ListFile *list, const char *text, const Projection *projec
   if (projection->known && !check_metres(list, extent, error))
     return false;
   describe_columns(list, settings->positions.count, "ue");
-  return true;
+  return report_survey(survey, list, scenario, "ue", error);
 }
 
 bool import_ues(Scenario *scenario, const char *text, const Projection *projection, Error *error) {
@@ -69,7 +72,9 @@ bool import_ues(Scenario *scenario, const char *text, const Projection *projecti
                    .prefers_metres = !projection->known};
   free(scenario->ue.positions.items);
   scenario->ue.positions = (List){0};
-  bool done = read_list(&list, text, projection, &scenario->ue, error);
+  Survey survey = {0};
+  bool done = read_list(&list, &survey, text, projection, scenario, error);
+  end_survey(&survey);
   table_close(&list.table);
   return done;
 }

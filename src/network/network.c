@@ -54,12 +54,14 @@ static void empty_list(List *list) {
 static bool import_lists(Scenario *scenario, Projection *projection, Error *error) {
   bool imported = true;
   if (scenario->layout.type == LAYOUT_FILE) {
-    const char *text = scenario_read_file(scenario, scenario->layout.file, error);
+    const char *text = scenario_read_list(scenario, scenario->layout.file, "layout.encoding",
+                                          scenario->layout.encoding, error);
     empty_list(&scenario->layout.sectors);
     imported = text && import_sectors(scenario, text, projection, error);
   }
   if (imported && scenario->ue.file) {
-    const char *text = scenario_read_file(scenario, scenario->ue.file, error);
+    const char *text =
+        scenario_read_list(scenario, scenario->ue.file, "ue.encoding", scenario->ue.encoding, error);
     empty_list(&scenario->ue.positions);
     imported = text && import_ues(scenario, text, projection, error);
   }

@@ -12,8 +12,10 @@
 
 // clang-format off
 const Field fields[] = {
-  {"/sector/x_m", "m", "position, east", TYPE_FLOAT, NETWORK(x_m), 0},
-  {"/sector/y_m", "m", "position, north", TYPE_FLOAT, NETWORK(y_m), 0},
+  {"/sector/x_m", "m", "position, east", TYPE_FLOAT, NETWORK(x_m), HAS_NEAR_ORIGIN},
+  {"/sector/y_m", "m", "position, north", TYPE_FLOAT, NETWORK(y_m), HAS_NEAR_ORIGIN},
+  {"/sector/x_m", "m", "position, east", TYPE_DOUBLE, NETWORK(x_m), HAS_FAR_ORIGIN},
+  {"/sector/y_m", "m", "position, north", TYPE_DOUBLE, NETWORK(y_m), HAS_FAR_ORIGIN},
   {"/sector/latitude_deg", "degree", "latitude, WGS 84", TYPE_DOUBLE, NETWORK(latitude_deg), HAS_COORDINATES},
   {"/sector/longitude_deg", "degree", "longitude, WGS 84", TYPE_DOUBLE, NETWORK(longitude_deg), HAS_COORDINATES},
   {"/sector/height_m", "m", "antenna height", TYPE_FLOAT, NETWORK(height_m), 0},
@@ -44,8 +46,10 @@ const Field fields[] = {
   {"/map/sinr_db", "dB", "SINR", TYPE_FLOAT, RASTER(map_sinr_db)},
   {"/map/servers", "1", "sectors within the margin of the strongest", TYPE_INT32, RASTER(servers)},
 
-  {"/ue/x_m", "m", "position, east", TYPE_FLOAT, UE(x_m), HAS_DROPS},
-  {"/ue/y_m", "m", "position, north", TYPE_FLOAT, UE(y_m), HAS_DROPS},
+  {"/ue/x_m", "m", "position, east", TYPE_FLOAT, UE(x_m), HAS_DROPS | HAS_NEAR_ORIGIN},
+  {"/ue/y_m", "m", "position, north", TYPE_FLOAT, UE(y_m), HAS_DROPS | HAS_NEAR_ORIGIN},
+  {"/ue/x_m", "m", "position, east", TYPE_DOUBLE, UE(far_x_m), HAS_DROPS | HAS_FAR_ORIGIN},
+  {"/ue/y_m", "m", "position, north", TYPE_DOUBLE, UE(far_y_m), HAS_DROPS | HAS_FAR_ORIGIN},
   {"/ue/height_m", "m", "height above the ground", TYPE_FLOAT, UE(height_m), HAS_DROPS},
   {"/ue/heading_deg", "degree", "direction of motion, clockwise from north", TYPE_FLOAT, UE(heading_deg), HAS_DROPS},
   {"/ue/indoor", "1", "1 if indoors", TYPE_BYTE, UE(indoor), HAS_DROPS},

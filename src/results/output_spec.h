@@ -20,6 +20,8 @@ typedef enum {
   HAS_MCS = 1 << 12,
   HAS_FILES = 1 << 13,
   HAS_UE_HISTOGRAMS = 1 << 14,
+  HAS_NEAR_ORIGIN = 1 << 29, // one of these two: positions are in single precision, or in double
+  HAS_FAR_ORIGIN = 1 << 30,
 } Content;
 
 typedef struct {

@@ -60,6 +60,7 @@ static void import_both(const char *text, const Scenario *config) {
     require_usable_ues(&scenario.ue.positions);
   free(scenario.layout.sectors.items);
   free(scenario.ue.positions.items);
+  free(scenario.column_uses.items);
   free_kept_texts(&scenario);
   inputs.config_path = NULL;
   bundle_free(&inputs);
