@@ -1,4 +1,4 @@
-"""Lists as registers and planning tools export them: each gives its right values, or names what is in doubt."""
+"""Lists as planners export them: each gives its right values, or names what is in doubt."""
 
 import io
 import json
@@ -146,6 +146,7 @@ def test_check_shows_the_mapping_and_is_still_a_config(folder):
         ("id,coordinates\n1,POINT (-7.25 12.5)", 12.5, -7.25),
         ("id;position\n1;7°15'W 12°30'N", 12.5, -7.25),
         ("UMTS,2,3,40,5000,0,-7.25,12.5,900,4,1,1500000000,1600000000,0", 12.5, -7.25),
+        ('"GSM";2;3;40;5000;;-7,25;12,5;900;4;1;1500000000;1600000000;0', 12.5, -7.25),
     ],
 )
 def test_forms_of_a_position(folder, text, latitude, longitude):
@@ -213,7 +214,7 @@ def test_a_status_column(folder, header, cells, config, kept, said):
     assert said in folder.stderr
 
 
-# ---- Carriers. The figures are those of TS 38.104 clauses 5.3.2 and 5.4.2.1, and TS 36.101 clauses 5.6 and 5.7.
+# ---- Carriers, by TS 38.104 clauses 5.3.2 and 5.4.2.1, and TS 36.101 clauses 5.6 and 5.7
 
 
 @pytest.mark.parametrize(
@@ -227,6 +228,7 @@ def test_a_status_column(folder, header, cells, config, kept, said):
         ("earfcn", 1300, {"carrier": {"bandwidth_mhz": 10, "subcarrier_khz": 15}}, 1.815, 50),
         ("earfcn", 1300, {"carrier": {"technology": "nr", "subcarrier_khz": 15}}, 1.815, 106),
         ("freq,Technology", "1815,LTE", {"carrier.bandwidth_mhz": 15}, 1.815, 75),
+        ("Technology", "LTE\n900,0,lte", {}, 3.5, 100),
         ("Owner", "A", {"carrier.technology": "lte"}, 3.5, 100),
         ("Band", "B20", {}, 0.806, 100),
         ("earfcn", 1300, {"direction": "uplink"}, 1.72, 100),

@@ -87,7 +87,8 @@ static void watch_column(Watch *watch, const ListFile *list, Quantity quantity) 
   const char *cell = cell_text(list, quantity);
   if (!*watch->first.text && *cell)
     watch->first = textf("%s", cell);
-  else if (*cell && !watch->other_line && strcmp(cell, watch->first.text) != 0)
+  else if (*cell && !watch->other_line && strcmp(cell, watch->first.text) != 0 &&
+           strcmp(plain_header(cell).text, plain_header(watch->first.text).text) != 0)
     watch->other_line = list->table.row.line;
 }
 

@@ -1,5 +1,7 @@
 #include "network/list_columns.h"
 
+#include "network/list_numeral.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -62,11 +64,23 @@ static bool is_placed(const bool found[QUANTITIES]) {
          found[COLUMN_LATITUDE_LONGITUDE] || found[COLUMN_LONGITUDE_LATITUDE];
 }
 
+// Its downloads by country have no header. A row is a technology and 13 numbers.
+static bool is_opencellid(const Row *row) {
+  enum { CELLS = 14 };
+  bool fits = has_word("gsm umts cdma lte nr nbiot", row_cell(row, 0), strlen(row_cell(row, 0))) &&
+              !*row_cell(row, CELLS);
+  for (size_t i = 1; fits && i < CELLS; i++)
+    fits = parse_numeral(row_cell(row, i), &(Numeral){.value = 0}) || (!*row_cell(row, i) && i < row->count);
+  return fits && row->count >= CELLS;
+}
+
 // A title may well say "Coordinates", so a position among further words does not end the search.
 static int score_header(const Row *row, const void *context) {
   const ListFile *list = context;
   bool named[QUANTITIES] = {false}, found[QUANTITIES] = {false};
   int score = 0;
+  if (is_opencellid(row))
+    return SURE_HEADER;
   for (int quantity = 0; quantity < list->quantity_count; quantity++) {
     bool mapped = quantity_setting(list->headers, quantity) != NULL;
     bool paired = quantity == COLUMN_LATITUDE_LONGITUDE || quantity == COLUMN_LONGITUDE_LATITUDE;
@@ -373,19 +387,10 @@ static bool assign_columns(ListFile *list, Error *error) {
   return true;
 }
 
-// Its downloads by country have no header.
-static bool is_opencellid(const char *text) {
-  size_t commas = 0;
-  for (const char *c = text; *c && *c != '\n'; c++)
-    commas += *c == ',';
-  size_t length = strcspn(text, ",\n");
-  return commas == 13 && has_word("gsm umts cdma lte nr nbiot", text, length) &&
-         strspn(text + length, "0123456789,.-") == strcspn(text + length, "\n");
-}
-
 bool open_list(ListFile *list, const char *text, const char *path, Error *error) {
-  bool opened = is_opencellid(text) ? table_open_with(&list->table, text, path, OPENCELLID_HEADER, error)
-                                    : table_open(&list->table, text, path, score_header, list, error);
+  Table *table = &list->table;
+  bool opened = table_open(table, text, path, score_header, list, error) &&
+                (!is_opencellid(&table->header) || table_supply_header(table, OPENCELLID_HEADER, error));
   list->table.callbacks = list->scenario->callbacks;
   if (opened && assign_columns(list, error))
     return true;

@@ -171,9 +171,9 @@ bool table_open(Table *table, const char *text, const char *path, HeaderScore *s
   return true;
 }
 
-bool table_open_with(Table *table, const char *text, const char *path, const char *header, Error *error) {
-  *table = (Table){.path = path, .separator = ',', .body = {text, 1}, .next = {text, 1}};
-  bool split = split_row(&table->header, &(Cursor){header, 1}, ',', path, error);
+bool table_supply_header(Table *table, const char *header, Error *error) {
+  table->body = table->next = (Cursor){table->header.source, table->header.line};
+  bool split = split_row(&table->header, &(Cursor){header, table->header.line}, ',', table->path, error);
   table->named_count = table->header.count;
   return split;
 }

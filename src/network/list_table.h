@@ -40,8 +40,8 @@ typedef enum { ROW_READ, ROW_END, ROW_FAILED } RowResult;
 // Close the table whatever the outcome.
 bool table_open(Table *table, const char *text, const char *path, HeaderScore *score, const void *context,
                 Error *error);
-// For a comma-separated file that has no header of its own.
-bool table_open_with(Table *table, const char *text, const char *path, const char *header, Error *error);
+// For a file that has none: what was taken for its header is its first row. `header` is comma-separated.
+bool table_supply_header(Table *table, const char *header, Error *error);
 // Moves `row` on, past empty rows, comments and repeats of the header.
 RowResult table_next(Table *table, Error *error);
 // A second reader at the first row. It has no header, does not judge rows, and needs closing too.
