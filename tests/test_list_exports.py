@@ -46,6 +46,7 @@ def frequency_ghz(result):
     ("header", "cell", "dataset", "expected"),
     [
         ("NR E-Tilt", 5, "electrical_tilt_deg", 5),
+        ("Height\uff08ft\uff09", 100, "height_m", 30.48),
         ("tiltMec", 2, "mechanical_tilt_deg", 2),
         ("TX_ANT_AZIM", 70, "azimuth_deg", 70),
         ("ft Tx Ant Height", 100, "height_m", 30.48),
@@ -337,6 +338,11 @@ REFUSALS = {
     "kml": ('<?xml version="1.0"?>\n<kml/>\n', {}, "KML"),
     "channels": (rows("Channel No", 100, 3100), {}, r'"Channel No"\) changes here'),
     "frequencies": (rows("DL Centre Frequency", 796, 2655), {}, "796 MHz.*2655 MHz"),
+    "first of OpenCelliD": (
+        "LTE,2,3,4,5,0,?,1,9,4,1,0,0,0\nLTE,2,3,4,6,0,7,1,9,4,1,0,0,0\n",
+        {},
+        ':1: .*"lon"',
+    ),
     "minutes": ("lat,lat min,lon\n12,75,7\n", {}, r'"lat min"\) is "75"'),
     "two signs": ("lat,lat dir,lon\n-12,N,7\n", {}, r'"lat dir"\) is "N"'),
     "half a position": ("id;latlon\n1;12,5\n", {}, "a latitude and then a longitude"),

@@ -389,8 +389,9 @@ static bool assign_columns(ListFile *list, Error *error) {
 
 bool open_list(ListFile *list, const char *text, const char *path, Error *error) {
   Table *table = &list->table;
-  bool opened = table_open(table, text, path, score_header, list, error) &&
-                (!is_opencellid(&table->header) || table_supply_header(table, OPENCELLID_HEADER, error));
+  bool opened =
+      table_open(table, text, path, score_header, list, error) &&
+      (!is_opencellid(&table->header) || table_supply_header(table, text, OPENCELLID_HEADER, error));
   list->table.callbacks = list->scenario->callbacks;
   if (opened && assign_columns(list, error))
     return true;

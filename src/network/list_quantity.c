@@ -88,8 +88,8 @@ static const Description descriptions[QUANTITIES] = {
 static const char *const further_names[QUANTITIES] = {
     [COLUMN_LATITUDE] = "latd latgrad breitegrad",
     [COLUMN_LONGITUDE] = "lond longd longrad längegrad",
-    [COLUMN_LATITUDE_LONGITUDE] = "latlon latlong latlng latitudelongitude coordinates coords coordonnees "
-                                  "coordonnées coordenadas koordinaten position geopoint gps",
+    [COLUMN_LATITUDE_LONGITUDE] = ("latlon latlong latlng latitudelongitude coordinates coords coordonnees "
+                                   "coordonnées coordenadas koordinaten position geopoint gps"),
     [COLUMN_LONGITUDE_LATITUDE] = "lonlat longlat lnglat longitudelatitude wkt geometry geom",
     [COLUMN_HEIGHT] = "hoogte altezza hoehe",
     [COLUMN_AZIMUTH] = "azim hoofdstraalrichting hauptstrahlrichtung",
@@ -106,7 +106,7 @@ static const char *const further_names[QUANTITIES] = {
 // Words on either side of a name that leave its meaning as it is.
 static const char fillers[] =
     "tx transmit transmitter transmissor ant antenna antena antenne lte nr 4g 5g dl "
-    "downlink center centre cell sector total additional angle value of";
+    "downlink center centre cell sector total additional angle value of （ ）";
 
 // The first of each dimension is that of the keys.
 static const Unit units[] = {

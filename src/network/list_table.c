@@ -171,8 +171,14 @@ bool table_open(Table *table, const char *text, const char *path, HeaderScore *s
   return true;
 }
 
-bool table_supply_header(Table *table, const char *header, Error *error) {
-  table->body = table->next = (Cursor){table->header.source, table->header.line};
+bool table_supply_header(Table *table, const char *text, const char *header, Error *error) {
+  // A damaged first row must not pass for a title.
+  Cursor first = {text, 1};
+  while (first.text < table->header.source && !(split_row(&table->row, &(Cursor){first.text, first.line},
+                                                          table->separator, table->path, &(Error){0}) &&
+                                                filled_count(&table->row) > table->header.count / 2))
+    first = next_line(first);
+  table->body = table->next = first;
   bool split = split_row(&table->header, &(Cursor){header, table->header.line}, ',', table->path, error);
   table->named_count = table->header.count;
   return split;

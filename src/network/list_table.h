@@ -41,7 +41,7 @@ typedef enum { ROW_READ, ROW_END, ROW_FAILED } RowResult;
 bool table_open(Table *table, const char *text, const char *path, HeaderScore *score, const void *context,
                 Error *error);
 // For a file that has none: what was taken for its header is its first row. `header` is comma-separated.
-bool table_supply_header(Table *table, const char *header, Error *error);
+bool table_supply_header(Table *table, const char *text, const char *header, Error *error);
 // Moves `row` on, past empty rows, comments and repeats of the header.
 RowResult table_next(Table *table, Error *error);
 // A second reader at the first row. It has no header, does not judge rows, and needs closing too.

@@ -3,6 +3,7 @@
 #include "network/layout_steps.h"
 
 #include "base/hash.h"
+#include "base/random.h"
 
 #include <stdlib.h>
 
@@ -22,10 +23,9 @@ static double distance_m(const SectorSettings *a, const SectorSettings *b) {
 }
 
 static size_t square_bucket(const Sites *sites, const SectorSettings *sector, int east, int north) {
-  int64_t square[] = {(int64_t)floor(sector->x_m / sites->radius_m) + east,
-                      (int64_t)floor(sector->y_m / sites->radius_m) + north};
-  uint64_t hash = hash_more(hash_text(""), square, sizeof square);
-  return (hash ^ hash >> 32) % sites->buckets;
+  int64_t column = (int64_t)floor(sector->x_m / sites->radius_m) + east;
+  int64_t row = (int64_t)floor(sector->y_m / sites->radius_m) + north;
+  return philox((Words){(uint32_t)column, (uint32_t)row, 0, 0}, 0).a % sites->buckets;
 }
 
 static uint32_t nearest_site(const Sites *sites, const SectorSettings *sector) {
