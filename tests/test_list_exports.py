@@ -139,6 +139,7 @@ def test_check_shows_the_mapping_and_is_still_a_config(folder):
             -12.125,
             -7.05,
         ),
+        ("Lat,Lon,Ref\n12.5,7.25,W", 12.5, 7.25),
         ("Lat,Lat Dir,Lon,Lon Dir\n12.5,S,7.25,E", -12.5, 7.25),
         ("Latitude,Latitude Minutes,Longitude,Longitude Minutes\n12.5,30,7.25,15", 12.5, 7.25),
         ("lat;lon\n12S30'36\";7W45'18\"", -12.51, -7.755),

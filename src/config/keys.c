@@ -120,8 +120,8 @@ static const Key column_keys[] = {
     {KEY(KEY_TEXT, y_m)},
     {KEY(KEY_TEXT, latitude)},
     {KEY(KEY_TEXT, longitude)},
-    {KEY(KEY_TEXT, latitude_longitude)},
-    {KEY(KEY_TEXT, longitude_latitude)},
+    {KEY(KEY_TEXT, position_lat_lon)},
+    {KEY(KEY_TEXT, position_lon_lat)},
     {KEY(KEY_TEXT, height_m)},
     {0},
 };

@@ -57,7 +57,7 @@ typedef struct {
 typedef struct {
   const char *name, *x_m, *y_m, *latitude, *longitude, *azimuth_deg, *height_m, *power_dbm, *feeder_loss_db;
   const char *electrical_tilt_deg, *mechanical_tilt_deg, *antenna, *frequency_mhz, *earfcn;
-  const char *nrarfcn, *eirp_dbm, *elevation_deg, *latitude_longitude, *longitude_latitude;
+  const char *nrarfcn, *eirp_dbm, *elevation_deg, *position_lat_lon, *position_lon_lat;
   const char *pattern_name, *status, *technology, *band, *site;
 } ColumnSettings;
 

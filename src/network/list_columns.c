@@ -328,7 +328,10 @@ static void find_parts(ListFile *list, Quantity quantity) {
       for (int part = 0; part < PARTS; part++) {
         if (column->part_plus_one[part] || !has_word(endings[part], plain.text + stem, total - stem))
           continue;
-        bool follows = i && quantity_at(list, i - 1) == (int)quantity && total > 1 && *plain.text != 'd';
+        // Alone, these endings mean other things too.
+        bool follows = i && quantity_at(list, i - 1) == (int)quantity &&
+                       !has_word("m s dir direction ref", plain.text, total) &&
+                       (part != PART_SECONDS || column->part_plus_one[PART_MINUTES]);
         if (!stem ? follows
                   : (stem >= 3 && strncmp(own.text, plain.text, stem) == 0 &&
                      (!own.text[stem] || has_word("degrees degree deg d grad graus grados °", own.text + stem,
@@ -429,9 +432,9 @@ static void warn_of_reading(const ListFile *list, Quantity quantity, const char 
          path, column->doubtful_line, label);
   if (quantity == COLUMN_LATITUDE_LONGITUDE && list->assumed_order)
     warn(callbacks,
-         "%s: %s is read as latitude, then longitude. Confirm it with %s.columns.latitude_longitude, or name "
+         "%s: %s is read as latitude, then longitude. Confirm it with %s.columns.position_lat_lon, or name "
          "it "
-         "in %s.columns.longitude_latitude.",
+         "in %s.columns.position_lon_lat.",
          path, label, list->group, list->group);
   if (quantity == COLUMN_EIRP)
     send_message(
