@@ -267,11 +267,26 @@ static int fit_of(const Description *description, const char *plain, size_t leng
                                                         : FIT_NONE;
 }
 
+// Bit n is set if one of `words` is the first n bytes of `plain`.
+static uint64_t starts_with(const char *words, const char *plain) {
+  uint64_t lengths = 0;
+  for (const char *word = words; word && *plain && (word = strchr(word, *plain)); word++) {
+    size_t length = word == words || word[-1] == ' ' ? strcspn(word, " ") : 0;
+    if (length && length < 64 && strncmp(word, plain, length) == 0)
+      lengths |= (uint64_t)1 << length;
+  }
+  return lengths;
+}
+
 HeaderMatch match_name(const char *header, Quantity quantity) {
   const Description *description = &descriptions[quantity];
   ShortText plain = plain_header(header);
   size_t total = strlen(plain.text);
+  uint64_t names = starts_with(description->sure, plain.text) | starts_with(description->likely, plain.text) |
+                   starts_with(description->guess, plain.text);
   for (size_t length = total < 32 ? total : 32; length; length--) {
+    if (!(names >> length & 1))
+      continue;
     HeaderMatch match = {fit_of(description, plain.text, length), NULL};
     if (match.fit && match_suffix(plain.text + length, description->dimension, &match.unit))
       return match;
@@ -289,19 +304,19 @@ static bool match_words(const char *text, Quantity quantity, bool named, const U
   const Description *description = &descriptions[quantity];
   if (!*text || strcmp(text, "in") == 0)
     return named && !*text;
+  uint64_t names = named ? 0
+                         : starts_with(description->sure, text) | starts_with(description->likely, text) |
+                               starts_with(further_names[quantity], text);
+  uint64_t others = starts_with(fillers, text) | starts_with(qualifiers, text), spellings = 0;
+  // "Rad" before a name is the radiation centre.
+  for (size_t i = 0; !*unit && (named || *text != 'r') && i < COUNT_OF(units); i++)
+    spellings |= units[i].dimension == description->dimension ? starts_with(units[i].spellings, text) : 0;
   for (size_t length = strlen(text); length; length--) {
     const char *rest = text + length;
-    if (!named &&
-        (fit_of(description, text, length) > FIT_GUESS ||
-         (further_names[quantity] && has_word(further_names[quantity], text, length))) &&
-        match_words(rest, quantity, true, unit))
+    if (((names >> length & 1) && match_words(rest, quantity, true, unit)) ||
+        ((others >> length & 1) && match_words(rest, quantity, named, unit)))
       return true;
-    if ((has_word(fillers, text, length) || has_word(qualifiers, text, length)) &&
-        match_words(rest, quantity, named, unit))
-      return true;
-    // "Rad" before a name is the radiation centre.
-    const Unit *found =
-        *unit || (!named && *text == 'r') ? NULL : unit_of(text, length, description->dimension);
+    const Unit *found = spellings >> length & 1 ? unit_of(text, length, description->dimension) : NULL;
     if (found && match_words(rest, quantity, named, &found)) {
       *unit = found;
       return true;
