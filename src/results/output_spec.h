@@ -24,6 +24,8 @@ typedef enum {
   HAS_CLUSTERS = 1 << 16,
   HAS_BEAMS = 1 << 17,
   HAS_CHANNELS = 1 << 18,
+  HAS_NEAR_ORIGIN = 1 << 19, // one of these two: positions are in single precision, or in double
+  HAS_FAR_ORIGIN = 1 << 20,
 } Content;
 
 typedef struct {
