@@ -19,7 +19,9 @@ DEVICE float sum_lane(const UplinkStep &step, const ProcessTable &process, uint3
   }
 
   float sum = 0.0f;
-  for (uint32_t sector = threadIdx.x % LANES; sector < step.sector_count; sector += LANES) {
+  for (uint32_t sector = first_sender(&step, receiver, threadIdx.x % LANES), next; sector < step.sector_count;
+       sector = next) {
+    next = next_sender(&step, drop, sector);
     Grant grant = sector_grants(&step, drop, sector)[rb];
     if (grant.local_ue < 0)
       continue;

@@ -2,7 +2,7 @@
 
 #include "network/layout_steps.h"
 
-// TR 36.942 clause 5.1.1.4: what leaks out of the transmitter adds to what the receiver lets in.
+// TR 36.942 clause 5.1.1.3: what leaks out of the transmitter adds to what the receiver lets in.
 static float acir_db(double aclr_db, double acs_db) {
   return -to_db(from_db((float)-aclr_db) + from_db((float)-acs_db));
 }
@@ -16,6 +16,7 @@ static bool couple_interferer(Sector *sector, const Scenario *scenario, size_t i
                               Error *error) {
   const InterfererSettings *settings = (const InterfererSettings *)scenario->interferers.items + index;
   sector->network = EXTERNAL;
+  sector->same_position &= index > 0; // the path of the network's last sector may wrap around
   sector->activity = (float)settings->duty_cycle;
   sector->first_rb = (uint16_t)round(settings->band_start * rbs);
   sector->end_rb = (uint16_t)round(settings->band_end * rbs);

@@ -193,7 +193,7 @@ MODEL LinkBudget link_budget(const LargeScale *model, const Sector *sector, cons
   const Ue *ue = &dropped->ue;
   const Sector *home = dropped->home;
   LinkBudget budget;
-  budget.may_serve = sector->network == EXTERNAL ? sector == home : sector->network == home->network;
+  budget.may_serve = sector->network == home->network;
   budget.isolation_db =
       budget.may_serve ? 0.0f : (sector->network > home->network ? sector : home)->isolation_db;
   budget.antenna_gain_db =

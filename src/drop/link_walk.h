@@ -51,7 +51,7 @@ typedef struct {
   float snr;
   // Over the links so far:
   Attachment best;
-  uint32_t out_of_range;
+  uint32_t out_of_range; // of those on which the network itself receives
 } LinkWalk;
 
 // Use as: for (LinkWalk walk = start_walk(); next_link(model, &dropped, &walk);)
@@ -64,8 +64,11 @@ MODEL LinkWalk start_walk(void) {
 }
 
 MODEL bool next_link(const LargeScale *model, const DroppedUe *dropped, LinkWalk *walk) {
-  if (++walk->sector == model->sector_count)
+  if (++walk->sector == model->sector_count) {
+    if (dropped->home->network == EXTERNAL) // its own sector lies beyond the linked ones
+      walk->best.sector = (uint32_t)(dropped->home - model->sectors);
     return false;
+  }
   const Sector *sector = &model->sectors[walk->sector];
   walk->new_path = !sector->same_position;
   if (walk->new_path) {
@@ -76,6 +79,6 @@ MODEL bool next_link(const LargeScale *model, const DroppedUe *dropped, LinkWalk
   walk->budget = link_budget(model, sector, dropped, &walk->path);
   walk->snr = over_noise(walk->budget.received_dbm, model->noise_dbm);
   consider_sector(model, &walk->best, walk->sector, &walk->budget, walk->snr);
-  walk->out_of_range += walk->budget.may_serve && !walk->in_range;
+  walk->out_of_range += (model->uplink ? sector : dropped->home)->network == OWN_NETWORK && !walk->in_range;
   return true;
 }

@@ -11,14 +11,14 @@
 
 // Adds one tile of receivers to one interferer's column. On the CPU a column belongs to one thread.
 MODEL void add_to_matrix(const DropStep *step, uint32_t tile, uint32_t interferer) {
-  uint32_t sectors = step->large_scale.sector_count;
-  for (uint32_t tile_ue = 0; tile_ue < TILE_UES; tile_ue++) {
+  uint32_t sectors = step->large_scale.aggressors.first_sector; // the aggressors have no part in it
+  for (uint32_t tile_ue = 0; interferer < sectors && tile_ue < TILE_UES; tile_ue++) {
     Receiver receiver = batch_receiver(&step->batch, tile * TILE_UES + tile_ue);
     uint32_t victim =
         receiver.real
             ? (uint32_t)step->results.serving_sector[(size_t)receiver.drop * step->batch.ues + receiver.ue]
             : interferer;
-    if (victim == interferer)
+    if (victim == interferer || victim >= sectors)
       continue;
     float ratio = *received_snr(step, tile, interferer, tile_ue) / *received_snr(step, tile, victim, tile_ue);
     uint32_t units = (uint32_t)fmaf(min_float(ratio, 1.0f), MATRIX_UNITS, 0.5f);

@@ -33,9 +33,16 @@ typedef struct {
   KernelResources kernel;
 } BackendStatus;
 
+// Returning false, with an error, stops the work.
+typedef struct {
+  void *context;
+  bool (*may_continue)(void *context, Error *error);
+} StopCheck;
+
 // Each device's own state starts with this.
 typedef struct {
-  Error error; // the first failure; `wait` reports it
+  Error error;          // the first failure; `wait` reports it
+  StopCheck stop_check; // for a device on which the smallest batch can take long; may be empty
 } Session;
 
 typedef struct Backend Backend;

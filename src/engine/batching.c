@@ -37,7 +37,8 @@ size_t link_bytes(const RunPlan *plan, const Batch *batch) {
 }
 
 size_t received_bytes(const OutputSpec *spec, const Batch *batch) {
-  return has(spec, HAS_MATRIX) ? (size_t)batch_tiles(batch) * spec->sectors * TILE_UES * sizeof(float) : 0;
+  return has(spec, HAS_MATRIX) ? (size_t)batch_tiles(batch) * linked_sectors(spec) * TILE_UES * sizeof(float)
+                               : 0;
 }
 
 size_t result_bytes(const OutputSpec *spec, const Batch *batch) {
@@ -51,7 +52,7 @@ size_t working_bytes(const RunPlan *plan, const Batch *batch) {
 }
 
 static double cost_of(const OutputSpec *spec, double receivers, double slots) {
-  return receivers * (spec->all_sectors + ACCOUNTING_COST_IN_LINKS) *
+  return receivers * (linked_sectors(spec) + ACCOUNTING_COST_IN_LINKS) *
          (DROP_COST_PER_LINK + slots * fmax(spec->rbs, MIN_COST_PER_FADED_LINK));
 }
 
@@ -113,8 +114,9 @@ bool plan_batches(const RunPlan *plan, const Backend *backend, const BackendOpti
 }
 
 double estimate_seconds(const OutputSpec *spec, const Backend *backend, const BackendOptions *options) {
-  // In the uplink each sector also receives from each other one.
-  double receivers = spec->ues + (has(spec, HAS_UPLINK) ? UPLINK_COST_IN_UES * spec->sectors : 0);
+  // In the uplink each sector also receives from each other one that has UEs.
+  double receivers =
+      spec->ues + (has(spec, HAS_UPLINK) ? UPLINK_COST_IN_UES * min_u32(spec->sectors, spec->ues) : 0);
   return spec->drops * cost_of(spec, receivers, simulated_slots(spec)) * BATCH_S /
              batch_cost(backend, options) +
          (has(spec, HAS_MAC) ? SCHEDULED_SLOT_S * simulated_slots(spec) : 0);

@@ -4,7 +4,10 @@
 #include "engine/cpu_vector_kernels.h"
 
 #include <omp.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+
+#define STOP_CHECK_S 0.5
 
 enum { ALIGNMENT = 64, MAX_ALLOCATIONS = 16 };
 
@@ -12,6 +15,8 @@ typedef struct {
   Session base;
   int threads, allocation_count;
   void *allocations[MAX_ALLOCATIONS];
+  double checked_s;
+  atomic_bool stopped;
 } HostSession;
 
 int host_threads(const BackendOptions *options) {
@@ -22,11 +27,25 @@ int session_threads(const Session *session) {
   return ((const HostSession *)session)->threads;
 }
 
+// Only the thread that called the library asks, as the callbacks expect.
+bool session_stopped(Session *base) {
+  HostSession *session = (HostSession *)base;
+  const StopCheck *check = &base->stop_check;
+  if (omp_get_thread_num() == 0 && check->may_continue && !session->stopped &&
+      coarse_clock_seconds() - session->checked_s >= STOP_CHECK_S) {
+    session->stopped = !check->may_continue(check->context, &base->error);
+    session->checked_s = coarse_clock_seconds();
+  }
+  return session->stopped;
+}
+
 static Session *open_session(const Backend *backend, const BackendOptions *options, Error *error) {
   (void)backend;
   HostSession *session = allocate(1, sizeof *session, error);
-  if (session)
+  if (session) {
     session->threads = host_threads(options);
+    session->checked_s = coarse_clock_seconds();
+  }
   return (Session *)session;
 }
 

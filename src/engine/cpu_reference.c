@@ -39,7 +39,7 @@ static void interfere(Session *session, const InterferenceStep *step) {
 #pragma omp parallel for collapse(2) num_threads(session_threads(session))
   for (uint32_t receiver = 0; receiver < step->batch.drops * step->batch.stride; receiver++)
     for (uint32_t slot = 0; slot < step->batch.slots; slot++)
-      if (batch_receiver(&step->batch, receiver).real)
+      if (batch_receiver(&step->batch, receiver).real && !session_stopped(session))
         receive(step, receiver, slot);
 }
 

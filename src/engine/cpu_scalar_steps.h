@@ -10,27 +10,31 @@
 static inline void drop_on_host(Session *session, const TappedDropStep *step) {
 #pragma omp parallel for schedule(dynamic, TILE_UES) num_threads(session_threads(session))
   for (uint32_t receiver = 0; receiver < batch_tiles(&step->drop.batch) * TILE_UES; receiver++)
-    drop_receiver(step, receiver);
+    if (!session_stopped(session))
+      drop_receiver(step, receiver);
 }
 
 static inline void map_on_host(Session *session, const DropStep *step) {
 #pragma omp parallel for schedule(dynamic, TILE_UES) num_threads(session_threads(session))
   for (uint32_t pixel = 0; pixel < step->batch.ues; pixel++)
-    map_pixel(step, pixel);
+    if (!session_stopped(session))
+      map_pixel(step, pixel);
 }
 
 static inline void matrix_on_host(Session *session, const DropStep *step) {
 #pragma omp parallel for num_threads(session_threads(session))
   for (uint32_t interferer = 0; interferer < step->large_scale.sector_count; interferer++)
-    for (uint32_t tile = 0; tile < batch_tiles(&step->batch); tile++)
-      add_to_matrix(step, tile, interferer);
+    if (!session_stopped(session))
+      for (uint32_t tile = 0; tile < batch_tiles(&step->batch); tile++)
+        add_to_matrix(step, tile, interferer);
 }
 
 static inline void phase_on_host(Session *session, const MacStep *step, Phase phase) {
 #pragma omp parallel for num_threads(session_threads(session)) if (cell_count(step) > 3)
   for (size_t cell = 0; cell < cell_count(step); cell++) {
     Scratch scratch;
-    run_phase(step, phase, cell, (ThreadGroup){0, 1}, &scratch);
+    if (!session_stopped(session))
+      run_phase(step, phase, cell, (ThreadGroup){0, 1}, &scratch);
   }
 }
 
@@ -57,11 +61,15 @@ static inline void uplink_on_host(Session *session, const UplinkStep *step) {
   size_t cells = (size_t)step->batch.drops * step->sector_count;
 #pragma omp parallel for num_threads(session_threads(session)) if (cells > 3)
   for (size_t cell = 0; cell < cells; cell++) {
+    if (session_stopped(session))
+      continue;
     uint32_t drop = (uint32_t)(cell / step->sector_count), receiver = (uint32_t)(cell % step->sector_count);
     float lanes[LANES][MAX_RBS] = {{0}};
-    for (uint32_t sender = 0; sender < step->sector_count; sender++)
-      if (sender != receiver)
-        add_sector_uplink(step, drop, sender, receiver, lanes[sender % LANES]);
+    for (uint32_t lane = 0; lane < LANES; lane++)
+      for (uint32_t sender = first_sender(step, receiver, lane); sender < step->sector_count;
+           sender = next_sender(step, drop, sender))
+        if (sender != receiver)
+          add_sector_uplink(step, drop, sender, receiver, lanes[lane]);
     for (uint32_t rb = 0; rb < step->rbs; rb++)
       step->interference[cell * step->rbs + rb] =
           add_lanes(lanes[0][rb], lanes[1][rb], lanes[2][rb], lanes[3][rb]);
@@ -71,5 +79,6 @@ static inline void uplink_on_host(Session *session, const UplinkStep *step) {
 static inline void aggressors_on_host(Session *session, const AggressorStep *step) {
 #pragma omp parallel for num_threads(session_threads(session))
   for (size_t cell = 0; cell < (size_t)step->uplink.batch.drops * step->uplink.sector_count; cell++)
-    sum_aggressor_energy(step, cell);
+    if (!session_stopped(session))
+      sum_aggressor_energy(step, cell);
 }

@@ -134,7 +134,7 @@ static void interfere(Session *session, const InterferenceStep *step) {
 #pragma omp parallel for collapse(2) schedule(dynamic) num_threads(session_threads(session))
   for (uint32_t receiver = 0; receiver < step->batch.drops * step->batch.stride; receiver += WIDTH)
     for (uint32_t slot = 0; slot < step->batch.slots; slot += SLOTS_PER_TASK)
-      if (batch_receiver(&step->batch, receiver).real)
+      if (batch_receiver(&step->batch, receiver).real && !session_stopped(session))
         run_task(step, phasors, receiver, slot);
 }
 

@@ -27,18 +27,28 @@ static bool collect_batch(const Runner *runner, DropSums *sums, const Batch *bat
            write_drop_totals(sums, batch, &results, sink, error)));
 }
 
+typedef struct {
+  const Observer *observer;
+  double share_done;
+} Standing;
+
+static bool report(void *context, Error *error) {
+  const Standing *standing = context;
+  return !standing->observer ||
+         standing->observer->report(standing->observer->context, standing->share_done, error);
+}
+
 // The next batch is queued before this one is collected, so the device computes while the host writes.
 static bool run_batches(const Runner *runner, DropSums *sums, Drops drops, const Sink *sink,
-                        const Observer *observer, Error *error) {
+                        Standing *standing, Error *error) {
   Batch batch = first_batch(&runner->plan.spec, &runner->largest, drops);
   queue_batch(runner, &batch, 0);
   for (int buffer = 0; batch.drops; buffer = 1 - buffer) {
     Batch next = next_batch(&runner->plan.spec, &runner->largest, drops, &batch);
     if (next.drops)
       queue_batch(runner, &next, 1 - buffer);
-    if (!collect_batch(runner, sums, &batch, buffer, sink, error) ||
-        (observer && next.drops &&
-         !observer->report(observer->context, share_done(&runner->plan.spec, drops, &batch), error)))
+    standing->share_done = share_done(&runner->plan.spec, drops, &batch);
+    if (!collect_batch(runner, sums, &batch, buffer, sink, error) || (next.drops && !report(standing, error)))
       return false;
     batch = next;
   }
@@ -93,7 +103,11 @@ bool engine_run(Engine *engine, TaskRange range, const Sink *sink, const Observe
   Drops drops = {(uint32_t)(range.first % job->output.drops), (uint32_t)range.count};
   drop_sums_restart(&engine->sums);
   queue_empty_matrix(runner);
-  if (!run_batches(runner, &engine->sums, drops, &fitted, observer, error) || !await_matrix(runner, error))
+  Standing standing = {observer, 0};
+  runner->session->stop_check = (StopCheck){&standing, report};
+  bool ran = run_batches(runner, &engine->sums, drops, &fitted, &standing, error);
+  runner->session->stop_check = (StopCheck){0};
+  if (!ran || !await_matrix(runner, error))
     return false;
   *totals = baseline ? (JobTotals){0}
                      : (JobTotals){engine->sums.links_out_of_range, engine->sums.served, runner->host_matrix};

@@ -6,7 +6,7 @@
 #include "results/job_totals.h"
 #include "results/tasks.h"
 
-// Told after each batch but the last. Returning false, with an error, stops the run.
+// Told after each batch but the last, and within a long one. Returning false, with an error, stops the run.
 typedef struct {
   void *context;
   bool (*report)(void *context, double share_done, Error *error);

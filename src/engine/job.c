@@ -53,8 +53,13 @@ bool plan_run(Job *job, const Network *network, const Callbacks *callbacks, Erro
   bool has_mac = needs_mac(&network->scenario);
   job->output = job->baseline = describe_pass(plan, layout->own_sectors, network->ues, has_mac);
   job->output.all_sectors = layout->sector_count;
-  plan->spec = describe_pass(plan, layout->sector_count, network->all_ues,
-                             has_mac || aggressors_vary(&plan->large_scale, network->rbs));
+  // An interferer has links as a sector in the downlink, and as a UE in the uplink. Both would be quadratic.
+  uint32_t interferers = (uint32_t)network->scenario.interferers.count;
+  plan->spec =
+      describe_pass(plan, layout->sector_count, network->all_ues - (plan->mac.uplink ? 0 : interferers),
+                    has_mac || aggressors_vary(&plan->large_scale, network->rbs));
+  plan->spec.aggressor_sectors = layout->sector_count - layout->own_sectors;
+  plan->spec.unlinked_sectors = plan->mac.uplink ? interferers : 0;
   unsigned optional = optional_contents(plan, callbacks);
   job->output.contents |= optional;
   plan->spec.contents |= optional;

@@ -10,7 +10,7 @@
 static void upload_tables(Runner *runner) {
   const Network *network = runner->plan.network;
   LargeScale *model = &runner->large_scale;
-  model->sectors = upload_table(runner, model->sectors, model->sector_count * sizeof(Sector));
+  model->sectors = upload_table(runner, model->sectors, runner->mac.sector_count * sizeof(Sector));
   model->patterns = upload_table(runner, model->patterns, network->layout.pattern_count * sizeof(Pattern));
   model->placement.sites =
       upload_table(runner, model->placement.sites, model->placement.site_count * sizeof(Point));
@@ -38,7 +38,8 @@ bool runner_open(Runner *runner, const RunPlan *plan, const Backend *backend, co
                      .kernels = backend->kernels(),
                      .large_scale = plan->large_scale,
                      .mac = plan->mac};
-  runner->large_scale.sector_count = runner->mac.sector_count = spec->all_sectors;
+  runner->large_scale.sector_count = runner->mac.linked_sectors = linked_sectors(spec);
+  runner->mac.sector_count = spec->all_sectors;
   runner->mac.warmup_slots = spec->warmup_slots;
   runner->session = device->open(backend, options, error);
   if (!runner->session || !plan_batches(plan, backend, options, &runner->largest, error) ||

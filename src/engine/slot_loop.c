@@ -29,8 +29,9 @@ static MacMemory lay_out_mac(const RunPlan *plan, const Batch *batch, char *memo
   state->ue_counts = reserve(memory, &used, rules->ue_histograms ? ues * (SINR_BINS + MAX_MCS) : 0,
                              sizeof *state->ue_counts);
   state->grants = reserve(memory, &used, cells * spec->rbs, sizeof *state->grants);
-  state->power = reserve(memory, &used, power_row(batch->drops, 0, spec->sectors, spec->rbs) + POWER_PADDING,
-                         sizeof *state->power);
+  state->power =
+      reserve(memory, &used, power_row(batch->drops, 0, linked_sectors(spec), spec->rbs) + POWER_PADDING,
+              sizeof *state->power);
   mac.first.unit_sinr = reserve(memory, &used, (rules->reports + 1) * mac.sinr_values, sizeof(float));
   mac.first.interference =
       reserve(memory, &used, (rules->reports + 1) * mac.interference_values, sizeof(float));

@@ -20,7 +20,7 @@ static void release(void *tables) {
 }
 
 static size_t link_bytes(const RunPlan *plan, const Batch *batch) {
-  return plan->spec.slots ? first_row(batch_tiles(batch), plan->spec.sectors) * sizeof(LinkRow) : 0;
+  return plan->spec.slots ? first_row(batch_tiles(batch), linked_sectors(&plan->spec)) * sizeof(LinkRow) : 0;
 }
 
 static void *upload(const Runner *runner, Error *error) {
@@ -46,7 +46,7 @@ static void drop(const Runner *runner, const DropStep *step) {
 static InterferenceStep interference_step(const Runner *runner, const Batch *batch, float *sinr) {
   return (InterferenceStep){.fading = *(Fading *)runner->link_tables,
                             .batch = *batch,
-                            .sector_count = runner->mac.sector_count,
+                            .sector_count = runner->mac.linked_sectors,
                             .rbs = runner->mac.rbs,
                             .links = runner->links,
                             .interfering_sectors = runner->mac.uplink ? 0 : runner->mac.sector_count,
@@ -54,14 +54,16 @@ static InterferenceStep interference_step(const Runner *runner, const Batch *bat
                             .sinr = sinr};
 }
 
-static UplinkStep uplink_step(const Runner *runner, const Batch *batch, const Grant *grants,
+static UplinkStep uplink_step(const Runner *runner, const Batch *batch, const MacState *state,
                               float *interference) {
   return (UplinkStep){*(Fading *)runner->link_tables,
                       *batch,
                       runner->mac.sector_count,
+                      runner->mac.linked_sectors,
                       runner->mac.rbs,
                       runner->links,
-                      grants,
+                      state->sectors,
+                      state->grants,
                       interference};
 }
 
@@ -79,17 +81,17 @@ static void measure(const Runner *runner, const MacStep *mac, Measurement into) 
   step.power = mac->state.power;
   runner->kernels->tapped->interfere(runner->session, &step);
   if (mac->rules.uplink) {
-    UplinkStep uplink = uplink_step(runner, &step.batch, mac->state.grants, into.interference);
+    UplinkStep uplink = uplink_step(runner, &step.batch, &mac->state, into.interference);
     runner->kernels->tapped->uplink_interference(runner->session, &uplink);
   }
 }
 
 static void finish(const Runner *runner, const MacStep *mac) {
   if (has(&runner->plan.spec, HAS_UPLINK | HAS_AGGRESSORS))
-    runner->kernels->tapped->aggressor_energy(runner->session,
-                                              &(AggressorStep){uplink_step(runner, &mac->batch, NULL, NULL),
-                                                               runner->plan.network->ues, mac->state.ues,
-                                                               mac->results.sector_counters});
+    runner->kernels->tapped->aggressor_energy(
+        runner->session,
+        &(AggressorStep){uplink_step(runner, &mac->batch, &mac->state, NULL), runner->plan.network->ues,
+                         mac->state.ues, mac->results.sector_counters});
 }
 
 // Two a tap, since RBs at -f and +f share their products; six to form, square, scale and add H.

@@ -8,8 +8,6 @@
 #include "schedule/grants.h"
 #include "schedule/rate.h"
 
-enum { LANES = 4 };
-
 typedef struct {
   Fading fading;
   Batch batch;

@@ -71,6 +71,8 @@ MODEL void drop_receiver(const TappedDropStep *tapped, uint32_t index) {
                   word_at(keys, walk.sector), word_at(offsets, walk.sector), ue_index);
   }
   record_attachment(&step->results, at, &walk);
-  if (rows)
+  if (rows && dropped.home->network == EXTERNAL) // no sector serves an interferer
+    silence_links(rows, 0, tile_ue);
+  else if (rows)
     move_to_serving_row(rows, walk.best.sector, tile_ue);
 }

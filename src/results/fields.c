@@ -147,7 +147,8 @@ Slab field_slab(const Field *field, const OutputSpec *spec, const Batch *batch) 
   const size_t counts[] = {[AXIS_DROP] = batch->drops,
                            [AXIS_SLOT] = batch->slots,
                            [AXIS_UE] = batch->ues,
-                           [AXIS_SECTOR] = spec->sectors,
+                           [AXIS_SECTOR] =
+                               spec->sectors - (field->needs & HAS_LINKS ? spec->unlinked_sectors : 0),
                            [AXIS_RB] = spec->rbs,
                            [AXIS_INTERFERER] = spec->sectors,
                            [AXIS_Y] = batch->ues / columns,

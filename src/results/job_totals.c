@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 size_t matrix_bytes(const OutputSpec *spec) {
-  size_t sectors = spec->all_sectors;
+  size_t sectors = spec->sectors - spec->aggressor_sectors;
   return has(spec, HAS_MATRIX) ? sectors * sectors * sizeof(uint64_t) : 0;
 }
 
@@ -40,6 +40,18 @@ void job_totals_pack(const JobTotals *part, const OutputSpec *spec, Bytes *bytes
   bytes_add(bytes, part->matrix, part->matrix ? matrix_bytes(spec) : 0);
 }
 
+// Version 0.2.0 kept rows and columns for the aggressors too.
+static uint64_t *unpack_matrix(BytesReader *reader, const OutputSpec *spec) {
+  size_t size, sectors = spec->sectors, stride = spec->all_sectors;
+  uint64_t *sums = bytes_take(reader, &size);
+  bool wide = has(spec, HAS_MATRIX) && stride > sectors && size == stride * stride * sizeof *sums;
+  for (size_t victim = 0; wide && victim < sectors; victim++)
+    memmove(sums + victim * sectors, sums + victim * stride, sectors * sizeof *sums);
+  bool whole = wide || size == matrix_bytes(spec);
+  reader->damaged |= size && !whole;
+  return whole ? sums : NULL;
+}
+
 static uint64_t *unpack_sums(BytesReader *reader, size_t expected) {
   size_t size;
   uint64_t *sums = bytes_take(reader, &size);
@@ -51,18 +63,17 @@ JobTotals job_totals_unpack(const OutputSpec *spec, BytesReader *reader) {
   JobTotals totals = {0};
   bytes_take_into(reader, &totals.links_out_of_range, sizeof totals.links_out_of_range);
   totals.served = unpack_sums(reader, served_bytes(spec));
-  totals.matrix = unpack_sums(reader, matrix_bytes(spec));
+  totals.matrix = unpack_matrix(reader, spec);
   return totals;
 }
 
-// The aggressors' rows and columns, which come last, are left out.
 bool job_totals_write(const JobTotals *totals, const OutputSpec *spec, const Sink *sink, Error *error) {
-  size_t sectors = has(spec, HAS_MATRIX) ? spec->sectors : 0, stride = spec->all_sectors;
+  size_t sectors = has(spec, HAS_MATRIX) ? spec->sectors : 0;
   float *row = allocate(sectors, sizeof *row, error);
   bool written = row != NULL;
   for (size_t victim = 0; written && victim < sectors; victim++) {
     for (size_t interferer = 0; interferer < sectors; interferer++) {
-      double sum = (double)totals->matrix[victim * stride + interferer];
+      double sum = (double)totals->matrix[victim * sectors + interferer];
       double ratio = totals->served[victim] ? sum / ((double)totals->served[victim] * MATRIX_UNITS) : 0;
       row[interferer] = ratio > 0 ? max_float(to_db((float)ratio), MATRIX_FLOOR_DB) : MATRIX_FLOOR_DB;
     }

@@ -4,11 +4,10 @@
 #include "base/bytes.h"
 #include "results/fields.h"
 
-// Sized for all sectors, the aggressors included.
 typedef struct {
   uint64_t links_out_of_range;
-  uint64_t *served; // [sector]: its UEs
-  uint64_t *matrix; // [victim][interferer]; unused by a job without one
+  uint64_t *served; // [sector]: its UEs; the aggressors' sectors follow
+  uint64_t *matrix; // [victim][interferer], without the aggressors; unused by a job without one
 } JobTotals;
 
 size_t matrix_bytes(const OutputSpec *spec);

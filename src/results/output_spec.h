@@ -27,7 +27,15 @@ typedef struct {
   uint32_t drops, warmup_slots, slots, ues, sectors, rbs, mcs_count;
   uint32_t all_sectors; // with those that interfere, but are not stored
   Grid grid;            // a map's pixels are the UEs of its one drop
+  // Of a pass with aggressors, whose sectors come last:
+  uint32_t aggressor_sectors;
+  uint32_t unlinked_sectors; // interferers in the uplink, which receive nothing and send as UEs
 } OutputSpec;
+
+// Those to which each UE has a link.
+static inline uint32_t linked_sectors(const OutputSpec *spec) {
+  return spec->all_sectors - spec->unlinked_sectors;
+}
 
 static inline bool has(const OutputSpec *spec, unsigned contents) {
   return (spec->contents & contents) == contents;

@@ -18,6 +18,7 @@ typedef struct {
   double file_bits_per_slot, file_slots; // summed over `files`
   uint64_t offered_bits, delivered_bits, queued_bits, dropped_bits;
   uint64_t slots, files;
+  uint64_t weak_slots;                    // in which it had a queue, but was too weak for any RB
   uint64_t blocks, block_errors, mcs_sum; // first transmissions that are not in outage
   bool cell_edge;
 } UeCounters;

@@ -11,10 +11,10 @@ MODEL void run_interferer(const Cell *cell) {
   float total = rules->uplink ? from_db(sector->power_dbm) : (float)rules->rbs;
   FOR_STRIDED (rb, rules->rbs, cell->threads) {
     bool covered = on && rb >= sector->first_rb && rb < sector->end_rb;
-    Grant grant = {covered ? 0 : OWNER_NONE, cell->ues[0].ue,
+    Grant grant = {covered ? 0 : OWNER_NONE, rules->uplink ? cell->ues[0].ue : 0,
                    covered ? total / (float)(sector->end_rb - sector->first_rb) : 0.0f};
     set_grant(cell, rb, grant);
   }
-  if (on && cell->threads.rank == 0)
+  if (on && rules->uplink && cell->threads.rank == 0)
     cell->ues[0].counters.power_mw += total;
 }

@@ -4,6 +4,8 @@
 
 #include "drop/batch.h"
 
+enum { LANES = 4 }; // sector s adds its interference to lane s mod LANES
+
 // Who has one RB of one sector in this slot.
 typedef struct {
   alignas(8) int32_t local_ue; // its index among the sector's UEs; negative for none

@@ -17,26 +17,48 @@ MODEL void attach_ue(const Cell *cell, UeState *ue, uint32_t index) {
   cell->state->edge_count += ue->cell_edge;
 }
 
-// The state comes zeroed. The first report is measured with every sector that has UEs at full downlink load.
-MODEL void start_cell(const Cell *cell) {
-  const MacRules *rules = cell->rules;
+MODEL void attach_ues(const Cell *cell) {
   const Batch *batch = &cell->step->batch;
   const int32_t *serving = cell->step->dropped.serving_sector + (size_t)cell->drop * batch->ues;
-  uint32_t first = 0, count = 0;
-  for (uint32_t ue = 0; ue < batch->ues; ue++)
-    first += serving[ue] < (int32_t)cell->sector;
+  uint32_t first = 0, count = 0, next_sender = UINT32_MAX;
+  for (uint32_t ue = 0; ue < batch->ues; ue++) {
+    uint32_t sector = (uint32_t)serving[ue];
+    first += sector < cell->sector;
+    if (sector > cell->sector && sector % LANES == cell->sector % LANES)
+      next_sender = min_u32(next_sender, sector);
+  }
   for (uint32_t ue = 0; ue < batch->ues; ue++)
     if (serving[ue] == (int32_t)cell->sector)
       attach_ue(cell, &cell->step->state.ues[(size_t)cell->drop * batch->ues + first + count++], ue);
   cell->state->first_ue = first;
   cell->state->ue_count = count;
+  cell->state->next_sender = next_sender;
+}
 
+// In the uplink the interferers are the last UEs, in the order of their sectors.
+MODEL void attach_interferer(const Cell *cell) {
+  const Batch *batch = &cell->step->batch;
+  uint32_t ue = batch->ues - (cell->rules->sector_count - cell->sector);
+  cell->step->state.ues[(size_t)cell->drop * batch->ues + ue].ue = ue;
+  cell->state->first_ue = ue;
+  cell->state->ue_count = 1;
+  cell->state->next_sender = cell->sector + LANES;
+}
+
+// The state comes zeroed. The first report is measured with every sector that has UEs at full downlink load.
+MODEL void start_cell(const Cell *cell) {
+  const MacRules *rules = cell->rules;
+  if (cell->network != EXTERNAL)
+    attach_ues(cell);
+  else if (rules->uplink)
+    attach_interferer(cell);
+  bool sends = cell->state->ue_count || cell->network == EXTERNAL;
   for (uint32_t index = 0; index < rules->bands.group_count; index++) {
-    cell->scratch->owner[index] = count && !rules->uplink ? OWNER_ALL : OWNER_NONE;
+    cell->scratch->owner[index] = sends && !rules->uplink ? OWNER_ALL : OWNER_NONE;
     grant_group(cell, index);
   }
   float *serving_power =
-      cell->step->state.power + power_row(cell->drop, SERVING_ROW, rules->sector_count, rules->rbs);
+      cell->step->state.power + power_row(cell->drop, SERVING_ROW, rules->linked_sectors, rules->rbs);
   for (uint32_t column = 0; cell->sector == 0 && column < rules->rbs; column++)
     serving_power[column] = 1.0f;
 }

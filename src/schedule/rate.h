@@ -1,4 +1,4 @@
-// From SINR to bits: the truncated Shannon bound of TR 36.942 Annex A.
+// From SINR to bits: a truncated Shannon bound of the form in TR 36.942 Annex A.1.
 #pragma once
 
 #include "base/maths.h"

@@ -38,6 +38,7 @@ typedef struct {
   uint64_t seed;
   uint32_t rbs;
   uint32_t sector_count, warmup_slots; // the runner sets these, from what it is to compute
+  uint32_t linked_sectors;             // and this: the first so many have rows of links and of powers
   SchedulerKind scheduler;
   uint32_t feedback_delay, feedback_period, reports; // `reports` are kept at one time
   float forgetting;                                  // of the proportional-fair average, each slot

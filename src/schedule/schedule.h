@@ -34,6 +34,20 @@ MODEL int32_t reserved_owner(const Cell *cell, RbGroup group) {
   return local_ue >= 0 && is_resending(cell, (uint32_t)local_ue) ? local_ue : OWNER_NONE;
 }
 
+// On every group that the reuse scheme lets it have.
+MODEL bool is_too_weak(const Cell *cell, const UeState *ue) {
+  const BandPlan *bands = &cell->rules->bands;
+  for (uint32_t index = 0; index < bands->group_count; index++) {
+    RbGroup group = bands->groups[index];
+    if (band_power(cell, group) == 0.0f || (ue->cell_edge && !is_edge_band(cell, group)))
+      continue;
+    for (uint32_t rb = group.first_rb; rb < (uint32_t)group.first_rb + group.rbs; rb++)
+      if (reported_sinr(cell, ue, group, rb) >= cell->rules->limits.min_sinr)
+        return false;
+  }
+  return true;
+}
+
 // Counts the UE's RBs, which set its uplink power, and updates its average rate.
 MODEL void plan_ue(const Cell *cell, uint32_t local_ue) {
   const BandPlan *bands = &cell->rules->bands;
@@ -46,6 +60,8 @@ MODEL void plan_ue(const Cell *cell, uint32_t local_ue) {
       rate += cell->scratch->owner_rate[index];
     }
   ue->rbs = rbs;
+  if (!rbs && ue->wants_rbs && has_queues(cell))
+    ue->counters.weak_slots += is_too_weak(cell, ue);
   ue->average_rate = fmaf(cell->rules->forgetting, rate - ue->average_rate, ue->average_rate);
   if (rbs && cell->rules->uplink)
     ue->power_mw = power_per_rb_mw(cell_power_control(cell), ue->single_rb_mw, rbs);

@@ -46,6 +46,7 @@ typedef struct {
 typedef struct {
   uint32_t first_ue, ue_count; // its UEs' places in MacState.ues
   uint32_t edge_count;
+  uint32_t next_sender; // the next sector of its lane that has UEs, or one past all
   SectorCounters counters;
   uint64_t sinr_counts[SINR_BINS], mcs_counts[MAX_MCS];
 } SectorState;
@@ -139,8 +140,10 @@ MODEL Grant *cell_grants(const Cell *cell) {
 MODEL void set_grant(const Cell *cell, uint32_t rb, Grant grant) {
   const MacRules *rules = cell->rules;
   cell_grants(cell)[rb] = grant;
-  cell->step->state.power[power_row(cell->drop, sector_row(cell->sector), rules->sector_count, rules->rbs) +
-                          column_of_rb(rb, rules->rbs)] = grant.power;
+  if (cell->sector < rules->linked_sectors)
+    cell->step->state
+        .power[power_row(cell->drop, sector_row(cell->sector), rules->linked_sectors, rules->rbs) +
+               column_of_rb(rb, rules->rbs)] = grant.power;
 }
 
 MODEL const PowerControl *cell_power_control(const Cell *cell) {

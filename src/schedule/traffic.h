@@ -1,4 +1,4 @@
-// What there is to send: a full buffer, or FTP model 3 (TR 36.872 clause A.1.3), in which files of one size
+// What there is to send: a full buffer, or FTP model 3 (TR 36.872 Annex A.1), in which files of one size
 // reach each UE as a Poisson process. Every bit offered is delivered, queued or dropped.
 #pragma once
 
