@@ -41,6 +41,22 @@ static void print_pairs(const Layout *layout, const Summary *summary) {
            pair->interference_db);
 }
 
+static void print_value(double value) {
+  printf(" %9s", isnan(value) ? NO_DATA : textf("%.2f", value).text);
+}
+
+static ShortText figure_text(const Summary *summary, const Figure *figure) {
+  Estimate estimate = figure->estimate;
+  if (isnan(estimate.value))
+    return textf(NO_DATA);
+  double size = fabs(estimate.value);
+  int decimals = size >= 100 ? 1 : size >= 10 ? 2 : size >= 1 ? 3 : 4;
+  return textf("%.*f%s%s%s", decimals, estimate.value,
+               isnan(estimate.ci95) ? "" : textf(" +/- %.*f", decimals, estimate.ci95).text,
+               strcmp(figure->units, "1") ? textf(" %s", figure->units).text : "",
+               summary->has_intervals && isnan(estimate.ci95) ? " (too little data for an interval)" : "");
+}
+
 void print_summary(const Layout *layout, const OutputSpec *spec, const Summary *summary) {
   printf("%-36s", has(spec, HAS_RASTERS) ? "Pixels" : "UEs");
   for (size_t i = 0; i < SHOWN_PERCENTILES; i++)
@@ -50,18 +66,14 @@ void print_summary(const Layout *layout, const OutputSpec *spec, const Summary *
     const Distribution *distribution = &summary->distributions[d];
     printf("  %-34s", textf("%s (%s)", distribution->field->long_name, distribution->field->units).text);
     for (size_t i = 0; i < SHOWN_PERCENTILES; i++)
-      printf(" %9.2f", distribution->percentiles[shown_percentiles[i] - 1].value);
-    printf(" %9.2f\n", distribution->mean.value);
+      print_value(distribution->percentiles[shown_percentiles[i] - 1].value);
+    print_value(distribution->mean.value);
+    putchar('\n');
   }
   if (summary->figure_count)
     printf("Network%s\n", summary->has_intervals ? " (with 95% confidence intervals over drops)" : "");
-  for (const Figure *figure = summary->figures; figure < summary->figures + summary->figure_count; figure++) {
-    double size = fabs(figure->estimate.value);
-    int decimals = size >= 100 ? 1 : size >= 10 ? 2 : size >= 1 ? 3 : 4;
-    printf("  %-39s %.*f%s%s\n", figure->long_name, decimals, figure->estimate.value,
-           summary->has_intervals ? textf(" +/- %.*f", decimals, figure->estimate.ci95).text : "",
-           strcmp(figure->units, "1") ? textf(" %s", figure->units).text : "");
-  }
+  for (const Figure *figure = summary->figures; figure < summary->figures + summary->figure_count; figure++)
+    printf("  %-39s %s\n", figure->long_name, figure_text(summary, figure).text);
   print_pairs(layout, summary);
 }
 

@@ -4,6 +4,8 @@
 #include "cli/json.h"
 #include "results/summary.h"
 
+#define NO_DATA "no data" // for a figure that is NaN
+
 ShortText describe_size(const OutputSpec *spec);
 void size_as_json(Json *json, const OutputSpec *spec);
 

@@ -1,7 +1,7 @@
 // sectorsim sweep
 #include "run/sweep.h"
 #include "cli/command.h"
-#include "cli/json.h"
+#include "cli/show.h"
 
 #include <stdlib.h>
 
@@ -50,7 +50,7 @@ static void print_table(const SweepTable *table) {
     for (size_t i = 0; i < shown; i++) {
       double value = table->rows[row].metrics[columns[i]].value;
       printf("  %*s", (int)strlen(table->metric_names[columns[i]].text),
-             isnan(value) ? "-" : textf("%.3f", value).text);
+             isnan(value) ? NO_DATA : textf("%.3f", value).text);
     }
   }
   if (variations->combinations > SHOWN_ROWS)

@@ -53,7 +53,10 @@ def read_datasets(path: Path) -> Datasets:
 
     def collect(name: str, node: h5py.HLObject) -> None:
         if isinstance(node, h5py.Dataset) and not name.startswith("run/"):
-            datasets[name] = np.asarray(node[()])
+            values = np.asarray(node[()])
+            if values.dtype == object:  # texts, padded as the library gives them
+                values = values.astype(f"S{max(map(len, values)) + 1}")
+            datasets[name] = values
 
     with h5py.File(path, "r") as file:
         file.visititems(collect)

@@ -152,7 +152,12 @@ def test_loss_falls_as_acir_grows_and_200_db_is_the_single_network(direction):
 
 def test_loss_figures_against_numpy():
     data = simulate(
-        NETWORK | {"second_network": {"layout": "shifted", "acir_db": 35}, "ue.indoor_fraction": 0}
+        NETWORK
+        | {
+            "second_network": {"layout": "shifted", "acir_db": 35},
+            "ue.indoor_fraction": 0,
+            "ue.per_sector": 5,
+        }
     )
     mbps, baseline = (
         data["ue/throughput_mbps"].astype(float),
@@ -224,3 +229,28 @@ def test_the_keys_of_dropped_ues_hold_for_the_second_network_beside_listed_ones(
 def test_explain_gives_an_interferer_its_share(tmp_path, direction, share):
     config = CELL | {"direction": direction, "interferers": [INTERFERER | {"duty_cycle": 0.5}]}
     assert share in run("explain", write_config(tmp_path, config), "--ue", 0).stdout
+
+
+def test_an_interferer_on_the_last_mast_does_not_wrap_around():
+    """Six sites surround the first at 500 m, and the last is to its south-east."""
+    mast = (250, float(np.float32(-250 * np.sqrt(3))), 25)
+    config = {key: value for key, value in CELL.items() if key != "layout"} | {"layout.rings": 1}
+    config |= {"ue.positions": [{"x_m": -300, "y_m": 500}]}
+    on_it, beside_it = (
+        simulate(config | {"interferers": [{"x_m": mast[0] + east_m, "y_m": mast[1], "height_m": mast[2]}]})
+        for east_m in (0, 0.01)
+    )
+    assert (on_it["sector/x_m"][-1], on_it["sector/y_m"][-1], on_it["sector/height_m"][-1]) == mast
+    assert on_it["ue/inr_db"] == pytest.approx(beside_it["ue/inr_db"], abs=0.001)
+
+
+@pytest.mark.parametrize("direction", DIRECTIONS)
+def test_the_most_interferers_fit_in_memory_and_add_up(direction):
+    """10,000 at one spot, each 40 dB weaker, are as one."""
+    config = CELL | {"direction": direction, "slots": 1, "warmup_slots": 0, "output.links": True}
+    one = simulate(config | {"interferers": [INTERFERER]})
+    many = simulate(
+        config | {"interferers": [INTERFERER | {"power_dbm": -10}] * 10_000}, "--memory-limit", "100M"
+    )
+    for name in ("ue/effective_sinr_db", "ue/inr_db" if direction == "downlink" else "sector/inr_db"):
+        assert many[name] == pytest.approx(one[name], abs=0.01)

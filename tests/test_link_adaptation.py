@@ -133,7 +133,7 @@ def test_chase_combining_adds_the_sinr_of_each_transmission(snr_db, limit, neede
     assert_array_equal(result["ue/delivered_bits"], 338 * 240 / needed)
     assert_array_equal(result["ue/dropped_bits"], 0)
     assert_array_equal(result["ue/outage"], 1)
-    assert_array_equal(result["ue/bler"], 0)
+    assert_array_equal(result["ue/bler"], np.nan)
 
     result = simulate(config | {"link.harq_transmissions": needed - 1})
     assert_array_equal(result["ue/delivered_bits"], 0)

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import subprocess
 
 import h5py
@@ -24,6 +25,7 @@ LAYOUT = {
     "link": (("drop", "ue", "sector"), "path_loss_db antenna_gain_db coupling_loss_db los"),
     "samples": (("drop", "slot", "ue", "rb"), "sinr"),
 }
+NAMES = ["A", "Süd-2", "a longer name"]
 UNITS = {"m": "m", "db": "dB", "dbm": "dBm", "deg": "degree", "mbps": "Mbit/s"}
 SUMMARISED = ["coupling_loss_db", "geometry_db", "sir_db", "effective_sinr_db", "throughput_mbps"]
 
@@ -73,7 +75,7 @@ def test_every_dataset_describes_itself(output, data):
                 assert dataset.attrs["units"] == unit, name
             if not dataset.is_scale:
                 assert tuple(len(axis[0]) for axis in dataset.dims) == dataset.shape, name
-            assert not np.isnan(data[name]).any(), name
+            assert name.endswith("_ci95") or not np.isnan(data[name]).any(), name
 
 
 @pytest.mark.parametrize("engine", ["h5netcdf", "netCDF4"])
@@ -153,8 +155,11 @@ def test_percentiles_and_means(data, name):
     assert_allclose(data[f"{prefix}_percentiles"], np.percentile(values, percents), atol=1e-9)
     assert_allclose(data[f"{prefix}_mean"], values.mean(), atol=1e-9)
     assert_allclose(data[f"{prefix}_mean_ci95"], half_width(values.mean(axis=1)), rtol=1e-4)
-    of_drops = np.percentile(values, percents, axis=1).T
-    assert_allclose(data[f"{prefix}_percentiles_ci95"], half_width(of_drops), rtol=1e-4, atol=1e-9)
+    for percent, actual in zip(percents, data[f"{prefix}_percentiles_ci95"], strict=True):
+        groups = min(values.size * min(percent, 100 - percent) // 500, len(values))  # of five UEs beyond it
+        parts = np.split(values, np.arange(1, groups) * len(values) // max(groups, 1))
+        of_groups = np.array([np.percentile(part, percent) for part in parts])
+        assert_allclose(actual, half_width(of_groups) if groups > 1 else np.nan, rtol=1e-4, atol=1e-9)
 
 
 @pytest.mark.parametrize("name", SUMMARISED)
@@ -185,7 +190,35 @@ def test_one_drop_claims_no_interval():
 
 
 def test_infinite_sir_summarises_without_nan():
-    data = simulate(SMALL | {"layout.sectors_per_site": 1})
+    data = simulate(SMALL | {"layout.sectors_per_site": 1, "ue.per_sector": 200})
     assert np.isposinf(data["summary/sir_db_percentiles"]).all()
     assert data["summary/sir_db_histogram"][-1] == data["ue/sir_db"].size
     assert [name for name, values in data.items() if np.isnan(values).any()] == []
+
+
+@pytest.mark.parametrize(("command", "name"), [("run", "x.csv"), ("map", "x.TIF"), ("run", "x.nc")])
+def test_the_ending_of_another_format_brings_a_warning(tmp_path, command, name):
+    config = write_config(tmp_path, SMALL | {"map.width_pixels": 2})
+    assert ("will be an HDF5 file" in run(command, config, "-o", tmp_path / name).stderr) == (name != "x.nc")
+
+
+@pytest.fixture
+def named(tmp_path):
+    sectors = [{"x_m": 500 * i, "y_m": 0, "name": name} for i, name in enumerate(NAMES)]
+    config = write_config(tmp_path, {"slots": 0, "layout": {"type": "list", "sectors": sectors}})
+    run("run", config, "-o", tmp_path / "named.h5")
+    return tmp_path / "named.h5"
+
+
+def test_names_have_variable_length_and_are_read_as_bytes(named):
+    """netCDF before 4.9.1 crashes on an array of fixed-length strings."""
+    with h5py.File(named) as file:
+        assert h5py.check_string_dtype(file["sector/name"].dtype).length is None
+        assert [name.decode() for name in file["sector/name"][:]] == NAMES
+        assert list(file["sector/name"].asstr()[:]) == NAMES
+
+
+@pytest.mark.skipif(not shutil.which("ncdump"), reason="needs ncdump")
+def test_ncdump_prints_the_names(named):
+    text = subprocess.run(["ncdump", named], capture_output=True, text=True, check=True).stdout
+    assert 'name = "A", "Süd-2", "a longer name"' in text

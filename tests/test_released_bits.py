@@ -6,10 +6,12 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from corrections import as_released, with_placeholders
 from harness import ROOT, read_datasets, run, sampled
 
 RELEASE = ROOT / "tests" / "compatibility" / "0.2.0"
 SHIPPED = json.loads((RELEASE / "shipped.json").read_text())
+CORRECTED = {"scheduled": "the outage under FTP"}  # the checkpoints whose jobs have other results now
 
 
 def digest(datasets, names):
@@ -34,7 +36,8 @@ def unpack(archive, prefix):
 
 
 def assert_holds_all_of(new, stored):
-    expected, actual = read_datasets(stored), read_datasets(new)
+    expected = read_datasets(stored)
+    actual = as_released(read_datasets(new), expected)
     assert expected
     assert [name for name in expected if digest(actual, [name]) != digest(expected, [name])] == []
 
@@ -48,7 +51,7 @@ def in_tmp_path(tmp_path, monkeypatch):
 def test_a_shipped_config_gives_what_it_gave(name):
     stored = SHIPPED[name]
     run("run", ROOT / "configs" / f"{name}.cfg", *stored["options"].split(), "-o", "out.h5")
-    datasets = read_datasets(Path("out.h5"))
+    datasets = with_placeholders(read_datasets(Path("out.h5")))
     assert {names: digest(datasets, names.split()) for names in stored["digests"]} == stored["digests"]
 
 
@@ -59,9 +62,24 @@ def test_an_output_reruns_without_its_input_files(name):
     assert_holds_all_of(Path("again.h5"), Path(name))
 
 
-@pytest.mark.parametrize("name", [Path(name).stem for name in members("checkpoints.tar.xz", ".cfg")])
+@pytest.mark.parametrize(
+    "name", sorted({Path(name).stem for name in members("checkpoints.tar.xz", ".cfg")} - CORRECTED.keys())
+)
 def test_a_checkpoint_resumes(name):
     unpack("checkpoints.tar.xz", name)
     done = run("run", f"{name}.cfg", "-o", f"{name}.h5", "--resume", "--json")
     assert 0 < json.loads(done.stdout)["resumed_share"] < 1
     assert_holds_all_of(Path(f"{name}.h5"), Path(f"{name}-whole.h5"))
+    run("run", f"{name}.cfg", "-o", "plain.h5")
+    run("compare", "plain.h5", f"{name}.h5")
+
+
+@pytest.mark.parametrize("name", CORRECTED)
+def test_work_with_a_corrected_result_is_refused(name):
+    unpack("checkpoints.tar.xz", name)
+    for output in f"{name}.h5", f"{name}-whole.h5":
+        message = run("run", f"{name}.cfg", "-o", output, "--resume", status=2).stderr
+        assert "from sectorsim 0.2.0" in message
+        assert CORRECTED[name] in message
+    run("run", f"{name}.cfg", "-o", "plain.h5")
+    assert_holds_all_of(Path("plain.h5"), Path(f"{name}-whole.h5"))

@@ -1,6 +1,7 @@
 """sectorsim report: what its pages say, and how it refuses."""
 
 import base64
+import importlib
 import json
 import os
 import re
@@ -164,7 +165,7 @@ def test_a_sweep_finds_where_the_loss_is_five_percent(tmp_path: Path) -> None:
     assert page.axes == ["Mean throughput loss (%) against acir_db (dB)"]
     assert page.row("Mean throughput loss, scheduler.type = =1+1") == ["22.50"]  # a quarter from 6 to 2
     assert page.row("Mean throughput loss, scheduler.type = $^$<script>") == ["above in every run"]
-    assert page.row("=1+1", "30") == ["2.00 ± 0.50", "n/a", "c.h5"]
+    assert page.row("=1+1", "30") == ["2.00 ± 0.50", "no data", "c.h5"]
     assert "5% loss" in (tmp_path / "out-figures/mean_throughput_loss_percent.svg").read_text()
 
 
@@ -333,3 +334,30 @@ def test_a_million_ues_take_under_10_mb(tmp_path: Path) -> None:
     page = report(tmp_path, path)
     assert "of 1,000,020 UEs" in page.text
     assert (tmp_path / "out.html").stat().st_size < 10e6
+
+
+def test_a_run_without_data_meets_no_criterion(tmp_path):
+    losses = {"none": ["", "", ""], "some": [1, "", 2], "gap": [9, "", 1], "late": ["", 6, 2]}
+    rows = [
+        f"{line}{i}.h5,{line},{10 * i},3,{loss},,"
+        for line, values in losses.items()
+        for i, loss in enumerate(values)
+    ]
+    (tmp_path / "summary.csv").write_text(SWEEP_HEADER + "\n".join(rows))
+    page = report(tmp_path, tmp_path)
+    assert {line: page.row(f"Mean throughput loss, scheduler.type = {line}")[0] for line in losses} == {
+        "none": "no data",
+        "some": "unknown: no data in 1 of 3 runs",
+        "gap": "unknown: no data in 1 of 3 runs",
+        "late": "12.50; no data in 1 of 3 runs",
+    }
+
+
+def test_paired_percentiles_with_few_ues_beyond_them_have_no_interval(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "python")
+    pairing = importlib.import_module("sectorsim.report.pairing")
+    first, other = np.random.default_rng(1).normal(size=(2, 4, 50))
+    _, half_widths = pairing.percentile_differences(first, other, np.array([4, 5, 50, 96]))
+    halves = np.percentile(other.reshape(2, -1), 5, axis=1) - np.percentile(first.reshape(2, -1), 5, axis=1)
+    assert np.isnan(half_widths).tolist() == [True, False, False, True]
+    assert half_widths[1] == pytest.approx(stats.t.ppf(0.975, 1) * stats.sem(halves), rel=1e-3)

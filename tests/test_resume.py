@@ -223,15 +223,14 @@ def test_a_damaged_checkpoint_is_refused(config, damage):
     assert set(LEFT_BEHIND) < set(names())
 
 
-@pytest.mark.parametrize("damage", ["missing", "cut short", "older", "another job's"])
+@pytest.mark.parametrize("damage", ["missing", "cut short", "another job's"])
 def test_the_wrong_partial_file_is_refused(config, damage):
     if damage == "missing":
         os.remove("out.h5.partial")
     elif damage == "cut short":
         os.truncate("out.h5.partial", os.path.getsize("out.h5.partial") - 1)
     else:
-        pieces, power_dbm = (1, 46) if damage == "older" else (4, 10)
-        kill_after(pieces, config, "b.h5", "--set", f"sector.power_dbm={power_dbm}")
+        kill_after(4, config, "b.h5", "--set", "sector.power_dbm=10")
         os.rename("b.h5.partial", "out.h5.partial")
     assert damage in run("run", config, "-o", "out.h5", "--resume", status=2).stderr
     assert not Path("out.h5").exists()
@@ -335,3 +334,22 @@ def test_an_input_is_not_taken_for_a_working_file(ending):
     config = write_config(HERE, OPEN_LOOP, f"out{ending}")
     assert "is the input" in run("run", config, "-o", "out", "--force", status=2).stderr
     assert names() == [config.name]
+
+
+@pytest.mark.parametrize("backend", ["cpu", "reference"])
+def test_a_signal_stops_a_job_within_its_smallest_batch(backend):
+    """The job is one long batch, so a run that looked only between batches would finish."""
+    job = {"drops": 1, "slots": 1, "warmup_slots": 0, "direction": "uplink", "layout.rings": 18}
+    config = write_config(HERE, job | {"ue.per_sector": 1, "carrier.resource_blocks": 273})
+    with started("run", config, "-o", "out.h5", "--backend", backend, "--threads", 2) as process:
+        wait_until(lambda: processor_s(process.pid) > 0.3, process)
+        process.terminate()
+        done = ended(process)
+    assert done.returncode == 3
+    assert "stopped at 0.0%" in done.stderr
+    assert names() == ["scenario.cfg"]
+
+
+def processor_s(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return int(fields[11]) / os.sysconf("SC_CLK_TCK")

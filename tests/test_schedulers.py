@@ -3,6 +3,7 @@
 import numpy as np
 import numpy_model as model
 import pytest
+from corrections import not_finite
 from harness import run, simulate, write_config
 from loop_scenes import (
     FAST_FADING,
@@ -129,7 +130,7 @@ def test_max_rate_starves_the_weaker_ue_of_a_static_channel():
     result = simulate(cell([12, 11]) | {"scheduler.type": "max_rate"})
     assert_array_equal(result["ue/rb_share"], [[1, 0]])
     assert result["ue/throughput_mbps"][0, 1] == 0
-    assert result["ue/effective_sinr_db"][0, 1] == -110
+    assert np.isnan(result["ue/effective_sinr_db"][0, 1])
     assert result["summary/effective_sinr_db_mean"] == pytest.approx(12, abs=0.01)
     assert result["sector/fairness"][0, 0] == pytest.approx(0.5)
 
@@ -203,7 +204,7 @@ def test_empty_sectors_and_ues_out_of_range_give_finite_results(scheduler, link,
     config = PLAIN | listed(sector(0), sector(500), sector(-900)) | ues_at([0, 50, 1e6])
     config |= {"direction": direction, "link.model": link, "scheduler.type": scheduler, "drops": 2}
     result = simulate(config | {"fading.profile": "tdl_c", "carrier.resource_blocks": 6})
-    assert not [name for name, values in result.items() if not np.isfinite(values).all()]
+    assert not not_finite(result)
     assert_array_equal(result["ue/throughput_mbps"][:, 2], 0)
     assert_array_equal(result["sector/rb_use"][:, 2], 0)
     assert (result["sector/throughput_mbps"][:, 0] > 0).all()
@@ -230,7 +231,9 @@ def test_sector_figures_follow_from_the_ues(network):
     for drop, index in np.ndindex(5, 7):
         ues = network["ue/serving_sector"][drop] == index
         assert network["sector/fairness"][drop, index] == pytest.approx(jain(throughput[drop, ues]), rel=1e-5)
-        bler = np.average(network["ue/bler"][drop, ues], weights=network["ue/blocks"][drop, ues])
+        bler = np.average(
+            np.nan_to_num(network["ue/bler"][drop, ues]), weights=network["ue/blocks"][drop, ues]
+        )
         assert network["sector/bler"][drop, index] == pytest.approx(bler, rel=1e-5)
         for name in ("sinr_histogram", "mcs_histogram"):
             expected = network[f"ue/{name}"][drop, ues].sum(axis=0)
@@ -242,8 +245,12 @@ def test_the_summary_follows_from_the_ues_and_sectors(network):
     assert_mean_over_drops(network, "fairness", np.array([jain(drop) for drop in throughput]))
     assert_mean_over_drops(network, "spectral_efficiency_bps_hz", throughput.sum(axis=1) / 7 / 4.32)
     assert_mean_over_drops(network, "rb_use", network["sector/rb_use"].mean(axis=1, dtype=float))
-    assert_mean_over_drops(network, "bler", np.average(network["ue/bler"], 1, network["ue/blocks"]))
-    assert_mean_over_drops(network, "outage", np.average(network["ue/outage"], 1, network["ue/rb_share"]))
+    assert_mean_over_drops(
+        network, "bler", np.average(np.nan_to_num(network["ue/bler"]), 1, network["ue/blocks"])
+    )
+    assert_mean_over_drops(
+        network, "outage", np.average(np.nan_to_num(network["ue/outage"]), 1, network["ue/rb_share"])
+    )
     edge = np.percentile(throughput, 5) / 4.32
     assert network["summary/edge_spectral_efficiency_bps_hz"] == pytest.approx(edge, rel=1e-5)
     for name in ("sinr_histogram", "mcs_histogram"):

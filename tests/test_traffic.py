@@ -55,7 +55,8 @@ def test_partial_load_takes_whole_groups():
 @pytest.mark.parametrize("scheduler", ["equal_share", "proportional_fair"])
 def test_a_load_of_zero_sends_nothing(scheduler):
     result = simulate(TWO_CELLS | partial(0) | {"scheduler.type": scheduler, "drops": 2})
-    assert not [name for name, values in result.items() if not np.isfinite(values).all()]
+    for name in ("ue/effective_sinr_db", "sector/fairness", "summary/fairness", "summary/outage"):
+        assert np.isnan(result[name]).all(), name
     for name in ("samples/sinr", "sector/rb_use", "ue/throughput_mbps"):
         assert_array_equal(result[name], 0, err_msg=name)
 
@@ -150,7 +151,7 @@ def test_the_ftp_summary_follows_from_the_ues():
     files = result["ue/files"]
     assert files.min() == 0
     for name in ("perceived_throughput_mbps", "file_delay_ms"):
-        assert_mean_over_drops(result, name, np.average(result[f"ue/{name}"].astype(float), 1, files))
+        assert_mean_over_drops(result, name, np.nansum(result[f"ue/{name}"] * files, 1) / files.sum(1))
     dropped, offered = (result[f"ue/{name}_bits"].sum(axis=1) for name in ("dropped", "offered"))
     assert_mean_over_drops(result, "dropped_share", dropped / offered)
     assert_mean_over_drops(result, "rb_use", result["sector/rb_use"].mean(axis=1, dtype=float))

@@ -110,7 +110,8 @@ def test_power_sinr_and_iot_follow_from_the_allocations(change, scheduler, recor
     )
     power_mw = model.from_db(power_dbm) * (rbs > 0)
     mean_mw = power_mw.sum(axis=1) / np.maximum((rbs > 0).sum(axis=1), 1)
-    power_error_db = np.abs(result["ue/tx_power_dbm"] - np.maximum(model.to_db(mean_mw), -200)).max()
+    assert (np.isnan(result["ue/tx_power_dbm"]) == (mean_mw == 0)).all()
+    power_error_db = np.abs(result["ue/tx_power_dbm"][mean_mw > 0] - model.to_db(mean_mw[mean_mw > 0])).max()
 
     sent_mw = given * (power_mw / np.maximum(rbs, 1))[..., None]
     gain = model.from_db(-result["link/coupling_loss_db"] - rb_noise_dbm(config))

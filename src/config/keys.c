@@ -206,7 +206,7 @@ static const Key scheduler_keys[] = {
 #define OWNER LinkSettings
 static const Key link_keys[] = {
     {CHOICE(model, [LINK_SHANNON] = "shannon", [LINK_MCS] = "mcs")},
-    // TR 36.942 Annex A
+    // The first two are TR 36.942 Annex A.1's. Its cap, 4.4 bit/s/Hz, is max_sinr_db = 22.05.
     {NUMBER(efficiency, 0.6, 0.001, 1), .when = "model=shannon"},
     {NUMBER(min_sinr_db, -10, -300, 300), .when = "model=shannon"},
     {NUMBER(max_sinr_db, 30, -300, 300), .when = "model=shannon"},
@@ -362,7 +362,7 @@ const Preset presets[] = {
     // Table 7.5-6
     {"propagation.model=rma|inh", "fading.k_factor_db", 7},
     {"propagation.model=free_space|log_distance|okumura_hata|cost231_hata", "ue.indoor_fraction", 0},
-    // TR 36.942 Annex A, and TS 38.306 clause 4.1.2
+    // The efficiency is TR 36.942 Annex A.1's, but not the cap; the overhead is TS 38.306 clause 4.1.2's.
     {IN_UPLINK, "scheduler.type", ROUND_ROBIN},
     {IN_UPLINK, "link.efficiency", 0.4},
     {IN_UPLINK, "link.max_sinr_db", 22},

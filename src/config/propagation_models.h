@@ -20,9 +20,14 @@ typedef struct {
 } DistanceRange;
 
 typedef struct {
+  float low_m, high_m; // both 0 if any height will do
+} HeightRange;
+
+typedef struct {
   double frequency_ghz[2]; // the range that it is made for
   LosRule los;             // LOS_RANDOM if it has a probability; otherwise the one state that it knows
   DistanceRange range;
+  HeightRange bs_height, ue_height;
   ByLinkState sigma_db, correlation_m; // of the shadowing
   float far_los_sigma_db;              // beyond the breakpoint, if that differs
   float los_correlation_m;

@@ -8,7 +8,7 @@ size_t aggressor_sectors(const Scenario *scenario, size_t own_sectors) {
   return (has_second(scenario) ? own_sectors : 0) + scenario->interferers.count;
 }
 
-// By default to a corner of the first site's hexagon: the uncoordinated case of TR 36.942 clause 4.4.2.1.
+// By default to a corner of the first site's hexagon: the uncoordinated case of TR 36.942.
 Point second_shift(const Scenario *scenario) {
   const double *shift_m = scenario->second_network.shift_m.items,
                distance_m = scenario->layout.site_distance_m;

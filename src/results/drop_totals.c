@@ -57,8 +57,7 @@ void drop_sums_restart(DropSums *sums) {
 
 void drop_sums_add(DropSums *sums, const Batch *batch, const Results *results) {
   for (size_t at = 0; batch->first_slot == 0 && at < (size_t)batch->drops * batch->ues; at++)
-    if (has(sums->spec, HAS_RASTERS) || batch->first_ue + at % batch->ues < sums->network->ues)
-      sums->links_out_of_range += results->drop.links_out_of_range[at];
+    sums->links_out_of_range += results->drop.links_out_of_range[at];
   if (!has(sums->spec, HAS_DROPS))
     return;
   for (size_t drop = 0; (batch->first_slot == 0 || results->bit_sums) && drop < batch->drops; drop++)
@@ -111,7 +110,7 @@ static void total_drop(const DropSums *sums, size_t drop, const Results *results
     if (has(spec, HAS_MAC))
       total_sector(spec, &results->mac.sector_counters[cell], totals, cell);
     if (totals->sector_bler)
-      totals->sector_bler[cell] = (float)ratio_or_zero(sector->block_errors, sector->blocks);
+      totals->sector_bler[cell] = ratio_or_nan(sector->block_errors, sector->blocks, 1);
   }
 }
 

@@ -1,15 +1,21 @@
 #include "results/mac_totals.h"
 
-#define SILENT_POWER_DBM (-200.0f)
+// A slot in which FTP withheld all RBs from a weak UE counts as wholly in outage.
+static float outage_share(const UeCounters *counters) {
+  if (!counters->weak_slots)
+    return ratio_or_nan(counters->outage_rbs, counters->rbs, 1);
+  double served = counters->slots ? (double)counters->slots * counters->outage_rbs / counters->rbs : 0;
+  return (float)((served + (double)counters->weak_slots) / (double)(counters->slots + counters->weak_slots));
+}
 
 void total_ue(const OutputSpec *spec, double slot_s, const UeCounters *counters, const DropTotals *totals,
               size_t at) {
   double mbps_per_bit = 1e-6 / slot_s; // for a bit in each slot
   totals->throughput_mbps[at] = (float)((double)counters->delivered_bits / spec->slots * mbps_per_bit);
   totals->effective_sinr_db[at] =
-      effective_sinr_db((float)ratio_or_zero(counters->capacity_bits, counters->rbs));
+      counters->rbs > 0 ? effective_sinr_db((float)(counters->capacity_bits / counters->rbs)) : NAN;
   totals->rb_share[at] = (float)(counters->rbs / spec->slots / spec->rbs);
-  totals->outage[at] = (float)ratio_or_zero(counters->outage_rbs, counters->rbs);
+  totals->outage[at] = outage_share(counters);
   totals->cell_edge[at] = counters->cell_edge;
   totals->offered_bits[at] = counters->offered_bits;
   totals->delivered_bits[at] = counters->delivered_bits;
@@ -17,18 +23,18 @@ void total_ue(const OutputSpec *spec, double slot_s, const UeCounters *counters,
   totals->dropped_bits[at] = counters->dropped_bits;
   if (totals->tx_power_dbm)
     totals->tx_power_dbm[at] =
-        counters->slots ? to_db((float)(counters->power_mw / (double)counters->slots)) : SILENT_POWER_DBM;
+        counters->slots ? to_db((float)(counters->power_mw / (double)counters->slots)) : NAN;
   if (totals->blocks) {
     totals->blocks[at] = counters->blocks;
-    totals->bler[at] = (float)ratio_or_zero((double)counters->block_errors, (double)counters->blocks);
-    totals->mean_mcs[at] = (float)ratio_or_zero((double)counters->mcs_sum, (double)counters->blocks);
+    totals->bler[at] = ratio_or_nan((double)counters->block_errors, (double)counters->blocks, 1);
+    totals->mean_mcs[at] = ratio_or_nan((double)counters->mcs_sum, (double)counters->blocks, 1);
   }
   if (totals->files) {
     totals->files[at] = counters->files;
     totals->perceived_throughput_mbps[at] =
-        (float)(ratio_or_zero(counters->file_bits_per_slot, (double)counters->files) * mbps_per_bit);
+        ratio_or_nan(counters->file_bits_per_slot, (double)counters->files, mbps_per_bit);
     totals->file_delay_ms[at] =
-        (float)(ratio_or_zero(counters->file_slots, (double)counters->files) * slot_s * 1e3);
+        counters->files ? (float)(counters->file_slots / (double)counters->files * slot_s * 1e3) : NAN;
   }
 }
 

@@ -9,6 +9,7 @@ void total_ue(const OutputSpec *spec, double slot_s, const UeCounters *counters,
 void total_sector(const OutputSpec *spec, const SectorCounters *counters, const DropTotals *totals,
                   size_t cell);
 
-static inline double ratio_or_zero(double part, double whole) {
-  return whole > 0 ? part / whole : 0;
+// NaN stands for no data. It is never computed, as the sign of 0 / 0 depends on the processor.
+static inline float ratio_or_nan(double part, double whole, double scale) {
+  return whole > 0 ? (float)(part / whole * scale) : NAN;
 }

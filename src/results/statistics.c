@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+// The percentile of a section with fewer values beyond it is biased towards the middle and varies too little.
+#define MIN_VALUES_BEYOND 5.0
+
 // The 97.5th percentile of Student's t: a table, then the Cornish-Fisher series (good to 1e-4).
 static double student_t(size_t freedom) {
   static const double table[] = {12.7062, 4.3027, 3.1824, 2.7764, 2.5706,
@@ -15,8 +18,8 @@ static double student_t(size_t freedom) {
 }
 
 Estimate estimate_mean(const double *values, size_t count) {
-  if (!count)
-    return (Estimate){0, 0};
+  if (count < 2)
+    return (Estimate){count ? values[0] : NAN, NAN};
   double total = 0, squares = 0;
   bool all_equal = true;
   for (size_t i = 0; i < count; i++) {
@@ -24,8 +27,10 @@ Estimate estimate_mean(const double *values, size_t count) {
     all_equal = all_equal && values[i] == values[0];
   }
   double mean = total / (double)count;
-  if (count < 2 || isinf(mean))
-    return (Estimate){mean, count >= 2 && all_equal ? 0 : INFINITY};
+  if (isnan(mean))
+    return (Estimate){NAN, NAN};
+  if (isinf(mean))
+    return (Estimate){mean, all_equal ? 0 : INFINITY};
   for (size_t i = 0; i < count; i++)
     squares += (values[i] - mean) * (values[i] - mean);
   return (Estimate){mean, student_t(count - 1) * sqrt(squares / (double)(count - 1) / (double)count)};
@@ -71,12 +76,19 @@ SortedValues cut_in_sections(float *values, const float *counted, size_t drops, 
   return sorted;
 }
 
-void sort_sections(const SortedValues *sorted, uint32_t *spare, int threads) {
+bool sort_sections(const SortedValues *sorted, uint32_t *spare, int threads, const Callbacks *callbacks,
+                   Error *error) {
+  for (size_t first = 0, end; first < sorted->sections; first = end) {
+    if (!may_continue(callbacks, error))
+      return false;
+    end = first + (size_t)threads < sorted->sections ? first + (size_t)threads : sorted->sections;
 #pragma omp parallel for num_threads(threads) if (sorted->starts[sorted->sections] > 100000)
-  for (size_t section = 0; section < sorted->sections; section++) {
-    size_t start = sorted->starts[section];
-    radix_sort(sorted->keys + start, spare + start, sorted->starts[section + 1] - start);
+    for (size_t section = first; section < end; section++) {
+      size_t start = sorted->starts[section];
+      radix_sort(sorted->keys + start, spare + start, sorted->starts[section + 1] - start);
+    }
   }
+  return true;
 }
 
 static size_t keys_below(const SortedValues *sorted, uint32_t limit) {
@@ -115,33 +127,43 @@ static double percentile(const SortedValues *sorted, double percent) {
   return low == high ? low : low + (high - low) * (rank - floor(rank));
 }
 
-static double section_percentile(const SortedValues *sorted, size_t section, double percent) {
-  return percentile(&(SortedValues){sorted->keys, 1, {sorted->starts[section], sorted->starts[section + 1]}},
-                    percent);
+// How many groups of consecutive sections the interval of a percentile rests on.
+static size_t group_count(const SortedValues *sorted, double percent) {
+  double beyond = (double)sorted->starts[sorted->sections] * fmin(percent, 100 - percent) / 100;
+  return (size_t)fmin(beyond / MIN_VALUES_BEYOND, (double)sorted->sections);
+}
+
+static double group_percentile(const SortedValues *sorted, size_t group, size_t groups, double percent) {
+  size_t first = group * sorted->sections / groups;
+  SortedValues part = {.keys = sorted->keys, .sections = (group + 1) * sorted->sections / groups - first};
+  memcpy(part.starts, sorted->starts + first, (part.sections + 1) * sizeof *part.starts);
+  return percentile(&part, percent);
 }
 
 Estimate estimate_percentile(const SortedValues *sorted, double percent) {
   if (!sorted->sections)
-    return (Estimate){0, 0};
-  double of_section[MAX_SECTIONS];
-  for (size_t i = 0; i < sorted->sections; i++)
-    of_section[i] = section_percentile(sorted, i, percent);
-  return (Estimate){percentile(sorted, percent), estimate_mean(of_section, sorted->sections).ci95};
+    return (Estimate){NAN, NAN};
+  double of_group[MAX_SECTIONS];
+  size_t groups = group_count(sorted, percent);
+  for (size_t i = 0; i < groups; i++)
+    of_group[i] = group_percentile(sorted, i, groups, percent);
+  return (Estimate){percentile(sorted, percent), estimate_mean(of_group, groups).ci95};
 }
 
 double jain_fairness(double sum, double sum_of_squares, double count) {
-  return sum_of_squares > 0 ? sum * sum / (count * sum_of_squares) : 1;
+  return sum_of_squares > 0 ? sum * sum / (count * sum_of_squares) : NAN;
 }
 
 double loss_percent(double value, double baseline) {
-  return baseline > 0 ? 100 * (1 - value / baseline) : 0;
+  return baseline > 0 ? 100 * (1 - value / baseline) : NAN;
 }
 
 Estimate estimate_percentile_loss(const SortedValues *sorted, const SortedValues *baseline, double percent) {
-  double of_section[MAX_SECTIONS];
-  for (size_t i = 0; i < sorted->sections; i++)
-    of_section[i] =
-        loss_percent(section_percentile(sorted, i, percent), section_percentile(baseline, i, percent));
-  return (Estimate){loss_percent(percentile(sorted, percent), percentile(baseline, percent)),
-                    estimate_mean(of_section, sorted->sections).ci95};
+  double of_group[MAX_SECTIONS];
+  size_t groups = group_count(sorted, percent);
+  for (size_t i = 0; i < groups; i++)
+    of_group[i] = loss_percent(group_percentile(sorted, i, groups, percent),
+                               group_percentile(baseline, i, groups, percent));
+  double loss = loss_percent(percentile(sorted, percent), percentile(baseline, percent));
+  return (Estimate){loss, isnan(loss) ? NAN : estimate_mean(of_group, groups).ci95};
 }

@@ -56,6 +56,7 @@ typedef struct {
   int threads;
   float *values, *weights; // whole datasets
   double *per_drop;
+  const Callbacks *callbacks;
   Error *error;
 } Workspace;
 
@@ -69,7 +70,8 @@ static const Field *stored_field(const OutputSpec *spec, const char *path) {
 static size_t read_rows(const Workspace *work, const Field *field, float *values) {
   Batch whole = whole_batch(work->spec);
   Slab slab = field_slab(field, work->spec, &whole);
-  return work->source->read(work->source->context, field, &slab, TYPE_FLOAT, values, work->error)
+  return may_continue(work->callbacks, work->error) &&
+                 work->source->read(work->source->context, field, &slab, TYPE_FLOAT, values, work->error)
              ? slab.values / work->spec->drops
              : 0;
 }
@@ -78,12 +80,14 @@ static size_t read_weighted(const Workspace *work, const Field *field, const Fie
   return weights && !read_rows(work, weights, work->weights) ? 0 : read_rows(work, field, work->values);
 }
 
-// Drops without any weight are left out. `weights` may be NULL.
+// Values without data are left out, and so are drops without any weight. `weights` may be NULL.
 static Estimate weighted_mean(const Workspace *work, const float *weights, size_t row) {
   size_t drops = 0;
   for (size_t first = 0; first < work->spec->drops * row; first += row) {
     double total = 0, weight = 0;
     for (size_t i = first; i < first + row; i++) {
+      if (isnan(work->values[i]))
+        continue;
       total += weights ? (double)weights[i] * work->values[i] : work->values[i];
       weight += weights ? weights[i] : 1;
     }
@@ -123,7 +127,8 @@ static bool add_distribution(const Workspace *work, const Binning *binning) {
   distribution->mean = weighted_mean(work, counted, row);
 
   SortedValues sorted = cut_in_sections(work->values, counted, work->spec->drops, row);
-  sort_sections(&sorted, (uint32_t *)work->weights, work->threads);
+  if (!sort_sections(&sorted, (uint32_t *)work->weights, work->threads, work->callbacks, work->error))
+    return false;
   for (int i = 0; i < PERCENTILES; i++)
     distribution->percentiles[i] = estimate_percentile(&sorted, i + 1);
   fill_histogram(distribution, binning, &sorted);
@@ -135,7 +140,12 @@ static void add_figure(Summary *summary, const char *name, const char *units, co
   summary->figures[summary->figure_count++] = (Figure){name, units, long_name, estimate};
 }
 
+// FTP gives the weakest UEs no RBs, so a weight by RBs would leave them out.
+static const Average ftp_outage = {"outage", "mean outage of UEs with files", "/ue/outage", NULL};
+
 static bool add_average(const Workspace *work, const Average *average) {
+  if (has(work->spec, HAS_FILES) && strcmp(average->name, ftp_outage.name) == 0)
+    average = &ftp_outage;
   const Field *field = stored_field(work->spec, average->path),
               *weights = stored_field(work->spec, average->weights);
   size_t row = field ? read_weighted(work, field, weights) : 0;
@@ -149,13 +159,15 @@ static bool add_average(const Workspace *work, const Average *average) {
 static bool add_ue_figures(const Workspace *work) {
   const Field *field = find_field("/ue/throughput_mbps");
   size_t row = read_rows(work, field, work->values);
+  size_t served_drops = 0;
   for (size_t drop = 0; drop < work->spec->drops; drop++) {
     double sum = 0, squares = 0;
     for (const float *mbps = work->values + drop * row; mbps < work->values + (drop + 1) * row; mbps++) {
       sum += *mbps;
       squares += (double)*mbps * *mbps;
     }
-    work->per_drop[drop] = jain_fairness(sum, squares, (double)row);
+    if (squares > 0)
+      work->per_drop[served_drops++] = jain_fairness(sum, squares, (double)row);
   }
   const Distribution *throughput = work->summary->distributions;
   while (throughput->field != field)
@@ -165,7 +177,7 @@ static bool add_ue_figures(const Workspace *work) {
   add_figure(work->summary, "edge_spectral_efficiency_bps_hz", "bit/s/Hz",
              "5th-percentile UE spectral efficiency", (Estimate){edge.value * per_hz, edge.ci95 * per_hz});
   add_figure(work->summary, "fairness", "1", "Jain's fairness of all UEs",
-             estimate_mean(work->per_drop, work->spec->drops));
+             estimate_mean(work->per_drop, served_drops));
   return row > 0;
 }
 
@@ -201,12 +213,13 @@ static bool add_losses(const Workspace *work) {
              (Estimate){loss_percent(total, baseline_total), estimate_mean(work->per_drop, drops).ci95});
   SortedValues sorted = cut_in_sections(work->values, NULL, drops, row),
                baseline = cut_in_sections(work->weights, NULL, drops, row);
-  sort_sections(&sorted, spare, work->threads);
-  sort_sections(&baseline, spare, work->threads);
-  add_figure(work->summary, "edge_throughput_loss_percent", "%", "loss of 5th-percentile throughput",
-             estimate_percentile_loss(&sorted, &baseline, 5));
+  bool done = sort_sections(&sorted, spare, work->threads, work->callbacks, work->error) &&
+              sort_sections(&baseline, spare, work->threads, work->callbacks, work->error);
+  if (done)
+    add_figure(work->summary, "edge_throughput_loss_percent", "%", "loss of 5th-percentile throughput",
+               estimate_percentile_loss(&sorted, &baseline, 5));
   free(spare);
-  return true;
+  return done;
 }
 
 // Sums a histogram of each sector and drop over both, a block of drops at a time.
@@ -222,7 +235,8 @@ static bool add_counts(const Workspace *work, const char *path) {
   for (; read && block.first_drop < spec->drops; block.first_drop += block.drops) {
     block.drops = min_u32(block.drops, spec->drops - block.first_drop);
     Slab slab = field_slab(field, spec, &block);
-    read = work->source->read(work->source->context, field, &slab, TYPE_INT64, values, work->error);
+    read = may_continue(work->callbacks, work->error) &&
+           work->source->read(work->source->context, field, &slab, TYPE_INT64, values, work->error);
     counts->field = field;
     counts->bins = slab.count[2];
     for (size_t i = 0; i < slab.values; i++)
@@ -267,7 +281,7 @@ double summary_bytes(const OutputSpec *spec) {
 }
 
 bool summarise(Summary *summary, const OutputSpec *spec, double rb_hz, const Source *source, int threads,
-               Error *error) {
+               const Callbacks *callbacks, Error *error) {
   *summary = (Summary){.has_intervals = spec->drops > 1};
   Workspace work = {summary,
                     spec,
@@ -277,6 +291,7 @@ bool summarise(Summary *summary, const OutputSpec *spec, double rb_hz, const Sou
                     allocate(largest_dataset(spec), sizeof(float), error),
                     allocate(largest_dataset(spec), sizeof(float), error),
                     allocate(spec->drops, sizeof(double), error),
+                    callbacks,
                     error};
   bool done = work.values && work.weights && work.per_drop;
   for (size_t i = 0; done && i < COUNT_OF(binnings); i++)

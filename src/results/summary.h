@@ -53,7 +53,7 @@ typedef struct {
 } Source;
 
 bool summarise(Summary *summary, const OutputSpec *spec, double rb_hz, const Source *source, int threads,
-               Error *error);
+               const Callbacks *callbacks, Error *error);
 
 // The host memory that takes.
 double summary_bytes(const OutputSpec *spec);

@@ -3,15 +3,34 @@
 #include "base/clock.h"
 #include "base/host_memory.h"
 #include "engine/batching.h"
+#include "run/model_ranges.h"
 #include "run/ranks.h"
 
 #include <stdlib.h>
 
+static bool interferer_shares_last_mast(const LargeScale *model) {
+  const Sector *first = model->sectors + model->aggressors.first_external;
+  return model->aggressors.first_external < model->sector_count && first->site == first[-1].site &&
+         first->position.height_m == first[-1].position.height_m;
+}
+
+// For Scenario.correction: those that only the plan shows.
+static const char *corrected_result(const Job *job) {
+  const LargeScale *model = &job->plan.large_scale;
+  if (model->wrap_around && !model->uplink && interferer_shares_last_mast(model))
+    return "the path of an interferer at the last sector's position";
+  return has(&job->output, HAS_MAC | HAS_FILES) ? "the outage under FTP" : NULL;
+}
+
 bool load_and_plan(Run *run, const ConfigSource *source, Planner *plan, const Callbacks *callbacks,
                    Error *error) {
   memset(run, 0, sizeof *run);
-  return network_load(&run->network, source, callbacks, error) &&
-         plan(&run->job, &run->network, callbacks, error);
+  if (!network_load(&run->network, source, callbacks, error) ||
+      !plan(&run->job, &run->network, callbacks, error))
+    return false;
+  if (!run->network.scenario.correction)
+    run->network.scenario.correction = corrected_result(&run->job);
+  return true;
 }
 
 void run_free(Run *run) {
@@ -40,7 +59,8 @@ bool check_destination(Run *run, const char *path, const RunContext *context, Er
   const OutputSpec *spec = &run->job.output;
   Destination destination = destination_at(path, context);
   return (!path || check_inputs_are_kept(&run->network.scenario, path, error)) &&
-         host_memory_fits(summary_bytes(spec) + (path ? 0 : stored_bytes(spec)),
+         host_memory_fits(summary_bytes(spec) +
+                              (path ? (double)(task_count(spec) * sizeof(uint64_t)) : stored_bytes(spec)),
                           path ? "the summary of this job" : "the result of this job",
                           has(spec, HAS_RASTERS) ? "Use fewer pixels." : "Use fewer drops.", error) &&
          check_existing_output(&destination, &run->network.scenario, &run->was_finished, &context->callbacks,
@@ -50,7 +70,8 @@ bool check_destination(Run *run, const char *path, const RunContext *context, Er
 bool read_finished(Run *run, const char *path, const RunContext *context, Error *error) {
   run->resumed_share = 1;
   return output_open_finished(&run->output, &run->network, &run->job.output, path, &run->record, error) &&
-         output_summarise(&run->output, &run->summary, host_threads(&context->options.backend), error);
+         output_summarise(&run->output, &run->summary, host_threads(&context->options.backend),
+                          &context->callbacks, error);
 }
 
 // The backend is tried first, so that a mistake in naming it does not cost a checkpoint.
@@ -87,15 +108,19 @@ bool simulate(Run *run, const ConfigSource *source, Planner *plan, const char *p
   if (!load_and_plan(run, source, plan, &context->callbacks, error) ||
       !check_destination(run, path, context, error))
     return false;
+  if (path)
+    warn_of_ending(path, "an HDF5 file", &context->callbacks);
   if (run->was_finished)
     return read_finished(run, path, context, error);
+  warn_of_heights(&run->job, &context->callbacks);
   double start_s = clock_seconds();
   if (!open_output(run, path, context, error))
     return false;
   bool done =
       run_on_ranks(&run->job, &run->output, context, run->ranks, error) && // drop, schedule, interfere
       output_write_totals(&run->output, error) &&
-      output_summarise(&run->output, &run->summary, host_threads(&context->options.backend), error) &&
+      output_summarise(&run->output, &run->summary, host_threads(&context->options.backend),
+                       &context->callbacks, error) &&
       finish_output(run, start_s, &context->callbacks, error);
   if (!done && run->output.staged.partial)
     output_save(&run->output, error);
@@ -103,13 +128,5 @@ bool simulate(Run *run, const ConfigSource *source, Planner *plan, const char *p
 }
 
 bool warn_of_ranges(const Run *run, const Callbacks *callbacks) {
-  const OutputSpec *spec = &run->job.output;
-  uint64_t links = run->output.now.totals.links_out_of_range;
-  if (links)
-    warn(callbacks,
-         "%llu of %.0f links are outside the distance range of propagation.model = %s; its formulas are "
-         "applied as they are",
-         (unsigned long long)links, (double)spec->drops * spec->ues * spec->sectors,
-         scenario_value(&run->network.scenario, "propagation.model").text);
-  return links > 0;
+  return warn_of_distances(&run->job, run->output.now.totals.links_out_of_range, callbacks);
 }

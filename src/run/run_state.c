@@ -15,6 +15,7 @@ void run_state_open(RunState *state, Output *output, int ranks, double checkpoin
                       .start_s = now_s,
                       .saved_s = now_s,
                       .earlier_s = output->now.simulation_s};
+  state->allocator.counted = &output->now.counted;
   pthread_mutex_init(&state->lock, NULL);
 }
 

@@ -126,6 +126,7 @@ static bool prepare(Sweep *sweep, const char *const *options, size_t count, Erro
     sweep->overrides[i] = source->overrides[i];
   source->overrides = sweep->overrides;
   source->override_count += count;
+  warn_of_ending(sweep->folder, "a folder, with summary.csv in it", &sweep->context.callbacks);
   sweep->summary_path = path_in(sweep->folder, "summary.csv");
   run_options->resume |= !run_options->force; // a sweep resumes unless --force alone says otherwise
   run_options->backend.jobs = (uint32_t)sweep->variations.combinations;

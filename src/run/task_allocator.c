@@ -11,7 +11,7 @@ static uint64_t one_part(uint64_t tasks, uint64_t parts) {
 TaskAllocator task_allocator_create(const OutputSpec *spec, const TaskSet *finished, int ranks) {
   uint64_t count = (uint64_t)ranks, unallocated = task_count(spec) - task_set_size(finished);
   return (TaskAllocator){
-      spec, finished, count, count, 0, unallocated, one_part(lesser(unallocated, spec->drops), count)};
+      spec, finished, count, count, 0, unallocated, one_part(lesser(unallocated, spec->drops), count), NULL};
 }
 
 // Ranges shrink towards the end, so that the ranks finish together, but not so far that a device idles.
@@ -27,6 +27,11 @@ TaskRange allocate_tasks(TaskAllocator *allocator, RequestSize request, bool fir
   TaskRange range = task_set_gap(allocator->finished, allocator->next, task_count(spec));
   if (!is_baseline(spec, range.first))
     range.count = lesser(range.count, spec->drops - range.first);
+  if (allocator->counted) {
+    TaskRange fresh = task_set_gap(allocator->counted, range.first, range.first + range.count);
+    if (fresh.count)
+      range.count = fresh.first > range.first ? fresh.first - range.first : fresh.count;
+  }
   // A task is kept back for each rank that is still starting.
   allocator->unserved -= first;
   uint64_t spare =

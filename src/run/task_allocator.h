@@ -8,6 +8,7 @@ typedef struct {
   const TaskSet *finished;
   uint64_t ranks, unserved; // those that have yet to ask
   uint64_t next, unallocated, even_share;
+  const TaskSet *counted; // no range lies partly in it; may be NULL
 } TaskAllocator;
 
 TaskAllocator task_allocator_create(const OutputSpec *spec, const TaskSet *finished, int ranks);

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/version.h"
+#include "store/provenance.h"
 #include "store/staged_file.h"
 
 #include <errno.h>
@@ -9,7 +10,8 @@
 #include <sys/stat.h>
 
 // The file is a Bytes. This text is its first block, and a hash of all the others its last.
-#define HEADING "sectorsim checkpoint, format 1"
+#define HEADING "sectorsim checkpoint, format 2"
+#define HEADING_WITHOUT_CHECKSUMS "sectorsim checkpoint, format 1"
 
 bool checkpoint_create(Checkpoint *checkpoint, const OutputSpec *spec, Error *error) {
   *checkpoint = (Checkpoint){0};
@@ -18,8 +20,17 @@ bool checkpoint_create(Checkpoint *checkpoint, const OutputSpec *spec, Error *er
 
 void checkpoint_free(Checkpoint *checkpoint) {
   task_set_free(&checkpoint->finished);
+  bytes_free(&checkpoint->checked);
+  task_set_free(&checkpoint->counted);
   job_totals_free(&checkpoint->totals);
   bytes_free(&checkpoint->metadata);
+}
+
+bool checkpoint_add(Checkpoint *checkpoint, CheckedRange range, Error *error) {
+  Bytes *checked = &checkpoint->checked;
+  if (bytes_resize(checked, checked->size + sizeof range))
+    memcpy(checked->data + checked->size - sizeof range, &range, sizeof range);
+  return bytes_ok(checked, error) && task_set_add(&checkpoint->finished, range.range, error);
 }
 
 bool checkpoint_write(const Checkpoint *checkpoint, const Scenario *scenario, const OutputSpec *spec,
@@ -29,11 +40,11 @@ bool checkpoint_write(const Checkpoint *checkpoint, const Scenario *scenario, co
   bytes_add_text(&bytes, HEADING);
   bytes_add_text(&bytes, SECTORSIM_VERSION);
   bytes_add_text(&bytes, fingerprint);
-  bytes_add(&bytes, checkpoint->finished.ranges, checkpoint->finished.count * sizeof(TaskRange));
+  bytes_add(&bytes, checkpoint->counted.ranges, checkpoint->counted.count * sizeof(TaskRange));
   job_totals_pack(&checkpoint->totals, spec, &bytes);
   bytes_add(&bytes, &checkpoint->simulation_s, sizeof checkpoint->simulation_s);
   bytes_add(&bytes, &checkpoint->stamp, sizeof(RegionChecksum));
-  bytes_add(&bytes, &checkpoint->newest, sizeof(RegionChecksum));
+  bytes_add(&bytes, checkpoint->checked.data, checkpoint->checked.size);
   bytes_add(&bytes, checkpoint->metadata.data, checkpoint->metadata.size);
   bytes_add(&bytes, &(uint64_t){hash_more(EMPTY_HASH, bytes.data, bytes.size)}, sizeof(uint64_t));
   bool written =
@@ -65,21 +76,43 @@ static bool checksum_matches(const Bytes *bytes) {
          last[1] == hash_more(EMPTY_HASH, bytes->data, bytes->size - sizeof last);
 }
 
-static bool unpack(Checkpoint *checkpoint, const OutputSpec *spec, BytesReader *reader, Error *error) {
+static bool is_new(const TaskSet *set, TaskRange range, uint64_t end) {
+  TaskRange gap = task_set_gap(set, range.first, end);
+  return range.count > 0 && gap.first == range.first && gap.count >= range.count;
+}
+
+static bool unpack_checked(Checkpoint *checkpoint, const OutputSpec *spec, BytesReader *reader,
+                           Error *error) {
+  size_t size;
+  const CheckedRange *checked = bytes_take(reader, &size);
+  for (size_t i = 0; i < size / sizeof *checked; i++) {
+    TaskRange range = checked[i].range;
+    reader->damaged |= !is_new(&checkpoint->finished, range,
+                               is_baseline(spec, range.first) ? task_count(spec) : spec->drops);
+    if (!reader->damaged && !checkpoint_add(checkpoint, checked[i], error))
+      return false;
+  }
+  return true;
+}
+
+static bool unpack(Checkpoint *checkpoint, const OutputSpec *spec, bool has_checksums, BytesReader *reader,
+                   Error *error) {
   size_t size;
   const TaskRange *ranges = bytes_take(reader, &size);
   for (size_t i = 0; i < size / sizeof *ranges; i++) {
-    reader->damaged |=
-        ranges[i].count == 0 ||
-        task_set_gap(&checkpoint->finished, ranges[i].first, task_count(spec)).count < ranges[i].count;
-    if (!reader->damaged && !task_set_add(&checkpoint->finished, ranges[i], error))
+    reader->damaged |= !is_new(&checkpoint->counted, ranges[i], task_count(spec));
+    if (!reader->damaged && !(task_set_add(&checkpoint->counted, ranges[i], error) &&
+                              (has_checksums || task_set_add(&checkpoint->finished, ranges[i], error))))
       return false;
   }
   JobTotals totals = job_totals_unpack(spec, reader);
   job_totals_add(&checkpoint->totals, &totals, spec);
   bytes_take_into(reader, &checkpoint->simulation_s, sizeof checkpoint->simulation_s);
   bytes_take_into(reader, &checkpoint->stamp, sizeof(RegionChecksum));
-  bytes_take_into(reader, &checkpoint->newest, sizeof(RegionChecksum));
+  if (!has_checksums)
+    bytes_take_into(reader, &checkpoint->newest, sizeof(RegionChecksum));
+  else if (!unpack_checked(checkpoint, spec, reader, error))
+    return false;
   const void *metadata = bytes_take(reader, &size);
   if (size && bytes_resize(&checkpoint->metadata, size))
     memcpy(checkpoint->metadata.data, metadata, size);
@@ -92,9 +125,15 @@ static bool parse(Checkpoint *checkpoint, const Scenario *scenario, const Output
   const char *heading = bytes_take_text(&reader), *version = bytes_take_text(&reader),
              *fingerprint = bytes_take_text(&reader);
   if (heading && version && fingerprint && checksum_matches(bytes)) {
-    if (strcmp(heading, HEADING) != 0 || !gives_same_results(version))
+    bool has_checksums = strcmp(heading, HEADING) == 0;
+    if ((!has_checksums && strcmp(heading, HEADING_WITHOUT_CHECKSUMS) != 0) || !gives_same_results(version))
       return refuse(error, "%s is from sectorsim %.20s, which has to finish it", path, version);
-    if (!check_fingerprint(scenario, fingerprint, path, error) || !unpack(checkpoint, spec, &reader, error))
+    if (!check_not_corrected(scenario, version, path, error)) {
+      error_append(error, "Only that version can finish it, with the wrong result.");
+      return false;
+    }
+    if (!check_fingerprint(scenario, fingerprint, path, error) ||
+        !unpack(checkpoint, spec, has_checksums, &reader, error))
       return false;
     if (!reader.damaged)
       return true;

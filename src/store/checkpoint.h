@@ -11,17 +11,27 @@ typedef struct {
 } RegionChecksum;
 
 typedef struct {
+  TaskRange range;
+  uint64_t checksum; // as store/value_checksums.h has it
+} CheckedRange;
+
+typedef struct {
   TaskSet finished;
-  JobTotals totals; // of those tasks
+  Bytes checked;    // those tasks as CheckedRanges; empty in format 1
+  TaskSet counted;  // they, and any whose values were damaged later
+  JobTotals totals; // of the counted tasks
   double simulation_s;
   RegionChecksum stamp;  // of the fingerprint's hash, which differs in another job's partial file
-  RegionChecksum newest; // of the last finished drop, which an older copy of that file lacks
+  RegionChecksum newest; // format 1: of the last finished drop, which an older copy of that file lacks
   Bytes metadata;
 } Checkpoint;
 
 // With nothing finished. Free it whatever the outcome.
 bool checkpoint_create(Checkpoint *checkpoint, const OutputSpec *spec, Error *error);
 void checkpoint_free(Checkpoint *checkpoint);
+
+// Adds the range to `finished` and `checked`.
+bool checkpoint_add(Checkpoint *checkpoint, CheckedRange range, Error *error);
 
 // Replaces the last one in a single step.
 bool checkpoint_write(const Checkpoint *checkpoint, const Scenario *scenario, const OutputSpec *spec,

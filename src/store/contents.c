@@ -1,17 +1,22 @@
 #include "store/contents.h"
 
+#include "base/bytes.h"
+
 #include <stdlib.h>
+
+static ShortText axis_path(const Field *field, int axis) {
+  int group_length = (int)(strrchr(field->path, '/') - field->path);
+  return textf("%.*s/%s", group_length, field->path, axis_name(field->axes[axis]));
+}
 
 static void add_field(H5File *file, const Layout *layout, const OutputSpec *spec, const Field *field) {
   Batch whole = whole_batch(spec);
   Slab slab = field_slab(field, spec, &whole);
   DatasetSpec dataset = {field->path, field->units, field->long_name, field->type, slab.rank, {0}, {NULL}};
-  int group_length = (int)(strrchr(field->path, '/') - field->path);
   for (int axis = 0; axis < slab.rank; axis++) {
     dataset.shape[axis] = slab.count[axis];
     dataset.axes[axis] = axis_name(field->axes[axis]);
-    h5_add_index(file, textf("%.*s/%s", group_length, field->path, dataset.axes[axis]).text,
-                 field->axes[axis], dataset.shape[axis]);
+    h5_add_index(file, axis_path(field, axis).text, field->axes[axis], dataset.shape[axis]);
   }
   h5_add_dataset(file, &dataset, NULL);
   if ((field->needs & HAS_RASTERS))
@@ -25,17 +30,18 @@ static ShortText antenna_label(const Layout *layout, uint32_t sector) {
 
 static void add_labels(H5File *file, const Layout *layout, const char *path, const char *long_name,
                        ShortText (*label)(const Layout *, uint32_t)) {
-  size_t width = 1;
+  Bytes labels = {0};
   for (uint32_t s = 0; s < layout->own_sectors; s++)
-    width = (size_t)fmax((double)width, (double)strlen(label(layout, s).text) + 1);
-  char *texts = allocate(layout->own_sectors, width, &file->error);
-  if (!texts)
-    return;
-  for (uint32_t s = 0; s < layout->own_sectors; s++)
-    snprintf(texts + s * width, width, "%s", label(layout, s).text);
-  h5_add_texts(file, &(DatasetSpec){path, "1", long_name, TYPE_BYTE, 1, {layout->own_sectors}, {"sector"}},
-               width, texts);
-  free(texts);
+    bytes_add_text(&labels, label(layout, s).text);
+  const char **texts = (const char **)allocate(layout->own_sectors, sizeof *texts, &file->error);
+  BytesReader reader = bytes_reader(&labels);
+  for (uint32_t s = 0; texts && s < layout->own_sectors; s++)
+    texts[s] = bytes_take_text(&reader);
+  if (texts && bytes_ok(&labels, &file->error))
+    h5_add_texts(file, &(DatasetSpec){path, "1", long_name, TYPE_BYTE, 1, {layout->own_sectors}, {"sector"}},
+                 texts);
+  free((void *)texts);
+  bytes_free(&labels);
 }
 
 void add_fields(H5File *file, const Layout *layout, const OutputSpec *spec) {
@@ -48,6 +54,25 @@ void add_fields(H5File *file, const Layout *layout, const OutputSpec *spec) {
     add_labels(file, layout, "/sector/name", "name", sector_label);
   if (layout->pattern_count)
     add_labels(file, layout, "/sector/antenna", "antenna", antenna_label);
+}
+
+static bool is_first_with_axis(const OutputSpec *spec, const Field *field, int axis) {
+  for (const Field *other = fields; other < field; other++)
+    for (int i = 0; other->path && has(spec, other->needs) && i < MAX_RANK; i++)
+      if (other->axes[i] == field->axes[axis] &&
+          strcmp(axis_path(other, i).text, axis_path(field, axis).text) == 0)
+        return false;
+  return true;
+}
+
+void refill_axes(H5File *file, const OutputSpec *spec) {
+  Batch whole = whole_batch(spec);
+  for (const Field *field = fields; field < fields + field_count; field++) {
+    Slab slab = field_slab(field, spec, &whole);
+    for (int axis = 0; field->path && has(spec, field->needs) && axis < slab.rank; axis++)
+      if (is_first_with_axis(spec, field, axis))
+        h5_fill_index(file, axis_path(field, axis).text, field->axes[axis], slab.count[axis]);
+  }
 }
 
 // /summary/NAME, and /summary/NAME_ci95 if there are intervals. With no axis it is one number.

@@ -14,3 +14,6 @@ void add_map_axes(H5File *file, const Grid *grid, const Projection *projection);
 
 // Ties a raster to the coordinate system, if the network has one.
 void georeference(H5File *file, const Projection *projection, const char *path);
+
+// Writes the values of a run's axes again.
+void refill_axes(H5File *file, const OutputSpec *spec);

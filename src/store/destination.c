@@ -5,6 +5,7 @@
 #include "store/staged_file.h"
 
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -99,4 +100,21 @@ bool check_inputs_are_kept(const Scenario *scenario, const char *path, Error *er
   return check_not_an_input(scenario, path, "", error) &&
          check_not_an_input(scenario, path, PARTIAL_ENDING, error) &&
          check_not_an_input(scenario, path, CHECKPOINT_ENDING, error);
+}
+
+void warn_of_ending(const char *path, const char *written, const Callbacks *callbacks) {
+  static const struct {
+    const char *endings[16], *advice;
+  } formats[] = {
+      {{".tif", ".tiff", ".geotiff", ".asc", ".kml", ".kmz", ".gpkg", ".shp", ".geojson"},
+       "GDAL converts the rasters of a map"},
+      {{".csv", ".tsv", ".txt", ".xls", ".xlsx", ".ods", ".json", ".xml", ".parquet", ".npy", ".npz", ".mat"},
+       "--json prints the summary, and h5py or xarray reads the datasets"},
+      {{".png", ".jpg", ".jpeg", ".svg", ".pdf", ".htm", ".html"}, "`sectorsim report` draws it"}};
+  const char *ending = strrchr(path, '.');
+  for (size_t i = 0; ending && i < COUNT_OF(formats); i++)
+    for (const char *const *known = formats[i].endings; *known; known++)
+      if (strcasecmp(ending, *known) == 0)
+        warn(callbacks, "%s will be %s, whatever its ending %s says; %s", path, written, ending,
+             formats[i].advice);
 }

@@ -28,3 +28,6 @@ void tidy_finished(const char *path);
 
 // Refuses to write over a file that the scenario reads.
 bool check_inputs_are_kept(const Scenario *scenario, const char *path, Error *error);
+
+// Warns of a name whose ending promises another format than `written`.
+void warn_of_ending(const char *path, const char *written, const Callbacks *callbacks);

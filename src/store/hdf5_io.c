@@ -181,7 +181,8 @@ static void add_dataset(H5File *file, const DatasetSpec *spec, hid_t type, const
   hid_t space = h5_check(file, H5Screate_simple(spec->rank, shape, NULL)),
         list = creation_list(file, H5P_DATASET_CREATE);
   h5_check(file, H5Pset_alloc_time(list, H5D_ALLOC_TIME_EARLY));
-  h5_check(file, H5Pset_fill_time(list, H5D_FILL_TIME_NEVER));
+  if (H5Tis_variable_str(type) <= 0) // HDF5 must fill those
+    h5_check(file, H5Pset_fill_time(list, H5D_FILL_TIME_NEVER));
 
   hid_t dataset =
       h5_check(file, H5Dcreate2(file->id, spec->path, type, space, H5P_DEFAULT, list, H5P_DEFAULT));
@@ -206,9 +207,10 @@ static hid_t text_type(H5File *file, size_t width) {
   return type;
 }
 
-void h5_add_texts(H5File *file, const DatasetSpec *spec, size_t width, const char *texts) {
-  hid_t type = text_type(file, width);
-  add_dataset(file, spec, type, texts);
+// Of variable length: netCDF before 4.9.1 crashes on an array of fixed-length strings.
+void h5_add_texts(H5File *file, const DatasetSpec *spec, const char *const *texts) {
+  hid_t type = text_type(file, H5T_VARIABLE);
+  add_dataset(file, spec, type, (const void *)texts);
   H5Tclose(type);
 }
 
@@ -220,11 +222,15 @@ void h5_add_index(H5File *file, const char *path, Axis axis, size_t length) {
       binned ? textf("SINR at the start of the bin") : textf("%s index", strrchr(path, '/') + 1);
   h5_add_dataset(
       file, &(DatasetSpec){path, binned ? "dB" : "1", long_name.text, TYPE_INT32, 1, {length}, {NULL}}, NULL);
+  h5_fill_index(file, path, axis, length);
+}
+
+void h5_fill_index(H5File *file, const char *path, Axis axis, size_t length) {
   int32_t indices[16384];
   for (size_t start = 0; start < length && file->error.status == STATUS_OK; start += COUNT_OF(indices)) {
     size_t count = length - start < COUNT_OF(indices) ? length - start : COUNT_OF(indices);
     for (size_t i = 0; i < count; i++)
-      indices[i] = (int32_t)(start + i) + (binned ? FIRST_SINR_BIN_DB : 0);
+      indices[i] = (int32_t)(start + i) + (axis == AXIS_SINR ? FIRST_SINR_BIN_DB : 0);
     h5_write(file, path, TYPE_INT32, &(Slab){1, {start}, {count}, count}, indices);
   }
 }

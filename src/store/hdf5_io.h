@@ -49,10 +49,11 @@ bool h5_exists(H5File *file, const char *path);
 void h5_add_group(H5File *file, const char *path);
 // Also makes its group, if need be. `values` may be NULL.
 void h5_add_dataset(H5File *file, const DatasetSpec *spec, const void *values);
-// UTF-8 strings, each padded with zeros to `width` bytes. The spec's type is not used.
-void h5_add_texts(H5File *file, const DatasetSpec *spec, size_t width, const char *texts);
+// UTF-8 strings. The spec's type is not used.
+void h5_add_texts(H5File *file, const DatasetSpec *spec, const char *const *texts);
 // An axis, which counts from 0 or names its bins, unless the group has it already.
 void h5_add_index(H5File *file, const char *path, Axis axis, size_t length);
+void h5_fill_index(H5File *file, const char *path, Axis axis, size_t length);
 
 void h5_write(H5File *file, const char *path, ValueType type, const Slab *slab, const void *values);
 void h5_read(H5File *file, const char *path, ValueType type, const Slab *slab, void *values);

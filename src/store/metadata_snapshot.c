@@ -1,20 +1,32 @@
 #include "store/metadata_snapshot.h"
 
 #include <errno.h>
+#include <hdf5_hl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-// A snapshot's blocks: the file's length, and then the offset and the bytes of each stretch between datasets.
+// A snapshot's blocks: the file's length, and then the offset and the bytes of each stretch between
+// the datasets that are left out.
 
 typedef struct {
   uint64_t start, end;
 } Extent;
 
+// Results are checked by their checksums, and axes are written again. The few other values are kept.
+static bool is_left_out(hid_t object) {
+  if (H5Iget_type(object) != H5I_DATASET)
+    return false;
+  hid_t space = H5Dget_space(object);
+  int rank = H5Sget_simple_extent_ndims(space);
+  H5Sclose(space);
+  return rank > 1 || H5DSis_scale(object) > 0;
+}
+
 static herr_t note_extent(hid_t root, const char *path, const H5L_info_t *link, void *context) {
   (void)link;
   Bytes *extents = context;
   hid_t object = H5Oopen(root, path, H5P_DEFAULT);
-  haddr_t start = H5Iget_type(object) == H5I_DATASET ? H5Dget_offset(object) : HADDR_UNDEF;
+  haddr_t start = is_left_out(object) ? H5Dget_offset(object) : HADDR_UNDEF;
   size_t count = extents->size / sizeof(Extent);
   if (start != HADDR_UNDEF && bytes_resize(extents, (count + 1) * sizeof(Extent)))
     ((Extent *)extents->data)[count] = (Extent){start, start + H5Dget_storage_size(object)};

@@ -1,5 +1,5 @@
-// The bytes of a new HDF5 file that are not its datasets' values. HDF5 cannot open a file whose structure was
-// half written when a run ended; putting these back undoes that, and leaves the values where they are.
+// The bytes of a new HDF5 file apart from its results and axes. HDF5 cannot open a file whose structure was
+// half written when a run ended; putting these back undoes that, and leaves the results where they are.
 #pragma once
 
 #include "base/bytes.h"

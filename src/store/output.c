@@ -4,7 +4,9 @@
 #include "base/version.h"
 #include "store/contents.h"
 #include "store/metadata_snapshot.h"
+#include "store/placeholders.h"
 #include "store/provenance.h"
+#include "store/value_checksums.h"
 
 #include <stdlib.h>
 
@@ -16,6 +18,8 @@ static bool write_slab(void *context, const Field *field, const Slab *slab, cons
   HDF5_SECTION();
   Output *output = context;
   h5_write(&output->file, field->path, field->type, slab, values);
+  if (output->checksums)
+    add_to_checksums(output->checksums, output->spec, field, slab, values);
   output->unsynced_bytes += slab->values * type_size(field->type);
   if (output->on_disk && output->unsynced_bytes > WRITEBACK_BYTES) {
     staged_start_writeback(&output->staged);
@@ -44,14 +48,10 @@ static bool hash_region(const Output *output, RegionChecksum *region, Error *err
   return true;
 }
 
-// Of one row of a dataset.
-static bool checksum_row(Output *output, const char *path, uint64_t row, uint64_t row_bytes,
-                         RegionChecksum *region, Error *error) {
-  RegionChecksum taken = {.offset = h5_offset(&output->file, path) + row * row_bytes, .size = row_bytes};
-  if (!h5_ok(&output->file, error) || !hash_region(output, &taken, error))
-    return false;
-  *region = taken;
-  return true;
+static bool checksum_stamp(Output *output, Error *error) {
+  output->now.stamp =
+      (RegionChecksum){.offset = h5_offset(&output->file, STAMP_PATH), .size = sizeof(uint64_t)};
+  return h5_ok(&output->file, error) && hash_region(output, &output->now.stamp, error);
 }
 
 static bool add_datasets(Output *output, Error *error) {
@@ -68,7 +68,7 @@ static bool create_partial(Output *output, Error *error) {
   return remove_whole_file(output->checkpoint_path, error) &&
          staged_restart(staged, stored_bytes(output->spec), error) &&
          h5_create(&output->file, staged->partial, staged->path, error) && add_datasets(output, error) &&
-         checksum_row(output, STAMP_PATH, 0, sizeof(uint64_t), &output->now.stamp, error) &&
+         checksum_stamp(output, error) &&
          metadata_snapshot(&output->now.metadata, &output->file, staged, error);
 }
 
@@ -83,15 +83,30 @@ static const char *partial_fault(const Output *output, Error *error) {
     return "missing";
   if (!metadata_fits(&output->now.metadata, &output->staged))
     return "cut short, or another job's";
-  if (!region_matches(output, output->now.stamp, error))
+  // A stamp of zeros is damage, which a checkpoint with checksums can mend.
+  RegionChecksum zeroed = output->now.stamp;
+  zeroed.hash = hash_more(EMPTY_HASH, &(uint64_t){0}, sizeof(uint64_t));
+  bool has_checksums = output->now.checked.size > 0;
+  if (!region_matches(output, output->now.stamp, error) &&
+      !(has_checksums && region_matches(output, zeroed, error)))
     return "another job's";
-  return region_matches(output, output->now.newest, error) ? NULL : "older than that";
+  return has_checksums || region_matches(output, output->now.newest, error) ? NULL : "older than that";
 }
 
 static void note_saved(Output *output) {
   output->saved_tasks = task_set_size(&output->now.finished);
   output->saved_share = task_set_share(&output->now.finished, output->spec);
   staged_keep(&output->staged);
+}
+
+static bool sync_values(Output *output, Error *error) {
+  output->sync_failed = output->sync_failed || !staged_sync(&output->staged, error);
+  return !output->sync_failed || fail(error, "cannot write %s", output->staged.path);
+}
+
+static bool write_checkpoint(Output *output, Error *error) {
+  return sync_values(output, error) && checkpoint_write(&output->now, &output->network->scenario,
+                                                        output->spec, output->checkpoint_path, error);
 }
 
 static bool resume_partial(Output *output, Error *error) {
@@ -104,6 +119,65 @@ static bool resume_partial(Output *output, Error *error) {
   }
   note_saved(output);
   return metadata_restore(&output->now.metadata, &output->staged, error);
+}
+
+// Leaves only the ranges whose values are as they were written.
+static bool forget_damaged(Output *output, const Callbacks *callbacks, Error *error) {
+  Checkpoint sound = {0}, *now = &output->now;
+  const CheckedRange *ranges = (const CheckedRange *)now->checked.data;
+  bool read = true;
+  for (size_t i = 0; read && i < now->checked.size / sizeof *ranges; i++) {
+    uint64_t checksum;
+    read = read_checksum(&output->file, &output->staged, output->spec, ranges[i].range, &checksum, callbacks,
+                         error) &&
+           (checksum != ranges[i].checksum || checkpoint_add(&sound, ranges[i], error));
+  }
+  uint64_t saved = task_set_size(&now->finished), damaged = saved - task_set_size(&sound.finished);
+  if (read && damaged)
+    warn(callbacks,
+         "%s is damaged, or older than its checkpoint: %llu of its %llu finished drops are computed again",
+         output->staged.partial, (unsigned long long)damaged, (unsigned long long)saved);
+  if (read) {
+    Checkpoint all = {.finished = now->finished, .checked = now->checked};
+    now->finished = sound.finished;
+    now->checked = sound.checked;
+    sound = all;
+  }
+  checkpoint_free(&sound);
+  return read;
+}
+
+// A checkpoint of format 1 has no checksums, so they are taken from the values as they stand.
+static bool adopt_unchecked(Output *output, const Callbacks *callbacks, Error *error) {
+  const OutputSpec *spec = output->spec;
+  Checkpoint *now = &output->now;
+  note(callbacks, "%s has no checksums, so its finished drops cannot be checked for damage",
+       output->checkpoint_path);
+  task_set_free(&now->finished);
+  for (const TaskRange *range = now->counted.ranges; range < now->counted.ranges + now->counted.count;
+       range++)
+    for (uint64_t first = range->first, end = first + range->count; first < end;) {
+      CheckedRange part = {
+          {first, (is_baseline(spec, first) || end < spec->drops ? end : spec->drops) - first}, 0};
+      if (!replace_placeholders(&output->file, spec, part.range, callbacks, error) ||
+          !read_checksum(&output->file, &output->staged, spec, part.range, &part.checksum, callbacks,
+                         error) ||
+          !checkpoint_add(now, part, error))
+        return false;
+      first += part.range.count;
+    }
+  return true;
+}
+
+static bool check_values(Output *output, const Callbacks *callbacks, Error *error) {
+  bool has_checksums = output->now.checked.size > 0;
+  refill_axes(&output->file, output->spec);
+  if (!(has_checksums ? forget_damaged : adopt_unchecked)(output, callbacks, error) ||
+      !h5_ok(&output->file, error))
+    return false;
+  note_saved(output);
+  // Format 1 knows its file by a row that may just have changed.
+  return has_checksums || write_checkpoint(output, error);
 }
 
 // The checkpoint is read under the lock, as it may belong to a run that is still going.
@@ -121,7 +195,8 @@ static bool open_on_disk(Output *output, const Destination *destination, const C
                                   error) &&
          (output->now.finished.count ? resume_partial(output, error) : create_partial(output, error)) &&
          staged_reserve(&output->staged, error) &&
-         h5_reopen(&output->file, output->staged.partial, path, error);
+         h5_reopen(&output->file, output->staged.partial, path, error) &&
+         (!output->saved_tasks || check_values(output, callbacks, error));
 }
 
 static bool open_in_memory(Output *output, Error *error) {
@@ -135,6 +210,7 @@ bool output_open(Output *output, const Network *network, const OutputSpec *spec,
   *output = (Output){network, spec, .on_disk = destination->path,
                      .resumable = destination->path && has(spec, HAS_DROPS)};
   return checkpoint_create(&output->now, spec, error) &&
+         (!output->resumable || (output->checksums = allocate(task_count(spec), sizeof(uint64_t), error))) &&
          (output->on_disk ? open_on_disk(output, destination, callbacks, error)
                           : open_in_memory(output, error));
 }
@@ -147,33 +223,28 @@ void output_close(Output *output) {
     h5_close(&output->file, &ignored);
   staged_end(&output->staged);
   checkpoint_free(&output->now);
+  free(output->checksums);
   free(output->checkpoint_path);
   *output = (Output){0};
 }
 
 bool output_add_range(Output *output, TaskRange range, const JobTotals *totals, Error *error) {
-  HDF5_SECTION();
-  const OutputSpec *spec = output->spec;
-  uint64_t last = range.first + range.count - 1;
-  const char *path = is_baseline(spec, last) ? "/ue/baseline_effective_sinr_db" : "/ue/coupling_loss_db";
-  if ((output->resumable && !checksum_row(output, path, last % spec->drops, spec->ues * sizeof(float),
-                                          &output->now.newest, error)) ||
-      !task_set_add(&output->now.finished, range, error))
-    return false;
-  job_totals_add(&output->now.totals, totals, output->spec);
-  return true;
-}
-
-static bool sync_values(Output *output, Error *error) {
-  output->sync_failed = output->sync_failed || !staged_sync(&output->staged, error);
-  return !output->sync_failed || fail(error, "cannot write %s", output->staged.path);
+  Checkpoint *now = &output->now;
+  CheckedRange checked = {range, 0};
+  for (uint64_t task = range.first; output->checksums && task < range.first + range.count; task++)
+    checked.checksum += output->checksums[task];
+  if (task_set_gap(&now->counted, range.first, range.first + range.count).count) {
+    if (!task_set_add(&now->counted, range, error))
+      return false;
+    job_totals_add(&now->totals, totals, output->spec);
+  }
+  return checkpoint_add(now, checked, error);
 }
 
 bool output_save(Output *output, Error *error) {
   if (!output->resumable || task_set_size(&output->now.finished) <= output->saved_tasks)
     return true;
-  if (!sync_values(output, error) || !checkpoint_write(&output->now, &output->network->scenario, output->spec,
-                                                       output->checkpoint_path, error))
+  if (!write_checkpoint(output, error))
     return false;
   note_saved(output);
   return true;
@@ -184,9 +255,10 @@ bool output_write_totals(Output *output, Error *error) {
   return job_totals_write(&output->now.totals, output->spec, &sink, error);
 }
 
-bool output_summarise(Output *output, Summary *summary, int threads, Error *error) {
+bool output_summarise(Output *output, Summary *summary, int threads, const Callbacks *callbacks,
+                      Error *error) {
   return summarise(summary, output->spec, output->network->rb_hz, &(Source){&output->file, read_slab},
-                   threads, error);
+                   threads, callbacks, error);
 }
 
 static bool commit(Output *output, Error *error) {

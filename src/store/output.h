@@ -14,7 +14,8 @@ typedef struct {
   StagedFile staged;
   H5File file;
   char *checkpoint_path;
-  Checkpoint now; // what the next checkpoint will hold
+  Checkpoint now;      // what the next checkpoint will hold
+  uint64_t *checksums; // by task, of the values written by this run; NULL unless it is resumable
   uint64_t saved_tasks;
   double saved_share;
   size_t unsynced_bytes;
@@ -39,7 +40,7 @@ void output_close(Output *output);
 
 Sink output_sink(Output *output);
 
-// Once all of the range's results have gone through the sink.
+// Once all of the range's results have gone through the sink. All of its tasks are in `now.counted`, or none.
 bool output_add_range(Output *output, TaskRange range, const JobTotals *totals, Error *error);
 
 // Writes a checkpoint, unless no task is new.
@@ -47,6 +48,7 @@ bool output_save(Output *output, Error *error);
 
 // After the last range: writes the results that span drops.
 bool output_write_totals(Output *output, Error *error);
-bool output_summarise(Output *output, Summary *summary, int threads, Error *error);
+bool output_summarise(Output *output, Summary *summary, int threads, const Callbacks *callbacks,
+                      Error *error);
 // Adds the summary, and renames the file. It can then be read through `file`.
 bool output_finish(Output *output, const Summary *summary, const RunRecord *record, Error *error);

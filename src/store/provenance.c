@@ -116,12 +116,19 @@ static bool has_same_inputs(H5File *file, const Scenario *scenario, Error *error
   return same;
 }
 
+bool check_not_corrected(const Scenario *scenario, const char *version, const char *path, Error *error) {
+  return !scenario->correction || !lacks_corrections(version) ||
+         refuse(error, "%s is from sectorsim %s, and a result of this job has been corrected since: %s", path,
+                version, scenario->correction);
+}
+
 // The stamp is the quick way. Without it, or with another, the stored inputs decide and name the difference.
 bool provenance_matches(H5File *file, const Scenario *scenario, Error *error) {
   char *version = h5_get_text(file, "/", "sectorsim_version");
   uint64_t stamp;
   bool same = ((version && gives_same_results(version)) ||
                refuse(error, "%s is from another version of sectorsim", file->name)) &&
+              check_not_corrected(scenario, version, file->name, error) &&
               (!h5_exists(file, "/map") || refuse(error, "%s is a map", file->name)) &&
               stamp_of(scenario, &stamp, error) &&
               (has_stamp(file, stamp) || has_same_inputs(file, scenario, error));

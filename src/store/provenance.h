@@ -19,3 +19,6 @@ bool provenance_load(const char *path, InputBundle *inputs, const Callbacks *cal
 
 // Refuses an output that the scenario would not give again.
 bool provenance_matches(H5File *file, const Scenario *scenario, Error *error);
+
+// Refuses the work at `path` if its version got a result of this job wrong.
+bool check_not_corrected(const Scenario *scenario, const char *version, const char *path, Error *error);

@@ -1,12 +1,13 @@
 // Means, percentiles and intervals of values whose answers are known in closed form.
 #include "unit.h"
 
+#include "base/random.h"
 #include "results/statistics.h"
 
 static SortedValues sort_values(float *values, size_t drops, size_t per_drop, int threads) {
   uint32_t *spare = test_malloc(drops * per_drop * sizeof *spare);
   SortedValues sorted = cut_in_sections(values, NULL, drops, per_drop);
-  sort_sections(&sorted, spare, threads);
+  assert_true(sort_sections(&sorted, spare, threads, NULL, &(Error){0}));
   test_free(spare);
   return sorted;
 }
@@ -31,9 +32,10 @@ static void intervals_use_students_t(void **state) {
   }
 }
 
-static void degenerate_intervals_are_never_nan(void **state) {
+static void degenerate_intervals_are_defined_or_nan(void **state) {
   (void)state;
-  assert_near(estimate_mean((double[]){3}, 1).ci95, INFINITY, 0);
+  assert_true(isnan(estimate_mean(NULL, 0).value));
+  assert_true(isnan(estimate_mean((double[]){3}, 1).ci95));
   assert_near(estimate_mean((double[]){3, 3}, 2).ci95, 0, 0);
   assert_near(estimate_mean((double[]){INFINITY, INFINITY}, 2).ci95, 0, 0);
   assert_near(estimate_mean((double[]){3, INFINITY}, 2).ci95, INFINITY, 0);
@@ -78,18 +80,54 @@ static void ties_zeros_and_infinities_keep_their_order(void **state) {
 
 static void a_percentiles_interval_is_from_its_spread_over_drops(void **state) {
   (void)state;
-  float values[] = {9, 1, 0, 2, -5, 7, 3, 3, 50}; // the medians are 1, 2 and 3
-  SortedValues sorted = sort_values(values, 3, 3, 1);
+  // The medians are 1, 2 and 3.
+  float values[3][11] = {{9, 1, 0, 9, 0, 9, 0, 9, 0, 9, 0},
+                         {2, -5, 7, -5, 7, -5, 7, -5, 7, -5, 7},
+                         {3, 3, 50, 3, 50, 3, 50, 3, 50, 3, 50}};
+  SortedValues sorted = sort_values((float *)values, 3, 11, 1);
   assert_near(estimate_percentile(&sorted, 50).value, 3, 0);
   assert_near(estimate_percentile(&sorted, 50).ci95, 4.30265 / sqrt(3), 1e-4);
+  assert_true(isnan(estimate_percentile(&sorted, 5).ci95));
+}
+
+// Exponential values, whose tail is long at one end and absent at the other.
+static void check_coverage(size_t drops, size_t per_drop, int least_intervals) {
+  enum { TRIALS = 1000 };
+  static const int percents[] = {1, 2, 5, 10, 50, 90, 95, 98, 99};
+  int given[COUNT_OF(percents)] = {0}, covering[COUNT_OF(percents)] = {0}, intervals = 0;
+  float *values = test_malloc(drops * per_drop * sizeof *values);
+  for (uint32_t trial = 0; trial < TRIALS; trial++) {
+    for (uint32_t i = 0; i < drops * per_drop; i++)
+      values[i] = -logf(uniform(draw(1, DRAW_POSITION, trial, i, 0).a));
+    SortedValues sorted = sort_values(values, drops, per_drop, 1);
+    for (size_t i = 0; i < COUNT_OF(percents); i++) {
+      Estimate estimate = estimate_percentile(&sorted, percents[i]);
+      given[i] += !isnan(estimate.ci95);
+      covering[i] += fabs(estimate.value + log(1 - percents[i] / 100.0)) <= estimate.ci95;
+    }
+  }
+  test_free(values);
+  for (size_t i = 0; i < COUNT_OF(percents); i++) {
+    assert_true(covering[i] >= 0.9 * given[i]);
+    intervals += given[i] == TRIALS;
+  }
+  assert_true(intervals >= least_intervals);
+}
+
+static void percentile_intervals_cover_nine_in_ten_or_are_not_given(void **state) {
+  (void)state;
+  check_coverage(20, 3, 1);
+  check_coverage(4, 60, 5);
+  check_coverage(20, 50, 9);
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(intervals_use_students_t),
-      cmocka_unit_test(degenerate_intervals_are_never_nan),
+      cmocka_unit_test(degenerate_intervals_are_defined_or_nan),
       cmocka_unit_test(percentiles_do_not_depend_on_sections_or_threads),
       cmocka_unit_test(ties_zeros_and_infinities_keep_their_order),
+      cmocka_unit_test(percentile_intervals_cover_nine_in_ten_or_are_not_given),
       cmocka_unit_test(a_percentiles_interval_is_from_its_spread_over_drops),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

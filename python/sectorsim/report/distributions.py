@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import charts
-from .page import Page, with_unit
+from .page import NO_DATA, Page, with_unit
 from .result import Array, Result, capitalised
 
 BASELINE = "ue/baseline_throughput_mbps"
@@ -45,7 +45,8 @@ def add_distributions(page: Page, results: Sequence[Result]) -> None:
         name = capitalised(quantity.name)
         curves = [curve for curve in _curves(results, quantity.key) if np.isfinite(curve.values).any()]
         if not curves:
-            page.text(f"{name} has no finite percentiles to draw.")
+            undefined = all(np.isnan(curve.values).all() for curve in _curves(results, quantity.key))
+            page.text(f"{name} has {NO_DATA if undefined else 'no finite percentiles'} to draw.")
             continue
         counted = " or ".join(sorted({_population(result, quantity.key) for result in results} - {""}))
         figure, axes = charts.chart(with_unit(name, quantity.unit), f"{counted} at or below (%)")
@@ -61,7 +62,7 @@ def add_distributions(page: Page, results: Sequence[Result]) -> None:
         charts.legend(figure, axes)
         caption = f"{name}, percentiles 1 to 99."
         if any(curve.half_widths is not None for curve in curves):
-            caption += " Shading is the 95% interval."
+            caption += " Shading is the 95% interval, where there are enough values for one."
         if not all(np.isfinite(curve.values).all() for curve in curves):
             caption += " Infinite values are left out."
         page.figure(f"cdf-{quantity.key}", figure, caption)

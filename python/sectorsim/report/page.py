@@ -10,6 +10,7 @@ from html import escape
 from matplotlib.figure import Figure
 
 DOTS_PER_INCH = 130
+NO_DATA = "no data"
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 1180px;
@@ -80,7 +81,7 @@ class Page:
 def number(value: float, sign: str = "") -> str:
     """Two decimals, or three significant digits below 1."""
     if math.isnan(value):
-        return "n/a"
+        return NO_DATA
     return format(value, sign + ("#.3g" if 0 < abs(value) < 1 else ".2f"))
 
 

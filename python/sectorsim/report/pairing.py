@@ -6,7 +6,9 @@ import numpy as np
 
 from .result import Array, Result
 
-MAX_SECTIONS = 20  # as for the intervals in /summary
+# As for the intervals in /summary:
+MAX_SECTIONS = 20
+MIN_VALUES_BEYOND = 5
 
 
 def mismatch(first: Result, other: Result) -> str:
@@ -60,9 +62,15 @@ def mean_difference(first: Array, other: Array) -> tuple[float, float]:
 def percentile_differences(first: Array, other: Array, percent: Array) -> tuple[Array, Array]:
     """The changes in the pooled percentiles, and half-widths from their spread among sections of drops."""
 
-    def change(ours: Array, theirs: Array) -> Array:
-        return np.asarray(np.nanpercentile(theirs, percent) - np.nanpercentile(ours, percent))
+    def change(ours: Array, theirs: Array, at: Array) -> Array:
+        return np.asarray(np.nanpercentile(theirs, at) - np.nanpercentile(ours, at))
 
-    count = min(len(first), MAX_SECTIONS)
-    sections = map(change, np.array_split(first, count), np.array_split(other, count))
-    return change(first, other), half_width(np.array(list(sections)))
+    values = min(np.count_nonzero(~np.isnan(run)) for run in (first, other))
+    beyond = values * np.minimum(percent, 100 - percent) / 100
+    counts = np.minimum(beyond // MIN_VALUES_BEYOND, min(len(first), MAX_SECTIONS)).astype(int)
+    half_widths = np.full(len(percent), np.nan)
+    for count in set(counts[counts > 1].tolist()):
+        sections = zip(np.array_split(first, count), np.array_split(other, count), strict=True)
+        chosen = counts == count
+        half_widths[chosen] = half_width(np.array([change(*pair, percent[chosen]) for pair in sections]))
+    return change(first, other, percent), half_widths

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from . import charts
 from .naming import key_label, metric_label
-from .page import Page, estimate, number
+from .page import NO_DATA, Page, estimate, number
 from .sweep_table import Point, Sweep
 
 LOSS_LIMIT_PERCENT = 5
@@ -57,6 +57,10 @@ def _is_constant(points: Sequence[Point], metric: str) -> bool:
     return all(point.values[metric] == points[0].values[metric] for point in points)
 
 
+def _has_data(points: Sequence[Point], metric: str) -> bool:
+    return not all(math.isnan(point.values[metric]) for point in points)
+
+
 def _is_numeric(points: Sequence[Point], key: str) -> bool:
     try:
         return all(math.isfinite(float(point.settings[key])) for point in points)
@@ -82,6 +86,8 @@ def _add_charts(page: Page, sweep: Sweep, key: str, lines: Lines) -> None:
     ]
     if constant:
         page.text(f"The same in every run, and so only in the table below: {', '.join(constant)}.")
+    if empty := [metric for metric in sweep.metrics if not _has_data(sweep.points, metric)]:
+        page.text(f"No data in any run: {', '.join(empty)}.")
     drawn = [metric for metric in sweep.metrics if metric not in constant]
     for metric in sorted(drawn, key=lambda metric: (not _is_loss(metric), "throughput" not in metric)):
         for position, group in enumerate(groups, 1):
@@ -139,11 +145,16 @@ def _add_crossings(page: Page, key: str, lines: Lines, losses: Sequence[str]) ->
 
 def _crossings(points: Sequence[Point], key: str, metric: str) -> str:
     curve = [(float(point.settings[key]), point.values[metric] - LOSS_LIMIT_PERCENT) for point in points]
-    curve = [(x, excess) for x, excess in curve if math.isfinite(excess)]
-    if not curve:
-        return "n/a"
+    known = [excess for _, excess in curve if not math.isnan(excess)]
+    if not known:
+        return NO_DATA
     found = {x for x, excess in curve if excess == 0}
     found |= {
         x0 + (x1 - x0) * y0 / (y0 - y1) for (x0, y0), (x1, y1) in itertools.pairwise(curve) if y0 * y1 < 0
     }
-    return ", ".join(map(number, sorted(found))) or f"{'above' if curve[0][1] > 0 else 'below'} in every run"
+    crossings, side = ", ".join(map(number, sorted(found))), "above" if known[0] > 0 else "below"
+    if len(known) == len(curve):
+        return crossings or f"{side} in every run"
+    # A run without data meets no criterion, and nothing is interpolated across it.
+    missing = f"{NO_DATA} in {len(curve) - len(known)} of {len(curve)} runs"
+    return f"{crossings}; {missing}" if crossings else f"unknown: {missing}"

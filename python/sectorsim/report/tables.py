@@ -75,6 +75,7 @@ def add_key_figures(page: Page, results: Sequence[Result]) -> None:
         page.table(header, ([name, *(_cell(r, path) for r in results)] for path, name in scalars.items()))
     if any(member.endswith("_ci95") for result in results for member in result.members("summary")):
         page.text("± is the 95% interval over drops. It covers sampling noise, not the error of the models.")
+        page.text("A value without ± has too little data for an interval.")
     elif not results[0].is_map:
         page.text("Confidence intervals need two drops or more.")
 
@@ -99,9 +100,9 @@ def add_sectors(page: Page, result: Result) -> None:
         if values.ndim == 1:
             columns.append([f"{round(float(value), 1) + 0:.10g}" for value in values])
         else:
-            columns.append([number(value) for value in values.mean(axis=0, dtype=float)])
+            columns.append([number(value) for value in np.nanmean(values, axis=0, dtype=float)])
     if not result.is_map:
-        page.text("Results are means over the drops.")
+        page.text("Results are means over the drops that have data.")
     if len(names) > MAX_SECTOR_ROWS:
         page.text(f"These are the first {MAX_SECTOR_ROWS:,} of {len(names):,}; /sector in the file has all.")
     page.table(header, zip(*columns, strict=True))
