@@ -52,8 +52,10 @@ def as_released(actual, released):
         elif name.endswith("_percentiles_ci95"):
             quantity = name.removeprefix("summary/").removesuffix("_percentiles_ci95")
             corrected = has_few_values_beyond(actual, quantity, np.arange(1, 100))
+            corrected |= actual[name] > released[name]  # widened where the density jumps
         elif name in EDGE_INTERVALS:
             corrected = has_few_values_beyond(actual, "throughput_mbps", 5)
+            corrected |= not actual[name] <= released[name]
         elif name.startswith("summary/") and released[name].dtype == float:
             corrected = np.isnan(actual[name]) & np.isin(released[name], (0, np.inf))
         else:

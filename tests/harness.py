@@ -52,11 +52,8 @@ def read_datasets(path: Path) -> Datasets:
     datasets: Datasets = {}
 
     def collect(name: str, node: h5py.HLObject) -> None:
-        if isinstance(node, h5py.Dataset) and not name.startswith("run/"):
-            values = np.asarray(node[()])
-            if values.dtype == object:  # texts, padded as the library gives them
-                values = values.astype(f"S{max(map(len, values)) + 1}")
-            datasets[name] = values
+        if isinstance(node, h5py.Dataset) and not name.startswith("run/") and "_nc4_non_coord_" not in name:
+            datasets[name] = np.asarray(node[()])
 
     with h5py.File(path, "r") as file:
         file.visititems(collect)

@@ -148,6 +148,25 @@ def test_a_file_size_limit_spares_the_old_file(output, tmp_path, share):
     run("compare", output, out)
 
 
+def percentile_half_width(values, percent):
+    """As docs/output.md has it, for at most 20 drops."""
+    groups = min(values.size * min(percent, 100 - percent) // 500, len(values))
+    if groups < 2:
+        return np.nan
+    parts, value = (
+        np.split(values, np.arange(1, groups) * len(values) // groups),
+        np.percentile(values, percent),
+    )
+    spread = half_width(np.array([np.percentile(part, percent) for part in parts]))
+    t = round(
+        stats.t.ppf(0.975, groups - 1), 4
+    )  # as tabulated, since a steep distribution magnifies the rest
+    margin = t * stats.sem([100 * np.mean(part <= value) for part in parts])
+    low, high = np.percentile(values, np.clip([percent - margin, percent + margin], 0, 100))
+    woodruff, at_an_end = max(value - low, high - value), low == values.min() or high == values.max()
+    return woodruff if woodruff > (1 if at_an_end else 1.5) * spread else spread
+
+
 @pytest.mark.parametrize("name", SUMMARISED)
 def test_percentiles_and_means(data, name):
     values, percents, prefix = data[f"ue/{name}"].astype(float), np.arange(1, 100), f"summary/{name}"
@@ -156,10 +175,7 @@ def test_percentiles_and_means(data, name):
     assert_allclose(data[f"{prefix}_mean"], values.mean(), atol=1e-9)
     assert_allclose(data[f"{prefix}_mean_ci95"], half_width(values.mean(axis=1)), rtol=1e-4)
     for percent, actual in zip(percents, data[f"{prefix}_percentiles_ci95"], strict=True):
-        groups = min(values.size * min(percent, 100 - percent) // 500, len(values))  # of five UEs beyond it
-        parts = np.split(values, np.arange(1, groups) * len(values) // max(groups, 1))
-        of_groups = np.array([np.percentile(part, percent) for part in parts])
-        assert_allclose(actual, half_width(of_groups) if groups > 1 else np.nan, rtol=1e-4, atol=1e-9)
+        assert_allclose(actual, percentile_half_width(values, percent), rtol=1e-4, atol=1e-9)
 
 
 @pytest.mark.parametrize("name", SUMMARISED)
@@ -210,12 +226,15 @@ def named(tmp_path):
     return tmp_path / "named.h5"
 
 
-def test_names_have_variable_length_and_are_read_as_bytes(named):
+def test_names_keep_their_fixed_length_and_netcdf_gets_a_copy(named):
     """netCDF before 4.9.1 crashes on an array of fixed-length strings."""
     with h5py.File(named) as file:
-        assert h5py.check_string_dtype(file["sector/name"].dtype).length is None
-        assert [name.decode() for name in file["sector/name"][:]] == NAMES
-        assert list(file["sector/name"].asstr()[:]) == NAMES
+        assert list(np.char.decode(file["sector/name"][:], "utf-8")) == NAMES
+        assert h5py.check_string_dtype(file["sector/_nc4_non_coord_name"].dtype).length is None
+    for engine in "h5netcdf", "netcdf4":
+        with pytest.importorskip("xarray").open_dataset(named, group="sector", engine=engine) as sectors:
+            assert sectors["name"].dims == ("sector",)
+            assert list(sectors["name"].values) == NAMES
 
 
 @pytest.mark.skipif(not shutil.which("ncdump"), reason="needs ncdump")

@@ -353,3 +353,24 @@ def test_a_signal_stops_a_job_within_its_smallest_batch(backend):
 def processor_s(pid):
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     return int(fields[11]) / os.sysconf("SC_CLK_TCK")
+
+
+def test_a_large_matrix_starts_each_piece_empty():
+    """Its 21 MB are cleared by pages, and most of its rows have no UEs."""
+    ues = [{"x_m": 900 * ue, "y_m": -700 * ue} for ue in range(-6, 7)]
+    config = write_config(HERE, {"drops": 40, "slots": 0, "layout.rings": 13, "ue.positions": ues})
+    run("run", config, "-o", "plain.h5")
+    kill_after(2, config)
+    resume(config)
+    assert_same("plain.h5", "out.h5")
+
+
+@pytest.mark.parametrize(("x_m", "status"), [(0, 2), (1, 0)])
+def test_an_old_output_is_refused_only_where_its_interferer_wrapped_around(x_m, status):
+    interferer = {"x_m": x_m, "y_m": 0, "height_m": 25}
+    config = write_config(HERE, {"slots": 0, "layout.rings": 0, "interferers": [interferer]})
+    run("run", config, "-o", "out.h5")
+    with h5py.File("out.h5", "r+") as file:
+        file.attrs["sectorsim_version"] = "0.2.0"
+    message = run("run", config, "-o", "out.h5", "--resume", status=status).stderr
+    assert ("an interferer at the last sector's position" in message) == bool(status)

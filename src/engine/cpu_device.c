@@ -1,3 +1,4 @@
+#define _DEFAULT_SOURCE // NOLINT: for madvise
 #include "engine/cpu_device.h"
 
 #include "base/clock.h"
@@ -6,8 +7,11 @@
 #include <omp.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define STOP_CHECK_S 0.5
+#define LARGE_BYTES ((size_t)16 << 20)
 
 enum { ALIGNMENT = 64, MAX_ALLOCATIONS = 16 };
 
@@ -83,9 +87,19 @@ static const void *upload(Session *session, const void *table, size_t bytes) {
   return table;
 }
 
+// The pages of a large block are given back, and return as zeros. Most of a matrix may never be touched
+// again.
 static void clear(Session *session, void *memory, size_t bytes) {
   (void)session;
-  memset(memory, 0, bytes);
+  size_t page = (size_t)sysconf(_SC_PAGESIZE), head = 0, pages_bytes = 0;
+  if (bytes >= LARGE_BYTES) {
+    head = -(uintptr_t)memory % page;
+    pages_bytes = (bytes - head) / page * page;
+    if (madvise((char *)memory + head, pages_bytes, MADV_DONTNEED) != 0) // locked memory
+      pages_bytes = 0;
+  }
+  memset(memory, 0, head);
+  memset((char *)memory + head + pages_bytes, 0, bytes - head - pages_bytes);
 }
 
 static void download(Session *session, int buffer, void *copy, const void *memory, size_t bytes) {

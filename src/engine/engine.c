@@ -110,6 +110,7 @@ bool engine_run(Engine *engine, TaskRange range, const Sink *sink, const Observe
   if (!ran || !await_matrix(runner, error))
     return false;
   *totals = baseline ? (JobTotals){0}
-                     : (JobTotals){engine->sums.links_out_of_range, engine->sums.served, runner->host_matrix};
+                     : (JobTotals){engine->sums.links_out_of_range, engine->sums.served, runner->host_matrix,
+                                   false};
   return true;
 }

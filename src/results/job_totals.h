@@ -8,6 +8,7 @@ typedef struct {
   uint64_t links_out_of_range;
   uint64_t *served; // [sector]: its UEs; the aggressors' sectors follow
   uint64_t *matrix; // [victim][interferer], without the aggressors; unused by a job without one
+  bool packed;      // the matrix has only the rows of sectors with UEs
 } JobTotals;
 
 size_t matrix_bytes(const OutputSpec *spec);

@@ -6,6 +6,7 @@
 
 // The percentile of a section with fewer values beyond it is biased towards the middle and varies too little.
 #define MIN_VALUES_BEYOND 5.0
+#define JUMP_RATIO 1.5 // of two intervals that mostly agree within this where the density is smooth
 
 // The 97.5th percentile of Student's t: a table, then the Cornish-Fisher series (good to 1e-4).
 static double student_t(size_t freedom) {
@@ -133,21 +134,47 @@ static size_t group_count(const SortedValues *sorted, double percent) {
   return (size_t)fmin(beyond / MIN_VALUES_BEYOND, (double)sorted->sections);
 }
 
-static double group_percentile(const SortedValues *sorted, size_t group, size_t groups, double percent) {
+static SortedValues group_of(const SortedValues *sorted, size_t group, size_t groups) {
   size_t first = group * sorted->sections / groups;
   SortedValues part = {.keys = sorted->keys, .sections = (group + 1) * sorted->sections / groups - first};
   memcpy(part.starts, sorted->starts + first, (part.sections + 1) * sizeof *part.starts);
+  return part;
+}
+
+static double group_percentile(const SortedValues *sorted, size_t group, size_t groups, double percent) {
+  SortedValues part = group_of(sorted, group, groups);
   return percentile(&part, percent);
+}
+
+// Where the density jumps, as at the share of UEs in outage, the groups' percentiles understate the error.
+// Woodruff's interval does not: that of the share of values up to the estimate, read back as values.
+static double widened_at_a_jump(const SortedValues *sorted, size_t groups, double percent,
+                                Estimate estimate) {
+  double shares[MAX_SECTIONS] = {0};
+  for (size_t i = 0; i < groups; i++) {
+    SortedValues part = group_of(sorted, i, groups);
+    shares[i] = 100 * (double)keys_below(&part, key_of((float)estimate.value) + 1) /
+                (double)(part.starts[part.sections] - part.starts[0]);
+  }
+  double margin = estimate_mean(shares, groups).ci95;
+  double low = percentile(sorted, fmax(percent - margin, 0)),
+         high = percentile(sorted, fmin(percent + margin, 100));
+  double half_width = fmax(estimate.value - low, high - estimate.value);
+  bool at_an_end = low == percentile(sorted, 0) || high == percentile(sorted, 100);
+  return half_width > (at_an_end ? 1 : JUMP_RATIO) * estimate.ci95 ? half_width : estimate.ci95;
 }
 
 Estimate estimate_percentile(const SortedValues *sorted, double percent) {
   if (!sorted->sections)
     return (Estimate){NAN, NAN};
-  double of_group[MAX_SECTIONS];
+  double of_group[MAX_SECTIONS] = {0};
   size_t groups = group_count(sorted, percent);
   for (size_t i = 0; i < groups; i++)
     of_group[i] = group_percentile(sorted, i, groups, percent);
-  return (Estimate){percentile(sorted, percent), estimate_mean(of_group, groups).ci95};
+  Estimate estimate = {percentile(sorted, percent), estimate_mean(of_group, groups).ci95};
+  if (isfinite(estimate.ci95))
+    estimate.ci95 = widened_at_a_jump(sorted, groups, percent, estimate);
+  return estimate;
 }
 
 double jain_fairness(double sum, double sum_of_squares, double count) {

@@ -259,7 +259,15 @@ static void rank_pair(Summary *summary, SectorPair pair) {
 
 static bool add_worst_pairs(const Workspace *work) {
   uint32_t sectors = work->spec->sectors;
+  size_t drops = work->spec->drops;
+  if (!read_rows(work, find_field("/sector/ue_count"), work->weights))
+    return false;
   for (uint32_t victim = 0; victim < sectors; victim++) {
+    size_t drop = 0;
+    while (drop < drops && work->weights[drop * sectors + victim] == 0)
+      drop++;
+    if (drop == drops) // a sector without UEs is at the floor
+      continue;
     Slab row = {2, {victim, 0}, {1, sectors}, sectors};
     if (!work->source->read(work->source->context, find_field("/sector/interference_db"), &row, TYPE_FLOAT,
                             work->values, work->error))

@@ -3,7 +3,6 @@
 #include "base/text_file.h"
 #include "store/file_checks.h"
 #include "store/provenance.h"
-#include "store/texts.h"
 
 #include <stdlib.h>
 
@@ -36,7 +35,8 @@ static Dataset open_dataset(H5File *file, const char *path) {
   hsize_t shape[H5S_MAX_RANK];
   int rank = H5Sget_simple_extent_dims(space, shape, NULL);
   H5T_class_t kind = H5Tget_class(dataset.type);
-  bool plain = kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_STRING;
+  bool plain =
+      kind == H5T_INTEGER || kind == H5T_FLOAT || (kind == H5T_STRING && !H5Tis_variable_str(dataset.type));
   if (!plain || rank < 0 || rank > MAX_RANK || H5Tget_size(dataset.type) > BLOCK_BYTES)
     error_set(&file->error, STATUS_BAD_INPUT, "%s: /%s is not a dataset that sectorsim writes", file->name,
               path);
@@ -59,7 +59,7 @@ static ShortText spell_indices(const size_t *indices, int rank) {
 
 static ShortText spell_stored(hid_t type, const char *bytes) {
   size_t size = H5Tget_size(type);
-  if (size > sizeof(double))
+  if (H5Tget_class(type) == H5T_STRING || size > sizeof(double))
     return textf("\"%.*s\"", (int)size, bytes);
   double value = 0;
   memcpy(&value, bytes, size);
@@ -119,28 +119,6 @@ static void compare_values(Pair *pair, const char *path, const Dataset datasets[
                     textf("%zu of %zu values differ, first at %s", differing, whole->values, first.text));
 }
 
-// By their content, however they are stored.
-static void compare_texts(Pair *pair, const char *path, const Dataset datasets[2]) {
-  const Slab *whole = &datasets[0].whole;
-  size_t widths[2], differing = 0;
-  char *texts[2] = {read_padded_texts(&pair->files[0], datasets[0].id, &widths[0]),
-                    read_padded_texts(&pair->files[1], datasets[1].id, &widths[1])};
-  ShortText first = {""};
-  for (size_t i = 0; texts[0] && texts[1] && i < whole->values; i++) {
-    const char *a = texts[0] + i * widths[0], *b = texts[1] + i * widths[1];
-    size_t a_length = strnlen(a, widths[0]), b_length = strnlen(b, widths[1]);
-    if ((a_length != b_length || memcmp(a, b, a_length) != 0) && !differing++)
-      first =
-          textf("%s: \"%.*s\" against \"%.*s\"", spell_indices(block_at(whole, i, 1).start, whole->rank).text,
-                (int)a_length, a, (int)b_length, b);
-  }
-  if (differing)
-    note_difference(pair->comparison, path,
-                    textf("%zu of %zu values differ, first at %s", differing, whole->values, first.text));
-  free(texts[0]);
-  free(texts[1]);
-}
-
 static void compare_datasets(Pair *pair, const char *path) {
   Dataset datasets[2] = {open_dataset(&pair->files[0], path), open_dataset(&pair->files[1], path)};
   const Slab *a = &datasets[0].whole, *b = &datasets[1].whole;
@@ -148,8 +126,6 @@ static void compare_datasets(Pair *pair, const char *path) {
     note_difference(pair->comparison, path,
                     textf("the shapes differ: %s against %s", spell_indices(a->count, a->rank).text,
                           spell_indices(b->count, b->rank).text));
-  else if (H5Tget_class(datasets[0].type) == H5T_STRING && H5Tget_class(datasets[1].type) == H5T_STRING)
-    compare_texts(pair, path, datasets);
   else if (H5Tequal(datasets[0].type, datasets[1].type) <= 0)
     note_difference(pair->comparison, path, textf("the types differ"));
   else
@@ -178,7 +154,8 @@ static herr_t visit(hid_t root, const char *path, const H5L_info_t *link, void *
   (void)root, (void)link;
   const Walk *walk = context;
   Pair *pair = walk->pair;
-  if (strncmp(path, "run/", 4) == 0 || !is_dataset(&pair->files[walk->side], path))
+  if (strncmp(path, "run/", 4) == 0 || strstr(path, NETCDF_COPY) ||
+      !is_dataset(&pair->files[walk->side], path))
     return 0;
   bool in_both = is_dataset(&pair->files[1 - walk->side], path);
   pair->comparison->datasets += !in_both || walk->side == 0;

@@ -1,7 +1,5 @@
 #include "store/contents.h"
 
-#include "base/bytes.h"
-
 #include <stdlib.h>
 
 static ShortText axis_path(const Field *field, int axis) {
@@ -30,18 +28,17 @@ static ShortText antenna_label(const Layout *layout, uint32_t sector) {
 
 static void add_labels(H5File *file, const Layout *layout, const char *path, const char *long_name,
                        ShortText (*label)(const Layout *, uint32_t)) {
-  Bytes labels = {0};
+  size_t width = 1;
   for (uint32_t s = 0; s < layout->own_sectors; s++)
-    bytes_add_text(&labels, label(layout, s).text);
-  const char **texts = (const char **)allocate(layout->own_sectors, sizeof *texts, &file->error);
-  BytesReader reader = bytes_reader(&labels);
-  for (uint32_t s = 0; texts && s < layout->own_sectors; s++)
-    texts[s] = bytes_take_text(&reader);
-  if (texts && bytes_ok(&labels, &file->error))
-    h5_add_texts(file, &(DatasetSpec){path, "1", long_name, TYPE_BYTE, 1, {layout->own_sectors}, {"sector"}},
-                 texts);
-  free((void *)texts);
-  bytes_free(&labels);
+    width = (size_t)fmax((double)width, (double)strlen(label(layout, s).text) + 1);
+  char *texts = allocate(layout->own_sectors, width, &file->error);
+  if (!texts)
+    return;
+  for (uint32_t s = 0; s < layout->own_sectors; s++)
+    snprintf(texts + s * width, width, "%s", label(layout, s).text);
+  h5_add_texts(file, &(DatasetSpec){path, "1", long_name, TYPE_BYTE, 1, {layout->own_sectors}, {"sector"}},
+               width, texts);
+  free(texts);
 }
 
 void add_fields(H5File *file, const Layout *layout, const OutputSpec *spec) {

@@ -1,13 +1,9 @@
 #include "store/datasets.h"
 
-#include "store/texts.h"
-
-#include <stdlib.h>
-
 static herr_t add_name(hid_t root, const char *path, const H5L_info_t *link, void *names) {
   (void)link;
   hid_t object = H5Oopen(root, path, H5P_DEFAULT);
-  if (H5Iget_type(object) == H5I_DATASET)
+  if (H5Iget_type(object) == H5I_DATASET && !strstr(path, NETCDF_COPY))
     bytes_add_text(names, textf("/%s", path).text);
   return H5Oclose(object);
 }
@@ -35,7 +31,7 @@ static bool describe(hid_t type, hid_t space, sectorsim_dataset *dataset) {
   for (int axis = 0; axis < dataset->rank && axis < SECTORSIM_MAX_RANK; axis++)
     dataset->count *= dataset->shape[axis] = shape[axis];
   return dataset->rank >= 0 && dataset->rank <= SECTORSIM_MAX_RANK &&
-         (dataset->type != SECTORSIM_TEXT || H5Tget_class(type) == H5T_STRING);
+         (dataset->type != SECTORSIM_TEXT || (H5Tget_class(type) == H5T_STRING && !H5Tis_variable_str(type)));
 }
 
 bool read_dataset(H5File *file, const char *name, sectorsim_dataset *dataset, void *values, size_t bytes,
@@ -44,19 +40,12 @@ bool read_dataset(H5File *file, const char *name, sectorsim_dataset *dataset, vo
   hid_t id = H5Dopen2(file->id, name, H5P_DEFAULT), type = H5Dget_type(id), space = H5Dget_space(id);
   bool read =
       (id >= 0 && describe(type, space, dataset)) || refuse(error, "the result has no dataset %s", name);
-  H5File reader = {.id = file->id, .name = file->name, .on_failure = file->on_failure};
-  char *texts =
-      read && dataset->type == SECTORSIM_TEXT ? read_padded_texts(&reader, id, &dataset->value_bytes) : NULL;
-  read = read && h5_ok(&reader, error);
   if (read && values)
     read =
         (bytes == dataset->count * dataset->value_bytes ||
          refuse(error, "%s takes %zu bytes, not %zu", name, dataset->count * dataset->value_bytes, bytes)) &&
-        (texts || H5Dread(id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0 ||
+        (H5Dread(id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0 ||
          fail(error, "cannot read %s", name));
-  if (read && values && texts)
-    memcpy(values, texts, bytes);
-  free(texts);
   H5Sclose(space);
   H5Tclose(type);
   H5Dclose(id);

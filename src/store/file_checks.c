@@ -1,7 +1,5 @@
 #include "store/file_checks.h"
 
-#include "store/texts.h"
-
 #include <stdlib.h>
 
 #define MAX_COMPRESSION 4096.0 // deflate reaches 1,032
@@ -68,11 +66,6 @@ static herr_t read_text(hid_t object, const char *name, const H5A_info_t *info, 
 
 static herr_t read_texts(hid_t root, const char *path, const H5L_info_t *link, void *file) {
   (void)link;
-  hid_t dataset = H5Dopen2(root, path, H5P_DEFAULT), type = H5Dget_type(dataset);
-  if (H5Tis_variable_str(type) > 0)
-    free(read_padded_texts(file, dataset, &(size_t){0}));
-  H5Tclose(type);
-  H5Dclose(dataset);
   return H5Aiterate_by_name(root, path, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, read_text, file, H5P_DEFAULT);
 }
 

@@ -207,11 +207,33 @@ static hid_t text_type(H5File *file, size_t width) {
   return type;
 }
 
-// Of variable length: netCDF before 4.9.1 crashes on an array of fixed-length strings.
-void h5_add_texts(H5File *file, const DatasetSpec *spec, const char *const *texts) {
-  hid_t type = text_type(file, H5T_VARIABLE);
-  add_dataset(file, spec, type, (const void *)texts);
-  H5Tclose(type);
+// netCDF before 4.9.1 crashes on an array of fixed-length strings, and scripts for h5py rely on one. By
+// netCDF's file format, it sees that array as a dimension without values, and a copy of variable length as
+// the variable.
+void h5_add_texts(H5File *file, const DatasetSpec *spec, size_t width, const char *texts) {
+  const char **starts = (const char **)allocate(spec->shape[0], sizeof *starts, &file->error);
+  if (!starts)
+    return;
+  for (size_t i = 0; i < spec->shape[0]; i++)
+    starts[i] = texts + i * width;
+  const char *name = strrchr(spec->path, '/') + 1;
+  ShortText copy_path = textf("%.*s" NETCDF_COPY "%s", (int)(name - spec->path), spec->path, name);
+  DatasetSpec fixed = *spec, copy = *spec;
+  fixed.axes[0] = NULL;
+  copy.path = copy_path.text;
+  hid_t fixed_type = text_type(file, width), copy_type = text_type(file, H5T_VARIABLE);
+  add_dataset(file, &fixed, fixed_type, texts);
+  add_dataset(file, &copy, copy_type, (const void *)starts);
+  hid_t dataset = h5_check(file, H5Dopen2(file->id, spec->path, H5P_DEFAULT));
+  h5_check(file, H5DSset_label(dataset, 0, spec->axes[0]));
+  h5_check(
+      file,
+      H5DSset_scale(
+          dataset, textf("This is a netCDF dimension but not a netCDF variable.%10zu", spec->shape[0]).text));
+  H5Dclose(dataset);
+  H5Tclose(fixed_type);
+  H5Tclose(copy_type);
+  free((void *)starts);
 }
 
 void h5_add_index(H5File *file, const char *path, Axis axis, size_t length) {

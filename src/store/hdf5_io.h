@@ -5,6 +5,9 @@
 
 #include <hdf5.h>
 
+// Starts the name of a dataset that only repeats another for netCDF, which shows it under the other's name.
+#define NETCDF_COPY "_nc4_non_coord_"
+
 // Remembers the first failure, so that a series of calls needs one check at its end.
 typedef struct {
   hid_t id;
@@ -49,8 +52,9 @@ bool h5_exists(H5File *file, const char *path);
 void h5_add_group(H5File *file, const char *path);
 // Also makes its group, if need be. `values` may be NULL.
 void h5_add_dataset(H5File *file, const DatasetSpec *spec, const void *values);
-// UTF-8 strings. The spec's type is not used.
-void h5_add_texts(H5File *file, const DatasetSpec *spec, const char *const *texts);
+// UTF-8 strings along one axis, each padded with zeros to `width` bytes, and their copy for netCDF. The
+// spec's type is not used.
+void h5_add_texts(H5File *file, const DatasetSpec *spec, size_t width, const char *texts);
 // An axis, which counts from 0 or names its bins, unless the group has it already.
 void h5_add_index(H5File *file, const char *path, Axis axis, size_t length);
 void h5_fill_index(H5File *file, const char *path, Axis axis, size_t length);

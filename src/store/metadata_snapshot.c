@@ -16,10 +16,12 @@ typedef struct {
 static bool is_left_out(hid_t object) {
   if (H5Iget_type(object) != H5I_DATASET)
     return false;
-  hid_t space = H5Dget_space(object);
-  int rank = H5Sget_simple_extent_ndims(space);
+  hid_t space = H5Dget_space(object), type = H5Dget_type(object);
+  bool left_out =
+      H5Sget_simple_extent_ndims(space) > 1 || (H5DSis_scale(object) > 0 && H5Tget_class(type) != H5T_STRING);
+  H5Tclose(type);
   H5Sclose(space);
-  return rank > 1 || H5DSis_scale(object) > 0;
+  return left_out;
 }
 
 static herr_t note_extent(hid_t root, const char *path, const H5L_info_t *link, void *context) {

@@ -81,29 +81,30 @@ static void ties_zeros_and_infinities_keep_their_order(void **state) {
 static void a_percentiles_interval_is_from_its_spread_over_drops(void **state) {
   (void)state;
   // The medians are 1, 2 and 3.
-  float values[3][11] = {{9, 1, 0, 9, 0, 9, 0, 9, 0, 9, 0},
-                         {2, -5, 7, -5, 7, -5, 7, -5, 7, -5, 7},
-                         {3, 3, 50, 3, 50, 3, 50, 3, 50, 3, 50}};
+  float values[3][11];
+  for (int drop = 0; drop < 3; drop++)
+    for (int i = 0; i < 11; i++)
+      values[drop][i] = (float)(drop + i - 4);
   SortedValues sorted = sort_values((float *)values, 3, 11, 1);
-  assert_near(estimate_percentile(&sorted, 50).value, 3, 0);
+  assert_near(estimate_percentile(&sorted, 50).value, 2, 0);
   assert_near(estimate_percentile(&sorted, 50).ci95, 4.30265 / sqrt(3), 1e-4);
   assert_true(isnan(estimate_percentile(&sorted, 5).ci95));
 }
 
-// Exponential values, whose tail is long at one end and absent at the other.
-static void check_coverage(size_t drops, size_t per_drop, int least_intervals) {
+// Exponential values, whose tail is long at one end and absent at the other. Those below `cut` are 0.
+static void check_coverage(size_t drops, size_t per_drop, double cut, int least_intervals) {
   enum { TRIALS = 1000 };
   static const int percents[] = {1, 2, 5, 10, 50, 90, 95, 98, 99};
   int given[COUNT_OF(percents)] = {0}, covering[COUNT_OF(percents)] = {0}, intervals = 0;
   float *values = test_malloc(drops * per_drop * sizeof *values);
   for (uint32_t trial = 0; trial < TRIALS; trial++) {
     for (uint32_t i = 0; i < drops * per_drop; i++)
-      values[i] = -logf(uniform(draw(1, DRAW_POSITION, trial, i, 0).a));
+      values[i] = fmaxf(-logf(uniform(draw(1, DRAW_POSITION, trial, i, 0).a)) - (float)cut, 0);
     SortedValues sorted = sort_values(values, drops, per_drop, 1);
     for (size_t i = 0; i < COUNT_OF(percents); i++) {
       Estimate estimate = estimate_percentile(&sorted, percents[i]);
       given[i] += !isnan(estimate.ci95);
-      covering[i] += fabs(estimate.value + log(1 - percents[i] / 100.0)) <= estimate.ci95;
+      covering[i] += fabs(estimate.value - fmax(-log(1 - percents[i] / 100.0) - cut, 0)) <= estimate.ci95;
     }
   }
   test_free(values);
@@ -116,9 +117,10 @@ static void check_coverage(size_t drops, size_t per_drop, int least_intervals) {
 
 static void percentile_intervals_cover_nine_in_ten_or_are_not_given(void **state) {
   (void)state;
-  check_coverage(20, 3, 1);
-  check_coverage(4, 60, 5);
-  check_coverage(20, 50, 9);
+  check_coverage(20, 3, 0, 1);
+  check_coverage(4, 60, 0, 5);
+  check_coverage(20, 50, 0, 9);
+  check_coverage(4, 250, 0.68, 9); // 49% are 0
 }
 
 int main(void) {
