@@ -248,6 +248,7 @@ def test_an_interferer_on_the_last_mast_does_not_wrap_around():
 def test_the_most_interferers_fit_in_memory_and_add_up(direction):
     """10,000 at one spot, each 40 dB weaker, are as one."""
     config = CELL | {"direction": direction, "slots": 1, "warmup_slots": 0, "output.links": True}
+    config |= {"scheduler.type": "round_robin"}
     one = simulate(config | {"interferers": [INTERFERER]})
     many = simulate(
         config | {"interferers": [INTERFERER | {"power_dbm": -10}] * 10_000}, "--memory-limit", "100M"

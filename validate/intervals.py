@@ -41,12 +41,13 @@ def check(binary: Path, output: Path, seeds: int) -> bool:
         given = np.isfinite(runs[:, 1]).sum(axis=0)
         covering = (np.abs(runs[:, 0] - truth) <= runs[:, 1]).sum(axis=0)
         print(f"{drops} drops of {3 * ues} UEs", *more)
-        for name, counts, hits in zip(QUANTITIES, given, covering, strict=True):
-            percents = np.flatnonzero(counts) + 1
-            counts, shares = counts[percents - 1], hits[percents - 1] / counts[percents - 1]
+        for name, intervals, hits in zip(QUANTITIES, given, covering, strict=True):
+            percents = np.flatnonzero(intervals) + 1
+            counts = intervals[percents - 1]
+            shares = hits[percents - 1] / counts
             print(
-                f"  {name:18} intervals from {percents[0]} to {percents[-1]}: {shares.mean():.1%} on average, "
-                f"and at least {shares.min():.1%}, at {percents[shares.argmin()]}"
+                f"  {name:18} intervals from {percents[0]} to {percents[-1]}: {shares.mean():.1%} "
+                f"on average, and at least {shares.min():.1%}, at {percents[shares.argmin()]}"
             )
             margin = 3 * np.sqrt(LEAST_COVERAGE * (1 - LEAST_COVERAGE) / counts)
             passed &= bool((shares >= LEAST_COVERAGE - margin).all())

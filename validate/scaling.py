@@ -90,7 +90,7 @@ GROWTH: dict[str, tuple[Callable[[int], str], tuple[int, ...]]] = {
 }
 LARGE_JOBS = {
     "an uplink of 30,000 sectors": uplink_sectors(30_000, 1000),
-    "an uplink of 3,081 sectors and UEs": 'direction = "uplink"; layout = {rings = 18;}; ue = {per_sector = 1;};',
+    "an uplink of 3,081 UEs": 'direction = "uplink"; layout = {rings = 18;}; ue = {per_sector = 1;};',
     "a drop of 181,806 sectors": "layout = {rings = 100; sectors_per_site = 6;};",
 }
 
