@@ -1,7 +1,7 @@
 // sectorsim explain
 #include "run/explain.h"
 #include "cli/command.h"
-#include "cli/json.h"
+#include "cli/explain_rays.h"
 
 static void print_serving_link(const Explanation *it) {
   const TracedLink *link = &it->links[0];
@@ -68,6 +68,7 @@ static void print_text(const Explanation *it) {
          ue->behind_wall ? textf("%.1f m inside a %s-loss building", ue->indoor_distance_m,
                                  ue->high_loss ? "high" : "low")
                                .text
+         : ue->in_car ? "in a car"
          : ue->indoor ? "indoors"
                       : "outdoors");
   print_serving_link(it);
@@ -86,6 +87,8 @@ static void print_text(const Explanation *it) {
            it->plan->network->layout.own_sectors);
   if (it->plan->mac.uplink)
     print_uplink(it);
+  if (has(&it->plan->spec, HAS_CLUSTERS))
+    print_rays(&it->rays);
 }
 
 static void link_as_json(Json *json, const char *name, const Explanation *it, const TracedLink *link) {
@@ -132,6 +135,8 @@ static void print_json(const Explanation *it) {
   json_number(&json, "sir_db", sir_db(&it->attachment));
   if (it->plan->mac.uplink)
     uplink_as_json(&json, it);
+  if (has(&it->plan->spec, HAS_CLUSTERS))
+    rays_as_json(&json, &it->rays);
   json_end(&json);
 }
 

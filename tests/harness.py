@@ -52,7 +52,7 @@ def read_datasets(path: Path) -> Datasets:
     datasets: Datasets = {}
 
     def collect(name: str, node: h5py.HLObject) -> None:
-        if isinstance(node, h5py.Dataset) and not name.startswith("run/"):
+        if isinstance(node, h5py.Dataset) and not name.startswith("run/") and "_nc4_non_coord_" not in name:
             datasets[name] = np.asarray(node[()])
 
     with h5py.File(path, "r") as file:

@@ -46,7 +46,7 @@ static Report report_of(const ClusterMemory *memory, const MacRules *rules, uint
 static void queue_interference(const Runner *runner, ClusterStep *step, bool for_reports, bool before_any) {
   const MacRules *rules = &step->spatial.mac.rules;
   step->for_all_ues = for_reports;
-  step->has_mean = before_any || step->shape.links < rules->sector_count;
+  step->has_mean = before_any || step->shape.links < rules->linked_sectors;
   if (rules->uplink) {
     queue(runner, step, SLOT_UPLINK_COVARIANCE);
     return;

@@ -139,7 +139,7 @@ ClusterMemory lay_out_clusters(const RunPlan *plan, const Batch *batch, char *me
   ClusterMemory it = {.shape = {faded_links(spec), columns, rules->padded_positions, rules->sector.rows,
                                 rules->sector.positions, spec->rbs, rules->subbands},
                       .slots_ahead = min_u32(batch->slots, MAX_SLOTS_AHEAD)};
-  lay_out_links(&it, ues, spec->all_sectors, memory);
+  lay_out_links(&it, ues, linked_sectors(spec), memory);
   if (has(spec, HAS_MAC))
     lay_out_slots(&it, plan, ues, (size_t)batch->drops * spec->sectors, memory);
   return it;

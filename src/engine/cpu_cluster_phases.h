@@ -22,7 +22,8 @@ static inline void drop_phase_on_host(Session *session, const ClusterDropStep *s
   size_t tasks = drop_phase_shape(step, phase).tasks;
 #pragma omp parallel for schedule(dynamic, 8) num_threads(session_threads(session))
   for (size_t task = 0; task < tasks; task++)
-    run_drop_task(step, phase, task);
+    if (!session_stopped(session))
+      run_drop_task(step, phase, task);
 }
 
 static inline void slot_phase_on_host(Session *session, const ClusterStep *step, SlotPhase phase) {
@@ -30,7 +31,8 @@ static inline void slot_phase_on_host(Session *session, const ClusterStep *step,
 #pragma omp parallel for schedule(dynamic, chunk) num_threads(session_threads(session)) if (tasks > 3)
   for (size_t task = 0; task < tasks; task++) {
     PhaseScratch scratch;
-    run_slot_phase(step, phase, task, one_thread(), &scratch);
+    if (!session_stopped(session))
+      run_slot_phase(step, phase, task, one_thread(), &scratch);
   }
 }
 

@@ -1,10 +1,17 @@
+#define _DEFAULT_SOURCE // NOLINT: for madvise
 #include "engine/cpu_device.h"
 
 #include "base/clock.h"
 #include "engine/cpu_vector_kernels.h"
 
 #include <omp.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define STOP_CHECK_S 0.5
+#define LARGE_BYTES ((size_t)16 << 20)
 
 enum { ALIGNMENT = 64, MAX_ALLOCATIONS = 16 };
 
@@ -12,6 +19,8 @@ typedef struct {
   Session base;
   int threads, allocation_count;
   void *allocations[MAX_ALLOCATIONS];
+  double checked_s;
+  atomic_bool stopped;
 } HostSession;
 
 int host_threads(const BackendOptions *options) {
@@ -22,11 +31,25 @@ int session_threads(const Session *session) {
   return ((const HostSession *)session)->threads;
 }
 
+// Only the thread that called the library asks, as the callbacks expect.
+bool session_stopped(Session *base) {
+  HostSession *session = (HostSession *)base;
+  const StopCheck *check = &base->stop_check;
+  if (omp_get_thread_num() == 0 && check->may_continue && !session->stopped &&
+      coarse_clock_seconds() - session->checked_s >= STOP_CHECK_S) {
+    session->stopped = !check->may_continue(check->context, &base->error);
+    session->checked_s = coarse_clock_seconds();
+  }
+  return session->stopped;
+}
+
 static Session *open_session(const Backend *backend, const BackendOptions *options, Error *error) {
   (void)backend;
   HostSession *session = allocate(1, sizeof *session, error);
-  if (session)
+  if (session) {
     session->threads = host_threads(options);
+    session->checked_s = coarse_clock_seconds();
+  }
   return (Session *)session;
 }
 
@@ -64,9 +87,19 @@ static const void *upload(Session *session, const void *table, size_t bytes) {
   return table;
 }
 
+// The pages of a large block are given back, and return as zeros. Most of a matrix may never be touched
+// again.
 static void clear(Session *session, void *memory, size_t bytes) {
   (void)session;
-  memset(memory, 0, bytes);
+  size_t page = (size_t)sysconf(_SC_PAGESIZE), head = 0, pages_bytes = 0;
+  if (bytes >= LARGE_BYTES) {
+    head = -(uintptr_t)memory % page;
+    pages_bytes = (bytes - head) / page * page;
+    if (madvise((char *)memory + head, pages_bytes, MADV_DONTNEED) != 0) // locked memory
+      pages_bytes = 0;
+  }
+  memset(memory, 0, head);
+  memset((char *)memory + head + pages_bytes, 0, bytes - head - pages_bytes);
 }
 
 static void download(Session *session, int buffer, void *copy, const void *memory, size_t bytes) {

@@ -41,7 +41,7 @@ static void fade_column(const FadeStep *step, size_t link, uint32_t slot, uint32
 static void fade(Session *session, const FadeStep *step) {
 #pragma omp parallel for schedule(dynamic) num_threads(session_threads(session))
   for (size_t link = 0; link < (size_t)step->ues * step->shape.links; link++)
-    for (uint32_t slot = 0; slot < step->slots; slot++)
+    for (uint32_t slot = 0; slot < step->slots && !session_stopped(session); slot++)
       for (uint32_t column = 0; column < step->shape.columns; column++)
         fade_column(step, link, slot, column);
 }
@@ -88,6 +88,8 @@ static void apply_precoders(Session *session, const ClusterStep *step) {
 #pragma omp parallel for collapse(2) schedule(dynamic) num_threads(session_threads(session))
   for (size_t at = 0; at < step_ues(step); at++)
     for (uint32_t subband = 0; subband < step->shape.subbands; subband++) {
+      if (session_stopped(session))
+        continue;
       RbGroup group = step->spatial.mac.rules.bands.groups[subband];
       bool granted = is_granted(step, at, subband);
       if (granted || step->for_all_ues)

@@ -126,7 +126,8 @@ static void fade_link(const FadeStep *step, size_t link) {
 static void fade(Session *session, const FadeStep *step) {
 #pragma omp parallel for schedule(dynamic, 4) num_threads(session_threads(session))
   for (size_t link = 0; link < (size_t)step->ues * step->shape.links; link++)
-    fade_link(step, link);
+    if (!session_stopped(session))
+      fade_link(step, link);
 }
 
 typedef struct {
@@ -202,6 +203,8 @@ static void apply_precoders(Session *session, const ClusterStep *step) {
 #pragma omp parallel for collapse(2) schedule(dynamic, 4) num_threads(session_threads(session))
   for (uint32_t subband = 0; subband < step->shape.subbands; subband++)
     for (size_t at = 0; at < step_ues(step); at++) {
+      if (session_stopped(session))
+        continue;
       RbGroup group = step->spatial.mac.rules.bands.groups[subband];
       bool granted = is_granted(step, at, subband);
       if (granted || step->for_all_ues)

@@ -18,20 +18,19 @@ static unsigned position_contents(const Layout *layout) {
 static OutputSpec describe_pass(const RunPlan *plan, uint32_t sectors, uint32_t ues, bool has_mac) {
   const Network *network = plan->network;
   const Scenario *scenario = &network->scenario;
-  OutputSpec spec = {.contents = HAS_DROPS | when(has_cars(scenario), HAS_CARS) |
-                                 (plan->mac.uplink ? HAS_UPLINK : HAS_DOWNLINK) |
-                                 position_contents(&network->layout) |
-                                 when(scenario->slots, HAS_SLOTS | (has_mac ? HAS_MAC : HAS_FULL_LOAD)) |
-                                 when(plan->mac.link.count, HAS_MCS) |
-                                 when(plan->mac.traffic.kind == FTP, HAS_FILES),
-                     .drops = (uint32_t)scenario->drops,
-                     .warmup_slots = network->warmup_slots,
-                     .slots = (uint32_t)scenario->slots,
-                     .ues = ues,
-                     .sectors = sectors,
-                     .all_sectors = sectors,
-                     .rbs = network->rbs,
-                     .mcs_count = plan->mac.link.count};
+  OutputSpec spec = {
+      .contents = HAS_DROPS | when(has_cars(scenario), HAS_CARS) |
+                  (plan->mac.uplink ? HAS_UPLINK : HAS_DOWNLINK) | position_contents(&network->layout) |
+                  when(scenario->slots, HAS_SLOTS | (has_mac ? HAS_MAC : HAS_FULL_LOAD)) |
+                  when(plan->mac.link.count, HAS_MCS) | when(plan->mac.traffic.kind == FTP, HAS_FILES),
+      .drops = (uint32_t)scenario->drops,
+      .warmup_slots = network->warmup_slots,
+      .slots = (uint32_t)scenario->slots,
+      .ues = ues,
+      .sectors = sectors,
+      .all_sectors = sectors,
+      .rbs = network->rbs,
+      .mcs_count = plan->mac.link.count};
   if (plan->link_model->describe)
     plan->link_model->describe(plan, &spec);
   return spec;
@@ -64,8 +63,13 @@ bool plan_run(Job *job, const Network *network, const Callbacks *callbacks, Erro
   bool has_mac = needs_mac(&network->scenario);
   job->output = job->baseline = describe_pass(plan, layout->own_sectors, network->ues, has_mac);
   job->output.all_sectors = layout->sector_count;
-  plan->spec = describe_pass(plan, layout->sector_count, network->all_ues,
-                             has_mac || aggressors_vary(&plan->large_scale, network->rbs));
+  // An interferer has links as a sector in the downlink, and as a UE in the uplink. Both would be quadratic.
+  uint32_t interferers = (uint32_t)network->scenario.interferers.count;
+  plan->spec =
+      describe_pass(plan, layout->sector_count, network->all_ues - (plan->mac.uplink ? 0 : interferers),
+                    has_mac || aggressors_vary(&plan->large_scale, network->rbs));
+  plan->spec.aggressor_sectors = layout->sector_count - layout->own_sectors;
+  plan->spec.unlinked_sectors = plan->mac.uplink ? interferers : 0;
   unsigned optional = optional_contents(plan, callbacks);
   job->output.contents |= optional;
   plan->spec.contents |= optional;

@@ -63,14 +63,16 @@ MODEL PhaseShape drop_phase_shape(const ClusterDropStep *step, DropPhase phase) 
   }
 }
 
-// The serving link, then the strongest of the others; or all of them, in order.
+// The serving link, then the strongest of the others; or all of them, in order. No sector serves an
+// interferer.
 MODEL void choose_links(const ClusterDropStep *step, size_t at, uint32_t serving) {
   uint32_t sectors = step->drop.large_scale.sector_count, count = step->shape.links;
   const float *gains = step->links.mean_gains + at * sectors;
   int32_t *index = step->links.link_index + at * sectors;
+  serving = count == sectors && serving >= sectors ? 0 : min_u32(serving, sectors);
   for (uint32_t link = 0; link < count; link++) {
     uint32_t sector = link == 0 ? serving : count == sectors ? link - (link <= serving) : sectors;
-    for (uint32_t other = 0; link && count < sectors && other < sectors; other++)
+    for (uint32_t other = sector < sectors ? sectors : 0; other < sectors; other++)
       if (index[other] < 0 && (sector == sectors || gains[other] > gains[sector]))
         sector = other;
     index[sector] = (int32_t)link;
@@ -99,7 +101,7 @@ MODEL void attach_by_rays(const ClusterDropStep *step, size_t at, uint32_t drop,
     step->links.link_index[at * model->sector_count + walk.sector] = -1;
   }
   record_attachment(results, at, &walk);
-  if (results->beam) {
+  if (results->beam && walk.best.sector < model->sector_count) {
     results->beam[at] = (int32_t)dropped.ray_gains[walk.best.sector].beam;
     results->beam_gain_db[at] = dropped.ray_gains[walk.best.sector].beam_db;
   }

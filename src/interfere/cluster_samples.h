@@ -39,7 +39,7 @@ MODEL void record_channels(const ClusterStep *step, const Cell *cell) {
   uint32_t ports = rules->sector.ports, entries = rules->ue.ports * ports;
   for (uint32_t ue = 0; ue < ues; ue++) {
     size_t at = ue_at(cell, ue);
-    uint32_t link = (uint32_t)step->links.link_index[at * sectors + cell->sector];
+    uint32_t link = (uint32_t)step->links.link_index[ue_sector(step, at, cell->sector)];
     float amplitude = link_gain(step, at, link).amplitude / lossless_amplitude(step, cell);
     Complex *stored =
         step->samples.channel + ((sample_slot(cell) * ues + ue) * sectors + cell->sector) * rbs * entries;

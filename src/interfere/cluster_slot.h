@@ -66,7 +66,8 @@ MODEL void start_spatial_cell(const ClusterStep *step, const Cell *cell) {
   for (uint32_t subband = 0; subband < step->shape.subbands; subband++)
     step->spatial.state.transmissions[cell_subband(&step->spatial, cell->index, subband)].power =
         mean_granted_power(cell, cell->rules->bands.groups[subband]);
-  plan_sounding(step, cell);
+  if (cell->ue_count && cell->network != EXTERNAL)
+    plan_sounding(step, cell);
 }
 
 MODEL void run_cell_phase(const ClusterStep *step, SlotPhase phase, const Cell *cell, uint32_t subband,
@@ -87,12 +88,13 @@ MODEL void run_cell_phase(const ClusterStep *step, SlotPhase phase, const Cell *
   } else if (phase == SLOT_ADAPT) {
     adapt_spatial_links(spatial, cell);
   } else if (phase == SLOT_UPLINK_COVARIANCE) {
-    sum_uplink_covariance(cell->threads, step, cell->index, subband, (Complex *)scratch);
+    if (cell->network != EXTERNAL)
+      sum_uplink_covariance(cell->threads, step, cell->index, subband, (Complex *)scratch);
   } else if (phase == SLOT_SETTLE) {
     settle_spatial_slot(spatial, cell);
   } else if (phase == SLOT_RECORD) {
     record_cluster_samples(step, cell);
-  } else {
+  } else if (cell->network != EXTERNAL) {
     sum_aggressor_rays(step, cell);
   }
 }

@@ -52,6 +52,11 @@ MODEL LinkGain link_gain(const ClusterStep *step, size_t at, uint32_t link) {
   return step->links.gains[at * step->shape.links + link];
 }
 
+// In the tables by UE and sector.
+MODEL size_t ue_sector(const ClusterStep *step, size_t at, uint32_t sector) {
+  return at * step->spatial.mac.rules.linked_sectors + sector;
+}
+
 // A sector of the UE's drop.
 MODEL size_t cell_of(const ClusterStep *step, size_t at, uint32_t sector) {
   const MacStep *mac = &step->spatial.mac;

@@ -29,7 +29,7 @@ MODEL bool hear_sender(ThreadGroup threads, const ClusterStep *step, uint32_t se
     uint32_t layer = task / ports, port = task % ports;
     size_t at = (size_t)((uint32_t)sender / sectors) * spatial->mac.batch.ues + sent->ue[layer];
     const Complex *precoder = ue_precoder(spatial, sender, subband, layer);
-    int32_t link = step->links.link_index[at * sectors + sector];
+    int32_t link = step->links.link_index[ue_sector(step, at, sector)];
     faded |= link >= 0;
     heard[task] =
         link < 0
@@ -39,13 +39,13 @@ MODEL bool hear_sender(ThreadGroup threads, const ClusterStep *step, uint32_t se
                                   precoder, port),
                      link_gain(step, at, (uint32_t)link).amplitude);
     if (link < 0 && port == 0)
-      means[layer] = fmaf(step->links.mean_gains[at * sectors + sector],
+      means[layer] = fmaf(step->links.mean_gains[ue_sector(step, at, sector)],
                           vector_power(precoder, spatial->rules.ue.ports), means[layer]);
   }
   return any_thread(faded);
 }
 
-// Sums the other sectors' UEs, sector by sector and layer by layer, and factorises the result.
+// Sums the other sectors' UEs, in the order of SectorState.next_sender, and factorises the result.
 MODEL void sum_uplink_covariance(ThreadGroup threads, const ClusterStep *step, size_t cell, uint32_t subband,
                                  Complex *matrix) {
   const SpatialStep *spatial = &step->spatial;
@@ -58,7 +58,13 @@ MODEL void sum_uplink_covariance(ThreadGroup threads, const ClusterStep *step, s
   FOR_STRIDED (layer, MAX_LAYERS, threads)
     means[layer] = 0.0f;
   sync_group(threads);
-  for (size_t sender = cell - sector; sender < cell - sector + sectors; sender++) {
+  for (uint32_t next = 0, lane = 0; lane < LANES;) {
+    if (next >= sectors) {
+      next = ++lane;
+      continue;
+    }
+    size_t sender = cell - sector + next;
+    next = spatial->mac.state.sectors[sender].next_sender;
     if (sender == cell || !hear_sender(threads, step, sector, sender, subband, heard, means))
       continue;
     uint32_t values = transmission(step, sender, subband)->layers * ports;
@@ -116,8 +122,8 @@ MODEL void sum_aggressor_rays(const ClusterStep *step, const Cell *cell) {
   double energy = 0.0;
   for (uint32_t place = step->own_ues; place < mac->batch.ues; place++) {
     const UeState *ue = &mac->state.ues[ue_at(cell, place)];
-    energy += ue->counters.power_mw *
-              step->links.mean_gains[ue_at(cell, ue->ue) * mac->rules.sector_count + cell->sector];
+    energy +=
+        ue->counters.power_mw * step->links.mean_gains[ue_sector(step, ue_at(cell, ue->ue), cell->sector)];
   }
   mac->results.sector_counters[cell->index].aggressor_energy = energy;
 }

@@ -45,8 +45,8 @@ MODEL void sum_mean_interference(const ClusterStep *step, size_t at, uint32_t su
   const Transmission *sent = transmission(step, cell_of(step, at, 0), subband);
   float sum = 0.0f;
   for (uint32_t sector = 0; sector < sectors; sector++, sent += step->shape.subbands) {
-    int32_t link = step->links.link_index[at * sectors + sector];
-    sum = fmaf(step->links.mean_gains[at * sectors + sector],
+    int32_t link = step->links.link_index[ue_sector(step, at, sector)];
+    sum = fmaf(step->links.mean_gains[ue_sector(step, at, sector)],
                link < 0 || (link > 0 && !sent->layers) ? sent->power : 0.0f, sum);
   }
   step->mean_interference[ue_subband(&step->spatial, at, subband)] = sum;

@@ -19,14 +19,13 @@ MODEL float sounding_power_mw(const MacStep *mac, size_t at, const Sector *servi
 MODEL void plan_sounding(const ClusterStep *step, const Cell *cell) {
   const MacStep *mac = cell->step;
   const Sector *own = &mac->sectors[cell->sector];
-  uint32_t sectors = mac->rules.sector_count;
   float to_uplink = mac->rules.uplink ? 1.0f : from_db(step->noise_dbm - own->power_dbm - own->rb_noise_dbm);
   float noise = 1.0f;
   for (uint32_t ue = 0; ue < mac->batch.ues; ue++) {
     size_t at = ue_at(cell, ue);
-    uint32_t serving = link_gain(step, at, 0).sector;
+    uint32_t serving = (uint32_t)mac->dropped.serving_sector[at];
     if (serving != cell->sector && mac->sectors[serving].network != EXTERNAL)
-      noise += step->links.mean_gains[at * sectors + cell->sector] * to_uplink *
+      noise += step->links.mean_gains[ue_sector(step, at, cell->sector)] * to_uplink *
                sounding_power_mw(mac, at, &mac->sectors[serving], mac->rules.rbs) /
                (float)mac->state.sectors[cell_of(step, at, serving)].ue_count;
   }

@@ -51,3 +51,12 @@ bool count_resource_blocks(const Scenario *scenario, uint32_t *rbs, Error *error
                             lte ? "LTE" : "3GPP", (int)carrier->subcarrier_khz,
                             scenario_origin(scenario, "carrier.subcarrier_khz").text, legal.text);
 }
+
+double channel_bandwidth_hz(const CarrierSettings *carrier) {
+  if (carrier->resource_blocks <= 0)
+    return 1e6 * carrier->bandwidth_mhz;
+  for (const Channel *channel = channels; channel < channels + COUNT_OF(channels); channel++)
+    if (channel->subcarrier_khz == carrier->subcarrier_khz && channel->rbs == carrier->resource_blocks)
+      return 1e6 * channel->bandwidth_mhz;
+  return (double)carrier->resource_blocks * rb_bandwidth_hz(carrier);
+}

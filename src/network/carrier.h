@@ -16,4 +16,7 @@ static inline double slot_seconds(const CarrierSettings *carrier) {
 // 0 if LTE has no such channel.
 uint32_t lte_resource_blocks(double bandwidth_mhz);
 
+// With its guard bands. A count of RBs that no 3GPP channel has gets none.
+double channel_bandwidth_hz(const CarrierSettings *carrier);
+
 bool count_resource_blocks(const Scenario *scenario, uint32_t *rbs, Error *error);

@@ -32,10 +32,18 @@ typedef struct {
   unsigned contents; // of Content
   uint32_t drops, warmup_slots, slots, ues, sectors, rbs, mcs_count;
   uint32_t all_sectors; // with those that interfere, but are not stored
+  Grid grid;            // a map's pixels are the UEs of its one drop
+  // Of a pass with aggressors, whose sectors come last:
+  uint32_t aggressor_sectors;
+  uint32_t unlinked_sectors; // interferers in the uplink, which receive nothing and send as UEs
   // With clusters:
   uint32_t sector_ports, ue_ports, layers, subbands, links_per_ue;
-  Grid grid; // a map's pixels are the UEs of its one drop
 } OutputSpec;
+
+// Those to which each UE has a link.
+static inline uint32_t linked_sectors(const OutputSpec *spec) {
+  return spec->all_sectors - spec->unlinked_sectors;
+}
 
 static inline bool has(const OutputSpec *spec, unsigned contents) {
   return (spec->contents & contents) == contents;
@@ -44,8 +52,8 @@ static inline bool has(const OutputSpec *spec, unsigned contents) {
 // Of each UE, with clusters.
 static inline uint32_t faded_links(const OutputSpec *spec) {
   return !spec->slots         ? has(spec, HAS_DROPS)
-         : spec->links_per_ue ? min_u32(spec->links_per_ue, spec->all_sectors)
-                              : spec->all_sectors;
+         : spec->links_per_ue ? min_u32(spec->links_per_ue, linked_sectors(spec))
+                              : linked_sectors(spec);
 }
 
 static inline uint32_t simulated_slots(const OutputSpec *spec) {

@@ -1,6 +1,7 @@
 #include "results/summary.h"
 
 #include "drop/matrix.h"
+#include "network/carrier.h"
 
 #include <stdlib.h>
 
@@ -37,6 +38,8 @@ static const Average averages[] = {
     {"spectral_efficiency_bps_hz", "mean sector spectral efficiency", "/sector/spectral_efficiency_bps_hz",
      NULL},
     {"rb_use", "share of RBs in use", "/sector/rb_use", NULL},
+    {"mean_layers", "layers on those RBs", "/sector/mean_layers", "/sector/rb_use"},
+    {"mean_rank", "layers of a UE on its RBs", "/ue/mean_rank", "/ue/rb_share"},
     {"outage", "share of those RBs in outage", "/ue/outage", "/ue/rb_share"},
     {"bler", "BLER of first transmissions", "/ue/bler", "/ue/blocks"},
     {"iot_db", "interference over thermal", "/sector/iot_db", NULL},
@@ -46,16 +49,17 @@ static const Average averages[] = {
 };
 
 _Static_assert(COUNT_OF(binnings) <= MAX_DISTRIBUTIONS, "Summary has room for every distribution");
-_Static_assert(COUNT_OF(averages) + 5 <= MAX_FIGURES, "and for these figures and the five worked out below");
+_Static_assert(COUNT_OF(averages) + 7 <= MAX_FIGURES, "and for these figures and the seven worked out below");
 
 typedef struct {
   Summary *summary;
   const OutputSpec *spec;
-  double rb_hz;
+  const CarrierSettings *carrier;
   const Source *source;
   int threads;
   float *values, *weights; // whole datasets
   double *per_drop;
+  const Callbacks *callbacks;
   Error *error;
 } Workspace;
 
@@ -69,7 +73,8 @@ static const Field *stored_field(const OutputSpec *spec, const char *path) {
 static size_t read_rows(const Workspace *work, const Field *field, float *values) {
   Batch whole = whole_batch(work->spec);
   Slab slab = field_slab(field, work->spec, &whole);
-  return work->source->read(work->source->context, field, &slab, TYPE_FLOAT, values, work->error)
+  return may_continue(work->callbacks, work->error) &&
+                 work->source->read(work->source->context, field, &slab, TYPE_FLOAT, values, work->error)
              ? slab.values / work->spec->drops
              : 0;
 }
@@ -78,12 +83,14 @@ static size_t read_weighted(const Workspace *work, const Field *field, const Fie
   return weights && !read_rows(work, weights, work->weights) ? 0 : read_rows(work, field, work->values);
 }
 
-// Drops without any weight are left out. `weights` may be NULL.
+// Values without data are left out, and so are drops without any weight. `weights` may be NULL.
 static Estimate weighted_mean(const Workspace *work, const float *weights, size_t row) {
   size_t drops = 0;
   for (size_t first = 0; first < work->spec->drops * row; first += row) {
     double total = 0, weight = 0;
     for (size_t i = first; i < first + row; i++) {
+      if (isnan(work->values[i]))
+        continue;
       total += weights ? (double)weights[i] * work->values[i] : work->values[i];
       weight += weights ? weights[i] : 1;
     }
@@ -123,7 +130,8 @@ static bool add_distribution(const Workspace *work, const Binning *binning) {
   distribution->mean = weighted_mean(work, counted, row);
 
   SortedValues sorted = cut_in_sections(work->values, counted, work->spec->drops, row);
-  sort_sections(&sorted, (uint32_t *)work->weights, work->threads);
+  if (!sort_sections(&sorted, (uint32_t *)work->weights, work->threads, work->callbacks, work->error))
+    return false;
   for (int i = 0; i < PERCENTILES; i++)
     distribution->percentiles[i] = estimate_percentile(&sorted, i + 1);
   fill_histogram(distribution, binning, &sorted);
@@ -135,7 +143,12 @@ static void add_figure(Summary *summary, const char *name, const char *units, co
   summary->figures[summary->figure_count++] = (Figure){name, units, long_name, estimate};
 }
 
+// FTP gives the weakest UEs no RBs, so a weight by RBs would leave them out.
+static const Average ftp_outage = {"outage", "mean outage of UEs with files", "/ue/outage", NULL};
+
 static bool add_average(const Workspace *work, const Average *average) {
+  if (has(work->spec, HAS_FILES) && strcmp(average->name, ftp_outage.name) == 0)
+    average = &ftp_outage;
   const Field *field = stored_field(work->spec, average->path),
               *weights = stored_field(work->spec, average->weights);
   size_t row = field ? read_weighted(work, field, weights) : 0;
@@ -149,24 +162,42 @@ static bool add_average(const Workspace *work, const Average *average) {
 static bool add_ue_figures(const Workspace *work) {
   const Field *field = find_field("/ue/throughput_mbps");
   size_t row = read_rows(work, field, work->values);
+  size_t served_drops = 0;
   for (size_t drop = 0; drop < work->spec->drops; drop++) {
     double sum = 0, squares = 0;
     for (const float *mbps = work->values + drop * row; mbps < work->values + (drop + 1) * row; mbps++) {
       sum += *mbps;
       squares += (double)*mbps * *mbps;
     }
-    work->per_drop[drop] = jain_fairness(sum, squares, (double)row);
+    if (squares > 0)
+      work->per_drop[served_drops++] = jain_fairness(sum, squares, (double)row);
   }
   const Distribution *throughput = work->summary->distributions;
   while (throughput->field != field)
     throughput++;
-  double per_hz = 1e6 / (work->spec->rbs * work->rb_hz);
+  double per_hz = 1e6 / (work->spec->rbs * rb_bandwidth_hz(work->carrier));
   Estimate edge = throughput->percentiles[5 - 1];
   add_figure(work->summary, "edge_spectral_efficiency_bps_hz", "bit/s/Hz",
              "5th-percentile UE spectral efficiency", (Estimate){edge.value * per_hz, edge.ci95 * per_hz});
   add_figure(work->summary, "fairness", "1", "Jain's fairness of all UEs",
-             estimate_mean(work->per_drop, work->spec->drops));
+             estimate_mean(work->per_drop, served_drops));
   return row > 0;
+}
+
+// ITU-R M.2410 counts the guard bands too. `occupied` is the RBs' share of the channel.
+static void add_channel_figures(Summary *summary, double occupied) {
+  static const char *const names[][3] = {{"spectral_efficiency_bps_hz", "channel_spectral_efficiency_bps_hz",
+                                          "mean sector, with the guard bands"},
+                                         {"edge_spectral_efficiency_bps_hz",
+                                          "channel_edge_spectral_efficiency_bps_hz",
+                                          "5th-percentile UE, with the guard bands"}};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    const Figure *figure = summary->figures;
+    while (strcmp(figure->name, names[i][0]) != 0)
+      figure++;
+    add_figure(summary, names[i][1], figure->units, names[i][2],
+               (Estimate){figure->estimate.value * occupied, figure->estimate.ci95 * occupied});
+  }
 }
 
 static bool add_dropped_share(const Workspace *work) {
@@ -201,12 +232,13 @@ static bool add_losses(const Workspace *work) {
              (Estimate){loss_percent(total, baseline_total), estimate_mean(work->per_drop, drops).ci95});
   SortedValues sorted = cut_in_sections(work->values, NULL, drops, row),
                baseline = cut_in_sections(work->weights, NULL, drops, row);
-  sort_sections(&sorted, spare, work->threads);
-  sort_sections(&baseline, spare, work->threads);
-  add_figure(work->summary, "edge_throughput_loss_percent", "%", "loss of 5th-percentile throughput",
-             estimate_percentile_loss(&sorted, &baseline, 5));
+  bool done = sort_sections(&sorted, spare, work->threads, work->callbacks, work->error) &&
+              sort_sections(&baseline, spare, work->threads, work->callbacks, work->error);
+  if (done)
+    add_figure(work->summary, "edge_throughput_loss_percent", "%", "loss of 5th-percentile throughput",
+               estimate_percentile_loss(&sorted, &baseline, 5));
   free(spare);
-  return true;
+  return done;
 }
 
 // Sums a histogram of each sector and drop over both, a block of drops at a time.
@@ -222,7 +254,8 @@ static bool add_counts(const Workspace *work, const char *path) {
   for (; read && block.first_drop < spec->drops; block.first_drop += block.drops) {
     block.drops = min_u32(block.drops, spec->drops - block.first_drop);
     Slab slab = field_slab(field, spec, &block);
-    read = work->source->read(work->source->context, field, &slab, TYPE_INT64, values, work->error);
+    read = may_continue(work->callbacks, work->error) &&
+           work->source->read(work->source->context, field, &slab, TYPE_INT64, values, work->error);
     counts->field = field;
     counts->bins = slab.count[2];
     for (size_t i = 0; i < slab.values; i++)
@@ -245,7 +278,15 @@ static void rank_pair(Summary *summary, SectorPair pair) {
 
 static bool add_worst_pairs(const Workspace *work) {
   uint32_t sectors = work->spec->sectors;
+  size_t drops = work->spec->drops;
+  if (!read_rows(work, find_field("/sector/ue_count"), work->weights))
+    return false;
   for (uint32_t victim = 0; victim < sectors; victim++) {
+    size_t drop = 0;
+    while (drop < drops && work->weights[drop * sectors + victim] == 0)
+      drop++;
+    if (drop == drops) // a sector without UEs is at the floor
+      continue;
     Slab row = {2, {victim, 0}, {1, sectors}, sectors};
     if (!work->source->read(work->source->context, find_field("/sector/interference_db"), &row, TYPE_FLOAT,
                             work->values, work->error))
@@ -266,17 +307,18 @@ double summary_bytes(const OutputSpec *spec) {
          8.0 * spec->drops;
 }
 
-bool summarise(Summary *summary, const OutputSpec *spec, double rb_hz, const Source *source, int threads,
-               Error *error) {
+bool summarise(Summary *summary, const OutputSpec *spec, const CarrierSettings *carrier, const Source *source,
+               int threads, const Callbacks *callbacks, Error *error) {
   *summary = (Summary){.has_intervals = spec->drops > 1};
   Workspace work = {summary,
                     spec,
-                    rb_hz,
+                    carrier,
                     source,
                     threads,
                     allocate(largest_dataset(spec), sizeof(float), error),
                     allocate(largest_dataset(spec), sizeof(float), error),
                     allocate(spec->drops, sizeof(double), error),
+                    callbacks,
                     error};
   bool done = work.values && work.weights && work.per_drop;
   for (size_t i = 0; done && i < COUNT_OF(binnings); i++)
@@ -287,6 +329,8 @@ bool summarise(Summary *summary, const OutputSpec *spec, double rb_hz, const Sou
          (!spec->slots || add_ue_figures(&work)) && (!has(spec, HAS_MAC) || add_dropped_share(&work)) &&
          (!has(spec, HAS_AGGRESSORS | HAS_SLOTS) || add_losses(&work)) &&
          add_counts(&work, "/sector/sinr_histogram") && add_counts(&work, "/sector/mcs_histogram");
+  if (done && spec->slots)
+    add_channel_figures(summary, spec->rbs * rb_bandwidth_hz(carrier) / channel_bandwidth_hz(carrier));
   free(work.values);
   free(work.weights);
   free(work.per_drop);

@@ -5,7 +5,7 @@
 #include "results/fields.h"
 #include "results/statistics.h"
 
-enum { PERCENTILES = 99, MAX_BINS = 256, MAX_DISTRIBUTIONS = 12, MAX_FIGURES = 16, WORST_PAIRS = 10 };
+enum { PERCENTILES = 99, MAX_BINS = 256, MAX_DISTRIBUTIONS = 12, MAX_FIGURES = 20, WORST_PAIRS = 10 };
 
 // Of one dataset under /ue or /map.
 typedef struct {
@@ -52,8 +52,8 @@ typedef struct {
                Error *error);
 } Source;
 
-bool summarise(Summary *summary, const OutputSpec *spec, double rb_hz, const Source *source, int threads,
-               Error *error);
+bool summarise(Summary *summary, const OutputSpec *spec, const CarrierSettings *carrier, const Source *source,
+               int threads, const Callbacks *callbacks, Error *error);
 
 // The host memory that takes.
 double summary_bytes(const OutputSpec *spec);

@@ -1,7 +1,7 @@
 // One UE's link budgets, term by term. They come from the drop step's own walk, and so have its bits.
 #pragma once
 
-#include "drop/link_walk.h"
+#include "drop/rays.h"
 #include "engine/job.h"
 
 enum { MAX_INTERFERERS = 8 };
@@ -19,6 +19,16 @@ typedef struct {
   uint32_t max_rbs;
 } UplinkBudget;
 
+// Of the serving link, with clusters.
+typedef struct {
+  Clusters clusters;
+  RayConstants constants;
+  float panel_azimuth_deg;
+  // The strongest of a grid of beams from the sector's ports, and its direction in the panel's own frame:
+  RayGain beam;
+  float beam_azimuth_deg, beam_elevation_deg;
+} RayExplanation;
+
 typedef struct {
   const RunPlan *plan;
   uint32_t drop, index;
@@ -26,6 +36,7 @@ typedef struct {
   Attachment attachment;
   double interference_dbm;
   UplinkBudget uplink;
+  RayExplanation rays;
   size_t shown;
   TracedLink links[1 + MAX_INTERFERERS]; // the serving link, then the strongest first
 } Explanation;

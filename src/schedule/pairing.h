@@ -82,20 +82,26 @@ MODEL uint32_t resent_layers(const SpatialStep *step, const Cell *cell, uint32_t
   return is_resending(cell, local_ue) ? block_layers(step, ue_at(cell, cell->ues[local_ue].ue))[subband] : 0;
 }
 
-// Uplink: a UE's power on each RB, if it gets this subband too.
-MODEL float power_with_subband_mw(const Pairing *it, const UeState *ue) {
-  return power_per_rb_mw(cell_power_control(it->cell), ue->single_rb_mw, ue->rbs + it->group.rbs);
+// On each RB, if the UE gets this group too.
+MODEL float offered_power(const Cell *cell, const UeState *ue, RbGroup group) {
+  return cell->rules->uplink
+             ? power_per_rb_mw(cell_power_control(cell), ue->single_rb_mw, ue->rbs + group.rbs)
+             : band_power(cell, group);
 }
 
-// With one layer. A queue is not worth RBs that would carry nothing.
+// With the subband to itself, and one layer.
+MODEL float lone_sinr(const SpatialStep *step, const Cell *cell, const UeState *ue, uint32_t subband) {
+  return vector_power(signature(step, ue_at(cell, ue->ue), subband, 0), step->rules.sector.ports) *
+         offered_power(cell, ue, cell->rules->bands.groups[subband]);
+}
+
+// A queue is not worth RBs that would carry nothing.
 MODEL float lone_metric(const Pairing *it, uint32_t local_ue) {
   const Cell *cell = it->cell;
   const UeState *ue = &cell->ues[local_ue];
   if (!ue->wants_rbs)
     return resent_layers(it->step, cell, local_ue, it->subband) ? INFINITY : NO_CANDIDATE;
-  float sinr =
-      vector_power(signature(it->step, ue_at(cell, ue->ue), it->subband, 0), it->step->rules.sector.ports) *
-      (cell->rules->uplink ? power_with_subband_mw(it, ue) : band_power(cell, it->group));
+  float sinr = lone_sinr(it->step, cell, ue, it->subband);
   return has_queues(cell) && sinr < cell->rules->limits.min_sinr
              ? NO_CANDIDATE
              : scheduling_rate(cell->rules, sinr) * scheduling_weight(cell, ue);
@@ -164,7 +170,8 @@ MODEL void describe_candidate(const Pairing *it, uint32_t index) {
   candidate->taken = 0;
   candidate->signatures = signature(it->step, ue_at(it->cell, ue->ue), it->subband, 0);
   candidate->weight = scheduling_weight(it->cell, ue);
-  float power = it->cell->rules->uplink ? power_with_subband_mw(it, ue) / (float)candidate->rank : 1.0f;
+  float power =
+      it->cell->rules->uplink ? offered_power(it->cell, ue, it->group) / (float)candidate->rank : 1.0f;
   candidate->amplitude = sqrtf(power);
   for (uint32_t layer = 0; layer < candidate->rank; layer++)
     candidate->power[layer] =

@@ -180,7 +180,7 @@ MODEL void precode_interferer(const Precoder *it) {
   Transmission *sent = it->sent;
   sent->power = mean_granted_power(it->cell, it->cell->rules->bands.groups[it->subband]);
   sent->layers = sent->power > 0.0f;
-  sent->ue[0] = it->cell->ues[0].ue;
+  sent->ue[0] = it->cell->rules->uplink ? it->cell->ues[0].ue : 0;
   sent->amplitude[0] = sqrtf(sent->power) / PRECODER_NORM;
   if (it->cell->rules->uplink)
     *ue_precoder(it->step, it->cell->index, it->subband, 0) = complex_of(sqrtf(sent->power), 0.0f);

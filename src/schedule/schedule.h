@@ -42,6 +42,24 @@ MODEL void note_grant(const Cell *cell, UeState *ue, uint32_t rbs, float rate) {
     ue->power_mw = power_per_rb_mw(cell_power_control(cell), ue->single_rb_mw, rbs);
 }
 
+MODEL bool reuse_allows(const Cell *cell, const UeState *ue, RbGroup group) {
+  return band_power(cell, group) > 0.0f && (!ue->cell_edge || is_edge_band(cell, group));
+}
+
+// On every group that the reuse scheme lets it have.
+MODEL bool is_too_weak(const Cell *cell, const UeState *ue) {
+  const BandPlan *bands = &cell->rules->bands;
+  for (uint32_t index = 0; index < bands->group_count; index++) {
+    RbGroup group = bands->groups[index];
+    if (!reuse_allows(cell, ue, group))
+      continue;
+    for (uint32_t rb = group.first_rb; rb < (uint32_t)group.first_rb + group.rbs; rb++)
+      if (reported_sinr(cell, ue, group, rb) >= cell->rules->limits.min_sinr)
+        return false;
+  }
+  return true;
+}
+
 MODEL void plan_ue(const Cell *cell, uint32_t local_ue) {
   const BandPlan *bands = &cell->rules->bands;
   UeState *ue = &cell->ues[local_ue];
@@ -52,6 +70,8 @@ MODEL void plan_ue(const Cell *cell, uint32_t local_ue) {
       rbs += bands->groups[index].rbs;
       rate += cell->scratch->owner_rate[index];
     }
+  if (!rbs && ue->wants_rbs && has_queues(cell))
+    ue->counters.weak_slots += is_too_weak(cell, ue);
   note_grant(cell, ue, rbs, rate);
 }
 

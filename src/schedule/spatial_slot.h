@@ -26,6 +26,14 @@ MODEL void open_spatial_slot(const SpatialStep *step, const Cell *cell) {
         cell->scratch->owner[subband] == OWNER_OFF ? 0.0f : band_power(cell, groups[subband]);
 }
 
+MODEL bool is_too_weak_alone(const SpatialStep *step, const Cell *cell, const UeState *ue) {
+  for (uint32_t subband = 0; subband < step->rules.subbands; subband++)
+    if (reuse_allows(cell, ue, cell->rules->bands.groups[subband]) &&
+        lone_sinr(step, cell, ue, subband) >= cell->rules->limits.min_sinr)
+      return false;
+  return true;
+}
+
 MODEL void plan_spatial_ue(const SpatialStep *step, const Cell *cell, UeState *ue) {
   const float *sinr =
       step->state.planned_sinr + ue_subband(step, ue_at(cell, ue->ue), 0) * step->rules.ue_layers;
@@ -38,6 +46,8 @@ MODEL void plan_spatial_ue(const SpatialStep *step, const Cell *cell, UeState *u
       rate = fmaf(usable_bits(&cell->rules->limits, sinr[layer], strict_log2_1p(sinr[layer])), (float)width,
                   rate);
   }
+  if (!rbs && ue->wants_rbs && has_queues(cell))
+    ue->counters.weak_slots += is_too_weak_alone(step, cell, ue);
   note_grant(cell, ue, rbs, rate);
 }
 

@@ -155,13 +155,26 @@ typedef struct {
   int side;
 } Walk;
 
+// Every run with slots has these figures, but 0.2.0 did not write them. They follow from two that it did.
+static bool predates(H5File *file, const char *path) {
+  char *version = strncmp(path, "summary/channel_", strlen("summary/channel_")) == 0
+                      ? h5_get_text(file, "/", "sectorsim_version")
+                      : NULL;
+  bool earlier = version && strcmp(version, "0.2.0") == 0;
+  free(version);
+  return earlier;
+}
+
 static herr_t visit(hid_t root, const char *path, const H5L_info_t *link, void *context) {
   (void)root, (void)link;
   const Walk *walk = context;
   Pair *pair = walk->pair;
-  if (strncmp(path, "run/", 4) == 0 || !is_dataset(&pair->files[walk->side], path))
+  if (strncmp(path, "run/", 4) == 0 || strstr(path, NETCDF_COPY) ||
+      !is_dataset(&pair->files[walk->side], path))
     return 0;
   bool in_both = is_dataset(&pair->files[1 - walk->side], path);
+  if (!in_both && predates(&pair->files[1 - walk->side], path))
+    return 0;
   pair->comparison->datasets += !in_both || walk->side == 0;
   if (!in_both)
     note_difference(pair->comparison, path, textf("only in %s", pair->files[walk->side].name));

@@ -3,7 +3,7 @@
 static herr_t add_name(hid_t root, const char *path, const H5L_info_t *link, void *names) {
   (void)link;
   hid_t object = H5Oopen(root, path, H5P_DEFAULT);
-  if (H5Iget_type(object) == H5I_DATASET)
+  if (H5Iget_type(object) == H5I_DATASET && !strstr(path, NETCDF_COPY))
     bytes_add_text(names, textf("/%s", path).text);
   return H5Oclose(object);
 }
