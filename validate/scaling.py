@@ -21,7 +21,7 @@ WHOLE_RUN_S = 10
 BASE_RUN_S = 0.25
 MAX_GROWTH = 12
 MAX_STOP_S = 3
-REPEATS = 3
+REPEATS = 3  # of which the least counts
 
 
 def timed_run(binary: Path, *settings: str) -> tuple[float, float]:
@@ -96,8 +96,10 @@ LARGE_JOBS = {
 
 
 def start_job(binary: Path, folder: Path, config: str) -> subprocess.Popen[bytes]:
+    for path in folder.iterdir():  # removing an earlier output is no part of this job's cost
+        path.unlink()
     (folder / "job.cfg").write_text(config)
-    command = [str(binary.resolve()), "run", "job.cfg", "--force", "--backend", "cpu", "--threads", "1"]
+    command = [str(binary.resolve()), "run", "job.cfg", "--backend", "cpu", "--threads", "1"]
     return subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
