@@ -1,6 +1,7 @@
 // One UE's link budgets, term by term. They come from the drop step's own walk, and so have its bits.
 #pragma once
 
+#include "drop/link_walk.h"
 #include "drop/rays.h"
 #include "engine/job.h"
 
