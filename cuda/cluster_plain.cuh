@@ -147,10 +147,12 @@ DEVICE Complex add_ports(const Whole *channel, uint4 precoder, Complex sum) {
   return multiply_add(unpack_whole(four.w), unpack_whole(precoder.w), sum);
 }
 
+// `port` is a multiple of 4.
 DEVICE uint4 four_weights(const ClusterStep &step, uint32_t place, uint32_t port, uint32_t layer) {
-  return __ldg(reinterpret_cast<const uint4 *>(step.spatial.state.precoders +
-                                               size_t(place) * precoder_words(&step.spatial.rules) +
-                                               precoder_place(port, layer)));
+  const Whole *first = step.spatial.state.precoders + size_t(place) * precoder_words(&step.spatial.rules) +
+                       precoder_place(port, layer);
+  return {__ldg(first), __ldg(first + precoder_place(1, 0)), __ldg(first + precoder_place(2, 0)),
+          __ldg(first + precoder_place(3, 0))};
 }
 
 DEVICE uint32_t own_ue() {

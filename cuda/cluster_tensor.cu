@@ -11,7 +11,7 @@ namespace {
 
 constexpr uint32_t WARPS = BLOCK_THREADS / 32, RAY_QUADS = CLUSTER_RAYS / 4, TAP_STEPS = MAX_CLUSTER_TAPS / 8;
 constexpr uint32_t TILE_ROWS = 8,
-                   GROUP_ROWS = 4 * TILE_ROWS; // frequencies: of a product, and whose phasors are held
+                   GROUP_ROWS = 2 * TILE_ROWS; // frequencies: of a product, and whose phasors are held
 constexpr uint32_t LINKS_PER_BLOCK = 8, LINKS_AHEAD = 4;
 constexpr float HALF_BIAS = 1536.0f; // from 1024 to 2048 a half holds whole numbers only
 
@@ -88,7 +88,7 @@ struct Pass {
   uint32_t index, link, first_column, columns, first_position; // the link among the UE's, and among all
 };
 
-// One tap in all 8 slots. A product's rows are 16 positions, its columns the slots, and its terms the rays.
+// One tap in all 8 slots. A product's rows are 8 positions, its columns the slots, and its terms the rays.
 // Thread (g, c) turns rays c, c + 4, ... to slot g, and steers them to its two positions.
 DEVICE void fade_tap(const FadeArgs &args, const Pass &pass, uint32_t tap) {
   const FadeStep &step = args.step;
@@ -104,96 +104,97 @@ DEVICE void fade_tap(const FadeArgs &args, const Pass &pass, uint32_t tap) {
   uint32_t position = pass.first_position + lane / 8 * 4 + lane / 4 % 2;
   uint32_t places[2] = {args.places[position], args.places[position + 2]};
   Whole doppler[RAY_QUADS];
-  uint2 steering[RAY_QUADS];
+  uint2 steering[2][RAY_QUADS];
 #pragma unroll
   for (uint32_t quad = 0; quad < RAY_QUADS; quad++) {
     uint2 phases = __ldg(reinterpret_cast<const uint2 *>(ray_phases + 4 * quad));
     doppler[quad] = phasors[phasor_index(phases.x * (step.first_slot + lane / 4))];
-    steering[quad] = {divided_for_tap(phasors[steering_index(phases.y, places[0])]),
-                      divided_for_tap(phasors[steering_index(phases.y, places[1])])};
+    for (int tile = 0; tile < 2; tile++)
+      steering[tile][quad] = both_rows(divided_for_tap(phasors[steering_index(phases.y, places[tile])]));
   }
   uint4 *faded = shared_at<uint4>(args.layout.taps) + tap * tap_stride(args.layout) + lane;
 #pragma unroll 1
   for (uint32_t left = pass.columns; left > 0; left--, faded += 32, coefficients += CLUSTER_RAYS) {
-    uint2 rays[RAY_QUADS];
+    Whole rays[RAY_QUADS], words[2][2];
 #pragma unroll
     for (uint32_t quad = 0; quad < RAY_QUADS; quad++)
-      rays[quad] = both_rows(turn(__ldg(coefficients + 4 * quad), doppler[quad]));
-    Sums re = {{HALF_BIAS, HALF_BIAS, HALF_BIAS, HALF_BIAS}}, im = re;
+      rays[quad] = turn(__ldg(coefficients + 4 * quad), doppler[quad]);
 #pragma unroll
-    for (uint32_t quad = 0; quad + 1 < RAY_QUADS; quad += 2) {
-      uint4 eight = {steering[quad].x, steering[quad].y, steering[quad + 1].x, steering[quad + 1].y};
-      multiply(re, eight, rays[quad].x, rays[quad + 1].x);
-      multiply(im, eight, rays[quad].y, rays[quad + 1].y);
+    for (int tile = 0; tile < 2; tile++) {
+      const uint2 *rows = steering[tile];
+      Sums sums = {{HALF_BIAS, HALF_BIAS, HALF_BIAS, HALF_BIAS}};
+      multiply(sums, uint4{rows[0].x, rows[0].y, rows[1].x, rows[1].y}, rays[0], rays[1]);
+      multiply(sums, uint4{rows[2].x, rows[2].y, rows[3].x, rows[3].y}, rays[2], rays[3]);
+      multiply(sums, rows[4], rays[4]);
+#pragma unroll
+      for (int slot = 0; slot < 2; slot++)
+        words[slot][tile] = round_biased(sums.at[slot], sums.at[2 + slot]);
     }
-    multiply(re, steering[RAY_QUADS - 1], rays[RAY_QUADS - 1].x);
-    multiply(im, steering[RAY_QUADS - 1], rays[RAY_QUADS - 1].y);
-    *faded = uint4{round_biased(re.at[0], im.at[0]), round_biased(re.at[2], im.at[2]),
-                   round_biased(re.at[1], im.at[1]), round_biased(re.at[3], im.at[3])};
+    *faded = uint4{words[0][0], words[0][1], words[1][0], words[1][1]};
   }
 }
 
-// As operands: [tile][step][thread] holds taps c and c + 4 of the step, at frequency g of the tile.
+// As operands: [tile][step][thread] holds taps c and c + 4 of the step, at frequency g of the tile. It is the
+// work of the last warps, as the first ones may have a second tap to fade.
 DEVICE void weigh_delays(const FadeArgs &args, const LinkTaps *taps, const LinkRows &rows,
                          uint32_t first_row) {
-  uint32_t count = min_u32(rows.count - first_row, GROUP_ROWS);
-  // From the last thread down, as the first ones may have a second tap to fade.
-  for (uint32_t task = BLOCK_THREADS - 1 - (32 * fresh_thread_y() + fresh_thread_x());
-       task < count * MAX_CLUSTER_TAPS; task += BLOCK_THREADS) {
-    uint32_t row = task / MAX_CLUSTER_TAPS, tap = task % MAX_CLUSTER_TAPS;
-    Whole unit = shared_at<Whole>(
-        args.layout.phasors)[delay_index(taps, tap, __ldg(rows.frequencies + first_row + row))];
-    Complex phasor = weighted_phasor(taps, tap, scaled(unpack_whole(unit), PHASOR_AMPLITUDE));
-    shared_at<uint2>(
-        args.layout
-            .delays)[2 * (32 * (row / TILE_ROWS * TAP_STEPS + tap / 8) + 4 * (row % TILE_ROWS) + tap % 4) +
-                     tap / 4 % 2] = both_rows(pack_whole(scaled(phasor, 1.0f / PHASOR_AMPLITUDE)));
-  }
+  uint32_t lane = fresh_thread_x(), part = WARPS - 1 - warp_index();
+  uint32_t row = part % 2 * TILE_ROWS + lane / 4, tap = part / 2 * 4 + lane % 4;
+  if (tap >= MAX_CLUSTER_TAPS || first_row + row >= rows.count)
+    return;
+  Whole unit = shared_at<Whole>(
+      args.layout.phasors)[delay_index(taps, tap, __ldg(rows.frequencies + first_row + row))];
+  Complex phasor = weighted_phasor(taps, tap, scaled(unpack_whole(unit), PHASOR_AMPLITUDE));
+  shared_at<uint2>(args.layout.delays)[2 * (32 * (part % 2 * TAP_STEPS + part / 4) + lane) + part / 2 % 2] =
+      both_rows(pack_whole(scaled(phasor, 1.0f / PHASOR_AMPLITUDE)));
 }
 
 DEVICE Whole channel_word(const Sums &sums, int position) {
   return pack_whole(rounded(complex_of(sums.at[position], sums.at[2 + position])));
 }
 
-// One column in two slots. A product's rows are 8 frequencies, its columns 8 positions, and its terms the
-// taps. Thread (g, c) ends with positions 4c to 4c + 3 at frequency g.
-DEVICE void sum_taps(const FadeArgs &args, const Pass &pass, const LinkRows &rows, uint32_t taps,
-                     uint32_t first_row, uint32_t column, uint32_t pair) {
+// A product's rows are 8 frequencies, its columns 8 positions, and its terms the taps. A warp takes two slots
+// of every fourth column, and thread (g, c) ends with positions 4c to 4c + 3 at frequency g.
+template <uint32_t STEPS>
+DEVICE void sum_taps(const FadeArgs &args, const Pass &pass, const LinkRows &rows, uint32_t first_row) {
   const FadeStep &step = args.step;
-  uint32_t lane = fresh_thread_x();
+  uint32_t lane = fresh_thread_x(), column = warp_index() / 4, pair = warp_index() % 4;
   uint32_t stride = tap_stride(args.layout), position = pass.first_position + lane % 4 * 4,
-           entries = args.entries;
+           row = first_row + lane / 4;
   const uint4 *faded =
       shared_at<uint4>(args.layout.taps) + lane % 4 * stride + 32 * column + lane / 4 * 4 + pair;
-  const uint4 *delays = shared_at<uint4>(args.layout.delays) + lane;
-  uint4 low[TAP_STEPS] = {}, high[TAP_STEPS] = {};
-#pragma unroll
-  for (uint32_t k = 0; k < TAP_STEPS; k++)
-    if (8 * k < taps)
-      low[k] = faded[8 * k * stride], high[k] = faded[(8 * k + 4) * stride];
-  Whole *stored = rows.first + 2 * pair * args.slot_words +
-                  ((first_row + lane / 4) * entries +
-                   (pass.first_column + column) * step.shape.padded_positions + position);
-  uint32_t end = min_u32(rows.count, first_row + GROUP_ROWS);
+  Whole *stored =
+      rows.first + 2 * pair * args.slot_words +
+      (row * args.entries + (pass.first_column + column) * step.shape.padded_positions + position);
+  uint32_t slots = position < step.shape.padded_positions ? step.slots : 0;
 #pragma unroll 1
-  for (uint32_t row = first_row; row < end;
-       row += TILE_ROWS, delays += 32 * TAP_STEPS, stored += TILE_ROWS * entries) {
-    Sums sums[4] = {};
+  for (; column < pass.columns && 2 * pair < step.slots;
+       column += WARPS / 4, faded += 32 * WARPS / 4, stored += WARPS / 4 * step.shape.padded_positions) {
+    const uint4 *delays = shared_at<uint4>(args.layout.delays) + lane;
+    Sums sums[2][4] = {};
+#pragma unroll STEPS < TAP_STEPS ? STEPS : 1 // three at once would spill
+    for (uint32_t k = 0; k < STEPS; k++) {
+      uint4 low = faded[8 * k * stride], high = faded[(8 * k + 4) * stride];
 #pragma unroll
-    for (uint32_t k = 0; k < TAP_STEPS; k++)
-      if (8 * k < taps) {
-        uint4 phasors = delays[32 * k];
-        multiply(sums[0], phasors, low[k].x, high[k].x);
-        multiply(sums[1], phasors, low[k].y, high[k].y);
-        multiply(sums[2], phasors, low[k].z, high[k].z);
-        multiply(sums[3], phasors, low[k].w, high[k].w);
+      for (uint32_t tile = 0; tile < 2; tile++) {
+        uint4 phasors = delays[32 * (tile * TAP_STEPS + k)];
+        multiply(sums[tile][0], phasors, low.x, high.x);
+        multiply(sums[tile][1], phasors, low.y, high.y);
+        multiply(sums[tile][2], phasors, low.z, high.z);
+        multiply(sums[tile][3], phasors, low.w, high.w);
       }
+    }
 #pragma unroll
-    for (uint32_t slot = 0; slot < 2; slot++)
-      if (row + lane / 4 < end && position < step.shape.padded_positions && 2 * pair + slot < step.slots)
-        __stcs(reinterpret_cast<uint4 *>(stored + slot * args.slot_words),
-               uint4{channel_word(sums[2 * slot], 0), channel_word(sums[2 * slot], 1),
-                     channel_word(sums[2 * slot + 1], 0), channel_word(sums[2 * slot + 1], 1)});
+    for (uint32_t tile = 0; tile < 2; tile++)
+#pragma unroll
+      for (uint32_t slot = 0; slot < 2; slot++) {
+        const Sums *two = &sums[tile][2 * slot];
+        uint4 words = {channel_word(two[0], 0), channel_word(two[0], 1), channel_word(two[1], 0),
+                       channel_word(two[1], 1)};
+        if (row + tile * TILE_ROWS < rows.count && 2 * pair + slot < slots)
+          __stcs(reinterpret_cast<uint4 *>(stored + slot * args.slot_words + tile * TILE_ROWS * args.entries),
+                 words);
+      }
   }
 }
 
@@ -207,26 +208,25 @@ DEVICE void fade_pass(const FadeArgs &args, const Pass &pass) {
   for (uint32_t first_row = 0; first_row < rows.count; first_row += GROUP_ROWS) {
     weigh_delays(args, taps, rows, first_row);
     __syncthreads();
-    for (uint32_t unit = warp_index(); unit < 4 * pass.columns; unit += WARPS)
-      if (2 * (unit % 4) < args.step.slots)
-        sum_taps(args, pass, rows, count, first_row, unit / 4, unit % 4);
+    if (count <= 8 * (TAP_STEPS - 1))
+      sum_taps<TAP_STEPS - 1>(args, pass, rows, first_row);
+    else
+      sum_taps<TAP_STEPS>(args, pass, rows, first_row);
     __syncthreads();
   }
 }
 
-// Brings a link's first 16 taps to the L2 cache, a sector of 32 bytes for each thread.
-DEVICE void prefetch_link(const FadeStep &step, uint32_t link, uint32_t thread) {
-  constexpr uint32_t RAYS = 16 * CLUSTER_RAYS, PHASE_SECTORS = RAYS * sizeof(RayPhases) / 32,
-                     TAP_SECTORS = sizeof(LinkTaps) / 32 + 1;
-  const void *base = thread < TAP_SECTORS ? static_cast<const void *>(step.links.taps + link)
-                     : thread < TAP_SECTORS + PHASE_SECTORS
-                         ? static_cast<const void *>(step.links.phases + size_t(link) * LINK_RAYS)
-                         : step.links.coefficients + size_t(link) * LINK_RAYS * step.shape.columns;
-  uint32_t sector = thread < TAP_SECTORS                   ? thread
-                    : thread < TAP_SECTORS + PHASE_SECTORS ? thread - TAP_SECTORS
-                                                           : thread - TAP_SECTORS - PHASE_SECTORS;
-  if (8 * sector < RAYS * step.shape.columns)
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const char *>(base) + 32 * sector));
+// Brings a link's first 16 taps to the L2 cache: a warp takes its own, 32 bytes a thread.
+DEVICE void prefetch_link(const FadeStep &step, uint32_t link) {
+  constexpr uint32_t PHASE_LANES = CLUSTER_RAYS * sizeof(RayPhases) / 32;
+  uint32_t lane = fresh_thread_x(), tap = warp_index();
+  const void *address = tap_coefficients(&step.links, &step.shape, link, tap, 0) +
+                        min_u32(8 * lane, step.shape.columns * CLUSTER_RAYS - 1);
+  if (lane >= 32 - PHASE_LANES)
+    address = step.links.phases + size_t(link) * LINK_RAYS + tap * CLUSTER_RAYS + 4 * (31 - lane);
+  if (lane == 31 - PHASE_LANES)
+    address = reinterpret_cast<const char *>(step.links.taps + link) + tap * (sizeof(LinkTaps) / WARPS);
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
 // The grid's x is the UE, its y divides the sectors, and its z is the pass. A block takes several links in
@@ -245,88 +245,114 @@ __global__ void __launch_bounds__(BLOCK_THREADS, 2) fade(const __grid_constant__
   for (uint32_t index = blockIdx.y; index < shape.links; index += gridDim.y) {
     uint32_t link = blockIdx.x * shape.links + index;
     if (index + gridDim.y < shape.links)
-      prefetch_link(args.step, link + gridDim.y, 32 * fresh_thread_y() + fresh_thread_x());
+      prefetch_link(args.step, link + gridDim.y);
     uint32_t column = args.passes[blockIdx.z].first_column;
     fade_pass(args, Pass{index, link, column, min_u32(shape.columns - column, args.layout.columns),
                          args.passes[blockIdx.z].first_position});
   }
 }
 
-// H W for one UE and frequency. A product's rows are the 16 layers, its columns the two parts of 4 UE ports,
-// and its terms the sector's ports. Thread (g, c) ends with layers g and g + 8 at UE port c of each tile.
-template <int CHUNKS, int TILES> struct Channel {
-  uint4 words[TILES][CHUNKS];
+// In bytes, from one sector or link to the next. The host works them out, so that they take no registers.
+struct Strides {
+  uint32_t precoder, transmission, channel;
+};
 
-  DEVICE void load(const ClusterStep &step, const Whole *row) {
+// H W for one UE and subband. A product's rows are the 16 layers, its columns the two parts of 4 UE ports,
+// and its terms the sector's ports. Thread (g, c) ends with layers g and g + 8 at UE port c of each tile.
+template <int CHUNKS, int TILES> class Hearing {
+public:
+  struct Channel {
+    uint4 words[TILES][CHUNKS];
+  };
+
+  // A port that does not exist reads another's H. Its precoder is 0, or its result unused.
+  DEVICE Hearing(const ClusterStep &step, const Strides &strides, uint32_t at, uint32_t subband)
+      : strides(strides), order(lane_group() % 2 ? 0x1032 : 0x3210), sign(lane_group() % 2 ? 0 : 0x80000000u),
+        chunks(divide_up(padded_ports(&step.spatial.rules), PORT_CHUNK)),
+        precoders(reinterpret_cast<const char *>(
+            sector_precoder(&step.spatial, cell_of(&step, at, 0), subband) + 4 * threadIdx.x)),
+        amplitudes(reinterpret_cast<const char *>(
+            transmission(&step, cell_of(&step, at, 0), subband)->amplitude + lane_group())) {
     uint32_t ports = padded_ports(&step.spatial.rules);
 #pragma unroll
-    for (int tile = 0; tile < TILES; tile++)
-#pragma unroll
-      for (int chunk = 0; chunk < CHUNKS; chunk++) {
-        uint32_t ue_port = 4 * tile + lane_group() / 2, port = PORT_CHUNK * chunk + 4 * quarter();
-        words[tile][chunk] = ue_port < step.spatial.rules.ue.ports && port < ports
-                                 ? __ldcs(reinterpret_cast<const uint4 *>(row + ue_port * ports + port))
-                                 : uint4{0, 0, 0, 0};
-      }
+    for (int i = 0; i < TILES * CHUNKS; i++)
+      offsets[i] = min_u32(4 * (i / CHUNKS) + lane_group() / 2, step.spatial.rules.ue.ports - 1) * ports +
+                   min_u32(PORT_CHUNK * (i % CHUNKS) + 4 * quarter(), ports - 4);
   }
 
-  DEVICE void hear(const ClusterStep &step, LinkGain gain, uint32_t place, Complex (&heard)[2][TILES]) const {
+  DEVICE Channel load(const Whole *row) const {
+    Channel channel;
+#pragma unroll
+    for (int i = 0; i < TILES * CHUNKS; i++)
+      channel.words[i / CHUNKS][i % CHUNKS] = __ldcs(reinterpret_cast<const uint4 *>(row + offsets[i]));
+    return channel;
+  }
+
+  DEVICE void prefetch(const Whole *row) const {
+#pragma unroll
+    for (int i = 0; i < TILES * CHUNKS; i++)
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(row + offsets[i]));
+  }
+
+  DEVICE void hear(const Channel &channel, LinkGain gain, Complex (&heard)[2][TILES]) const {
     const uint4 *precoder =
-        reinterpret_cast<const uint4 *>(step.spatial.state.precoders +
-                                        size_t(place) * precoder_words(&step.spatial.rules)) +
-        threadIdx.x;
-    uint32_t order = lane_group() % 2 ? 0x1032 : 0x3210, sign = lane_group() % 2 ? 0 : 0x80000000u;
+        reinterpret_cast<const uint4 *>(precoders + size_t(gain.sector) * strides.precoder);
+    const float *amplitude =
+        reinterpret_cast<const float *>(amplitudes + size_t(gain.sector) * strides.transmission);
     auto column = [&](Whole word) { return __byte_perm(word, 0, order) ^ sign; };
     Sums sums[TILES] = {};
 #pragma unroll
-    for (int chunk = 0; chunk < CHUNKS; chunk++) {
-      if (chunk == 3 && PORT_CHUNK * chunk >= padded_ports(&step.spatial.rules))
+    for (uint32_t chunk = 0; chunk < CHUNKS; chunk++) {
+      if (chunk == 3 && chunks == 3)
         break;
       uint4 low = __ldg(precoder + 64 * chunk), high = __ldg(precoder + 64 * chunk + 32);
 #pragma unroll
       for (int tile = 0; tile < TILES; tile++) {
-        const uint4 &own = words[tile][chunk];
-        multiply(sums[tile], uint4{low.x, high.x, low.y, high.y}, column(own.x), column(own.y));
-        multiply(sums[tile], uint4{low.z, high.z, low.w, high.w}, column(own.z), column(own.w));
+        const uint4 &own = channel.words[tile][chunk];
+        multiply(sums[tile], low, column(own.x), column(own.y));
+        multiply(sums[tile], high, column(own.z), column(own.w));
       }
     }
 #pragma unroll
-    for (int half = 0; half < 2; half++) {
-      float amplitude =
-          __ldg(&step.spatial.state.transmissions[place].amplitude[LAYER_LANES * half + lane_group()]);
+    for (int half = 0; half < 2; half++)
 #pragma unroll
       for (int tile = 0; tile < TILES; tile++)
         heard[half][tile] = received_layer(complex_of(sums[tile].at[2 * half], sums[tile].at[2 * half + 1]),
-                                           gain.amplitude, amplitude);
-    }
+                                           gain.amplitude, __ldg(amplitude + LAYER_LANES * half));
   }
+
+  DEVICE const Whole *later_link(const Whole *row, uint32_t links) const {
+    return reinterpret_cast<const Whole *>(reinterpret_cast<const char *>(row) +
+                                           size_t(links) * strides.channel);
+  }
+
+private:
+  const Strides &strides;
+  uint32_t order, sign, chunks;
+  const char *precoders, *amplitudes; // of sector 0
+  uint32_t offsets[TILES * CHUNKS];
 };
 
 // Thread (g, c) has lane g of the covariance's rows c and c + 4. The next link's H is on its way meanwhile.
 template <int CHUNKS, int TILES>
-DEVICE void sum_covariance(const ClusterStep &step, uint32_t at, uint32_t subband) {
-  uint32_t first_place = uint32_t(cell_subband(&step.spatial, cell_of(&step, at, 0), subband)),
-           links = step.shape.links;
-  uint32_t link_words = step.shape.subbands * channel_entries(&step.shape);
-  const Whole *row = channel_row(&step, at, subband_row(&step.shape, min_u32(1, links - 1), subband));
+DEVICE void sum_covariance(const ClusterStep &step, const Hearing<CHUNKS, TILES> &hearing, uint32_t at,
+                           uint32_t subband) {
+  uint32_t left = step.shape.links - 1;
+  const Whole *row = channel_row(&step, at, subband_row(&step.shape, min_u32(1, left), subband));
+  const LinkGain *gains = step.links.gains + size_t(at) * step.shape.links + min_u32(1, left);
   float sums[TILES][4 * TILES] = {};
-  Channel<CHUNKS, TILES> next;
-  next.load(step, row);
-  LinkGain next_gain = link_gain(&step, at, min_u32(1, links - 1));
-  for (uint32_t link = 1; link < links; link++) {
-    Channel<CHUNKS, TILES> channel = next;
-    LinkGain gain = next_gain;
-    if (CHUNKS * TILES == 8) // two would spill
-      channel.load(step, row), row += link_words;
-    if (link + 1 < links) {
-      if (CHUNKS * TILES < 8)
-        next.load(step, row += link_words);
-      next_gain = link_gain(&step, at, link + 1);
-    }
-    if (link + LINKS_AHEAD < links && 8 * threadIdx.x < channel_entries(&step.shape))
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(row + (LINKS_AHEAD - 1) * link_words + 8 * threadIdx.x));
+  auto channel = hearing.load(row);
+  LinkGain gain = *gains;
+#pragma unroll 1
+  for (; left > 0; left--) {
     Complex heard[2][TILES];
-    channel.hear(step, gain, first_place + gain.sector * step.shape.subbands, heard);
+    hearing.hear(channel, gain, heard);
+    if (left > 1) {
+      channel = hearing.load(row = hearing.later_link(row, 1));
+      gain = *++gains;
+    }
+    if (left > LINKS_AHEAD)
+      hearing.prefetch(hearing.later_link(row, LINKS_AHEAD - 1));
 #pragma unroll
     for (int half = 0; half < 2; half++)
 #pragma unroll
@@ -336,9 +362,11 @@ DEVICE void sum_covariance(const ClusterStep &step, uint32_t at, uint32_t subban
           value = complex_of(__shfl_xor_sync(~0u, value.re, other % 4),
                              __shfl_xor_sync(~0u, value.im, other % 4));
 #pragma unroll
-        for (uint32_t tile = 0; tile < TILES; tile++)
-          sums[tile][other] = add_outer_product(sums[tile][other], heard[half][tile], value,
-                                                4 * tile + quarter() < (other ^ quarter()));
+        for (uint32_t tile = 0; tile < TILES; tile++) {
+          bool above =
+              tile != other / 4 ? tile < other / 4 : other % 4 && !(quarter() & (other % 4 == 1 ? 1 : 2));
+          sums[tile][other] = add_outer_product(sums[tile][other], heard[half][tile], value, above);
+        }
       }
   }
   uint32_t ports = step.spatial.rules.ue.ports;
@@ -353,16 +381,14 @@ DEVICE void sum_covariance(const ClusterStep &step, uint32_t at, uint32_t subban
 }
 
 template <int CHUNKS, int TILES>
-DEVICE void hear_own_sector(const ClusterStep &step, uint32_t at, uint32_t subband) {
+DEVICE void hear_own_sector(const ClusterStep &step, const Hearing<CHUNKS, TILES> &hearing, uint32_t at,
+                            uint32_t subband) {
   const SpatialRules &rules = step.spatial.rules;
   RbGroup group = step.spatial.mac.rules.bands.groups[subband];
-  LinkGain gain = link_gain(&step, at, 0);
-  uint32_t place = uint32_t(cell_subband(&step.spatial, cell_of(&step, at, gain.sector), subband));
+#pragma unroll 1
   for (uint32_t rb = group.first_rb; rb < uint32_t(group.first_rb) + group.rbs; rb++) {
-    Channel<CHUNKS, TILES> channel;
     Complex heard[2][TILES];
-    channel.load(step, channel_row(&step, at, rb));
-    channel.hear(step, gain, place, heard);
+    hearing.hear(hearing.load(channel_row(&step, at, rb)), link_gain(&step, at, 0), heard);
 #pragma unroll
     for (uint32_t i = 0; i < 2 * TILES; i++) {
       uint32_t layer = LAYER_LANES * (i % 2) + lane_group(), port = 4 * (i / 2) + quarter();
@@ -376,15 +402,16 @@ DEVICE void hear_own_sector(const ClusterStep &step, uint32_t at, uint32_t subba
 // W.
 template <int CHUNKS, int TILES>
 __global__ void __launch_bounds__(BLOCK_THREADS, CHUNKS *TILES <= 2 && TILES == 1 ? 2 : 1)
-    apply_precoders(const __grid_constant__ ClusterStep step) {
+    apply_precoders(const __grid_constant__ ClusterStep step, const __grid_constant__ Strides strides) {
   uint32_t subband = blockIdx.y, at = blockIdx.x * WARPS + threadIdx.y;
   if (at >= step_ues(&step))
     return;
   bool granted = is_granted(&step, at, subband);
+  Hearing<CHUNKS, TILES> hearing(step, strides, at, subband);
   if (granted || step.for_all_ues)
-    sum_covariance<CHUNKS, TILES>(step, at, subband);
+    sum_covariance(step, hearing, at, subband);
   if (granted)
-    hear_own_sector<CHUNKS, TILES>(step, at, subband);
+    hear_own_sector(step, hearing, at, subband);
 }
 
 cudaError_t launch_fade(const FadeStep *step, const Launch *launch) {
@@ -402,13 +429,17 @@ cudaError_t launch_fade(const FadeStep *step, const Launch *launch) {
 }
 
 cudaError_t launch_precoders(const ClusterStep *step, const Launch *launch) {
-  constexpr void (*kernels[2][3])(ClusterStep) = {
+  constexpr void (*kernels[2][3])(ClusterStep, Strides) = {
       {apply_precoders<1, 1>, apply_precoders<2, 1>, apply_precoders<4, 1>},
       {apply_precoders<1, 2>, apply_precoders<2, 2>, apply_precoders<4, 2>}};
-  uint32_t chunks = divide_up(padded_ports(&step->spatial.rules), PORT_CHUNK);
+  uint32_t chunks = divide_up(padded_ports(&step->spatial.rules), PORT_CHUNK),
+           subbands = step->shape.subbands;
+  Strides strides = {uint32_t(subbands * precoder_words(&step->spatial.rules) * sizeof(Whole)),
+                     uint32_t(subbands * sizeof(Transmission)),
+                     uint32_t(subbands * channel_entries(&step->shape) * sizeof(Whole))};
   return launch_kernel(kernels[step->spatial.rules.ue.ports > 4][min_u32(chunks, 3) - 1],
                        dim3(divide_up(step_ues(step), WARPS), step->shape.subbands), dim3(32, WARPS), 0,
-                       launch, *step);
+                       launch, *step, strides);
 }
 
 } // namespace

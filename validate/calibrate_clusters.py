@@ -40,8 +40,8 @@ class Case:
         return self.config.startswith("clusters")
 
 
-# Table 7.8-2: four upright elements, each a port.
-SECOND = "sector.panel.rows=2 sector.panel.columns=2 sector.panel.polarisations=1 sector.panel.port_rows=2 sector.panel.port_columns=2"
+# Table 7.8-2: four upright elements, each a port. The smallest singular value has a long tail, which takes more UEs.
+SECOND = "sector.panel.rows=2 sector.panel.columns=2 sector.panel.polarisations=1 sector.panel.port_rows=2 sector.panel.port_columns=2 drops=80"
 URLLC = "ue.indoor_fraction=0.2"
 CASES = {
     **{

@@ -1,4 +1,4 @@
-"""Times the benchmark's workload on sectorsim, in compiled PyTorch and in Sionna, on one GPU in one run.
+"""Times the benchmarks' workloads on sectorsim, in compiled PyTorch and in Sionna, on one GPU in one run.
 
 Neither peer is a dependency: one that is not installed is reported and left out. A sample is one link on
 one resource block in one slot.
@@ -13,7 +13,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from program import DEFAULT_BINARY, GPU_BACKENDS, ProgramError, backends, bench
+from peer_clusters import cluster_model
+from program import BENCHMARK, DEFAULT_BINARY, GPU_BACKENDS, MIMO_BENCHMARK, ProgramError, backends, bench
 
 # As configs/benchmark.cfg.
 SECTORS, UES, RBS, TAPS = 57, 570, 52, 24
@@ -72,7 +73,7 @@ def sionna_model(torch: Any) -> Work:
     return torch.compile(step), slots
 
 
-def samples_per_s(torch: Any, work: Work) -> float:
+def slots_per_s(torch: Any, work: Work) -> float:
     step, network_slots = work
     seconds = []
     for _ in range(15):
@@ -84,22 +85,26 @@ def samples_per_s(torch: Any, work: Work) -> float:
         seconds.append(start.elapsed_time(end) / 1e3)
     if not result.isfinite().all():
         raise ProgramError("a peer's rates are not finite")
-    return network_slots * UES * SECTORS * RBS / float(statistics.median(seconds[4:]))
+    return network_slots / float(statistics.median(seconds[4:]))
 
 
-def time_peers() -> dict[str, float]:
+def time_peers(clusters: bool) -> dict[str, float]:
+    """In network-slots a second."""
     if not importlib.util.find_spec("torch"):
         print("PyTorch is not installed, so no peer is timed.")
         return {}
     torch = importlib.import_module("torch")
+    model = cluster_model if clusters else table_model
     speeds = {
-        f"PyTorch {torch.__version__}, compiled, {name} product": samples_per_s(
-            torch, table_model(torch, getattr(torch, name))
+        f"PyTorch {torch.__version__}, compiled, {name} product": slots_per_s(
+            torch, model(torch, getattr(torch, name))
         )
         for name in ("float16", "float32")
     }
+    if clusters:
+        return speeds
     if importlib.util.find_spec("sionna"):
-        speeds[f"Sionna {importlib.import_module('sionna').__version__} TDL-C, compiled"] = samples_per_s(
+        speeds[f"Sionna {importlib.import_module('sionna').__version__} TDL-C, compiled"] = slots_per_s(
             torch, sionna_model(torch)
         )
     else:
@@ -107,23 +112,37 @@ def time_peers() -> dict[str, float]:
     return speeds
 
 
+def compare(binary: Path, usable: list[str], clusters: bool) -> None:
+    config, unit, scale = (
+        (MIMO_BENCHMARK, "slots/s", 1.0)
+        if clusters
+        else (BENCHMARK, "G samples/s", UES * SECTORS * RBS / 1e9)
+    )
+    ours = {f"sectorsim {name}": bench(binary, name, config=config)["network_slots_per_s"] for name in usable}
+    peers = time_peers(clusters)
+    print(f"{config.name:52} {unit:>11}  of the fastest peer")
+    for name, speed in {**ours, **peers}.items():
+        print(
+            f"{name:52} {speed * scale:11.1f}" + (f"  {speed / max(peers.values()):8.2f} x" if peers else "")
+        )
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
-    binary = parser.parse_args().binary
+    parser.add_argument("--only", choices=("tapped", "clusters"), help="one of the two benchmarks")
+    args = parser.parse_args()
     try:
-        listed = backends(binary)
+        listed = backends(args.binary)
         usable = [name for name in GPU_BACKENDS if listed[name]["usable"]]
         if not usable:
             raise ProgramError(f"this needs a GPU: {listed['lean']['reason']}")
-        ours = {f"sectorsim {name}": bench(binary, name)["samples_per_s"] for name in usable}
-        peers = time_peers()
+        print(listed[usable[0]]["device"])
+        for benchmark in [args.only] if args.only else ["tapped", "clusters"]:
+            compare(args.binary, usable, benchmark == "clusters")
     except ProgramError as error:
         print(error, file=sys.stderr)
         return 1
-    print(f"{listed[usable[0]]['device']:52} G samples/s  of the fastest peer")
-    for name, speed in {**ours, **peers}.items():
-        print(f"{name:52} {speed / 1e9:11.1f}" + (f"  {speed / max(peers.values()):8.2f} x" if peers else ""))
     return 0
 
 

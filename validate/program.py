@@ -9,6 +9,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 DEFAULT_BINARY = ROOT / "build" / "sectorsim"
 BENCHMARK = ROOT / "configs" / "benchmark.cfg"
+MIMO_BENCHMARK = ROOT / "configs" / "benchmark_mimo.cfg"
 GPU_BACKENDS = ("lean", "heavy", "tensor")
 # On one machine, through shared memory, also as root in a container.
 MPIRUN = (
@@ -51,8 +52,8 @@ def backends(binary: Path) -> dict[str, dict[str, Any]]:
     return {entry["name"]: entry for entry in call_json(binary, "backends")["backends"]}
 
 
-def bench(binary: Path, backend: str, *settings: str) -> dict[str, Any]:
+def bench(binary: Path, backend: str, *settings: str, config: Path = BENCHMARK) -> dict[str, Any]:
     """One backend's figures on the benchmark, which it has first passed bit for bit."""
-    report = call_json(binary, "bench", BENCHMARK, "--backend", backend, *overrides(settings))
+    report = call_json(binary, "bench", config, "--backend", backend, *overrides(settings))
     figures: dict[str, Any] = report["backends"][0]
     return figures

@@ -60,10 +60,12 @@ static void look_up_phasors(const FadeStep *step, size_t link, const LinkRows *r
   for (size_t ray = 0; ray < (size_t)taps->count * CLUSTER_RAYS; ray++)
     for (uint32_t first = 0; first < positions; first += WIDTH) {
       uint32_t steps = step->links.phases[link * LINK_RAYS + ray].steps, indices[WIDTH];
-      for (uint32_t i = 0; i < WIDTH; i++)
-        indices[i] = steering_index(steps, places[first + i]);
-      for (uint32_t i = 0; i < WIDTH; i++)
-        it->steering[ray * positions + first + i] = table[indices[i]];
+      const uint32_t *own_places = places + first;
+#pragma GCC unroll 1 // or it would not become vector code
+      for (size_t i = 0; i < WIDTH; i++)
+        indices[i] = steering_index(steps, own_places[i]);
+      Unsigneds words = gather_words(table, load_words(indices));
+      memcpy(it->steering + ray * positions + first, &words, sizeof words);
     }
   for (uint32_t row = 0; row < rows->count; row++)
     for (uint32_t tap = 0; tap < taps->count; tap++) {

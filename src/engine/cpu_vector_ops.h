@@ -1,5 +1,5 @@
 // The few vector operations that C has no operator for, in AVX-512, AVX2 and plain C.
-// A lane is a UE. "Halves" are the two int16 in each 32-bit lane.
+// "Halves" are the two int16 in each 32-bit lane.
 #pragma once
 
 #include "interfere/fading.h"
@@ -42,6 +42,16 @@ static inline Ints dot_halves(Unsigneds a, uint32_t pair) {
   return (Ints)_mm256_madd_epi16((__m256i)a, _mm256_set1_epi32((int)pair));
 #else
   return ((Ints)(a << 16) >> 16) * (int16_t)pair + ((Ints)a >> 16) * (int16_t)(pair >> 16);
+#endif
+}
+
+static inline Unsigneds gather_words(const uint32_t *table, Unsigneds indices) {
+#if WIDTH == 16
+  return (Unsigneds)_mm512_i32gather_epi32((__m512i)indices, table, sizeof *table);
+#else
+  for (int i = 0; i < WIDTH; i++)
+    indices[i] = table[indices[i]];
+  return indices;
 #endif
 }
 

@@ -40,7 +40,7 @@ MODEL PhaseShape slot_phase_shape(const ClusterStep *step, SlotPhase phase) {
   case SLOT_OPEN:
     return phase_shape(cells, 32, sizeof(Scratch));
   case SLOT_PAIR_IN_TURN:
-    return phase_shape(cells, 256, pairing_bytes(rules));
+    return phase_shape(cells, 128, pairing_bytes(rules));
   case SLOT_PAIR:
     return phase_shape(cells * rules->subbands, 96, pairing_bytes(rules));
   case SLOT_PRECODE:

@@ -15,7 +15,6 @@ typedef struct {
   const Complex *signatures;
   uint32_t local_ue, rank, taken, resent; // layers: at most, so far, and that it must have
   float metric, weight, amplitude;        // the last is that of its power, in the uplink
-  float power[MAX_UE_LAYERS];             // of its signatures
   float value;                            // the sum, if its next layer joined
 } Candidate;
 
@@ -25,8 +24,13 @@ typedef struct {
   uint32_t layers, ues;
   float value;
   Candidate candidates[MAX_CANDIDATES];
-  uint32_t member[MAX_LAYERS]; // the candidate of each layer
-  float sinr[MAX_LAYERS];
+  // By layer so far:
+  uint32_t member[MAX_LAYERS], column[MAX_LAYERS];
+  float power[MAX_LAYERS], weight[MAX_LAYERS], sinr[MAX_LAYERS];
+  float inverse_diagonal[MAX_LAYERS]; // of (G + r I)^-1
+  // By column: the place of its layer, or MAX_LAYERS until it is taken; 0 beyond the candidate's rank.
+  uint8_t place[MAX_CANDIDATES * MAX_UE_LAYERS];
+  float column_power[MAX_CANDIDATES * MAX_UE_LAYERS];
 } PairingState;
 
 typedef struct {
@@ -35,21 +39,21 @@ typedef struct {
   uint32_t subband;
   RbGroup group;
   PairingState *state;
-  Complex *gram;  // of the layers so far
-  Complex *cross; // [candidate][its layer][layer so far]
-  Complex *work;  // two tables of [layer so far, then candidate][layer]
-  uint32_t stride, table;
+  // A column is one layer of one candidate. G is the Gram matrix of the layers so far, and g a column's
+  // products with them.
+  Complex *cross;    // [column][layer so far]: g
+  Complex *solved;   // the same: x = (G + r I)^-1 g
+  Complex *outcomes; // [candidate][layer]: its SINR (re) and weighted rate (im) if the candidate joined
+  Complex *lanes;    // [column][lane]
+  float *residuals;  // [column]: its power, less g^H x
+  uint32_t stride;   // odd, for the banks of shared memory
 } Pairing;
 
-// The two together also hold the lanes of all inner products.
-MODEL uint32_t pairing_table(const SpatialRules *rules) {
-  return (MAX_CANDIDATES + rules->max_layers) * (rules->max_layers > 8 ? rules->max_layers : 8);
-}
-
 MODEL uint32_t pairing_bytes(const SpatialRules *rules) {
-  uint32_t values = triangle_size(rules->max_layers) + MAX_CANDIDATES * rules->ue_layers * rules->max_layers +
-                    2 * pairing_table(rules);
-  return (uint32_t)(sizeof(PairingState) + sizeof(Complex) * values);
+  uint32_t columns = MAX_CANDIDATES * rules->ue_layers;
+  return (uint32_t)(sizeof(PairingState) + sizeof(float) * columns +
+                    sizeof(Complex) *
+                        ((2 * columns + MAX_CANDIDATES) * (rules->max_layers | 1) + columns * PRODUCT_LANES));
 }
 
 MODEL Pairing open_pairing(const SpatialStep *step, const Cell *cell, uint32_t subband, void *scratch) {
@@ -59,11 +63,13 @@ MODEL Pairing open_pairing(const SpatialStep *step, const Cell *cell, uint32_t s
   it.subband = subband;
   it.group = cell->rules->bands.groups[subband];
   it.state = (PairingState *)scratch;
-  it.stride = step->rules.max_layers;
-  it.table = pairing_table(&step->rules);
-  it.gram = (Complex *)(it.state + 1);
-  it.cross = it.gram + triangle_size(it.stride);
-  it.work = it.cross + MAX_CANDIDATES * step->rules.ue_layers * it.stride;
+  uint32_t columns = MAX_CANDIDATES * step->rules.ue_layers;
+  it.stride = step->rules.max_layers | 1;
+  it.cross = (Complex *)(it.state + 1);
+  it.solved = it.cross + columns * it.stride;
+  it.outcomes = it.solved + columns * it.stride;
+  it.lanes = it.outcomes + MAX_CANDIDATES * it.stride;
+  it.residuals = (float *)(it.lanes + columns * PRODUCT_LANES);
   return it;
 }
 
@@ -157,10 +163,6 @@ MODEL void shortlist(const Pairing *it) {
   }
 }
 
-MODEL const Complex *candidate_signature(const Pairing *it, uint32_t index, uint32_t layer) {
-  return it->state->candidates[index].signatures + layer * it->step->rules.sector.ports;
-}
-
 MODEL void describe_candidate(const Pairing *it, uint32_t index) {
   Candidate *candidate = &it->state->candidates[index];
   const UeState *ue = &it->cell->ues[candidate->local_ue];
@@ -173,131 +175,126 @@ MODEL void describe_candidate(const Pairing *it, uint32_t index) {
   float power =
       it->cell->rules->uplink ? offered_power(it->cell, ue, it->group) / (float)candidate->rank : 1.0f;
   candidate->amplitude = sqrtf(power);
-  for (uint32_t layer = 0; layer < candidate->rank; layer++)
-    candidate->power[layer] =
-        power * vector_power(candidate_signature(it, index, layer), it->step->rules.sector.ports);
+  for (uint32_t layer = 0, ports = it->step->rules.sector.ports; layer < it->step->rules.ue_layers; layer++) {
+    uint32_t column = index * it->step->rules.ue_layers + layer;
+    it->state->place[column] = layer < candidate->rank ? MAX_LAYERS : 0;
+    it->residuals[column] = it->state->column_power[column] =
+        layer < candidate->rank ? power * vector_power(candidate->signatures + layer * ports, ports) : 0.0f;
+  }
 }
 
 MODEL bool may_add_layer(const Pairing *it, const Candidate *candidate) {
   return candidate->taken < candidate->rank && (candidate->taken || it->state->ues < it->step->rules.max_ues);
 }
 
-MODEL Complex *cross_products(const Pairing *it, uint32_t index, uint32_t layer) {
-  return it->cross + (index * it->step->rules.ue_layers + layer) * it->stride;
+MODEL uint32_t next_column(const Pairing *it, uint32_t index) {
+  return index * it->step->rules.ue_layers + it->state->candidates[index].taken;
 }
 
-// Runs over the rows of each column of a table, without a division.
-// NOLINTBEGIN(bugprone-macro-parentheses): the indices are declared here
-#define FOR_TABLE(column, columns, row, rows, threads)                                                       \
-  for (uint32_t across = (threads).size > MAX_LAYERS ? MAX_LAYERS : 1, column = (threads).rank / across;     \
-       column < (columns); column += (threads).size / across)                                                \
-    for (uint32_t row = (threads).rank % across; row < (rows); row += across)
-// NOLINTEND(bugprone-macro-parentheses)
+// In the downlink the layers share the sector's power equally, and the signatures are for a power of 1.
+MODEL float noise_for(const Pairing *it, uint32_t layers) {
+  return it->cell->rules->uplink ? 1.0f : (float)layers / band_power(it->cell, it->group);
+}
 
-// [G + r I | g]: a column for each layer so far, and one for each candidate's next layer, with its power
-// below.
-MODEL void fill_table(const Pairing *it, float loading, Complex *table) {
-  const PairingState *state = it->state;
-  uint32_t layers = state->layers;
-  FOR_TABLE (column, layers + state->count, row, layers + 1, it->cell->threads) {
-    Complex value = complex_zero();
-    if (column >= layers) {
-      const Candidate *candidate = &state->candidates[column - layers];
-      if (may_add_layer(it, candidate))
-        value = row < layers ? cross_products(it, column - layers, candidate->taken)[row]
-                             : complex_of(candidate->power[candidate->taken], 0.0f);
-    } else if (row < layers) {
-      value =
-          row > column ? it->gram[triangle_at(row, column)] : conjugate(it->gram[triangle_at(column, row)]);
-      value.re += row == column ? loading : 0.0f;
-    }
-    table[column * it->stride + row] = value;
+// The loading r is the noise, but for a number of layers that is rounded up to a power of two or to the
+// limit. Most new layers then only update the inverse.
+MODEL uint32_t loaded_layers(const Pairing *it, uint32_t layers) {
+  uint32_t rounded_up = layers <= 2 ? 2 : layers <= 4 ? 4 : layers <= 8 ? 8 : MAX_LAYERS;
+  return it->cell->rules->uplink ? 0 : min_u32(rounded_up, it->step->rules.max_layers);
+}
+
+// Brings one more layer into the inverse, by its Schur complement.
+MODEL void invert_layer(const Pairing *it, uint32_t layer, float loading) {
+  PairingState *state = it->state;
+  uint32_t own = state->column[layer];
+  const Complex *own_cross = it->cross + own * it->stride, *own_solved = it->solved + own * it->stride;
+  float reciprocal = 1.0f / (max_float(it->residuals[own], PIVOT_PRECISION * state->power[layer]) + loading);
+  FOR_STRIDED (column, state->count * it->step->rules.ue_layers, it->cell->threads) {
+    if (state->place[column] <= layer)
+      continue;
+    Complex *x = it->solved + column * it->stride;
+    Complex rest =
+        scale_add(inner_product(own_cross, x, layer), -1.0f, it->cross[column * it->stride + layer]);
+    Complex last = scaled(rest, reciprocal);
+    for (uint32_t i = 0; i < layer; i++)
+      x[i] = multiply_add(negated(last), own_solved[i], x[i]);
+    x[layer] = last;
+    it->residuals[column] =
+        max_float(it->residuals[column] - fmaf(rest.re, last.re, rest.im * last.im), 0.0f);
   }
+  FOR_STRIDED (i, layer + 1, it->cell->threads)
+    state->inverse_diagonal[i] =
+        i < layer ? fmaf(power_of(own_solved[i]), reciprocal, state->inverse_diagonal[i]) : reciprocal;
   sync_group(it->cell->threads);
 }
 
-// One step of Gauss-Jordan elimination. After the last, the table holds (G + r I)^-1, and for each candidate
-// x = (G + r I)^-1 g with its residual power below: the Schur complement, less r.
-MODEL void eliminate(const Pairing *it, uint32_t pivot, float loading, const Complex *from, Complex *to) {
-  uint32_t layers = it->state->layers;
-  const Complex *multipliers = from + pivot * it->stride;
-  float least = max_float(loading, PIVOT_PRECISION * it->gram[triangle_at(pivot, pivot)].re);
-  float reciprocal = 1.0f / max_float(multipliers[pivot].re, least);
-  FOR_TABLE (column, layers + it->state->count, row, layers + 1, it->cell->threads) {
-    const Complex *own = from + column * it->stride;
-    Complex head = column == pivot ? complex_of(reciprocal, 0.0f) : scaled(own[pivot], reciprocal);
-    Complex multiplier = row == layers ? conjugate(own[pivot]) : multipliers[row];
-    Complex rest = multiply_add(negated(multiplier), head, column == pivot ? complex_zero() : own[row]);
-    to[column * it->stride + row] = row == pivot ? head : rest;
+// Before the candidates for one more layer are weighed.
+MODEL void update_inverse(const Pairing *it, uint32_t layers, float loading) {
+  bool afresh = loaded_layers(it, layers + 1) != loaded_layers(it, layers);
+  if (afresh) {
+    FOR_STRIDED (column, it->state->count * it->step->rules.ue_layers, it->cell->threads)
+      it->residuals[column] = it->state->column_power[column];
+    sync_group(it->cell->threads);
   }
-  sync_group(it->cell->threads);
+  for (uint32_t layer = afresh ? 0 : layers - 1; layer < layers; layer++)
+    invert_layer(it, layer, loading);
 }
 
-// A new layer raises entry i of the inverse's diagonal by |x_i|^2 / (residual + r).
-MODEL float nulled_sinr(const Pairing *it, const Complex *table, uint32_t index, uint32_t layer,
-                        float loading) {
-  uint32_t layers = it->state->layers;
-  const Complex *x = table + (layers + index) * it->stride;
-  float residual = max_float(x[layers].re, 0.0f), schur = residual + loading;
-  if (layer == layers)
-    return residual / loading;
-  return max_float(
-      schur / (loading * fmaf(table[layer * it->stride + layer].re, schur, power_of(x[layer]))) - 1.0f, 0.0f);
+// What is left of a layer's power after the nulls: 1 / [(G + r I)^-1]_ii - r, with the new column in G.
+MODEL float nulled_power(const Pairing *it, uint32_t column, uint32_t layer, bool is_new, float loading) {
+  float schur = it->residuals[column] + loading;
+  return is_new ? it->residuals[column]
+                : max_float(schur / fmaf(it->state->inverse_diagonal[layer], schur,
+                                         power_of(it->solved[column * it->stride + layer])) -
+                                loading,
+                            0.0f);
 }
 
 // Without nulls, a layer hears the others through its own channel in the downlink, and its own filter in the
 // uplink.
-MODEL float unnulled_sinr(const Pairing *it, uint32_t index, uint32_t layer, float loading) {
-  const Candidate *candidate = &it->state->candidates[index];
-  const Complex *cross = cross_products(it, index, candidate->taken);
-  uint32_t last = it->state->layers;
-  float own = layer == last ? candidate->power[candidate->taken] : it->gram[triangle_at(layer, layer)].re,
-        noise = loading;
+MODEL float unnulled_sinr(const Pairing *it, uint32_t column, uint32_t layer, float noise) {
+  const PairingState *state = it->state;
+  uint32_t last = state->layers;
+  float own = layer == last ? state->column_power[column] : state->power[layer];
   for (uint32_t other = 0; other <= last; other++) {
     uint32_t later = other > layer ? other : layer, earlier = other + layer - later;
     if (other == layer)
       continue;
     float norm = it->cell->rules->uplink ? own
-                 : other == last         ? candidate->power[candidate->taken]
-                                         : it->gram[triangle_at(other, other)].re;
-    noise += power_of(scaled(later == last ? cross[earlier] : it->gram[triangle_at(later, earlier)],
-                             1.0f / sqrtf(max_float(norm, 1e-20f))));
+                 : other == last         ? state->column_power[column]
+                                         : state->power[other];
+    noise +=
+        power_of(scaled(it->cross[(later == last ? column : state->column[later]) * it->stride + earlier],
+                        1.0f / sqrtf(max_float(norm, 1e-20f))));
   }
   return own / noise;
 }
 
-// For each candidate and layer: its SINR (re) and weighted rate (im). It is the table that the last step did
-// not write.
-MODEL Complex *outcomes(const Pairing *it) {
-  return it->work + (it->state->layers + 1) % 2 * it->table;
-}
-
-// In the downlink the layers share the sector's power equally.
 MODEL void weigh_candidates(const Pairing *it) {
   ThreadGroup threads = it->cell->threads;
   PairingState *state = it->state;
-  uint32_t layers = state->layers;
-  float loading = it->cell->rules->uplink ? 1.0f : (float)(layers + 1) / band_power(it->cell, it->group);
+  uint32_t layers = state->layers, rows = layers + 1;
+  float noise = noise_for(it, rows), loading = noise_for(it, loaded_layers(it, rows)),
+        over_noise = 1.0f / noise;
   bool nulls = it->step->rules.nulls;
-  if (nulls)
-    fill_table(it, loading, it->work);
-  for (uint32_t pivot = 0; nulls && pivot < layers; pivot++)
-    eliminate(it, pivot, loading, it->work + pivot % 2 * it->table, it->work + (pivot + 1) % 2 * it->table);
-  Complex *outcome = outcomes(it);
-  FOR_TABLE (index, state->count, layer, layers + 1, threads) {
+  if (nulls && layers)
+    update_inverse(it, layers, loading);
+  FOR_STRIDED (task, state->count * rows, threads) {
+    uint32_t index = task / rows, layer = task - index * rows, column = next_column(it, index);
     if (!may_add_layer(it, &state->candidates[index]))
       continue;
-    float sinr = nulls ? nulled_sinr(it, it->work + layers % 2 * it->table, index, layer, loading)
-                       : unnulled_sinr(it, index, layer, loading);
-    float weight = state->candidates[layer == layers ? index : state->member[layer]].weight;
-    outcome[index * it->stride + layer] = complex_of(sinr, weight * scheduling_rate(it->cell->rules, sinr));
+    float sinr = nulls ? nulled_power(it, column, layer, layer == layers, loading) * over_noise
+                       : unnulled_sinr(it, column, layer, noise);
+    float weight = layer == layers ? state->candidates[index].weight : state->weight[layer];
+    it->outcomes[index * it->stride + layer] =
+        complex_of(sinr, weight * scheduling_rate(it->cell->rules, sinr));
   }
   sync_group(threads);
   FOR_STRIDED (index, state->count, threads) {
     bool possible = may_add_layer(it, &state->candidates[index]);
     float value = possible ? 0.0f : NO_CANDIDATE;
     for (uint32_t layer = 0; possible && layer <= layers; layer++)
-      value += outcome[index * it->stride + layer].im;
+      value += it->outcomes[index * it->stride + layer].im;
     state->candidates[index].value = value;
   }
   sync_group(threads);
@@ -317,16 +314,14 @@ MODEL int32_t best_candidate(const PairingState *state) {
   return best;
 }
 
-// One lane of a new layer's inner product with a layer of a candidate. `task` counts
-// [candidate][layer][lane].
+// One lane of a new layer's inner product with a column. `task` counts [column][lane].
 MODEL Complex product_lane(const Pairing *it, const Complex *added, uint32_t task) {
-  uint32_t ue_layers = it->step->rules.ue_layers, index = task / PRODUCT_LANES / ue_layers,
-           layer = task / PRODUCT_LANES % ue_layers;
-  const Candidate *candidate = &it->state->candidates[index];
-  const Complex *own = candidate_signature(it, index, layer);
-  uint32_t ports = layer >= candidate->taken && layer < candidate->rank ? it->step->rules.sector.ports : 0;
+  uint32_t ue_layers = it->step->rules.ue_layers, column = task / PRODUCT_LANES,
+           ports = it->step->rules.sector.ports;
+  const Complex *own = it->state->candidates[column / ue_layers].signatures + column % ue_layers * ports;
   Complex sum = complex_zero();
-  for (uint32_t port = task % PRODUCT_LANES; port < ports; port += PRODUCT_LANES)
+  for (uint32_t port = it->state->place[column] == MAX_LAYERS ? task % PRODUCT_LANES : ports; port < ports;
+       port += PRODUCT_LANES)
     sum = multiply_add(conjugate(added[port]), own[port], sum);
   return sum;
 }
@@ -335,28 +330,28 @@ MODEL void add_layer(const Pairing *it, uint32_t chosen) {
   ThreadGroup threads = it->cell->threads;
   PairingState *state = it->state;
   Candidate *winner = &state->candidates[chosen];
-  uint32_t layers = state->layers, ue_layers = it->step->rules.ue_layers;
-  FOR_STRIDED (layer, layers + 1, threads) {
-    it->gram[triangle_at(layers, layer)] = layer < layers
-                                               ? conjugate(cross_products(it, chosen, winner->taken)[layer])
-                                               : complex_of(winner->power[winner->taken], 0.0f);
-    state->sinr[layer] = outcomes(it)[chosen * it->stride + layer].re;
-  }
+  uint32_t layers = state->layers, ue_layers = it->step->rules.ue_layers, own = next_column(it, chosen);
+  uint32_t columns = layers + 1 < it->step->rules.max_layers ? state->count * ue_layers : 0;
+  const Complex *added = winner->signatures + winner->taken * it->step->rules.sector.ports;
+  FOR_STRIDED (task, columns * PRODUCT_LANES, threads)
+    it->lanes[task] = product_lane(it, added, task);
   sync_group(threads);
-  const Complex *added = candidate_signature(it, chosen, winner->taken);
-  FOR_STRIDED (task, layers + 1 < it->step->rules.max_layers ? state->count * ue_layers * PRODUCT_LANES : 0,
-               threads)
-    it->work[task] = product_lane(it, added, task);
-  sync_group(threads);
-  FOR_STRIDED (task, state->count * ue_layers, threads) {
-    const Complex *lanes = it->work + task * PRODUCT_LANES;
+  FOR_STRIDED (column, columns, threads) {
+    const Complex *lanes = it->lanes + column * PRODUCT_LANES;
     Complex sum = scale_add(scale_add(lanes[0], 1.0f, lanes[1]), 1.0f, scale_add(lanes[2], 1.0f, lanes[3]));
-    it->cross[task * it->stride + layers] =
-        scaled(sum, winner->amplitude * state->candidates[task / ue_layers].amplitude);
+    it->cross[column * it->stride + layers] =
+        scaled(sum, winner->amplitude * state->candidates[column / ue_layers].amplitude);
   }
-  if (threads.rank == 0) {
+  FOR_STRIDED (layer, layers + 1, threads)
+    state->sinr[layer] = it->outcomes[chosen * it->stride + layer].re;
+  if (threads.rank == threads.size - 1) {
     state->ues += winner->taken++ == 0;
-    state->member[state->layers++] = chosen;
+    state->member[layers] = chosen;
+    state->column[layers] = own;
+    state->power[layers] = state->column_power[own];
+    state->weight[layers] = winner->weight;
+    state->place[own] = (uint8_t)layers;
+    state->layers = layers + 1;
     state->value = winner->value;
   }
   sync_group(threads);

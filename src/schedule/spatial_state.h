@@ -83,10 +83,12 @@ MODEL uint32_t padded_ports(const SpatialRules *rules) {
 
 enum { PORT_CHUNK = 16 };
 
-// A warp reads a chunk of ports for 8 layers at once, and a CPU's vector holds the layers of one port.
+// On a GPU, in the order of a tensor core's operand: [chunk][pair of ports][layer mod 8][four
+// ports][port][layer / 8]. A CPU's vector holds the layers of one port.
 MODEL uint32_t precoder_place(uint32_t padded, uint32_t layer) {
 #ifdef __CUDA_ARCH__
-  return (padded / PORT_CHUNK * MAX_LAYERS + layer) * PORT_CHUNK + padded % PORT_CHUNK;
+  return padded / PORT_CHUNK * 256 + padded / 2 % 2 * 128 + layer % 8 * 16 + padded / 4 % 4 * 4 +
+         padded % 2 * 2 + layer / 8;
 #else
   return padded * MAX_LAYERS + layer;
 #endif

@@ -1,5 +1,6 @@
-// The MAC layer gives the same results with several threads to a sector, as on a GPU. Here each thread runs
-// alone up to its next barrier, so one that reads too early or writes too late does so every time.
+// The MAC layer and the cluster channel give the same results with several threads to a task, as on a GPU.
+// Here each thread runs alone up to its next barrier, so one that reads too early or writes too late does so
+// every time.
 #include "unit.h"
 
 #include <stdbool.h>
@@ -9,22 +10,24 @@ static bool barrier(bool value, bool has_value, const char *file, int line);
   barrier(value, strcmp(#value, "false") != 0 && strcmp(#value, "0") != 0, __FILE__, __LINE__)
 
 #include "base/hash.h"
+#include "engine/cluster_kernels.h"
 #include "engine/engine.h"
 #include "schedule/phases.h"
 
 #include <pthread.h>
 #include <semaphore.h>
 
-enum { THREADS = 3, MAX_SITES = 32 };
+enum { THREADS = 3, MAX_SITES = 128 };
 
 static struct {
   pthread_t threads[THREADS];
   sem_t turns[THREADS], paused;
   bool descending, finished[THREADS], any_so_far, any;
-  const MacStep *step; // NULL ends the threads
-  Phase phase;
-  size_t cell;
-  Scratch scratch;
+  void (*run)(ThreadGroup threads); // NULL ends the threads
+  const void *step;
+  int phase;
+  size_t task;
+  alignas(8) char scratch[48 * 1024];
   struct {
     const char *file;
     int line;
@@ -60,14 +63,14 @@ static bool barrier(bool value, bool has_value, const char *file, int line) {
 
 static void *serve(void *turn) {
   own_rank = (uint32_t)((sem_t *)turn - group.turns);
-  for (sem_wait(turn); group.step; pause_thread()) {
-    run_phase(group.step, group.phase, group.cell, (ThreadGroup){own_rank, THREADS}, &group.scratch);
+  for (sem_wait(turn); group.run; pause_thread()) {
+    group.run((ThreadGroup){own_rank, THREADS});
     group.finished[own_rank] = true;
   }
   return NULL;
 }
 
-static void run_cell(void) {
+static void run_task(void) {
   memset(group.finished, 0, sizeof group.finished);
   for (bool running = true; running; group.any = group.any_so_far) {
     running = group.any_so_far = false;
@@ -82,23 +85,54 @@ static void run_cell(void) {
   }
 }
 
-static void phase_in_groups(Session *session, const MacStep *step, Phase phase) {
-  if (phase == PHASE_START) {
-    reference_backend.kernels()->run_mac_phase(session, step, phase);
-    return;
-  }
+static void run_tasks(void (*run)(ThreadGroup), const void *step, int phase, PhaseShape shape) {
+  group.run = run;
   group.step = step;
   group.phase = phase;
-  for (group.cell = 0; group.cell < cell_count(step); group.cell++) {
-    memset(&group.scratch, 0, sizeof group.scratch);
-    run_cell();
+  for (group.task = 0; group.task < shape.tasks; group.task++) {
+    memset(group.scratch, 0, shape.scratch_bytes);
+    if (shape.threads == 1)
+      run(one_thread());
+    else
+      run_task();
   }
+}
+
+static void mac_task(ThreadGroup threads) {
+  run_phase(group.step, (Phase)group.phase, group.task, threads, (Scratch *)group.scratch);
+}
+static void drop_task(ThreadGroup threads) {
+  run_drop_phase(group.step, (DropPhase)group.phase, group.task, threads, group.scratch);
+}
+static void slot_task(ThreadGroup threads) {
+  run_slot_phase(group.step, (SlotPhase)group.phase, group.task, threads, group.scratch);
+}
+
+static void drop_in_groups(Session *session, const ClusterDropStep *step, DropPhase phase) {
+  (void)session;
+  run_tasks(drop_task, step, phase, drop_phase_shape(step, phase));
+}
+
+static void slot_in_groups(Session *session, const ClusterStep *step, SlotPhase phase) {
+  (void)session;
+  run_tasks(slot_task, step, phase, slot_phase_shape(step, phase));
+}
+
+static void phase_in_groups(Session *session, const MacStep *step, Phase phase) {
+  if (phase == PHASE_START)
+    reference_backend.kernels()->run_mac_phase(session, step, phase);
+  else
+    run_tasks(mac_task, step, phase, phase_shape(cell_count(step), THREADS, sizeof(Scratch)));
 }
 
 static const Kernels *kernels_in_groups(void) {
   static Kernels kernels;
   kernels = *reference_backend.kernels();
+  static struct ClusterKernels clusters;
+  clusters = (struct ClusterKernels){drop_in_groups, slot_in_groups, kernels.clusters->fade,
+                                     kernels.clusters->apply_precoders};
   kernels.run_mac_phase = phase_in_groups;
+  kernels.clusters = &clusters;
   return &kernels;
 }
 
@@ -122,6 +156,19 @@ static const char *const configs[] = {
     SMALL "reuse = { scheme = \"soft\"; }; traffic = { model = \"partial\"; };",
 };
 
+#define CLUSTERS(mimo)                                                                                       \
+  "drops = 1; slots = 5; warmup_slots = 0; layout = { rings = 0; }; carrier = { resource_blocks = 5; };"     \
+  "fading = { profile = \"clusters\"; }; sector = { panel = { columns = 4; polarisations = 2; }; };"         \
+  "ue = { per_sector = 4; panel = { polarisations = 2; }; }; output = { channels = true; };"                 \
+  "scheduler = { feedback_period_slots = 4; }; mimo = { " mimo " };" MCS
+
+static const char *const cluster_configs[] = {
+    CLUSTERS(""),
+    CLUSTERS("precoding = \"type2\";") FILES,
+    CLUSTERS("precoding = \"beams\"; receiver = \"mrc\";") "traffic = { model = \"partial\"; };",
+    CLUSTERS("precoding = \"type1\";") "direction = \"uplink\";",
+};
+
 static uint64_t hash_of_results(const char *config, const Backend *backend) {
   Network network;
   Job job;
@@ -139,13 +186,13 @@ static uint64_t hash_of_results(const char *config, const Backend *backend) {
   return hash;
 }
 
-static bool matches_one_thread(int omitted) {
+static bool matches_one_thread(const char *const *cases, size_t count, int omitted) {
   Backend in_groups = reference_backend;
   in_groups.kernels = kernels_in_groups;
   group.omitted = omitted;
-  for (size_t i = 0; i < 2 * COUNT_OF(configs); i++) {
+  for (size_t i = 0; i < 2 * count; i++) {
     group.descending = i % 2;
-    if (hash_of_results(configs[i / 2], &in_groups) != hash_of_results(configs[i / 2], &reference_backend))
+    if (hash_of_results(cases[i / 2], &in_groups) != hash_of_results(cases[i / 2], &reference_backend))
       return false;
   }
   return true;
@@ -153,7 +200,12 @@ static bool matches_one_thread(int omitted) {
 
 static void several_threads_give_the_results_of_one(void **state) {
   (void)state;
-  assert_true(matches_one_thread(-1));
+  assert_true(matches_one_thread(configs, COUNT_OF(configs), -1));
+}
+
+static void the_same_with_clusters(void **state) {
+  (void)state;
+  assert_true(matches_one_thread(cluster_configs, COUNT_OF(cluster_configs), -1));
 }
 
 static void leaving_out_any_barrier_shows(void **state) {
@@ -161,7 +213,7 @@ static void leaving_out_any_barrier_shows(void **state) {
   assert_true(group.site_count >= 10);
   int unnoticed = 0;
   for (int site = 0; site < group.site_count; site++)
-    if (matches_one_thread(site)) {
+    if (matches_one_thread(configs, COUNT_OF(configs), site)) {
       print_error("nothing changes without %s:%d\n", group.sites[site].file, group.sites[site].line);
       unnoticed++;
     }
@@ -177,9 +229,10 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(several_threads_give_the_results_of_one),
       cmocka_unit_test(leaving_out_any_barrier_shows),
+      cmocka_unit_test(the_same_with_clusters),
   };
   int failed = cmocka_run_group_tests(tests, NULL, NULL);
-  group.step = NULL;
+  group.run = NULL;
   for (int rank = 0; rank < THREADS; rank++) {
     sem_post(&group.turns[rank]);
     pthread_join(group.threads[rank], NULL);
