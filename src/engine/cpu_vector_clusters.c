@@ -46,9 +46,9 @@ static inline Unsigneds round_products(Products sum, float divisor) {
 
 // A link's phasors, which serve all its slots. Stores of whole vectors run over into what is written next.
 typedef struct {
-  Whole steering[LINK_RAYS * MAX_SECTOR_PORTS + WIDTH];
+  alignas(64) Whole steering[LINK_RAYS * MAX_SECTOR_PORTS + WIDTH];
   Whole delay_re[2 * MAX_RBS][MAX_CLUSTER_TAPS], delay_im[2 * MAX_RBS][MAX_CLUSTER_TAPS];
-  Whole taps[MAX_CLUSTER_TAPS * MAX_ENTRIES + WIDTH];
+  alignas(64) Whole taps[MAX_CLUSTER_TAPS * MAX_ENTRIES + WIDTH];
 } LinkPhasors;
 
 static void look_up_phasors(const FadeStep *step, size_t link, const LinkRows *rows, LinkPhasors *it) {

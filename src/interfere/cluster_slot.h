@@ -46,9 +46,9 @@ MODEL PhaseShape slot_phase_shape(const ClusterStep *step, SlotPhase phase) {
   case SLOT_PRECODE:
     return phase_shape(cells * rules->subbands, 96, precoding_bytes(rules));
   case SLOT_UPLINK_COVARIANCE:
-    return phase_shape(cells * rules->subbands, 192, uplink_covariance_bytes(rules));
+    return phase_shape(cells * rules->subbands, 128, uplink_covariance_bytes(rules));
   case SLOT_UPLINK_RECEIVE:
-    return phase_shape(cells * step->shape.rbs, 64,
+    return phase_shape(cells * step->shape.rbs, 32,
                        sizeof(Complex) * receiver_values(rules->sector.ports, rules->max_layers));
   case SLOT_MEAN_INTERFERENCE:
     return phase_shape(ues * rules->subbands, 1, 0);
