@@ -111,6 +111,62 @@ def test_a_run_shows_its_figures_and_keeps_names_as_text(tmp_path: Path) -> None
     assert "Without the aggressor" in (figures / "cdf-throughput_mbps.svg").read_text()
 
 
+PANELS = {
+    "fading.profile": "clusters",
+    "sector.panel": {"columns": 2, "polarisations": 2},
+    "ue.panel": {"columns": 3},
+    "scheduler.type": "round_robin",
+    "carrier.resource_blocks": 4,
+    "warmup_slots": 0,
+}
+
+
+def assert_percentiles(cells: list[str], values: np.ndarray) -> None:
+    assert list(map(float, cells)) == pytest.approx(np.percentile(values, [5, 50, 95]), rel=0.005, abs=0.006)
+
+
+def test_a_run_with_clusters_shows_its_channel_and_layers(tmp_path: Path) -> None:
+    path = make(
+        tmp_path, "a.h5", PANELS | {"output.channels": True, "output.histograms": True, "mimo.max_ues": 1}
+    )
+    page = report(tmp_path, path)
+    with h5py.File(path) as file:
+        assert file["samples/channel"].ndim == 7
+        assert_percentiles(page.row("Delay spread (ns)"), file["ue/delay_spread_ns"][:])
+        assert_percentiles(page.row("Azimuth spread of arrival (°)"), file["ue/asa_deg"][:])
+        assert_percentiles(page.row("Zenith spread of departure (°)"), file["ue/zsd_deg"][:])
+        for index in range(3):
+            assert_percentiles(
+                page.row(f"Singular value {index + 1} (dB)"), file["ue/singular_values_db"][..., index]
+            )
+        scheduled = file["ue/rb_share"][:] > 0
+        assert not scheduled.all()
+        assert_percentiles(page.row("Rank (count)"), file["ue/mean_rank"][:][scheduled])
+        layers = file["sector/mean_layers"][:]
+    assert_percentiles(page.row("Layers (count)"), layers)
+    assert float(page.row("2", "0", "0")[page.row("Sector").index("Layers") - 2]) == pytest.approx(
+        layers[:, 2].mean(), abs=0.006
+    )
+    for quantity in ("Delay spread (ns)", "Angle spread (°)", "Singular value (dB)", "Rank (count)"):
+        assert f"UEs at or below (%) against {quantity}" in page.axes
+    assert "Sectors at or below (%) against Layers (count)" in page.axes
+    assert "Layers (%) against SINR of a layer on an RB (dB)" in page.axes
+
+
+def test_runs_with_other_panels_or_none_are_compared(tmp_path: Path) -> None:
+    changes = {"a": {}, "b": PANELS, "c": PANELS | {"ue.panel": {"columns": 2}}}
+    paths = [make(tmp_path, f"{name}.h5", keys | {"slots": 0, "drops": 1}) for name, keys in changes.items()]
+    page = report(tmp_path, *paths)
+    for path in paths[1:]:
+        with h5py.File(path) as file:
+            values_db = file["ue/singular_values_db"][:]
+            assert_percentiles(page.row("Azimuth spread of departure (°)", path.stem), file["ue/asd_deg"][:])
+        assert_percentiles(page.row("Largest singular value (dB)", path.stem), values_db.max(axis=-1))
+        assert_percentiles(page.row("Smallest singular value (dB)", path.stem), values_db.min(axis=-1))
+    assert "UEs at or below (%) against Smallest singular value (dB)" in page.axes
+    assert "Rank" not in page.text and ["Delay spread (ns)", "a"] not in [row[:2] for row in page.rows]
+
+
 def test_runs_are_paired_where_they_share_their_drops(tmp_path: Path) -> None:
     changes: list[dict[str, object]] = [{}, {"sector.electrical_tilt_deg": 4}, {"seed": 9}, {"drops": 3}]
     paths = [make(tmp_path, f"{n}.h5", {"slots": 0} | c) for n, c in zip("abcd", changes, strict=True)]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from . import charts, pairing, plan, tables
+from .antennas import add_antennas
 from .distributions import add_distributions, quantities
 from .maps import LEVELS
 from .page import Page, estimate, number, with_unit
@@ -21,6 +22,7 @@ MAX_COMPARED_LINES = 5000
 def compare_runs(page: Page, results: Sequence[Result]) -> None:
     tables.add_key_figures(page, results)
     add_distributions(page, results)
+    add_antennas(page, results)
     page.section("Paired differences")
     first, paired = results[0], {}
     for index, other in enumerate(results[1:], 1):

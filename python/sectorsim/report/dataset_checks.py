@@ -13,6 +13,7 @@ AXES = {
     **{f"sector/{name}": ("sector",) for name in SETTINGS},
     "sector/interference_db": ("sector", "sector"),
     "sector/*": ("drop", "sector"),
+    "ue/singular_values_db": ("drop", "ue", "index"),
     "ue/*": ("drop", "ue"),
     "map/x": ("x",),
     "map/y": ("y",),

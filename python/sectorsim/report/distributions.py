@@ -61,6 +61,8 @@ def add_distributions(page: Page, results: Sequence[Result]) -> None:
             axes.set_xlim(left=0)
         charts.legend(figure, axes)
         caption = f"{name}, percentiles 1 to 99."
+        if quantity.key == "effective_sinr_db" and any("ue/mean_rank" in result for result in results):
+            caption += " With clusters, it is that of a layer."
         if any(curve.half_widths is not None for curve in curves):
             caption += " Shading is the 95% interval, where there are enough values for one."
         if not all(np.isfinite(curve.values).all() for curve in curves):

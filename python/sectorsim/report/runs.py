@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from . import charts, plan, tables
+from .antennas import add_antennas
 from .distributions import add_distributions
 from .page import Page, number, with_unit
 from .result import Result
@@ -12,10 +13,7 @@ MAX_DRAWN_UES = 6000
 MAX_MATRIX_SECTORS = 600
 MAX_NAMED_SECTORS = 30
 FLOOR_DB = -80  # of /sector/interference_db
-HISTOGRAMS = (
-    ("sinr_histogram", "SINR of an RB (dB)", "RBs", -19.5),  # the centre of the first bin
-    ("mcs_histogram", "MCS (index)", "Blocks", 0),
-)
+FIRST_SINR_DB = -19.5  # the centre of the first bin
 
 
 def describe_run(page: Page, result: Result) -> None:
@@ -23,6 +21,7 @@ def describe_run(page: Page, result: Result) -> None:
     _add_layout(page, result)
     add_distributions(page, [result])
     _add_histograms(page, result)
+    add_antennas(page, [result])
     tables.add_sectors(page, result)
     _add_interferers(page, result)
     page.section("Config")
@@ -54,7 +53,13 @@ def _add_layout(page: Page, result: Result) -> None:
 
 
 def _add_histograms(page: Page, result: Result) -> None:
-    for name, label, counted, first in HISTOGRAMS:
+    each, counted_by_sinr = (
+        ("a layer on an RB", "Layers") if "sector/mean_layers" in result else ("an RB", "RBs")
+    )
+    for name, label, counted, first in (
+        ("sinr_histogram", f"SINR of {each} (dB)", counted_by_sinr, FIRST_SINR_DB),
+        ("mcs_histogram", "MCS (index)", "Blocks", 0),
+    ):
         counts = result.read_if_there(f"summary/{name}")
         if counts is not None and counts.any():
             figure, axes = charts.chart(label, f"{counted} (%)")

@@ -27,6 +27,7 @@ SECTOR_OUTCOMES = {
     "throughput_mbps": "Throughput",
     "fairness": "Fairness",
     "rb_use": "RB use",
+    "mean_layers": "Layers",
     "bler": "BLER",
     "iot_db": "IoT",
     "inr_db": "I/N",
