@@ -15,6 +15,7 @@ from harness import ROOT, read_datasets, run, sampled, simulate
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = ["uma", "umi", "rma", "indoor", "two_sites"]
+MIMO_EXAMPLES = ["massive_mimo", "benchmark_mimo", "imt2020_dense_urban", "imt2020_indoor", "imt2020_rural"]
 STUDIES = ["schedulers", "link_adaptation", "ftp_load", "frequency_reuse", "uplink", "correlated_shadowing"]
 OPEN_LOOP = {"drops": 2, "slots": 1, "layout.rings": 0, "output": {"links": True, "samples": True}}
 CLOSED_LOOP = {
@@ -23,6 +24,14 @@ CLOSED_LOOP = {
     "link.model": "mcs",
     "traffic.model": "ftp",
     "output.histograms": True,
+}
+CLUSTERS = {
+    **OPEN_LOOP,
+    "warmup_slots": 0,
+    "fading.profile": "clusters",
+    "mimo.precoding": "beams",
+    "ue.car_fraction": 0.5,
+    "output.channels": True,
 }
 # Where config.md refers to another group instead of repeating its keys.
 SAME_KEYS_AS = {
@@ -70,14 +79,19 @@ def test_a_name_from_elsewhere_on_the_page_does_not_document_a_key(key):
     assert not is_documented(key)
 
 
-@pytest.mark.parametrize("config", [OPEN_LOOP, CLOSED_LOOP], ids=["open_loop", "closed_loop"])
+@pytest.mark.parametrize(
+    "config",
+    [OPEN_LOOP, CLOSED_LOOP, CLUSTERS, CLUSTERS | {"direction": "uplink"}],
+    ids=["open_loop", "closed_loop", "clusters", "clusters_uplink"],
+)
 def test_every_dataset_is_documented(config):
     datasets = simulate(config)
     spans = code_spans("output.md")
     names = [span for span in spans if re.fullmatch(r"\w+", span)]
     documented = {span.replace("NAME", name) for span in spans for name in names}
     documented |= {f"{path}_ci95" for path in documented if path.startswith("/summary/")}
-    indices = {"drop", "slot", "ue", "sector", "rb", "sinr_db", "mcs", "interferer", "pair"} & set(names)
+    axes = "drop slot ue sector rb sinr_db mcs interferer pair index ue_port sector_port layer"
+    indices = set(axes.split()) & set(names)
     assert not [path for path in datasets if f"/{path}" not in documented and Path(path).name not in indices]
 
 
@@ -102,6 +116,11 @@ def test_relative_links_resolve(page):
 def test_example_runs_without_a_warning(name, tmp_path):
     config = ROOT / "configs" / f"{name}.cfg"
     assert "warning" not in run("run", config, "--set", "slots=2", "-o", tmp_path / "out.h5").stderr
+
+
+@pytest.mark.parametrize("name", MIMO_EXAMPLES)
+def test_mimo_example_is_accepted_without_a_warning(name):
+    assert "warning" not in run("check", ROOT / "configs" / f"{name}.cfg").stderr
 
 
 @pytest.mark.parametrize("name", sampled(STUDIES, lambda index, _: index < 2))

@@ -94,3 +94,34 @@ def test_missing_or_empty_vectors_fail(tmp_path):
     done = validate("vectors.py", tmp_path)
     assert done.returncode == 2
     assert "no rows" in done.stderr
+
+
+@pytest.mark.slow
+def test_the_cluster_calibration_passes_and_can_fail():
+    """`make calibrate` runs all the cases."""
+    done = validate(
+        "calibrate_clusters.py", "--case", "umi_6ghz_config1", "--case", "mmtc_500m", "--set", "drops=6"
+    )
+    assert done.returncode == 0, done.stdout
+    assert [line.split()[1] for line in done.stdout.splitlines() if "explained:" in line] == ["zsa_deg"]
+    wrong = validate(
+        "calibrate_clusters.py",
+        "--case",
+        "mmtc_500m",
+        "--set",
+        "drops=1",
+        "--set",
+        "sector.electrical_tilt_deg=0",
+    )
+    assert wrong.returncode == 1
+    assert any("geometry_db" in line for line in missed(wrong))
+
+
+@pytest.mark.slow
+def test_the_throughput_comparison_can_fail():
+    brief = ["drops=1", "slots=2", "warmup_slots=0", "ue.per_sector=1"]
+    done = validate(
+        "throughput.py", "--scenario", "indoor", *(word for setting in brief for word in ("--set", setting))
+    )
+    assert done.returncode == 1, done.stderr
+    assert len(missed(done)) == 1

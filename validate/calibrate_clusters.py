@@ -1,8 +1,8 @@
 """Compares the cluster channel with 3GPP's curves: TR 38.901 clause 7.8.2, and RP-180524 for IMT-2020.
 
-A level must lie near the companies' mean at every tabulated percentile, and a spread inside their range widened by
-10%. The clause 7.8.2 curves were made with the constants of TR 38.900. A curve that today's constants miss is run
-again with those, and counts as explained if it then passes.
+A level must lie near the companies' mean at every tabulated percentile, and a spread inside their range
+widened by 10%. The clause 7.8.2 curves were made with the constants of TR 38.900. A curve that today's
+constants miss is run again with those, and counts as explained if it then passes.
 Exit status: 0 all curves pass or are explained, 1 one misses, 2 the comparison could not be made.
 """
 
@@ -40,8 +40,12 @@ class Case:
         return self.config.startswith("clusters")
 
 
-# Table 7.8-2: four upright elements, each a port. The smallest singular value has a long tail, which takes more UEs.
-SECOND = "sector.panel.rows=2 sector.panel.columns=2 sector.panel.polarisations=1 sector.panel.port_rows=2 sector.panel.port_columns=2 drops=80"
+# Table 7.8-2: four upright elements, each a port.
+# The smallest singular value has a long tail, which takes more UEs.
+SECOND = "drops=80 " + " ".join(
+    f"sector.panel.{setting}"
+    for setting in ("rows=2", "columns=2", "polarisations=1", "port_rows=2", "port_columns=2")
+)
 URLLC = "ue.indoor_fraction=0.2"
 CASES = {
     **{
@@ -119,7 +123,8 @@ def calibrate_case(binary: Path, name: str, settings: list[str]) -> list[str]:
                 f": {then:+.2f} with TR 38.900's constants",
             )
         print(
-            f"{name:<22}{metric:<22}{missed_by:+8.2f}{limit:6.1f} {'dB' if in_db else '%':<3} {verdict}{detail}",
+            f"{name:<22}{metric:<22}{missed_by:+8.2f}{limit:6.1f} {'dB' if in_db else '%':<3}",
+            verdict + detail,
             flush=True,
         )
         verdicts.append(verdict)
@@ -142,9 +147,7 @@ def main() -> int:
     except (ProgramError, OSError) as error:
         print(f"calibrate: {error}", file=sys.stderr)
         return 2
-    print(
-        f"{verdicts.count('ok')} curves pass, {verdicts.count('explained')} are explained and {verdicts.count('MISS')} miss"
-    )
+    print("Curves:", ", ".join(f"{verdicts.count(kind)} {kind}" for kind in ("ok", "explained", "MISS")))
     return 1 if "MISS" in verdicts else 0
 
 

@@ -224,8 +224,8 @@ COEXISTENCE = [
 
 RAYS = "fading.profile=clusters layout.rings=0 ue.per_sector=4 drops=2 ue.car_fraction=0.5 output.links=true"
 SPATIAL = (
-    f"{RAYS} slots=9 warmup_slots=3 carrier.resource_blocks=10 link.model=mcs scheduler.feedback_delay_slots=2 "
-    "output.samples=true output.channels=true output.histograms=true"
+    f"{RAYS} slots=9 warmup_slots=3 carrier.resource_blocks=10 link.model=mcs "
+    "scheduler.feedback_delay_slots=2 output.samples=true output.channels=true output.histograms=true"
 )
 PRECODERS = ("reciprocity", "type1", "type2", "beams", "none")
 
@@ -259,8 +259,10 @@ def spatial_cases(direction: str) -> list[Case]:
         *(
             spatial(
                 f"{precoding}, {receiver}",
-                f"{USUAL} mimo.precoding={precoding} mimo.receiver={receiver} {list(TRAFFIC.values())[i % 3]} "
-                f"mimo.estimation={'ideal' if i % 4 == 3 else 'realistic'} mimo.max_layers_per_ue={2 if precoding == 'type2' else 4} "
+                f"{USUAL} mimo.precoding={precoding} mimo.receiver={receiver} "
+                f"{list(TRAFFIC.values())[i % 3]} "
+                f"mimo.estimation={'ideal' if i % 4 == 3 else 'realistic'} "
+                f"mimo.max_layers_per_ue={2 if precoding == 'type2' else 4} "
                 f"scheduler.feedback_delay_slots={i % 3} scheduler.feedback_period_slots={1 + i % 4}",
             )
             for i, (precoding, receiver) in enumerate(itertools.product(PRECODERS, ("irc", "mrc")))
@@ -285,7 +287,8 @@ def spatial_cases(direction: str) -> list[Case]:
         spatial("round robin", f"{USUAL} scheduler.type=round_robin reuse.scheme=fractional"),
         spatial(
             "aggressors",
-            f"{panels('1x2x2', '1x1x2')} output.channels=false mimo.precoding=type2 {BOTH} drops=1 slots=2 warmup_slots=1",
+            f"{panels('1x2x2', '1x1x2')} output.channels=false mimo.precoding=type2 {BOTH} "
+            "drops=1 slots=2 warmup_slots=1",
             sanitize=direction == "uplink",
         ),
     ]
@@ -302,7 +305,8 @@ CLUSTERS = [
     ),
     case(
         "clusters, correlated, tilted",
-        "propagation.spatial_correlation=true sector.mechanical_tilt_deg=9 ue.panel.tilt_deg=40 layout.rings=1",
+        "propagation.spatial_correlation=true sector.mechanical_tilt_deg=9 "
+        "ue.panel.tilt_deg=40 layout.rings=1",
         "--memory-limit 1M",
         f"{RAYS} slots=0",
     ),

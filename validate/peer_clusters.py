@@ -1,4 +1,4 @@
-"""The heavy part of configs/benchmark_mimo.cfg in PyTorch: rays to taps, taps to subbands, and each UE's covariance.
+"""The heavy part of configs/benchmark_mimo.cfg in PyTorch: fading, and each UE's covariance.
 
 Rays and precoders are random numbers, and there is no report, scheduler or receiver.
 """

@@ -14,7 +14,8 @@ from program import DEFAULT_BINARY, ROOT, ProgramError, call, overrides
 
 FIGURES = ("channel_spectral_efficiency_bps_hz", "channel_edge_spectral_efficiency_bps_hz")
 LIMITS_PERCENT = (15, 25)
-# TR 37.910 Tables 5.4.1.2.1-1(a) and 5.4.1.1.1-1(a): FDD in 10 MHz, 32 x 4 MU-MIMO with Type II, mean of the companies.
+# TR 37.910 Tables 5.4.1.2.1-1(a) and 5.4.1.1.1-1(a).
+# FDD in 10 MHz, 32 x 4 MU-MIMO with Type II, mean of the companies.
 PUBLISHED = {"dense_urban": (11.04, 0.37), "indoor": (10.95, 0.36), "rural": None}
 VARIANTS = (
     "mimo.estimation=ideal",

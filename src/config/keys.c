@@ -32,7 +32,7 @@
 #define IN_UPLINK "direction=uplink"
 #define RAY_ON_LOS_PROFILE "profile!=none|tdl_d|tdl_e|clusters"
 #define CLUSTERS "fading.profile=clusters"
-#define SENDS_UP IN_UPLINK " / " CLUSTERS " & mimo.precoding=reciprocity & mimo.estimation=realistic"
+#define SENDS_UP CLUSTERS " + mimo.precoding=reciprocity + mimo.estimation=realistic / " IN_UPLINK
 #define WALLS "propagation.model!=inh & ue.indoor_fraction!=0 & " ANY_DROPPED
 
 const PropagationModel propagation_models[] = {
@@ -105,7 +105,7 @@ static const Key sector_keys[] = {
      .when = MEASURED},
     {WHOLE(elements, 10, 1, 128), .when = COLUMN},
     {NUMBER(electrical_tilt_deg, 12, -90, 90), .when = TILTS},
-    {NUMBER(mechanical_tilt_deg, 0, -90, 90), .when = "antenna!=isotropic"},
+    {NUMBER(mechanical_tilt_deg, 0, -90, 90), .when = CLUSTERS " / antenna!=isotropic"},
     {KEY(KEY_TEXT, pattern_name), .when = MEASURED},
     {NUMBER(pattern_tilt_deg, NAN, -90, 90), .when = MEASURED},
     {NUMBER(pattern_gain_dbi, NAN, -70, 70), .when = MEASURED},

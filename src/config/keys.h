@@ -31,6 +31,7 @@ struct Key {
   const char *const *choices; // ends with NULL; a KEY_WHOLE may have them too
   // When the key has an effect, as "key=this|that & key!=other". A key is sought among its siblings first.
   // A clause that ends in " /" and holds settles the whole; if it does not hold, the rest decides.
+  // Clauses joined by " +" count as one before it.
   const char *when;
   size_t count; // of a KEY_NUMBERS, if fixed
   const Key *members;

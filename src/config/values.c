@@ -214,7 +214,8 @@ static bool is_among(const char *spelling, const char *options, size_t options_l
 }
 
 bool condition_holds(const Scenario *scenario, Scope scope, const char *condition, Unmet *unmet) {
-  for (const char *clause = condition; clause && *clause; clause += strspn(clause, " &/")) {
+  bool joined_hold = true;
+  for (const char *clause = condition; clause && *clause; clause += strspn(clause, " &/+")) {
     int name_length = (int)strcspn(clause, "!=");
     bool negated = clause[name_length] == '!';
     const char *options = clause + name_length + 1 + negated;
@@ -229,9 +230,11 @@ bool condition_holds(const Scenario *scenario, Scope scope, const char *conditio
     clause = options + strcspn(options, " ");
     bool holds = is_among(spelling.text, options, (size_t)(clause - options)) != negated,
          suffices = strncmp(clause, " /", 2) == 0;
-    if (holds && suffices)
+    bool joins = strncmp(clause, " +", 2) == 0;
+    if (holds && suffices && joined_hold)
       return true;
-    if (holds || suffices)
+    joined_hold = !joins || (joined_hold && holds);
+    if (holds || suffices || joins)
       continue;
     if (unmet)
       *unmet = (Unmet){name, sibling.key != NULL,

@@ -104,13 +104,21 @@ static void grow(const Budget *budget, Batch *batch, uint32_t *size, uint32_t un
   *size = min_u32(low * unit, most);
 }
 
+// With clusters a CPU's batches are longer, so that it too fades several slots with one look-up of the
+// phasors.
+static double budget_samples(const RunPlan *plan, const Backend *backend, const BackendOptions *options) {
+  return batch_cost(backend, options) *
+         (backend->per_thread && has(&plan->spec, HAS_CLUSTERS | HAS_MAC) ? 3 : 1);
+}
+
 // A scheduled drop with clusters wants room for all its links, and for fading them some slots ahead.
 static size_t wanted_bytes(const RunPlan *plan, const Backend *backend, const BackendOptions *options) {
   if (!has(&plan->spec, HAS_CLUSTERS | HAS_MAC))
     return 0;
   Batch batch = {.drops = 1, .ues = plan->spec.ues};
-  grow(&(Budget){plan, SIZE_MAX, batch_cost(backend, options)}, &batch, &batch.slots, 1,
-       min_u32(plan->spec.slots, MIN_SCHEDULED_SLOTS));
+  grow(&(Budget){plan, backend->per_thread ? CLUSTER_BATCH_BYTES : SIZE_MAX,
+                 budget_samples(plan, backend, options)},
+       &batch, &batch.slots, 1, min_u32(plan->spec.slots, MIN_SCHEDULED_SLOTS));
   batch = with_stride(&plan->spec, batch);
   size_t bytes = working_bytes(plan, &batch);
   return backend->per_thread || bytes > CLUSTER_BATCH_BYTES ? bytes : CLUSTER_BATCH_BYTES;
@@ -123,7 +131,7 @@ bool plan_batches(const RunPlan *plan, const Backend *backend, const BackendOpti
                    options->memory_limit
                        ? options->memory_limit
                        : backend->device->default_memory_limit(wanted_bytes(plan, backend, options)),
-                   batch_cost(backend, options)};
+                   budget_samples(plan, backend, options)};
   Batch batch = {.drops = 1, .slots = min_u32(spec->slots, 1)};
   if (has(spec, HAS_MAC)) {
     // Its slots run in turn, so it needs whole drops, and many of them to fill a device.

@@ -59,12 +59,12 @@ static void look_up_phasors(const FadeStep *step, size_t link, const LinkRows *r
     places[position] = panel_place(&step->shape, position);
   for (size_t ray = 0; ray < (size_t)taps->count * CLUSTER_RAYS; ray++)
     for (uint32_t first = 0; first < positions; first += WIDTH) {
-      uint32_t steps = step->links.phases[link * LINK_RAYS + ray].steps, indices[WIDTH];
-      const uint32_t *own_places = places + first;
-#pragma GCC unroll 1 // or it would not become vector code
-      for (size_t i = 0; i < WIDTH; i++)
-        indices[i] = steering_index(steps, own_places[i]);
-      Unsigneds words = gather_words(table, load_words(indices));
+      // steering_index() for each lane.
+      uint32_t steps = step->links.phases[link * LINK_RAYS + ray].steps;
+      Unsigneds place = load_words(places + first),
+                phases = (steps & 0xffff) * (place & 0xff) + (steps >> 16) * (place >> 8);
+      Unsigneds words =
+          gather_words(table, (phases + (1 << (15 - PHASOR_BITS))) >> (16 - PHASOR_BITS) & (PHASORS - 1));
       memcpy(it->steering + ray * positions + first, &words, sizeof words);
     }
   for (uint32_t row = 0; row < rows->count; row++)
@@ -178,6 +178,10 @@ static void sum_covariance(const ClusterStep *step, size_t at, uint32_t subband)
   float sums[MAX_UE_PORTS * MAX_UE_PORTS][LAYER_LANES] = {{0}};
   HeardLayers heard;
   for (uint32_t link = 1; link < step->shape.links; link++) {
+    const Whole *later =
+        channel_row(step, at, subband_row(&step->shape, min_u32(link + 2, step->shape.links - 1), subband));
+    for (size_t entry = 0; entry < channel_entries(&step->shape); entry += 64 / sizeof *later)
+      __builtin_prefetch(later + entry);
     uint32_t layers = hear_layers(step, at, link, subband, subband_row(&step->shape, link, subband), &heard);
     for (uint32_t first = 0; first < layers; first += LAYER_LANES)
       for (uint32_t row = 0; row < ports; row++) {

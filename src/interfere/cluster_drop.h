@@ -136,7 +136,8 @@ MODEL void draw_link(ThreadGroup threads, const ClusterDropStep *step, size_t li
     record_spreads(&step->drop.results, at, &scratch->spreads);
 }
 
-// Adds one position of the sector's panel to the sum of H H^H over the subcarriers. Nothing is rounded here.
+// Adds one position of the sector's panel to the sum of H H^H over the subcarriers. Only its rays are
+// rounded.
 MODEL void add_position(ThreadGroup threads, const ClusterDropStep *step, size_t link, uint32_t position,
                         SingularScratch *scratch) {
   const LinkShape *shape = &step->shape;

@@ -183,7 +183,7 @@ static void warn_of_idle_tilts(const Layout *layout, const Scenario *scenario) {
     bool isotropic = antenna_kind(sector) == ANTENNA_ISOTROPIC;
     bool idle = isotropic ? scenario->layout.type == LAYOUT_FILE && s < layout->own_sectors &&
                                 ((sector->states_tilt && sector->electrical_tilt_deg != 0) ||
-                                 sector->mechanical_tilt_deg != 0)
+                                 (sector->mechanical_tilt_deg != 0 && !has_clusters(scenario)))
                           : antenna_kind(sector) == ANTENNA_3GPP && sector->elements == 1 &&
                                 asks_for_tilt(layout, scenario, s);
     if (idle && !counts[isotropic]++)
@@ -191,9 +191,9 @@ static void warn_of_idle_tilts(const Layout *layout, const Scenario *scenario) {
   }
   if (counts[0])
     warn(scenario->callbacks,
-         "electrical_tilt_deg has no effect with elements = 1, as on %s and %u more: it steers a column of "
-         "elements. "
+         "electrical_tilt_deg has no effect with %s, as on %s and %u more: it steers a column of elements. "
          "Set antenna = \"tr36814\", whose pattern has a tilt of its own, or use mechanical_tilt_deg.",
+         has_clusters(scenario) ? "one row behind each port" : "elements = 1",
          sector_label(layout, examples[0]).text, counts[0] - 1);
   if (counts[1])
     warn(scenario->callbacks, "%s: a tilt has no effect on an isotropic antenna, as on %s and %u more.",
@@ -225,6 +225,7 @@ static bool convert_eirp(const Layout *layout, uint32_t index, Error *error) {
 }
 
 bool load_antennas(Layout *layout, Scenario *scenario, Error *error) {
+  bool has_panels = has_clusters(scenario);
   Loader loader = {layout, scenario, allocate(layout->sector_count, sizeof(Entry), error),
                    allocate(layout->sector_count, sizeof(uint32_t), error)};
   bool loaded = loader.entries && loader.next_sector && load_files(&loader, error);
@@ -236,7 +237,9 @@ bool load_antennas(Layout *layout, Scenario *scenario, Error *error) {
     if (antenna_kind(sector) == ANTENNA_PATTERN)
       sector->electrical_tilt_deg = loader.entries[sector->pattern].tilt_deg;
     else if (antenna_kind(sector) == ANTENNA_ISOTROPIC)
-      sector->electrical_tilt_deg = sector->mechanical_tilt_deg = 0;
+      sector->electrical_tilt_deg = 0;
+    if (antenna_kind(sector) == ANTENNA_ISOTROPIC && !has_panels) // a panel's ports and slants turn with it
+      sector->mechanical_tilt_deg = 0;
     loaded = !sector->power_is_eirp || convert_eirp(layout, s, error);
   }
   free(loader.entries);
