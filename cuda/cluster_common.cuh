@@ -9,6 +9,14 @@ namespace {
 
 constexpr uint32_t BLOCK_THREADS = 512, PLAIN_SHARED_LIMIT = 48 * 1024;
 
+// The tight limits on registers are met on sm_90. Other architectures would spill under them, and get half
+// the blocks.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ == 900
+[[maybe_unused]] constexpr int TIGHT_BLOCKS = 2;
+#else
+[[maybe_unused]] constexpr int TIGHT_BLOCKS = 1;
+#endif
+
 extern __shared__ uint4 shared_memory[];
 
 template <class T> DEVICE T *shared_at(uint32_t offset) {

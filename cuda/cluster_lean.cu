@@ -67,18 +67,12 @@ private:
   const ClusterStep &step;
 };
 
-// Four blocks fit an SM only where it runs 2,048 threads.
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-constexpr int BLOCKS = 4;
-#else
-constexpr int BLOCKS = 2;
-#endif
-
-__global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) fade(const __grid_constant__ FadeArgs args) {
+__global__ void __launch_bounds__(BLOCK_THREADS, 2 * TIGHT_BLOCKS)
+    fade(const __grid_constant__ FadeArgs args) {
   fade_link<WIDTH>(args);
 }
 
-__global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS)
+__global__ void __launch_bounds__(BLOCK_THREADS, 2 * TIGHT_BLOCKS)
     apply_precoders(const __grid_constant__ ClusterStep step) {
   apply_in_lanes<SharedSums>(step);
 }

@@ -232,7 +232,7 @@ DEVICE void prefetch_link(const FadeStep &step, uint32_t link) {
 // The grid's x is the UE, its y divides the sectors, and its z is the pass. A block takes several links in
 // turn, so that it loads its phasors once for them all. Its warps divide a link's taps, and then its columns
 // and slots.
-__global__ void __launch_bounds__(BLOCK_THREADS, 2) fade(const __grid_constant__ FadeArgs args) {
+__global__ void __launch_bounds__(BLOCK_THREADS, TIGHT_BLOCKS) fade(const __grid_constant__ FadeArgs args) {
   const LinkShape &shape = args.step.shape;
   uint32_t thread = 32 * fresh_thread_y() + fresh_thread_x();
   for (uint32_t i = thread; i < PHASORS; i += BLOCK_THREADS)
@@ -401,7 +401,7 @@ DEVICE void hear_own_sector(const ClusterStep &step, const Hearing<CHUNKS, TILES
 // A warp is a UE. A block's UEs are on one subband and pass through the sectors together, so they share each
 // W.
 template <int CHUNKS, int TILES>
-__global__ void __launch_bounds__(BLOCK_THREADS, CHUNKS *TILES <= 2 && TILES == 1 ? 2 : 1)
+__global__ void __launch_bounds__(BLOCK_THREADS, CHUNKS <= 2 && TILES == 1 ? TIGHT_BLOCKS : 1)
     apply_precoders(const __grid_constant__ ClusterStep step, const __grid_constant__ Strides strides) {
   uint32_t subband = blockIdx.y, at = blockIdx.x * WARPS + threadIdx.y;
   if (at >= step_ues(&step))

@@ -12,8 +12,11 @@ typedef struct {
 
 // Flattened, so that the compiler knows that the group is one thread, and can turn its loops into vector
 // code.
-__attribute__((flatten)) static inline void run_drop_task(const ClusterDropStep *step, DropPhase phase,
-                                                          size_t task) {
+#if defined(__FMA__) || defined(__aarch64__)
+__attribute__((flatten))
+#endif
+static inline void
+run_drop_task(const ClusterDropStep *step, DropPhase phase, size_t task) {
   PhaseScratch scratch;
   run_drop_phase(step, phase, task, one_thread(), &scratch);
 }
