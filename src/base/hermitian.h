@@ -24,14 +24,16 @@ MODEL Complex factor_diagonal(float squared) {
 
 #define PIVOT_PRECISION 1e-6f // of the diagonal entry; a smaller pivot would be rounding error alone
 
-// Replaces a positive semi-definite M with the lower L for which L L^H = M + loading I. Exact pivots are at
-// least `loading`, so they are kept there.
+// Replaces a positive semi-definite M with the lower L for which L L^H = M + loading I. Rounding can leave
+// a singular M indefinite, and the factor would then grow without bound. So each entry's loading is at least
+// its rounding error: 60 dB below it at order 4, and 54 dB at order 64.
 MODEL void factorise(ThreadGroup threads, Complex *matrix, uint32_t order, float loading) {
+  float precision = 0.5f * PIVOT_PRECISION * sqrtf((float)order);
   for (uint32_t column = 0; column < order; column++) {
     Complex *top = matrix + triangle_size(column);
     float entry = top[column].re;
-    Complex diagonal =
-        factor_diagonal(max_float(entry - vector_power(top, column), entry * PIVOT_PRECISION) + loading);
+    Complex diagonal = factor_diagonal(max_float(entry - vector_power(top, column), 0.0f) +
+                                       max_float(loading, entry * precision));
     FOR_STRIDED (below, order - column - 1, threads) {
       Complex *row = matrix + triangle_size(column + 1 + below);
       row[column] = scaled(scale_add(inner_product(top, row, column), -1.0f, row[column]), diagonal.im);
@@ -140,7 +142,7 @@ MODEL void swap_complex(Complex *a, Complex *b) {
   *b = kept;
 }
 
-enum { JACOBI_SWEEPS = 7 }; // tests/unit/test_hermitian.c shows that they suffice up to order 8
+enum { JACOBI_SWEEPS = 7 }; // tests/test_linear_algebra.py shows that they suffice up to order 8
 
 // For a positive semi-definite matrix, on one thread. The eigenvalues are left on its diagonal, largest
 // first, and eigenvector k at vectors[k x order]. Of equal ones, the first stays ahead.
