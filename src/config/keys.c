@@ -33,6 +33,7 @@
 #define RAY_ON_LOS_PROFILE "profile!=none|tdl_d|tdl_e|clusters"
 #define CLUSTERS "fading.profile=clusters"
 #define SENDS_UP IN_UPLINK " / " CLUSTERS " & mimo.precoding=reciprocity & mimo.estimation=realistic"
+#define MAY_DRIVE "indoor_fraction!=1 & " ANY_DROPPED
 #define WALLS "propagation.model!=inh & ue.indoor_fraction!=0 & " ANY_DROPPED
 
 const PropagationModel propagation_models[] = {
@@ -206,8 +207,8 @@ static const Key ue_keys[] = {
     {NUMBER(high_loss_fraction, 0.5, 0, 1),
      .when = "propagation.model!=inh & indoor_fraction!=0 & " ANY_DROPPED},
     {FLAG(floors, true), .when = "propagation.model!=rma & " WALLS},
-    {NUMBER(car_fraction, 0, 0, 1), .when = "indoor_fraction!=1 & " ANY_DROPPED},
-    {NUMBER(car_speed_kmh, 30, 0, 1000), .when = "fading.profile!=none & car_fraction!=0"},
+    {NUMBER(car_fraction, 0, 0, 1), .when = MAY_DRIVE},
+    {NUMBER(car_speed_kmh, 30, 0, 1000), .when = "fading.profile!=none & car_fraction!=0 & " MAY_DRIVE},
     {NUMBER(min_distance_m, 35, 0, FAR_M), .when = ANY_DROPPED},
     {NUMBER(height_m, 1.5, 0, 1000)},
     {NUMBER(speed_kmh, 3, 0, 1000), .when = "fading.profile!=none"},
@@ -246,8 +247,8 @@ static const Key propagation_keys[] = {
     {NUMBER(shadowing_sigma_db, 8, 0, 20), .when = EMPIRICAL " & shadowing=true"},
     {FLAG(spatial_correlation, false), .when = "model!=free_space"},
     {NUMBER(shadowing_correlation_m, NAN, 1, 10000),
-     .when = "model!=free_space & shadowing=true & spatial_correlation=true"},
-    {NUMBER(site_correlation, 0, 0, 1), .when = "model!=free_space & shadowing=true"},
+     .when = "model!=free_space & shadowing=true / " CLUSTERS " & spatial_correlation=true"},
+    {NUMBER(site_correlation, 0, 0, 1), .when = "model!=free_space & shadowing=true / " CLUSTERS},
     {0},
 };
 #undef OWNER
