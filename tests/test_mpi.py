@@ -29,6 +29,7 @@ from long_jobs import (
     started,
     wait_until,
 )
+from mimo_scenes import LONG_JOB
 from program import MPIRUN
 
 pytestmark = [pytest.mark.mpi, pytest.mark.usefixtures("in_empty_folder")]
@@ -82,6 +83,14 @@ def test_any_number_of_ranks_gives_the_plain_result(job, count):
     assert names() == ["out.h5", "plain.h5", "scenario.cfg"]
     with h5py.File("out.h5") as file:
         assert file["run"].attrs["ranks"] == count
+
+
+def test_ranks_share_a_job_with_several_antennas():
+    config = write_config(HERE, LONG_JOB)
+    run("run", config, "-o", "plain.h5")
+    done = mpirun(2, "run", config, "-o", "out.h5", "--json")
+    assert_same("plain.h5", "out.h5")
+    assert min(rank["drops"] for rank in json.loads(done.stdout)["ranks"]) > 0
 
 
 def test_more_ranks_than_drops_and_results_larger_than_a_letter():
