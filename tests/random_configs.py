@@ -66,6 +66,7 @@ FREE = {
     **{f"sector.{key}": values for key, values in SECTOR.items()},
     "ue.indoor_fraction": [0, 1e-300, 0.3, 1],
     "ue.high_loss_fraction": (0, 1),
+    "ue.floors": FLAG,
     "ue.min_distance_m": (0, 9),
     "ue.height_m": (1, 5),
     "ue.speed_kmh": (0, 300),
@@ -73,6 +74,7 @@ FREE = {
     "ue.max_power_dbm": (0, 30),
     "ue.acs_db": (0, 40),
     "propagation.los": ["random", "random", "always", "never"],
+    "propagation.release": [14, 16, 19],
     "propagation.shadowing": FLAG,
     "propagation.office": ["open", "mixed"],
     "propagation.environment": ["medium_city", "large_city", "suburban", "open"],
@@ -93,6 +95,7 @@ FREE = {
     "link.efficiency": (0.1, 1),
     "link.min_sinr_db": (-20, 5),
     "link.max_sinr_db": (6, 40),
+    "link.thresholds": ["lena", "aerial"],
     "link.bler_slope_db": (0.1, 5),
     "link.bler_target": (0.01, 0.9),
     "link.outer_loop_step_db": [0, 0, 1.5],
@@ -119,6 +122,37 @@ SCHEDULED = {
     "scheduler.feedback_period_slots": [1, 3],
     "output.histograms": FLAG,
 }
+CARS = {"ue.car_fraction": [0, 0.5, 1], "ue.car_speed_kmh": (0, 120)}
+CLUSTERS = {
+    **CARS,
+    "sector.panel.columns": [2, 4],
+    "sector.panel.column_spacing_wavelengths": (0.5, 2),
+    "ue.panel.rows": [1, 2],
+    "ue.panel.columns": [1, 2],
+    "ue.panel.spacing_wavelengths": (0.3, 2),
+    "ue.panel.azimuth_deg": (-360, 360),
+    "ue.panel.tilt_deg": (-90, 90),
+    "mimo.receiver": ["irc", "mrc"],
+    "mimo.estimation": ["realistic", "ideal"],
+    "mimo.max_layers": [1, 3, 16],
+    "mimo.max_layers_per_ue": [1, 2, 4],
+    "mimo.max_ues": [1, 2, 16],
+    "mimo.rbs_per_subband": [1, 2, 5],
+    "mimo.links_per_ue": [0, 1, 2],
+    "mimo.beam_oversampling": [1, 2],
+    "mimo.covariance_samples": [16, 100],
+    "mimo.estimation_gain_db": (0, 30),
+    "mimo.sounding_gain_db": (0, 30),
+    "output.channels": FLAG,
+}
+# These are drawn more often, as the codebooks need two polarisations.
+PORTS = {
+    "sector.panel.polarisations": [1, 2, 2, 2],
+    "sector.panel.port_rows": [1, 1, 2],
+    "ue.panel.polarisations": [1, 2, 2, 2],
+    "mimo.precoding": ["reciprocity", "type1", "type2", "beams", "none"],
+}
+SUBARRAYS = {"sector.panel.rows": [2, 4], "sector.panel.port_columns": [1]}
 TRAFFIC = {
     "full_buffer": {},
     "partial": {"traffic.load": (0, 1)},
@@ -143,6 +177,7 @@ SWITCHES = {
     "second_network.layout": ["none", "co_sited"],
     "second_network.acir_db": (0, 40),
     "propagation.model": MODELS,
+    "fading.profile": ["none", "tdl_c"],
     "sector.antenna": ANTENNAS,
     "sector[0].antenna": ANTENNAS,
     "map.area_m": BOXES_M,
@@ -295,6 +330,18 @@ def draw_loop(dice):
     return config | dice.some({"link.sinr_thresholds_db": [[index / 1.1 - 7 for index in range(count)]]})
 
 
+def with_clusters(dice, config):
+    """Replaces the keys that the cluster channel would mostly refuse."""
+    config = {
+        key: value
+        for key, value in config.items()
+        if key not in ("scheduler.rbs_per_group", "sector.elements")
+    }
+    config |= {"fading.profile": "clusters", "propagation.model": dice.choice(MODELS[:4])}
+    config |= {"scheduler.type": dice.choice(SCHEDULERS), "carrier.resource_blocks": dice.choice([6, 7])}
+    return config | dice.some(CLUSTERS) | dice.some(PORTS, 0.9) | dice.some(SUBARRAYS, dice.choice([0, 0.9]))
+
+
 def draw_aggressors(dice, kind, second):
     config = {}
     if dice.chance(0.3):
@@ -311,7 +358,7 @@ def draw_aggressors(dice, kind, second):
     return config
 
 
-def random_case(seed: int, folder: Path) -> Case:
+def random_case(seed: int, folder: Path, clusters: bool = False) -> Case:
     """Writes the lists and antennas into `folder`. Most cases are legal, and the program refuses the rest."""
     dice = Dice(seed)
     shutil.copy(ROOT / "configs" / "town" / "panel_65deg_t6.msi", folder / "a.msi")
@@ -334,6 +381,7 @@ def random_case(seed: int, folder: Path) -> Case:
         **draw_area(dice, "map", geographic),
         **({f"map.{key}": dice.choice([3, 5]) for key in pixels} or {"map.pixel_m": dice.value((150, 400))}),
     }
+    config = with_clusters(dice, config) if clusters else config | dice.some(CARS, 0.1)
     overrides = dice.some(SWITCHES, dice.choice([0, 0.1, 0.2]))
     if overrides.pop("layout.file", None):
         overrides |= {"layout.type": "file", "layout.file": "sectors.csv"}

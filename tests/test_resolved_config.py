@@ -43,12 +43,13 @@ def listed(*sectors):
 
 
 @pytest.mark.parametrize("first_seed", sampled(range(0, CASES, CASES_PER_TEST), lambda index, _: index == 0))
-def test_random_configs_rerun(tmp_path, first_seed):
+@pytest.mark.parametrize("clusters", [False, True])
+def test_random_configs_rerun(tmp_path, first_seed, clusters):
     accepted = 0
     for seed in range(first_seed, first_seed + CASES_PER_TEST):
         folder = tmp_path / f"seed{seed}"
         folder.mkdir()
-        words = random_case(seed, folder).write(folder)
+        words = random_case(seed, folder, clusters).write(folder)
         for command in "run", "map":
             done = run(command, *words, "-o", "first.h5", *OPTIONS, status=None, cwd=folder)
             assert done.returncode in (0, 2), f"{folder}: {done.stderr}"
@@ -79,6 +80,18 @@ def test_a_key_that_no_antenna_uses_is_still_left_out(tmp_path):
     messages, _ = run_twice(tmp_path, config, "--set", f"sector[0].antenna={TOWN / 'panel_65deg_t6.msi'}")
     assert "elements has no effect" in messages
     assert "elements = 4" not in stored_config(tmp_path / "first.h5")
+
+
+@pytest.mark.parametrize("key", [{"site_correlation": 0.5}, {"shadowing_correlation_m": 500}])
+def test_correlations_move_the_clusters_even_without_shadowing(tmp_path, key):
+    config = {**listed({}), "fading.profile": "clusters", "propagation.shadowing": False}
+    messages, _ = run_twice(tmp_path, {**config, "propagation": {"spatial_correlation": True, **key}})
+    assert "no effect" not in messages
+
+
+def test_the_speed_of_cars_is_left_out_where_nobody_is_outdoors(tmp_path):
+    run_twice(tmp_path, {**listed({}), "slots": 1, "ue.indoor_fraction": 1, "ue.car_fraction": 0.5})
+    assert "car_speed_kmh" not in stored_config(tmp_path / "first.h5")
 
 
 def test_an_overruled_list_leaves_no_trace(tmp_path):
