@@ -106,11 +106,13 @@ MODEL void combine_beams(const ReportWork *it, const uint32_t *beams, const floa
   for (uint32_t index = 1; index < 2 * count; index++)
     strongest = power[index] > power[strongest] ? index : strongest;
   for (uint32_t index = 0; index < 2 * count; index++) {
-    uint32_t stronger = 0;
-    for (uint32_t other = 0; other < 2 * count; other++)
-      stronger += power[other] > power[index] || (power[other] == power[index] && other < index);
-    Complex reported = type2_coefficient(coefficients[index], coefficients[strongest],
-                                         type2_wideband_power(power[index] / power[strongest]),
+    float wideband = type2_wideband_power(power[index] / power[strongest]);
+    uint32_t stronger = 0; // by the reported amplitudes, which are all that the sector has to go by
+    for (uint32_t other = 0; index != strongest && other < 2 * count; other++) {
+      float its = type2_wideband_power(power[other] / power[strongest]);
+      stronger += other == strongest || its > wideband || (its == wideband && other < index);
+    }
+    Complex reported = type2_coefficient(coefficients[index], coefficients[strongest], wideband,
                                          stronger < type2_fine_count(book));
     Complex *side = direction + index / count * positions;
     for (uint32_t position = 0; position < positions; position++)
