@@ -26,7 +26,8 @@ void print_rays(const RayExplanation *rays) {
          drawn[LSP_ZSA], clusters->state == STATE_LOS ? textf("; K %.1f dB", drawn[LSP_K]).text : "");
   printf("  delay ns  power dB  rays     AOD     AOA     ZOD     ZOA\n");
   for (const RayTap *tap = clusters->taps; tap < clusters->taps + clusters->tap_count; tap++) {
-    printf("  %8.1f %9.2f %5u", tap->delay_ns, to_db(clusters->power[tap->first_ray] * tap->rays), tap->rays);
+    printf("  %8.1f %9.2f %5u", tap->delay_ns, to_db(clusters->power[tap->first_ray] * (float)tap->rays),
+           tap->rays);
     for (uint32_t angle = 0; angle < ANGLES; angle++)
       printf(" %7.1f", mean_angle_deg(clusters, *tap, angle));
     puts(tap->rays == 1 ? "  direct" : "");

@@ -94,7 +94,23 @@ def planned_sinr(stack, precoder):
     return heard.diagonal() / (1 + heard.sum(axis=1) - heard.diagonal())
 
 
-def pair(reports, weights, max_layers, max_ues, link):
+def pairing_sinr(stack, loading):
+    """What nulls regularised by `loading` leave each layer, with the power in equal parts."""
+    layers = stack.shape[-1]
+    inverse = np.linalg.inv(adjoint(stack) @ stack + loading * np.eye(layers))
+    return (1 / np.einsum("...kk->...k", inverse).real - loading) / layers
+
+
+def exact_loading(layers, max_layers):
+    return layers
+
+
+def documented_loading(layers, max_layers):
+    """docs/mimo.md: that for the next power of two of layers, or for the limit."""
+    return min(max(2 ** np.ceil(np.log2(layers)), 2), max_layers)
+
+
+def pair(reports, weights, max_layers, max_ues, link, loading=documented_loading):
     """Greedy pairing on one subband. `reports` holds each UE's [port, layer].
 
     Returns the layers' UEs, their stack, and the least share by which any choice beat the next best.
@@ -109,7 +125,7 @@ def pair(reports, weights, max_layers, max_ues, link):
         if not free:
             break
         trials = np.array([[*columns, reports[ue][:, ues.count(ue)]] for ue in free]).swapaxes(1, 2)
-        sinr = 1 / ((len(ues) + 1) * np.einsum("nkk->nk", loaded_inverse(trials)).real) - 1
+        sinr = pairing_sinr(trials, loading(len(ues) + 1, max_layers))
         worth = (link.usable(sinr) * weights[[[*ues, ue] for ue in free]]).sum(axis=1)
         second, first = np.sort([best, *worth])[-2:]
         margin = min(margin, 1 - second / first if first else 0)
@@ -121,7 +137,18 @@ def pair(reports, weights, max_layers, max_ues, link):
 
 
 def schedule(
-    channel, serving, mean_inr, link, *, max_rank, max_layers, max_ues, delay, period, averaging_slots
+    channel,
+    serving,
+    mean_inr,
+    link,
+    *,
+    max_rank,
+    max_layers,
+    max_ues,
+    delay,
+    period,
+    averaging_slots,
+    loading,
 ):
     """Proportional fair in the downlink, with an RB a subband.
 
@@ -148,7 +175,7 @@ def schedule(
                 continue
             offers = [latest[ue][rb] for ue in own]
             chosen, stack, margins[slot, sector, rb] = pair(
-                offers, 1 / average[own], max_layers, max_ues, link
+                offers, 1 / average[own], max_layers, max_ues, link, loading
             )
             layer_ue[slot, sector, rb, : len(chosen)] = own[chosen]
             precoder[sector, rb, :, : len(chosen)] = weights = zero_force(stack)

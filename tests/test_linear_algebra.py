@@ -143,7 +143,7 @@ def test_greedy_pairing(call, kind, ues, rank, ports, max_layers, record_propert
         if margin > 1e-4:
             compared += 1
             assert list(layer_ue[:layers]) == expected
-            exact = 1 / (layers * mimo.loaded_inverse(stack).diagonal().real) - 1
+            exact = mimo.pairing_sinr(stack, mimo.documented_loading(layers, max_layers))
             worst_db = max(worst_db, abs(10 * np.log10(sinr[:layers] / exact)).max())
     record_property("error", worst_db)
     assert compared >= 8

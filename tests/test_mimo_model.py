@@ -1,6 +1,8 @@
 """The multi-antenna loop against NumPy, which works from the stored channels and precoders."""
 
 import mimo_model as mimo
+from functools import partial
+
 import numpy as np
 import pytest
 from harness import simulate
@@ -71,7 +73,8 @@ def test_a_numpy_scheduler_gives_the_same_throughput(max_ues, max_rank, delay, p
     serving = result["ue/serving_sector"][0]
     power = from_db(power_dbm) / rbs / ue_rb_noise_mw()
     inr = power * from_db(-result["link/coupling_loss_db"][0].astype(float))
-    rate, granted, margins = mimo.schedule(
+    schedule = partial(
+        mimo.schedule,
         channel.astype(complex) * np.sqrt(power),
         serving,
         (inr * (serving[:, None] != np.arange(3))).sum(axis=1),
@@ -83,6 +86,8 @@ def test_a_numpy_scheduler_gives_the_same_throughput(max_ues, max_rank, delay, p
         period=period,
         averaging_slots=10,
     )
+    rate, _, _ = schedule(loading=mimo.exact_loading)
+    _, granted, margins = schedule(loading=mimo.documented_loading)
     stored = result["ue/spectral_efficiency_bps_hz"][0]
     same = (np.sort(granted) == np.sort(layer_ue)).all(axis=-1)
     record_property("error", abs(stored.sum() / rate.sum() - 1))
