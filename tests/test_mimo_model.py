@@ -1,8 +1,8 @@
 """The multi-antenna loop against NumPy, which works from the stored channels and precoders."""
 
-import mimo_model as mimo
 from functools import partial
 
+import mimo_model as mimo
 import numpy as np
 import pytest
 from harness import simulate
