@@ -24,12 +24,12 @@ MODEL float angle_spread_deg(const Clusters *clusters, uint32_t angle, float cen
 MODEL float delay_spread_ns(const Clusters *clusters) {
   float total = 0.0f, sum = 0.0f, squares = 0.0f;
   for (const RayTap *tap = clusters->taps; tap < clusters->taps + clusters->tap_count; tap++) {
-    total += clusters->power[tap->first_ray] * tap->rays;
-    sum = fmaf(clusters->power[tap->first_ray] * tap->rays, tap->delay_ns, sum);
+    total += clusters->power[tap->first_ray] * (float)tap->rays;
+    sum = fmaf(clusters->power[tap->first_ray] * (float)tap->rays, tap->delay_ns, sum);
   }
   for (const RayTap *tap = clusters->taps; tap < clusters->taps + clusters->tap_count; tap++) {
     float offset_ns = tap->delay_ns - sum / total;
-    squares = fmaf(clusters->power[tap->first_ray] * tap->rays, offset_ns * offset_ns, squares);
+    squares = fmaf(clusters->power[tap->first_ray] * (float)tap->rays, offset_ns * offset_ns, squares);
   }
   return sqrtf(squares / total);
 }

@@ -30,8 +30,9 @@ static inline void drop_phase_on_host(Session *session, const ClusterDropStep *s
 }
 
 static inline void slot_phase_on_host(Session *session, const ClusterStep *step, SlotPhase phase) {
-  size_t tasks = slot_phase_shape(step, phase).tasks, chunk = 1 + tasks / 1024;
-#pragma omp parallel for schedule(dynamic, chunk) num_threads(session_threads(session)) if (tasks > 3)
+  size_t tasks = slot_phase_shape(step, phase).tasks;
+#pragma omp parallel for schedule(dynamic, 1 + tasks / 1024)                                                 \
+    num_threads(session_threads(session)) if (tasks > 3)
   for (size_t task = 0; task < tasks; task++) {
     PhaseScratch scratch;
     if (!session_stopped(session))

@@ -31,6 +31,7 @@ static inline Products sum_products(const Whole *vectors, size_t stride, const W
 #pragma GCC unroll 4
   for (size_t i = 0; i < count; i++) {
     Unsigneds vector = load_words(vectors + i * stride);
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the callers fill `count` factors
     sum.re += dot_halves(vector, for_re[i]);
     sum.im += dot_halves(vector, for_im[i]);
   }
@@ -167,10 +168,12 @@ static uint32_t hear_layers(const ClusterStep *step, size_t at, uint32_t link, u
 
 static inline void add_lanes_of(float *restrict sums, const HeardLayers *heard, uint32_t first, uint32_t row,
                                 uint32_t column, bool above) {
+  // NOLINTBEGIN(clang-analyzer-core.CallAndMessage): hear_layers fills whole lanes
   for (size_t lane = 0; lane < LAYER_LANES; lane++)
     sums[lane] = add_outer_product(
         sums[lane], complex_of(heard->re[row][first + lane], heard->im[row][first + lane]),
         complex_of(heard->re[column][first + lane], heard->im[column][first + lane]), above);
+  // NOLINTEND(clang-analyzer-core.CallAndMessage)
 }
 
 static void sum_covariance(const ClusterStep *step, size_t at, uint32_t subband) {

@@ -50,6 +50,7 @@ typedef enum {
   FROM_RUN,     // the host, after the last drop
 } Stage;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order of the table's columns
 typedef struct {
   const char *path; // NULL for a field that is used, but not stored
   const char *units, *long_name;

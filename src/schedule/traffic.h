@@ -108,7 +108,7 @@ MODEL void limit_load(const Cell *cell) {
   float target = cell_load(cell) * (float)allowed;
   uint32_t wanted = (uint32_t)target + (uniform(words.a) <= target - floorf(target));
   uint32_t vacant = allowed - used, place = uniform_below(words.b, vacant);
-  for (uint32_t group = 0; group < count; group++)
+  for (uint32_t group = 0; vacant && group < count; group++)
     if (owner[group] == OWNER_NONE && used + place++ % vacant >= wanted)
       owner[group] = OWNER_OFF;
 }
