@@ -26,7 +26,7 @@ static bool is_choice_of(const Key *key, const char *option, size_t length) {
 }
 
 static bool is_well_formed(const Key *siblings, const char *condition) {
-  for (const char *c = condition; c && *c; c += strspn(c, " &/")) {
+  for (const char *c = condition; c && *c; c += strspn(c, " &/+")) {
     const Key *key = member_named(siblings, c) ? member_named(siblings, c) : member_named(root_keys, c);
     if (!key || !(c = strchr(c, '=')))
       return false;
