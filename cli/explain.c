@@ -19,6 +19,8 @@ static void print_serving_link(const Explanation *it) {
          link->budget.coupling_loss_db == MAX_COUPLING_LOSS_DB ? " (the cap)" : "");
   printf("Downlink\n    transmit power    %8.2f dBm over %u RBs\n", sector->power_dbm, it->plan->spec.rbs);
   printf("    received power    %8.2f dBm\n", link->budget.received_dbm);
+  if (sector->selection_bias_db != 0)
+    printf("    selection bias    %8.2f dB, for attachment alone\n", sector->selection_bias_db);
   printf("    interference      %8.2f dBm at full load\n", it->interference_dbm);
   printf("    noise             %8.2f dBm\n", it->plan->large_scale.noise_dbm);
   printf("    SIR               %8.2f dB\n", sir_db(&it->attachment));
@@ -32,6 +34,9 @@ static void print_uplink(const Explanation *it) {
   float loss_db = it->links[0].budget.coupling_loss_db;
   printf("\nUplink, on one RB alone\n");
   printf("    P0                %8.2f dBm in 180 kHz\n", scenario->uplink.p0_dbm);
+  float offset_db = it->plan->large_scale.sectors[it->links[0].sector].p0_offset_db;
+  if (offset_db != 0)
+    printf("  + sector's offset   %8.2f dB\n", offset_db);
   printf("  + RB width          %8.2f dB\n", control->rb_p0_dbm - scenario->uplink.p0_dbm);
   printf("  + alpha x loss      %8.2f dB\n", control->alpha * loss_db);
   printf("  = transmit power    %8.2f dBm, at most %g\n", budget.rb_power_dbm, scenario->ue.max_power_dbm);
@@ -50,6 +55,7 @@ static void uplink_as_json(Json *json, const Explanation *it) {
   UplinkBudget budget = it->uplink;
   json_object(json, "uplink");
   json_number(json, "p0_dbm", scenario->uplink.p0_dbm);
+  json_number(json, "p0_offset_db", it->plan->large_scale.sectors[it->links[0].sector].p0_offset_db);
   json_number(json, "alpha", scenario->uplink.alpha);
   json_number(json, "rb_power_dbm", budget.rb_power_dbm);
   json_number(json, "max_power_dbm", scenario->ue.max_power_dbm);

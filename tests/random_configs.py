@@ -34,6 +34,8 @@ SECTOR = {
     **BEAM,
     "noise_figure_db": (0, 9),
     "feeder_loss_db": (0, 3),
+    "selection_bias_db": (-6, 6),
+    "p0_offset_db": (-6, 6),
     "pattern_rotation": ["clockwise", "anticlockwise"],
     "element_gain_dbi": (0, 9),
     "element_spacing_wavelengths": (0.5, 1),
@@ -51,6 +53,7 @@ SECTOR = {
     "tr36814_side_lobe_db": (10, 30),
 }
 LISTED = {**SECTOR, "name": NAMES, "azimuth_deg": (-360, 360), "reuse_group": [0, 1, 2]}
+LISTED["state"] = ["on", "on", "off"]
 INTERFERER = {
     **BEAM,
     "azimuth_deg": (0, 360),
@@ -92,6 +95,7 @@ FREE = {
     "fading.rician": FLAG,
     "fading.k_factor_db": (-10, 15),
     "scheduler.averaging_slots": (1, 20),
+    "scheduler.fairness_exponent": (0, 5),
     "link.efficiency": (0.1, 1),
     "link.min_sinr_db": (-20, 5),
     "link.max_sinr_db": (6, 40),

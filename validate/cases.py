@@ -100,6 +100,7 @@ FTP = "traffic.model=ftp traffic.file_size_bytes=400 traffic.files_per_s=300 tra
 TRAFFIC = {"full buffer": "", "partial load": "traffic.model=partial traffic.load=0.4", "ftp": FTP}
 REUSE = ("reuse_1", "reuse_3", "fractional", "soft")
 FAIR = "scheduler.type=proportional_fair link.model=mcs"
+PER_SECTOR = "sector[0].state=off sector[1].selection_bias_db=9 sector[2].p0_offset_db=-6"
 
 
 def loop_cases(direction: str) -> list[Case]:
@@ -131,6 +132,9 @@ def loop_cases(direction: str) -> list[Case]:
         ),
         case(f"{direction}, many drops", f"{FAIR} {FTP} drops=41", base=few, sanitize=True),
         case(f"{direction}, crowded", f"{FAIR} layout.rings=0 ue.per_sector=101", base=base),
+        case(
+            f"{direction}, sector controls", f"{FAIR} {PER_SECTOR} scheduler.fairness_exponent=2.5", base=base
+        ),
         case(f"{direction}, small memory limit", FAIR, "--memory-limit 400K", base),
         case(f"{direction}, little shared memory", FAIR, "--shared-memory 62K", base),
         case(
@@ -183,6 +187,7 @@ OWN_NETWORKS = [
     case("large coordinates", UTM, base=SMALL.replace("layout.rings=1", "")),
     Case("map in large coordinates", ("map.pixel_m=1.7", *UTM.split()), command=("map",)),
     Case("map of the town", (MAP,), sanitize=True, command=("map", TOWN)),
+    Case("map, sector controls", (MAP, *PER_SECTOR.split()), command=("map",)),
     Case("map, one pixel", ("map.width_pixels=1", "map.height_pixels=1"), command=("map",)),
     Case("map, speckled, small memory limit", (MAP,), ("--memory-limit", "5K"), command=("map",)),
     Case(
@@ -284,6 +289,7 @@ def spatial_cases(direction: str) -> list[Case]:
             "crowded, Shannon",
             f"{panels('1x2x2', '1x1x2')} ue.per_sector=45 link.model=shannon scheduler.type=max_rate",
         ),
+        spatial("sector controls", f"{USUAL} {PER_SECTOR} scheduler.fairness_exponent=5"),
         spatial("round robin", f"{USUAL} scheduler.type=round_robin reuse.scheme=fractional"),
         spatial(
             "aggressors",

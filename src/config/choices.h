@@ -12,6 +12,7 @@ enum { LAYOUT_HEX, LAYOUT_INDOOR, LAYOUT_LIST, LAYOUT_FILE };
 enum { TECHNOLOGY_NR, TECHNOLOGY_LTE };                     // no default
 enum { SITES_BY_POSITION, SITES_BY_ID, SITES_BY_DISTANCE }; // no default
 enum { CLOCKWISE, ANTICLOCKWISE };
+enum { SWITCHED_ON, SWITCHED_OFF };
 typedef enum { LOS_RANDOM, LOS_ALWAYS, LOS_NEVER } LosRule;
 typedef enum { OFFICE_OPEN, OFFICE_MIXED } OfficeKind;
 typedef enum { MEDIUM_CITY, LARGE_CITY, SUBURBAN, OPEN_AREA } Environment;

@@ -101,6 +101,9 @@ static const Key sector_keys[] = {
     {NUMBER(power_dbm, 46, -100, 90)},
     {NUMBER(noise_figure_db, 5, 0, 50), .when = SENDS_UP},
     {NUMBER(feeder_loss_db, 0, 0, 100)},
+    {CHOICE(state, [SWITCHED_ON] = "on", [SWITCHED_OFF] = "off")},
+    {NUMBER(selection_bias_db, 0, -50, 50)},
+    {NUMBER(p0_offset_db, 0, -50, 50), .when = SENDS_UP},
     {KEY(KEY_ANTENNA, antenna), .text = "3gpp"},
     {CHOICE(pattern_rotation, [CLOCKWISE] = "clockwise", [ANTICLOCKWISE] = "anticlockwise"),
      .when = MEASURED},
@@ -294,6 +297,8 @@ static const Key scheduler_keys[] = {
     {WHOLE(feedback_delay_slots, 4, 0, 1000), .when = SCHEDULED, .clashes = true},
     {WHOLE(feedback_period_slots, 1, 1, 10000), .when = SCHEDULED, .clashes = true},
     {NUMBER(averaging_slots, 100, 1, 1e5), .when = "type=proportional_fair"},
+    // Beyond 5, the metric of a UE that has had nothing would overflow.
+    {NUMBER(fairness_exponent, 1, 0, 5), .when = "type=proportional_fair", .clashes = true},
     {0},
 };
 #undef OWNER

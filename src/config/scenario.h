@@ -32,7 +32,8 @@ typedef struct {
   const char *name;
   double x_m, y_m, azimuth_deg;
   int64_t reuse_group;
-  double height_m, power_dbm, noise_figure_db, feeder_loss_db;
+  Choice state;
+  double height_m, power_dbm, noise_figure_db, feeder_loss_db, selection_bias_db, p0_offset_db;
   const char *antenna; // one of built_in_antennas, or an absolute path
   Choice pattern_rotation;
   const char *pattern_name;
@@ -139,7 +140,7 @@ typedef struct {
 typedef struct {
   Choice type;
   int64_t rbs_per_group, feedback_delay_slots, feedback_period_slots;
-  double averaging_slots;
+  double averaging_slots, fairness_exponent;
 } SchedulerSettings;
 
 typedef struct {

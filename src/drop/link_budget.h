@@ -8,6 +8,7 @@
 
 #define THERMAL_NOISE_DBM_PER_HZ (-174.0f)
 #define MAX_COUPLING_LOSS_DB 250.0f
+#define SWITCHED_OFF_DB 1000.0f   // isolates a sector by more than any two links can differ
 #define MIN_LINK_SNR_DB (-200.0f) // keeps denormals out of the interference sums
 
 enum { OWN_NETWORK, SECOND_NETWORK, EXTERNAL };
@@ -17,8 +18,9 @@ typedef struct {
   uint32_t site;      // sectors at one x and y share line of sight and shadowing
   bool same_position; // as the sector before, whose path is then reused
   uint8_t reuse_group, network;
-  float power_dbm, feeder_loss_db;
-  float rb_noise_dbm; // in the uplink
+  bool switched_off;
+  float power_dbm, feeder_loss_db, selection_bias_db;
+  float rb_noise_dbm, p0_offset_db; // in the uplink
   Antenna antenna;
   // Aggressors:
   float isolation_db;        // the ACIR towards the networks before its own
@@ -216,8 +218,9 @@ MODEL LinkBudget link_budget(const LargeScale *model, const Sector *sector, cons
   const Sector *home = dropped->home;
   LinkBudget budget;
   budget.may_serve = sector->network == home->network;
-  budget.isolation_db =
-      budget.may_serve ? 0.0f : (sector->network > home->network ? sector : home)->isolation_db;
+  budget.isolation_db = sector->switched_off ? SWITCHED_OFF_DB
+                        : budget.may_serve   ? 0.0f
+                                           : (sector->network > home->network ? sector : home)->isolation_db;
   budget.antenna_gain_db = dropped->ray_gains ? dropped->ray_gains[sector - model->sectors].gain_db
                                               : antenna_gain_db(&sector->antenna, model->patterns,
                                                                 path->east_m, path->north_m, path->up_m);
@@ -227,6 +230,7 @@ MODEL LinkBudget link_budget(const LargeScale *model, const Sector *sector, cons
   budget.selection_dbm = dropped->ray_gains
                              ? budget.received_dbm + dropped->ray_gains[sector - model->sectors].beam_db
                              : budget.received_dbm;
+  budget.selection_dbm += sector->selection_bias_db;
   return budget;
 }
 

@@ -11,7 +11,8 @@
 // A UE sounds the whole band from each port in turn, under uplink power control.
 MODEL float sounding_power_mw(const MacStep *mac, size_t at, const Sector *serving, uint32_t rbs) {
   const PowerControl *control = &mac->rules.power_control[serving->network != OWN_NETWORK];
-  return power_per_rb_mw(control, rb_power_mw(control, mac->dropped.coupling_loss_db[at]), rbs);
+  return power_per_rb_mw(control,
+                         rb_power_mw(control, serving->p0_offset_db, mac->dropped.coupling_loss_db[at]), rbs);
 }
 
 // TR 36.897: the error is 1 / (SINR x gain). A sector's UEs sound apart, and each shares its resource with

@@ -31,6 +31,7 @@ bool add_aggressors(Layout *layout, const Scenario *scenario, Error *error) {
     sector->y_m += shift.y_m;
     sector->power_dbm = isnan(second->power_dbm) ? sector->power_dbm : second->power_dbm;
     sector->power_is_eirp &= isnan(second->power_dbm) != 0;
+    sector->state = SWITCHED_ON;
     sector->name = NULL;
     sector->states_tilt = false;
   }

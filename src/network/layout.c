@@ -135,6 +135,13 @@ static size_t count_sectors(const LayoutSettings *settings) {
                                        : (size_t)(sites * settings->sectors_per_site);
 }
 
+static bool has_sector_on(const Layout *layout, const Scenario *scenario, Error *error) {
+  for (uint32_t s = 0; s < layout->own_sectors; s++)
+    if (layout->sectors[s].state == SWITCHED_ON)
+      return true;
+  return refuse_key(scenario, "sector.state", error, "is \"off\" in every sector, so none could serve a UE.");
+}
+
 bool layout_build(Layout *layout, Scenario *scenario, Projection projection, Error *error) {
   size_t count = count_sectors(&scenario->layout), room = count + aggressor_sectors(scenario, count);
   *layout = (Layout){.own_sectors = (uint32_t)count,
@@ -156,7 +163,8 @@ bool layout_build(Layout *layout, Scenario *scenario, Projection projection, Err
       return false;
     choose_origin(layout, scenario);
   }
-  if (!apply_overrides(layout, scenario, error) || !add_aggressors(layout, scenario, error))
+  if (!apply_overrides(layout, scenario, error) || !has_sector_on(layout, scenario, error) ||
+      !add_aggressors(layout, scenario, error))
     return false;
   for (size_t s = 0; s < room; s++) {
     SectorSettings *sector = &layout->sectors[s];

@@ -15,9 +15,11 @@ static int stronger_first(const void *first, const void *second) {
 
 static UplinkBudget uplink_budget(const RunPlan *plan, const TracedLink *serving) {
   const PowerControl *control = &plan->mac.power_control[OWN_NETWORK];
-  float loss_db = serving->budget.coupling_loss_db, single_rb_mw = rb_power_mw(control, loss_db);
+  const Sector *sector = &plan->large_scale.sectors[serving->sector];
+  float loss_db = serving->budget.coupling_loss_db,
+        single_rb_mw = rb_power_mw(control, sector->p0_offset_db, loss_db);
   uint32_t rbs = max_uplink_rbs(control, single_rb_mw, plan->spec.rbs);
-  float noise_dbm = plan->large_scale.sectors[serving->sector].rb_noise_dbm;
+  float noise_dbm = sector->rb_noise_dbm;
   return (UplinkBudget){to_db(single_rb_mw), to_db(power_per_rb_mw(control, single_rb_mw, rbs) * (float)rbs),
                         noise_dbm, to_db(single_rb_mw) - loss_db - noise_dbm, rbs};
 }
@@ -82,6 +84,9 @@ static void explain_links(Explanation *it, const RunPlan *plan, uint32_t drop, u
   links[walk.best.sector] = links[0];
   links[0] = serving;
   qsort(links + 1, model->sector_count - 1, sizeof *links, stronger_first);
+  uint32_t count = model->sector_count;
+  while (model->sectors[links[count - 1].sector].switched_off)
+    count--;
   *it = (Explanation){plan,
                       drop,
                       ue,
@@ -89,7 +94,7 @@ static void explain_links(Explanation *it, const RunPlan *plan, uint32_t drop, u
                       walk.best,
                       serving.budget.received_dbm - sir_db(&walk.best),
                       uplink_budget(plan, &serving),
-                      .shown = min_u32(model->sector_count, COUNT_OF(it->links))};
+                      .shown = min_u32(count, COUNT_OF(it->links))};
   for (size_t i = 0; i < it->shown; i++) {
     it->links[i] = links[i];
     add_interference(&it->links[i], it);

@@ -61,14 +61,20 @@ MODEL int32_t next_in_turn(const Cell *cell, uint32_t index, bool cell_edge) {
   return (int32_t)local_ue;
 }
 
+// What an alpha-fair scheduler divides a UE's rate by (Mo and Walrand, 2000). Proportional fair has alpha
+// = 1.
+MODEL float fair_divisor(const MacRules *rules, const UeState *ue) {
+  float average = max_float(ue->average_rate, MIN_AVERAGE_RATE);
+  return rules->fairness_exponent == 1.0f ? average : strict_pow(average, rules->fairness_exponent);
+}
+
 // Negative for a UE that is no candidate.
 MODEL float ue_metric(const Cell *cell, uint32_t local_ue, RbGroup group, bool cell_edge) {
   const UeState *ue = &cell->ues[local_ue];
   if (!is_candidate(cell, ue, group, cell_edge))
     return -1.0f;
   GroupRate rate = reported_rate(cell, ue, group);
-  return cell->rules->scheduler == MAX_RATE ? rate.capacity
-                                            : rate.usable / max_float(ue->average_rate, MIN_AVERAGE_RATE);
+  return cell->rules->scheduler == MAX_RATE ? rate.capacity : rate.usable / fair_divisor(cell->rules, ue);
 }
 
 // UEs that tie take turns, by slot and group.

@@ -160,6 +160,7 @@ bool mac_rules_build(MacRules *rules, const Network *network, Error *error) {
       .feedback_delay = (uint32_t)scheduler->feedback_delay_slots,
       .feedback_period = (uint32_t)scheduler->feedback_period_slots,
       .forgetting = (float)(1 / scheduler->averaging_slots),
+      .fairness_exponent = (float)scheduler->fairness_exponent,
       .bits_per_rb = scenario->link.efficiency * network->rb_hz * network->slot_s,
       .traffic = build_traffic(scenario),
   };

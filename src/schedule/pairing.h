@@ -79,8 +79,7 @@ MODEL float scheduling_rate(const MacRules *rules, float sinr) {
 }
 
 MODEL float scheduling_weight(const Cell *cell, const UeState *ue) {
-  return cell->rules->scheduler == PROPORTIONAL_FAIR ? 1.0f / max_float(ue->average_rate, MIN_AVERAGE_RATE)
-                                                     : 1.0f;
+  return cell->rules->scheduler == PROPORTIONAL_FAIR ? 1.0f / fair_divisor(cell->rules, ue) : 1.0f;
 }
 
 // How many layers a resent block has on the subband.

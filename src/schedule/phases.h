@@ -11,7 +11,8 @@ MODEL void attach_ue(const Cell *cell, UeState *ue, uint32_t index) {
       rules->bands.separates_edge && cell->step->dropped.geometry_db[at] < rules->bands.edge_geometry_db;
   ue->max_rbs = rules->rbs;
   if (rules->uplink) {
-    ue->single_rb_mw = rb_power_mw(cell_power_control(cell), cell->step->dropped.coupling_loss_db[at]);
+    ue->single_rb_mw = rb_power_mw(cell_power_control(cell), cell->step->sectors[cell->sector].p0_offset_db,
+                                   cell->step->dropped.coupling_loss_db[at]);
     ue->max_rbs = max_uplink_rbs(cell_power_control(cell), ue->single_rb_mw, rules->rbs);
   }
   cell->state->edge_count += ue->cell_edge;

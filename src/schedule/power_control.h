@@ -9,8 +9,8 @@ typedef struct {
 } PowerControl;
 
 // On one RB alone.
-MODEL float rb_power_mw(const PowerControl *control, float coupling_loss_db) {
-  return min_float(from_db(fmaf(control->alpha, coupling_loss_db, control->rb_p0_dbm)),
+MODEL float rb_power_mw(const PowerControl *control, float p0_offset_db, float coupling_loss_db) {
+  return min_float(from_db(fmaf(control->alpha, coupling_loss_db, control->rb_p0_dbm + p0_offset_db)),
                    control->max_power_mw);
 }
 

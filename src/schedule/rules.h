@@ -42,6 +42,7 @@ typedef struct {
   SchedulerKind scheduler;
   uint32_t feedback_delay, feedback_period, reports; // `reports` are kept at one time
   float forgetting;                                  // of the proportional-fair average, each slot
+  float fairness_exponent;
   ShannonLimits limits;
   double bits_per_rb; // Shannon: in one slot, for each bit of log2(1 + SINR)
   BandPlan bands;
