@@ -64,6 +64,8 @@ ifneq ($(NVCC),)
              -gencode arch=compute_$(lastword $(ARCHS)),code=compute_$(lastword $(ARCHS)))
   NVCC_FLAGS = -std=c++17 -O3 -I. -Isrc $(GENCODE) -fmad=false -Xptxas -v \
                -Xcompiler -ffp-contract=off,-Wall,-Wextra $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)
+  # Code for several families would otherwise be three quarters of the program.
+  NVCC_FLAGS += $(if $(word 2,$(ARCHS)),-Xfatbin -compress-all)
   SUPPORT_KERNELS := $(filter-out $(VARIANTS),$(basename $(notdir $(wildcard cuda/*.cu))))
   OBJECTS += $(patsubst %.c,$(BUILD)/%.o,$(filter-out cuda/absent.c,$(wildcard cuda/*.c))) \
              $(SUPPORT_KERNELS:%=$(BUILD)/cuda/%.cu.o)

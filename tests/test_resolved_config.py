@@ -136,3 +136,11 @@ def test_long_paths_that_differ_at_the_end_are_told_apart(tmp_path):
     config = listed({}, {"antenna": town / "panel_90deg_t3.msi"})
     _, datasets = run_twice(tmp_path, {**config, "sector.antenna": town / "panel_65deg_t6.msi"})
     assert len(set(datasets["sector/antenna"])) == 2
+
+
+@pytest.mark.parametrize("key", ["azimuth_deg", "mechanical_tilt_deg"])
+def test_an_isotropic_interferers_polarisation_turns_with_clusters(tmp_path, key):
+    config = listed({}) | {"fading.profile": "clusters", "slots": 0}
+    messages, _ = run_twice(tmp_path, config | {"interferers": [{"x_m": 90, "y_m": 40, key: 70}]})
+    assert "no effect" not in messages
+    assert f"{key} = 70;" in stored_config(tmp_path / "first.h5")

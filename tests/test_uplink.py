@@ -156,6 +156,7 @@ def test_explain_adds_up_to_the_stored_result(distance_m, tmp_path):
     rbs = min(rbs_at_full_power(config, loss_db), 10)
     expected = {
         "p0_dbm": -84,
+        "p0_offset_db": 0,
         "alpha": 0.75,
         "max_power_dbm": 24,
         "rb_power_dbm": rb_power_dbm,

@@ -33,6 +33,7 @@
 #define RAY_ON_LOS_PROFILE "profile!=none|tdl_d|tdl_e|clusters"
 #define CLUSTERS "fading.profile=clusters"
 #define SENDS_UP CLUSTERS " + mimo.precoding=reciprocity + mimo.estimation=realistic / " IN_UPLINK
+#define TURNS CLUSTERS " / antenna!=isotropic" // with clusters, its polarisation turns with it
 #define MAY_DRIVE "indoor_fraction!=1 & " ANY_DROPPED
 #define WALLS "propagation.model!=inh & ue.indoor_fraction!=0 & " ANY_DROPPED
 
@@ -109,7 +110,7 @@ static const Key sector_keys[] = {
      .when = MEASURED},
     {WHOLE(elements, 10, 1, 128), .when = COLUMN},
     {NUMBER(electrical_tilt_deg, 12, -90, 90), .when = TILTS},
-    {NUMBER(mechanical_tilt_deg, 0, -90, 90), .when = CLUSTERS " / antenna!=isotropic"},
+    {NUMBER(mechanical_tilt_deg, 0, -90, 90), .when = TURNS},
     {KEY(KEY_TEXT, pattern_name), .when = MEASURED},
     {NUMBER(pattern_tilt_deg, NAN, -90, 90), .when = MEASURED},
     {NUMBER(pattern_gain_dbi, NAN, -70, 70), .when = MEASURED},
@@ -363,10 +364,10 @@ static const Key interferer_keys[] = {
     {NUMBER(height_m, 25, 0, 1000)},
     {NUMBER(power_dbm, 46, -100, 90)},
     {KEY(KEY_ANTENNA, antenna), .text = "isotropic"},
-    {NUMBER(azimuth_deg, 0, -360, 360), .when = "antenna!=isotropic"},
+    {NUMBER(azimuth_deg, 0, -360, 360), .when = TURNS},
     {WHOLE(elements, 10, 1, 128), .when = COLUMN},
     {NUMBER(electrical_tilt_deg, 12, -90, 90), .when = TILTS},
-    {NUMBER(mechanical_tilt_deg, 0, -90, 90), .when = "antenna!=isotropic"},
+    {NUMBER(mechanical_tilt_deg, 0, -90, 90), .when = TURNS},
     {KEY(KEY_TEXT, pattern_name), .when = MEASURED},
     {NUMBER(pattern_tilt_deg, NAN, -90, 90), .when = MEASURED},
     {NUMBER(pattern_gain_dbi, NAN, -70, 70), .when = MEASURED},

@@ -36,6 +36,7 @@ uint32_t driver_pair(Complex *signatures, const float *average_rates, uint32_t u
   Transmission sent = {.allowed_power = 1.0f};
   SpatialStep step = {
       .mac.rules = {.scheduler = PROPORTIONAL_FAIR,
+                    .fairness_exponent = 1.0f,
                     .limits.max_bits = 100.0f,
                     .bands = {.group_count = 1, .groups = &group, .power[0][COMMON_BAND] = 1.0f}},
       .rules = {.nulls = true,
