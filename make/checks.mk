@@ -42,6 +42,8 @@ $(BUILD)/mpi/sectorsim: $(OBJECTS:%/transport_absent.o=%/transport_mpi.o) $(KERN
 # report is Python once its arguments are checked.
 SANITIZED := SANITIZE=1 NVCC= BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g1'
 NO_NEW_C := build correlated_shadowing docs fading link_budget no_libm placement reuse throughput traffic validation_scripts
+# These judge the numbers of the cluster code, which the equality cases and the combinations run here.
+NO_NEW_C += cluster_closed_forms linear_algebra mimo_closed_forms mimo_codebooks mimo_model
 test-sanitized:
 	@$(MAKE) test $(SANITIZED) \
 	  PYTEST_FLAGS='-m "not slow" -k "not test_report.py or bad_input" $(NO_NEW_C:%=--ignore=tests/test_%.py)'
