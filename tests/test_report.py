@@ -356,7 +356,8 @@ def test_exhausted_memory_is_named(tmp_path: Path, mebibytes: int) -> None:
     early.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
     with h5py.File(make(tmp_path, "a.h5", {"slots": 0}), "r+") as file:
         file.create_dataset("summary/mcs_histogram", (2**29,), "f4", dcpl=early, fill_time="never")
-    done = limited(tmp_path, resource.RLIMIT_AS, mebibytes << 20, "a.h5")
+    # Beside the program itself, whose size goes by the GPU families; the loader must be able to map it.
+    done = limited(tmp_path, resource.RLIMIT_AS, (mebibytes << 20) + BINARY.stat().st_size, "a.h5")
     assert done.returncode == 3 and "host memory" in done.stderr.splitlines()[-1]
     assert not list(tmp_path.glob("*.html*"))
 
