@@ -10,8 +10,11 @@
 
 #ifdef __CUDACC__
 #define MODEL static __host__ __device__ __forceinline__
+#define LARGE_MODEL MODEL
 #else
 #define MODEL static inline
+// For long scalar code, of which a flattened caller should not get a copy.
+#define LARGE_MODEL static __attribute__((noinline, unused))
 #endif
 
 MODEL uint32_t bits_of_float(float value) {

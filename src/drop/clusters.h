@@ -39,8 +39,8 @@ typedef struct {
   Path path;
 } RayPath;
 
-MODEL RayPath ray_path(const LargeScale *model, const ClusterModel *channel, uint32_t drop, uint32_t ue,
-                       uint32_t sector) {
+LARGE_MODEL RayPath ray_path(const LargeScale *model, const ClusterModel *channel, uint32_t drop, uint32_t ue,
+                             uint32_t sector) {
   RayPath it;
   it.model = model;
   it.channel = channel;
@@ -63,7 +63,7 @@ MODEL const LinkStatistics *link_statistics(const RayPath *it) {
 }
 
 // Step 4, before the cross-correlation. The first is the path's own shadowing, which is a loss.
-MODEL float independent_normal(const RayPath *it, uint32_t lsp) {
+LARGE_MODEL float independent_normal(const RayPath *it, uint32_t lsp) {
   const LargeScale *model = it->model;
   if (lsp == LSP_SF)
     return -draw_shadowing(model, &it->dropped, it->site, it->path.los, path_draw(it, DRAW_PATH, 0));
@@ -117,7 +117,7 @@ MODEL float zod_offset_deg(const RayPath *it) {
                       2.03f - it->channel->zod_offset_per_m * (it->path.geometry.ue_height_m - 1.5f));
 }
 
-MODEL float large_scale_parameter(const RayPath *it, const float *normals, uint32_t lsp) {
+LARGE_MODEL float large_scale_parameter(const RayPath *it, const float *normals, uint32_t lsp) {
   const LinkStatistics *table = link_statistics(it);
   float normal = 0.0f;
   for (uint32_t k = 0; k <= lsp; k++)
@@ -139,7 +139,7 @@ MODEL float cubic(float x, float constant, float linear, float square, float cub
 }
 
 // Steps 5 and 6 for one cluster. Delays are in units of the delay spread.
-MODEL void place_cluster(const RayPath *it, Clusters *clusters, uint32_t index) {
+LARGE_MODEL void place_cluster(const RayPath *it, Clusters *clusters, uint32_t index) {
   const LinkStatistics *table = link_statistics(it);
   float own = clusters->unsorted_delay[index], least = own;
   uint32_t place = 0;
@@ -165,7 +165,7 @@ enum { FIRST_SUBCLUSTER_RAYS = 10, SECOND_SUBCLUSTER_RAYS = 6, THIRD_SUBCLUSTER_
 #define SUBCLUSTER_DELAY 1.28f
 
 // The rest of step 6, and the taps of step 11.
-MODEL void list_taps(const LinkStatistics *table, Clusters *clusters) {
+LARGE_MODEL void list_taps(const LinkStatistics *table, Clusters *clusters) {
   float *power = clusters->cluster_power, total = 0.0f, k_db = clusters->parameters[LSP_K];
   uint32_t strongest = 0, second = 1;
   for (uint32_t n = 0; n < table->clusters; n++) {
@@ -210,7 +210,8 @@ MODEL float straight_angle_deg(const Path *path, uint32_t angle) {
 }
 
 // Step 7: a cluster's angle from the centre, by the inverse Gaussian or Laplacian function.
-MODEL float cluster_angle_deg(const RayPath *it, const Clusters *clusters, uint32_t cluster, uint32_t angle) {
+LARGE_MODEL float cluster_angle_deg(const RayPath *it, const Clusters *clusters, uint32_t cluster,
+                                    uint32_t angle) {
   const LinkStatistics *table = link_statistics(it);
   float k_db = clusters->parameters[LSP_K], spread_deg = clusters->parameters[LSP_ASD + angle];
   float fall = fabsf(LN_2 * strict_log2(max_float(clusters->angle_power[cluster], 1e-30f)));

@@ -80,7 +80,7 @@ MODEL void choose_links(const ClusterDropStep *step, size_t at, uint32_t serving
   }
 }
 
-MODEL void attach_by_rays(const ClusterDropStep *step, size_t at, uint32_t drop, uint32_t ue) {
+LARGE_MODEL void attach_by_rays(const ClusterDropStep *step, size_t at, uint32_t drop, uint32_t ue) {
   const LargeScale *model = &step->drop.large_scale;
   const DropResults *results = &step->drop.results;
   DroppedUe dropped = drop_ue(model, drop, ue);
