@@ -181,7 +181,7 @@ template <class Sums> DEVICE void apply_in_lanes(const ClusterStep &step) {
     return;
   Sums sums(step);
   if (blockIdx.y >= step.shape.subbands) {
-    uint32_t rb = blockIdx.y - step.shape.subbands, subband = subband_of_rb(&step.spatial.mac.rules, rb);
+    uint32_t rb = blockIdx.y - step.shape.subbands, subband = group_of_rb(&step.spatial.mac.rules, rb);
     if (is_granted(&step, own_ue(), subband))
       hear_lane(step, sums, 0, subband, rb, [&](uint32_t layer) {
         sums.store_layer(own_layers(&step, own_ue(), rb) + layer * step.spatial.rules.ue.ports);

@@ -17,8 +17,9 @@ __global__ void __launch_bounds__(LARGE_GROUP, 2) mac_phase(const __grid_constan
 } // namespace
 
 cudaError_t launch_phase(const MacStep *step, Phase phase, cudaStream_t stream) {
-  constexpr void (*kernels[])(MacStep) = {mac_phase<PHASE_START>, mac_phase<PHASE_SCHEDULE>,
-                                          mac_phase<PHASE_RECEIVE>, mac_phase<PHASE_FINISH>};
+  constexpr void (*kernels[])(MacStep) = {mac_phase<PHASE_START>,   mac_phase<PHASE_SCHEDULE>,
+                                          mac_phase<PHASE_RECEIVE>, mac_phase<PHASE_FINISH>,
+                                          mac_phase<PHASE_OBSERVE>, mac_phase<PHASE_CHECK>};
   uint32_t cells = uint32_t(cell_count(step));
   kernels[phase]<<<cells,
                    phase == PHASE_START ? 1

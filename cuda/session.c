@@ -86,12 +86,12 @@ static void clear(Session *base, void *memory, size_t bytes) {
 }
 
 // On a stream of its own, so that the next batch computes meanwhile.
-static void download(Session *base, int buffer, void *copy, const void *memory, size_t bytes) {
+static void download(Session *base, int buffer, void *to, const void *memory, size_t bytes) {
   GpuSession *session = gpu(base);
   const char *doing = "copying results";
   gpu_check(session, cudaEventRecord(session->computed, session->compute), doing);
   gpu_check(session, cudaStreamWaitEvent(session->copy, session->computed, 0), doing);
-  gpu_check(session, cudaMemcpyAsync(copy, memory, bytes, cudaMemcpyDeviceToHost, session->copy), doing);
+  gpu_check(session, cudaMemcpyAsync(to, memory, bytes, cudaMemcpyDeviceToHost, session->copy), doing);
   gpu_check(session, cudaEventRecord(session->copied[buffer], session->copy), doing);
 }
 
@@ -99,6 +99,23 @@ static bool wait_for(Session *base, int buffer, Error *error) {
   GpuSession *session = gpu(base);
   return gpu_check(session, cudaEventSynchronize(session->copied[buffer]), "computing") ||
          error_pass(error, &base->error);
+}
+
+static void activate(Session *base) {
+  gpu_check(gpu(base), cudaSetDevice(gpu(base)->options.device), "starting");
+}
+
+static bool holds(const Session *base, const void *memory) {
+  struct cudaPointerAttributes where;
+  return cudaPointerGetAttributes(&where, memory) == cudaSuccess && where.type == cudaMemoryTypeDevice &&
+         where.device == ((const GpuSession *)base)->options.device;
+}
+
+static void copy(Session *base, void *to, const void *from, size_t bytes) {
+  GpuSession *session = gpu(base);
+  gpu_check(session, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, session->compute),
+            "copying an array");
+  gpu_check(session, cudaStreamSynchronize(session->compute), "computing");
 }
 
 static double fma_rate(Session *base) {
@@ -140,7 +157,10 @@ static bool create_streams(GpuSession *session, int device) {
   const char *doing = "starting";
   gpu_check(session,
             cudaDeviceGetAttribute(&session->multiprocessors, cudaDevAttrMultiProcessorCount, device), doing);
-  gpu_check(session, cudaStreamCreateWithFlags(&session->compute, cudaStreamNonBlocking), doing);
+  gpu_check(session,
+            cudaStreamCreateWithFlags(&session->compute,
+                                      session->options.stepped ? cudaStreamDefault : cudaStreamNonBlocking),
+            doing);
   gpu_check(session, cudaStreamCreateWithFlags(&session->copy, cudaStreamNonBlocking), doing);
   int shared_bytes = 0;
   size_t limit = session->options.shared_limit;
@@ -196,4 +216,7 @@ const Device gpu_device = {.open = open_session,
                            .clear = clear,
                            .download = download,
                            .wait = wait_for,
+                           .activate = activate,
+                           .holds = holds,
+                           .copy = copy,
                            .fma_rate = fma_rate};

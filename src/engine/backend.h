@@ -16,6 +16,8 @@ typedef struct {
   int threads;         // 0: one a core
   size_t memory_limit; // 0: the device's default
   size_t shared_limit; // GPU shared memory a block; 0: all there is
+  bool stepped;        // a caller shares its memory: all drops are one batch, and work is ordered with CUDA's
+                       // default stream
 } BackendOptions;
 
 // What a GPU kernel costs, on the device in use or else on an H100.
@@ -61,6 +63,11 @@ typedef struct {
   void (*download)(Session *session, int buffer, void *mirror, const void *memory, size_t bytes);
   // Until the buffer's download, and all that was queued before it, is done.
   bool (*wait)(Session *session, int buffer, Error *error);
+  // The next three are for a caller that steps. Its thread may have changed, or have used another device.
+  void (*activate)(Session *session);
+  bool (*holds)(const Session *session, const void *memory); // whether kernels can use it
+  // Between any two of host and device memory. It blocks, and `wait` reports a failure.
+  void (*copy)(Session *session, void *to, const void *from, size_t bytes);
   // Measured float32 multiply-adds a second.
   double (*fma_rate)(Session *session);
 } Device;

@@ -59,7 +59,7 @@ ShortText backend_names(void) {
 
 // Probing a GPU starts CUDA, so this is decided without one.
 static bool ends_before_gpu_starts(const RunPlan *plan, const BackendOptions *options) {
-  return plan && !options->device_given &&
+  return plan && !options->device_given && !options->stepped &&
          estimate_seconds(&plan->spec, &cpu_backend, options) * fmax(options->jobs, 1) < GPU_START_S;
 }
 

@@ -113,9 +113,9 @@ static double budget_samples(const RunPlan *plan, const Backend *backend, const 
 
 // A scheduled drop with clusters wants room for all its links, and for fading them some slots ahead.
 static size_t wanted_bytes(const RunPlan *plan, const Backend *backend, const BackendOptions *options) {
-  if (!has(&plan->spec, HAS_CLUSTERS | HAS_MAC))
+  if (!has(&plan->spec, HAS_CLUSTERS | HAS_MAC) && !options->stepped)
     return 0;
-  Batch batch = {.drops = 1, .ues = plan->spec.ues};
+  Batch batch = {.drops = options->stepped ? plan->spec.drops : 1, .ues = plan->spec.ues};
   grow(&(Budget){plan, backend->per_thread ? CLUSTER_BATCH_BYTES : SIZE_MAX,
                  budget_samples(plan, backend, options)},
        &batch, &batch.slots, 1, min_u32(plan->spec.slots, MIN_SCHEDULED_SLOTS));
@@ -133,7 +133,14 @@ bool plan_batches(const RunPlan *plan, const Backend *backend, const BackendOpti
                        : backend->device->default_memory_limit(wanted_bytes(plan, backend, options)),
                    budget_samples(plan, backend, options)};
   Batch batch = {.drops = 1, .slots = min_u32(spec->slots, 1)};
-  if (has(spec, HAS_MAC)) {
+  if (options->stepped) {
+    batch.ues = spec->ues;
+    batch.drops = spec->drops;
+    if ((double)batch.drops * with_stride(spec, batch).stride > MAX_RECEIVERS)
+      return refuse(error,
+                    "all drops are held at once here, and may have about %u UEs together. Use fewer drops.",
+                    MAX_RECEIVERS);
+  } else if (has(spec, HAS_MAC)) {
     // Its slots run in turn, so it needs whole drops, and many of them to fill a device.
     batch.ues = spec->ues;
     grow(&budget, &batch, &batch.slots, 1, min_u32(spec->slots, MIN_SCHEDULED_SLOTS));
@@ -144,7 +151,7 @@ bool plan_batches(const RunPlan *plan, const Backend *backend, const BackendOpti
   grow(&budget, &batch, &batch.slots, 1, min_u32(spec->slots, MAX_BATCH_SLOTS));
   if (has(spec, HAS_CLUSTERS) && batch.slots > MIN_SCHEDULED_SLOTS) // that many are faded at once
     batch.slots -= batch.slots % MIN_SCHEDULED_SLOTS;
-  if (batch.ues == spec->ues && !has(spec, HAS_MAC))
+  if (batch.ues == spec->ues && !has(spec, HAS_MAC) && !options->stepped)
     grow(&budget, &batch, &batch.drops, 1, spec->drops);
   *largest = with_stride(spec, batch);
 
@@ -155,6 +162,8 @@ bool plan_batches(const RunPlan *plan, const Backend *backend, const BackendOpti
             "the smallest batch of this job needs %s, and the memory limit is %s. Give --memory-limit %zuK "
             "or more.",
             bytes_text((double)needed).text, bytes_text((double)budget.memory_limit).text, needed / 1024 + 1);
+  if (options->stepped)
+    error_append(error, "Or use fewer drops, which are all held at once here.");
   return false;
 }
 

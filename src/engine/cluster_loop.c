@@ -1,5 +1,7 @@
 // The order of one scheduled slot's phases with the cluster channel.
 #include "engine/cluster_model.h"
+#include "engine/link_model.h"
+#include "schedule/feedback.h"
 
 static void queue(const Runner *runner, const ClusterStep *step, SlotPhase phase) {
   runner->kernels->clusters->run_slot_phase(runner->session, step, phase);
@@ -12,16 +14,18 @@ static ClusterStep cluster_step(const Runner *runner, const ClusterMemory *memor
   step.spatial.rules = constants->rules;
   step.shape = memory->shape;
   step.links = memory->links;
+  size_t ahead = (mac->slot - mac->batch.first_slot) % memory->slots_ahead;
+  step.channels = memory->channels + ahead * step_ues(&step) * ue_channel_words(&step.shape);
   step.codebook = constants->codebook;
   step.noise_dbm = runner->large_scale.noise_dbm;
   step.own_ues = runner->plan.network->ues;
   return step;
 }
 
-// Returns this slot's channels. The first of every few slots fades them all.
-static const Whole *queue_fading(const Runner *runner, const ClusterMemory *memory, const MacStep *mac) {
+// The first of every few slots fades them all.
+static void queue_fading(const Runner *runner, const ClusterMemory *memory, const MacStep *mac) {
   const Batch *batch = &mac->batch;
-  uint32_t done = mac->slot - batch->first_slot, ahead = done % memory->slots_ahead;
+  uint32_t done = mac->slot - batch->first_slot;
   FadeStep step = {memory->shape,
                    memory->links,
                    ((const ClusterConstants *)runner->link_tables)->fading,
@@ -29,14 +33,11 @@ static const Whole *queue_fading(const Runner *runner, const ClusterMemory *memo
                    mac->slot - mac->rules.warmup_slots,
                    min_u32(memory->slots_ahead, batch->slots - done),
                    memory->channels};
-  if (ahead == 0)
+  if (done % memory->slots_ahead == 0)
     runner->kernels->clusters->fade(runner->session, &step);
-  return memory->channels + ahead * slot_words(&step);
 }
 
-// The latest that was measured in or before a slot.
-static Report report_of(const ClusterMemory *memory, const MacRules *rules, uint32_t slot) {
-  size_t entry = slot / rules->feedback_period % rules->reports;
+static Report report_of(const ClusterMemory *memory, size_t entry) {
   return (Report){memory->reports.rank + entry * memory->rank_values,
                   memory->reports.signatures + entry * memory->signature_values,
                   memory->reports.directions + entry * memory->direction_values};
@@ -57,36 +58,44 @@ static void queue_interference(const Runner *runner, ClusterStep *step, bool for
 }
 
 static void queue_report(const Runner *runner, const ClusterMemory *memory, ClusterStep *step) {
-  step->spatial.report = report_of(memory, &step->spatial.mac.rules, step->spatial.mac.slot);
+  step->spatial.report = report_of(memory, latest_report(&step->spatial.mac.rules, step->spatial.mac.slot));
   queue(runner, step, SLOT_REPORT);
 }
 
-void queue_cluster_slot(const Runner *runner, const MacStep *mac, const Results *results) {
+static void queue_transmission(const Runner *runner, const ClusterMemory *memory, ClusterStep *step) {
+  const MacStep *mac = &step->spatial.mac;
+  bool reports = reports_after_scheduling(&mac->rules, mac->slot);
+  queue(runner, step, SLOT_OPEN);
+  queue(runner, step, step->spatial.rules.in_turn ? SLOT_PAIR_IN_TURN : SLOT_PAIR);
+  queue(runner, step, SLOT_PRECODE);
+  queue(runner, step, SLOT_ADAPT);
+  queue_interference(runner, step, reports, false);
+  queue(runner, step, mac->rules.uplink ? SLOT_UPLINK_RECEIVE : SLOT_DOWNLINK_RECEIVE);
+  queue(runner, step, SLOT_SETTLE);
+  if (mac->slot >= mac->rules.warmup_slots && (mac->sinr_samples || step->samples.channel))
+    queue(runner, step, SLOT_RECORD);
+  if (reports)
+    queue_report(runner, memory, step);
+}
+
+void queue_cluster_slot(const Runner *runner, const MacStep *mac, const Results *results, unsigned parts) {
   ClusterMemory memory = lay_out_clusters(&runner->plan, &runner->largest, runner->links);
   ClusterStep step = cluster_step(runner, &memory, mac);
-  const MacRules *rules = &mac->rules;
-  uint32_t slot = mac->slot, delay = rules->feedback_delay;
-  bool reported = slot % rules->feedback_period == 0;
   step.samples = results->samples;
-  step.channels = queue_fading(runner, &memory, mac);
-  if (slot == 0)
-    queue(runner, &step, SLOT_START);
-  if (reported && (delay == 0 || slot == 0)) {
-    queue_interference(runner, &step, true, slot == 0);
-    queue_report(runner, &memory, &step);
+  if (parts & UP_TO_SCHEDULING) {
+    queue_fading(runner, &memory, mac);
+    if (mac->slot == 0)
+      queue(runner, &step, SLOT_START);
+    if (reports_before_scheduling(&mac->rules, mac->slot)) {
+      queue_interference(runner, &step, true, mac->slot == 0);
+      queue_report(runner, &memory, &step);
+    }
   }
-  step.spatial.report = report_of(&memory, rules, slot > delay ? slot - delay : 0);
-  queue(runner, &step, SLOT_OPEN);
-  queue(runner, &step, step.spatial.rules.in_turn ? SLOT_PAIR_IN_TURN : SLOT_PAIR);
-  queue(runner, &step, SLOT_PRECODE);
-  queue(runner, &step, SLOT_ADAPT);
-  queue_interference(runner, &step, reported && delay > 0, false);
-  queue(runner, &step, rules->uplink ? SLOT_UPLINK_RECEIVE : SLOT_DOWNLINK_RECEIVE);
-  queue(runner, &step, SLOT_SETTLE);
-  if (slot >= rules->warmup_slots && (mac->sinr_samples || step.samples.channel))
-    queue(runner, &step, SLOT_RECORD);
-  if (reported && delay > 0)
-    queue_report(runner, &memory, &step);
+  step.spatial.report = report_of(&memory, report_in_use(&mac->rules, mac->slot));
+  if (parts & OBSERVATION)
+    queue(runner, &step, SLOT_OBSERVE);
+  if (parts & FROM_SCHEDULING)
+    queue_transmission(runner, &memory, &step);
 }
 
 void queue_cluster_finish(const Runner *runner, const MacStep *mac) {
@@ -94,4 +103,15 @@ void queue_cluster_finish(const Runner *runner, const MacStep *mac) {
   ClusterStep step = cluster_step(runner, &memory, mac);
   if (has(&runner->plan.spec, HAS_UPLINK | HAS_AGGRESSORS))
     queue(runner, &step, SLOT_FINISH);
+}
+
+void queue_cluster_channels(const Runner *runner, const Batch *batch, ChannelSamples samples) {
+  ClusterMemory memory = lay_out_clusters(&runner->plan, &runner->largest, runner->links);
+  MacStep mac = {.rules = runner->mac, .sectors = runner->large_scale.sectors, .batch = *batch};
+  for (; mac.slot < batch->slots; mac.slot++) {
+    ClusterStep step = cluster_step(runner, &memory, &mac);
+    step.samples = samples;
+    queue_fading(runner, &memory, &mac);
+    queue(runner, &step, SLOT_EXPORT);
+  }
 }

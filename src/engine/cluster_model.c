@@ -103,7 +103,7 @@ static void lay_out_slots(ClusterMemory *it, const RunPlan *plan, size_t ues, si
   size_t up = plan->mac.uplink, down = !up, subbands = rules->subbands, rbs = plan->spec.rbs,
          reports = plan->mac.reports;
   size_t entries = ues * rbs * rules->ue_layers, ue_ports = rules->ue.ports;
-  RESERVE(it->channels, it->slots_ahead * ues * ue_channel_words(&it->shape));
+
   RESERVE(it->state, 0);
   SpatialState *state = &it->step.spatial.state;
   RESERVE(state->grants, ues * subbands);
@@ -140,6 +140,7 @@ ClusterMemory lay_out_clusters(const RunPlan *plan, const Batch *batch, char *me
                                 rules->sector.positions, spec->rbs, rules->subbands},
                       .slots_ahead = min_u32(batch->slots, MAX_SLOTS_AHEAD)};
   lay_out_links(&it, ues, linked_sectors(spec), memory);
+  it.channels = reserve(memory, &it.bytes, it.slots_ahead * ues * ue_channel_words(&it.shape), sizeof(Whole));
   if (has(spec, HAS_MAC))
     lay_out_slots(&it, plan, ues, (size_t)batch->drops * spec->sectors, memory);
   return it;

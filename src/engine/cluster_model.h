@@ -30,5 +30,7 @@ ClusterMemory lay_out_clusters(const RunPlan *plan, const Batch *batch, char *me
 
 const ClusterConstants *host_constants(const RunPlan *plan);
 
-void queue_cluster_slot(const Runner *runner, const MacStep *mac, const Results *results);
+void queue_cluster_slot(const Runner *runner, const MacStep *mac, const Results *results, unsigned parts);
 void queue_cluster_finish(const Runner *runner, const MacStep *mac);
+// Fades the batch's slots without scheduling them, into the channel and the link_sector of `samples`.
+void queue_cluster_channels(const Runner *runner, const Batch *batch, ChannelSamples samples);

@@ -13,7 +13,7 @@
 #define STOP_CHECK_S 0.5
 #define LARGE_BYTES ((size_t)16 << 20)
 
-enum { ALIGNMENT = 64, MAX_ALLOCATIONS = 16 };
+enum { ALIGNMENT = 64, MAX_ALLOCATIONS = 32 };
 
 typedef struct {
   Session base;
@@ -102,13 +102,27 @@ static void clear(Session *session, void *memory, size_t bytes) {
   memset((char *)memory + head + pages_bytes, 0, bytes - head - pages_bytes);
 }
 
-static void download(Session *session, int buffer, void *copy, const void *memory, size_t bytes) {
-  (void)session, (void)buffer, (void)copy, (void)memory, (void)bytes;
+static void download(Session *session, int buffer, void *to, const void *memory, size_t bytes) {
+  (void)session, (void)buffer, (void)to, (void)memory, (void)bytes;
 }
 
 static bool wait_for(Session *session, int buffer, Error *error) {
   (void)buffer;
   return session->error.status == STATUS_OK || fail(error, "%s", session->error.message);
+}
+
+static void activate(Session *session) {
+  (void)session;
+}
+
+static bool holds(const Session *session, const void *memory) {
+  (void)session, (void)memory;
+  return true;
+}
+
+static void copy(Session *session, void *to, const void *from, size_t bytes) {
+  (void)session;
+  memcpy(to, from, bytes);
 }
 
 static double fma_rate(Session *session) {
@@ -132,4 +146,7 @@ const Device host_device = {.open = open_session,
                             .clear = clear,
                             .download = download,
                             .wait = wait_for,
+                            .activate = activate,
+                            .holds = holds,
+                            .copy = copy,
                             .fma_rate = fma_rate};

@@ -12,8 +12,9 @@ static void queue_batch(const Runner *runner, const Batch *batch, int buffer) {
   queue_download(runner, batch, buffer);
 }
 
-static bool collect_batch(const Runner *runner, DropSums *sums, const Batch *batch, int buffer,
-                          const Sink *sink, Error *error) {
+bool collect_batch(Engine *engine, const Batch *batch, int buffer, const Sink *sink, Error *error) {
+  const Runner *runner = &engine->runner;
+  DropSums *sums = &engine->sums;
   const OutputSpec *spec = &runner->plan.spec;
   Results results;
   if (!await_results(runner, batch, buffer, &results, error))
@@ -39,8 +40,8 @@ static bool report(void *context, Error *error) {
 }
 
 // The next batch is queued before this one is collected, so the device computes while the host writes.
-static bool run_batches(const Runner *runner, DropSums *sums, Drops drops, const Sink *sink,
-                        Standing *standing, Error *error) {
+static bool run_batches(Engine *engine, Drops drops, const Sink *sink, Standing *standing, Error *error) {
+  const Runner *runner = &engine->runner;
   Batch batch = first_batch(&runner->plan.spec, &runner->largest, drops);
   queue_batch(runner, &batch, 0);
   for (int buffer = 0; batch.drops; buffer = 1 - buffer) {
@@ -48,7 +49,7 @@ static bool run_batches(const Runner *runner, DropSums *sums, Drops drops, const
     if (next.drops)
       queue_batch(runner, &next, 1 - buffer);
     standing->share_done = share_done(&runner->plan.spec, drops, &batch);
-    if (!collect_batch(runner, sums, &batch, buffer, sink, error) || (next.drops && !report(standing, error)))
+    if (!collect_batch(engine, &batch, buffer, sink, error) || (next.drops && !report(standing, error)))
       return false;
     batch = next;
   }
@@ -89,6 +90,19 @@ void engine_close(Engine *engine) {
   runner_close(&engine->runner);
 }
 
+void restart_totals(Engine *engine) {
+  drop_sums_restart(&engine->sums);
+  queue_empty_matrix(&engine->runner);
+}
+
+bool await_totals(const Engine *engine, JobTotals *totals, Error *error) {
+  *totals = engine->pass == &engine->job->baseline
+                ? (JobTotals){0}
+                : (JobTotals){engine->sums.links_out_of_range, engine->sums.served,
+                              engine->runner.host_matrix, false};
+  return await_matrix(&engine->runner, error);
+}
+
 bool engine_run(Engine *engine, TaskRange range, const Sink *sink, const Observer *observer,
                 JobTotals *totals, Error *error) {
   const Job *job = engine->job;
@@ -101,16 +115,10 @@ bool engine_run(Engine *engine, TaskRange range, const Sink *sink, const Observe
                 : has(&job->output, HAS_AGGRESSORS) ? cropping_sink(&victim)
                                                     : *sink;
   Drops drops = {(uint32_t)(range.first % job->output.drops), (uint32_t)range.count};
-  drop_sums_restart(&engine->sums);
-  queue_empty_matrix(runner);
+  restart_totals(engine);
   Standing standing = {observer, 0};
   runner->session->stop_check = (StopCheck){&standing, report};
-  bool ran = run_batches(runner, &engine->sums, drops, &fitted, &standing, error);
+  bool ran = run_batches(engine, drops, &fitted, &standing, error);
   runner->session->stop_check = (StopCheck){0};
-  if (!ran || !await_matrix(runner, error))
-    return false;
-  *totals = baseline ? (JobTotals){0}
-                     : (JobTotals){engine->sums.links_out_of_range, engine->sums.served, runner->host_matrix,
-                                   false};
-  return true;
+  return ran && await_totals(engine, totals, error);
 }

@@ -32,3 +32,9 @@ void engine_close(Engine *engine);
 // `observer` may be NULL.
 bool engine_run(Engine *engine, TaskRange range, const Sink *sink, const Observer *observer,
                 JobTotals *totals, Error *error);
+
+// Its steps that engine/stepper.c uses too. The second waits for a batch's download, and hands it to the
+// sink.
+void restart_totals(Engine *engine);
+bool collect_batch(Engine *engine, const Batch *batch, int buffer, const Sink *sink, Error *error);
+bool await_totals(const Engine *engine, JobTotals *totals, Error *error);

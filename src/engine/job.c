@@ -76,6 +76,47 @@ bool plan_run(Job *job, const Network *network, const Callbacks *callbacks, Erro
   return true;
 }
 
+static bool check_steppable(const Network *network, const char *what, Error *error) {
+  if (network->layout.sector_count > network->layout.own_sectors)
+    return refuse(error, "%s cannot have aggressors. Leave out interferers and second_network.", what);
+  return network->scenario.slots ||
+         refuse_key(&network->scenario, "slots", error, "must be 1 or more for %s.", what);
+}
+
+bool plan_steps(Job *job, const Network *network, const Callbacks *callbacks, Error *error) {
+  if (!check_steppable(network, "a stepped simulation", error))
+    return false;
+  if (network->scenario.scheduler.type == EQUAL_SHARE)
+    return refuse_key(&network->scenario, "scheduler.type", error,
+                      "gives no RB an owner, so it cannot be stepped. Choose \"proportional_fair\", "
+                      "\"max_rate\" or \"round_robin\".");
+  if (!plan_run(job, network, callbacks, error))
+    return false;
+  job->plan.spec.contents |= when(!has_clusters(&network->scenario), HAS_OWNERS);
+  return true;
+}
+
+bool plan_channels(Job *job, const Network *network, const Callbacks *callbacks, Error *error) {
+  if (!has_clusters(&network->scenario))
+    return refuse_key(&network->scenario, "fading.profile", error,
+                      "must be \"clusters\" for batches of channels.");
+  RunPlan *plan = &job->plan;
+  *job = (Job){.plan = {.network = network, .link_model = &cluster_model}};
+  if (!check_steppable(network, "batches of channels", error) ||
+      !mac_rules_build(&plan->mac, network, error) ||
+      !large_scale_build(&plan->large_scale, network, NULL, error))
+    return false;
+  split_groups(&plan->mac);
+  if (!plan->link_model->build(plan, error))
+    return false;
+  plan->spec = describe_pass(plan, network->layout.sector_count, network->ues, false);
+  plan->spec.warmup_slots = 0;
+  plan->spec.contents = (plan->spec.contents & ~(unsigned)HAS_FULL_LOAD) | HAS_CHANNELS_ALONE |
+                        (optional_contents(plan, callbacks) & HAS_LINKS);
+  job->output = plan->spec;
+  return true;
+}
+
 // The aggressors neither serve nor are stored, so a map needs no pass without them.
 bool plan_map(Job *job, const Network *network, const Callbacks *callbacks, Error *error) {
   const Layout *layout = &network->layout;

@@ -26,6 +26,8 @@ typedef struct {
 // The network must outlive the job. Free the job whatever the outcome.
 typedef bool Planner(Job *job, const Network *network, const Callbacks *callbacks, Error *error);
 Planner plan_run, plan_map;
+// For engine/stepper.h: a run that its caller steps, and the cluster channel on every RB without a scheduler.
+Planner plan_steps, plan_channels;
 void job_free(Job *job);
 
 // Another pass with the same tables.

@@ -4,6 +4,10 @@
 
 #include "engine/runner.h"
 
+// A caller that steps acts between the parts of a scheduled slot. Otherwise the first and the last come
+// together.
+typedef enum { UP_TO_SCHEDULING = 1, OBSERVATION = 2, FROM_SCHEDULING = 4 } SlotPart;
+
 struct LinkModel {
   const char *name; // for messages
   bool (*runs_on)(const Kernels *kernels);
@@ -21,9 +25,10 @@ struct LinkModel {
   // Slots in which every sector sends on every RB, into results->bit_sums and results->sinr.
   void (*interfere)(const Runner *runner, const Batch *batch, const Results *results);
   // A scheduled slot needs one of these two. The first measures it under the grants and powers in
-  // step->state. The second queues all of it, for a model whose grants are more than an owner and a power.
+  // step->state. The second queues whole SlotParts, for a model whose grants are more than an owner and a
+  // power.
   void (*measure)(const Runner *runner, const MacStep *step, Measurement into);
-  void (*slot)(const Runner *runner, const MacStep *step, const Results *results);
+  void (*slot)(const Runner *runner, const MacStep *step, const Results *results, unsigned parts);
   // After PHASE_FINISH: the counters that need the links.
   void (*finish)(const Runner *runner, const MacStep *step);
   double (*fma_per_sample)(const RunPlan *plan); // in plain float32, for `bench`

@@ -68,7 +68,7 @@ void runner_close(Runner *runner) {
 }
 
 // The slots' results come first, so that a batch in the middle of a drop copies those alone.
-static Results results_in(const Runner *runner, const Batch *batch, char *memory) {
+Results results_in(const Runner *runner, const Batch *batch, char *memory) {
   Results results = {.drop.origin = runner->plan.network->layout.origin};
   size_t used = place_fields(&runner->plan.spec, batch, FROM_SLOTS, memory, &results);
   used += place_fields(&runner->plan.spec, batch, FROM_MAC, memory + used, &results);

@@ -40,6 +40,9 @@ static inline void *reserve(char *memory, size_t *used, size_t count, size_t siz
   return memory ? memory + offset : NULL;
 }
 
+// Points into one side of a buffer.
+Results results_in(const Runner *runner, const Batch *batch, char *memory);
+
 // These queue work. A batch that starts at slot 0 needs the drop step; later ones reuse its links.
 void queue_drop(const Runner *runner, const Batch *batch, int buffer);
 void queue_slots(const Runner *runner, const Batch *batch, int buffer);

@@ -1,6 +1,6 @@
 #include "engine/slot_loop.h"
 
-#include "engine/link_model.h"
+#include "schedule/feedback.h"
 
 typedef struct {
   MacState state;
@@ -42,34 +42,37 @@ static Measurement measurement_at(const MacMemory *mac, uint32_t entry) {
                        mac->first.interference + entry * mac->interference_values};
 }
 
-// The latest report that was measured in or before a slot.
-static Measurement report_of(const MacMemory *mac, const MacRules *rules, uint32_t slot) {
-  return measurement_at(mac, slot / rules->feedback_period % rules->reports);
-}
-
-static void queue_slot(const Runner *runner, const MacMemory *memory, MacStep *step) {
+void queue_slot(const Runner *runner, MacStep *step, const Results *results, unsigned parts) {
   const LinkModel *link_model = runner->plan.link_model;
-  const MacRules *rules = &step->rules;
-  uint32_t slot = step->slot, delay = rules->feedback_delay;
-  bool reported = rules->reports && slot % rules->feedback_period == 0;
-  if (rules->reports) {
-    if (reported && (delay == 0 || slot == 0)) // under the powers that were granted last
-      link_model->measure(runner, step, report_of(memory, rules, slot));
-    step->channel = report_of(memory, rules, slot > delay ? slot - delay : 0);
+  if (link_model->slot) {
+    link_model->slot(runner, step, results, parts);
+    return;
   }
+  const MacRules *rules = &step->rules;
+  MacMemory memory = lay_out_mac(&runner->plan, &step->batch, runner->mac_memory);
+  if (parts & UP_TO_SCHEDULING && reports_before_scheduling(rules, step->slot))
+    link_model->measure(runner, step, measurement_at(&memory, latest_report(rules, step->slot)));
+  if (rules->reports)
+    step->channel = measurement_at(&memory, report_in_use(rules, step->slot));
+  if (parts & OBSERVATION)
+    runner->kernels->run_mac_phase(runner->session, step, PHASE_OBSERVE);
+  if (!(parts & FROM_SCHEDULING))
+    return;
   runner->kernels->run_mac_phase(runner->session, step, PHASE_SCHEDULE);
   step->channel =
-      reported && delay > 0 ? report_of(memory, rules, slot) : measurement_at(memory, rules->reports);
+      measurement_at(&memory, reports_after_scheduling(rules, step->slot) ? latest_report(rules, step->slot)
+                                                                          : rules->reports);
   link_model->measure(runner, step, step->channel);
   runner->kernels->run_mac_phase(runner->session, step, PHASE_RECEIVE);
 }
 
-void queue_scheduled_slots(const Runner *runner, const Batch *batch, const Results *results) {
+MacStep begin_slots(const Runner *runner, const Batch *batch, const Results *results) {
   MacMemory memory = lay_out_mac(&runner->plan, batch, runner->mac_memory);
   MacStep step = {.rules = runner->mac,
                   .state = memory.state,
                   .sectors = runner->large_scale.sectors,
                   .batch = *batch,
+                  .slot = batch->first_slot,
                   .dropped = results->drop,
                   .results = results->mac,
                   .sinr_samples = results->sinr};
@@ -77,15 +80,20 @@ void queue_scheduled_slots(const Runner *runner, const Batch *batch, const Resul
     runner->device->clear(runner->session, runner->mac_memory, memory.bytes);
     runner->kernels->run_mac_phase(runner->session, &step, PHASE_START);
   }
-  for (uint32_t slot = 0; slot < batch->slots; slot++) {
-    step.slot = batch->first_slot + slot;
-    if (runner->plan.link_model->slot)
-      runner->plan.link_model->slot(runner, &step, results);
-    else
-      queue_slot(runner, &memory, &step);
-  }
-  if (ends_slots(&runner->plan.spec, batch)) {
-    runner->kernels->run_mac_phase(runner->session, &step, PHASE_FINISH);
-    runner->plan.link_model->finish(runner, &step);
-  }
+  return step;
+}
+
+void end_slots(const Runner *runner, MacStep step) {
+  if (!ends_slots(&runner->plan.spec, &step.batch))
+    return;
+  step.slot = simulated_slots(&runner->plan.spec) - 1;
+  runner->kernels->run_mac_phase(runner->session, &step, PHASE_FINISH);
+  runner->plan.link_model->finish(runner, &step);
+}
+
+void queue_scheduled_slots(const Runner *runner, const Batch *batch, const Results *results) {
+  MacStep step = begin_slots(runner, batch, results);
+  for (; step.slot < batch->first_slot + batch->slots; step.slot++)
+    queue_slot(runner, &step, results, UP_TO_SCHEDULING | FROM_SCHEDULING);
+  end_slots(runner, step);
 }

@@ -7,4 +7,5 @@ typedef struct {
   Complex *channel, *precoder;
   int32_t *layer_ue;
   float *layer_sinr;
+  int32_t *link_sector; // [drop][ue][link], for a caller that takes channels alone
 } ChannelSamples;

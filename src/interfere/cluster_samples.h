@@ -3,12 +3,6 @@
 
 #include "interfere/receiver.h"
 
-// In [drop][slot].
-MODEL size_t sample_slot(const Cell *cell) {
-  const Batch *batch = &cell->step->batch;
-  return (size_t)cell->drop * batch->slots + (cell->step->slot - batch->first_slot);
-}
-
 MODEL const float *ue_sinrs(const SpatialStep *step, size_t at, uint32_t rb) {
   return step->state.sinr + at * ue_entries(step) + rb * step->rules.ue_layers;
 }
@@ -18,38 +12,47 @@ MODEL void record_sinrs(const SpatialStep *step, const Cell *cell) {
   uint32_t rbs = cell->rules->rbs;
   FOR_STRIDED (task, cell->ue_count * rbs, cell->threads) {
     uint32_t ue = cell->ues[task / rbs].ue, rb = task % rbs;
-    uint32_t layers = subband_grant(step, ue_at(cell, ue), subband_of_rb(cell->rules, rb))->layers;
+    uint32_t layers = subband_grant(step, ue_at(cell, ue), group_of_rb(cell->rules, rb))->layers;
     float bits = 0.0f;
     for (uint32_t layer = 0; layer < layers; layer++)
       bits += strict_log2_1p(ue_sinrs(step, ue_at(cell, ue), rb)[layer]) / (float)layers;
-    cell->step->sinr_samples[(sample_slot(cell) * cell->step->batch.ues + ue) * rbs + rb] =
+    cell->step->sinr_samples[(sample_slot(cell->step, cell->drop) * cell->step->batch.ues + ue) * rbs + rb] =
         strict_exp2m1(bits);
   }
 }
 
 // The field over the noise that a link without any loss has at a power of 1.
-MODEL float lossless_amplitude(const ClusterStep *step, const Cell *cell) {
-  const Sector *sector = &cell->step->sectors[cell->sector];
-  return from_db(0.5f * (cell->rules->uplink ? -sector->rb_noise_dbm : sector->power_dbm - step->noise_dbm));
+MODEL float lossless_amplitude(const ClusterStep *step, uint32_t index) {
+  const MacStep *mac = &step->spatial.mac;
+  const Sector *sector = &mac->sectors[index];
+  return from_db(0.5f * (mac->rules.uplink ? -sector->rb_noise_dbm : sector->power_dbm - step->noise_dbm));
+}
+
+// Where all links are kept, they are stored in the order of their sectors.
+MODEL void record_channel(ThreadGroup threads, const ClusterStep *step, size_t at, uint32_t link) {
+  const SpatialRules *rules = &step->spatial.rules;
+  const MacStep *mac = &step->spatial.mac;
+  uint32_t rbs = step->shape.rbs, links = step->shape.links, ues = mac->batch.ues;
+  uint32_t ports = rules->sector.ports, entries = rules->ue.ports * ports;
+  LinkGain gain = link_gain(step, at, link);
+  uint32_t place = links == mac->rules.linked_sectors ? gain.sector : link;
+  float amplitude = gain.amplitude / lossless_amplitude(step, gain.sector);
+  Complex *stored =
+      step->samples.channel +
+      ((sample_slot(mac, (uint32_t)(at / ues)) * ues + at % ues) * links + place) * rbs * entries;
+  if (step->samples.link_sector && threads.rank == 0)
+    step->samples.link_sector[at * links + place] = (int32_t)gain.sector;
+  FOR_STRIDED (task, rbs * entries, threads) {
+    uint32_t rb = task / entries, subband = step->shape.subbands == rbs ? rb : group_of_rb(&mac->rules, rb);
+    const Whole *row = channel_row(step, at, link ? subband_row(&step->shape, link, subband) : rb);
+    stored[task] = scaled(channel_entry(step, row, task % entries / ports, task % ports), amplitude);
+  }
 }
 
 MODEL void record_channels(const ClusterStep *step, const Cell *cell) {
-  const SpatialRules *rules = &step->spatial.rules;
-  uint32_t rbs = cell->rules->rbs, sectors = cell->rules->sector_count, ues = cell->step->batch.ues;
-  uint32_t ports = rules->sector.ports, entries = rules->ue.ports * ports;
-  for (uint32_t ue = 0; ue < ues; ue++) {
-    size_t at = ue_at(cell, ue);
-    uint32_t link = (uint32_t)step->links.link_index[ue_sector(step, at, cell->sector)];
-    float amplitude = link_gain(step, at, link).amplitude / lossless_amplitude(step, cell);
-    Complex *stored =
-        step->samples.channel + ((sample_slot(cell) * ues + ue) * sectors + cell->sector) * rbs * entries;
-    FOR_STRIDED (task, rbs * entries, cell->threads) {
-      uint32_t rb = task / entries,
-               row = link ? subband_row(&step->shape, link, subband_of_rb(cell->rules, rb)) : rb;
-      stored[task] = scaled(
-          channel_entry(step, channel_row(step, at, row), task % entries / ports, task % ports), amplitude);
-    }
-  }
+  for (size_t at = ue_at(cell, 0); at < ue_at(cell, cell->step->batch.ues); at++)
+    record_channel(cell->threads, step, at,
+                   (uint32_t)step->links.link_index[ue_sector(step, at, cell->sector)]);
 }
 
 MODEL void record_layers(const ClusterStep *step, const Cell *cell) {
@@ -58,9 +61,9 @@ MODEL void record_layers(const ClusterStep *step, const Cell *cell) {
   uint32_t rbs = cell->rules->rbs, ports = cell->rules->uplink ? rules->ue.ports : rules->sector.ports;
   FOR_STRIDED (task, rbs * rules->max_layers, cell->threads) {
     uint32_t rb = task / rules->max_layers, layer = task % rules->max_layers,
-             subband = subband_of_rb(cell->rules, rb);
+             subband = group_of_rb(cell->rules, rb);
     const Transmission *sent = transmission(step, cell->index, subband);
-    size_t row = (sample_slot(cell) * cell->rules->sector_count + cell->sector) * rbs + rb;
+    size_t row = (sample_slot(cell->step, cell->drop) * cell->rules->sector_count + cell->sector) * rbs + rb;
     bool used = layer < sent->layers;
     step->samples.layer_ue[row * rules->max_layers + layer] = used ? (int32_t)sent->ue[layer] : -1;
     step->samples.layer_sinr[row * rules->max_layers + layer] =
@@ -72,7 +75,7 @@ MODEL void record_layers(const ClusterStep *step, const Cell *cell) {
               ? ue_precoder(spatial, cell->index, subband, layer)[port]
               : scaled(unpack_whole(sector_precoder(
                            spatial, cell->index, subband)[precoder_place(padded_port(rules, port), layer)]),
-                       sent->amplitude[layer] * lossless_amplitude(step, cell));
+                       sent->amplitude[layer] * lossless_amplitude(step, cell->sector));
   }
 }
 

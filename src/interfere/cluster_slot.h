@@ -16,7 +16,8 @@ typedef enum {
   SLOT_ADAPT,
   SLOT_SETTLE,
   SLOT_RECORD,
-  SLOT_FINISH, // after the last
+  SLOT_OBSERVE, // for a caller that steps
+  SLOT_FINISH,  // after the last
   // For each sector and subband:
   SLOT_PAIR,
   SLOT_PRECODE,
@@ -26,6 +27,7 @@ typedef enum {
   SLOT_MEAN_INTERFERENCE, // each UE and subband
   SLOT_DOWNLINK_RECEIVE,  // each UE and RB
   SLOT_REPORT,            // each UE
+  SLOT_EXPORT,            // each UE and link, for a caller that takes channels alone
   SLOT_PHASES
 } SlotPhase;
 
@@ -54,6 +56,8 @@ MODEL PhaseShape slot_phase_shape(const ClusterStep *step, SlotPhase phase) {
     return phase_shape(ues * rules->subbands, 1, 0);
   case SLOT_DOWNLINK_RECEIVE: // odd, for the banks of shared memory
     return phase_shape(ues * step->shape.rbs, 1, sizeof(Complex) * (ue_receiver_values(rules) | 1));
+  case SLOT_EXPORT:
+    return phase_shape(ues * step->shape.links, 256, 0);
   case SLOT_REPORT:
     return phase_shape(ues, 128, sizeof(SearchScratch));
   default:
@@ -94,6 +98,8 @@ MODEL void run_cell_phase(const ClusterStep *step, SlotPhase phase, const Cell *
     settle_spatial_slot(spatial, cell);
   } else if (phase == SLOT_RECORD) {
     record_cluster_samples(step, cell);
+  } else if (phase == SLOT_OBSERVE) {
+    observe_spatial_cell(spatial, cell);
   } else if (cell->network != EXTERNAL) {
     sum_aggressor_rays(step, cell);
   }
@@ -110,6 +116,8 @@ MODEL void run_slot_phase(const ClusterStep *step, SlotPhase phase, size_t task,
     receive_downlink(step, task / rbs, (uint32_t)(task % rbs), (Complex *)scratch);
   } else if (phase == SLOT_REPORT) {
     make_report(threads, step, task, (SearchScratch *)scratch);
+  } else if (phase == SLOT_EXPORT) {
+    record_channel(threads, step, task / step->shape.links, (uint32_t)(task % step->shape.links));
   } else {
     Cell cell = open_cell(&step->spatial.mac, task / subbands, threads, (Scratch *)scratch);
     run_cell_phase(step, phase, &cell, (uint32_t)(task % subbands), scratch);

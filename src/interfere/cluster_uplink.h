@@ -95,7 +95,7 @@ MODEL void sum_uplink_covariance(ThreadGroup threads, const ClusterStep *step, s
 MODEL void receive_uplink(ThreadGroup threads, const ClusterStep *step, size_t cell, uint32_t rb,
                           Complex *scratch) {
   const SpatialStep *spatial = &step->spatial;
-  uint32_t subband = subband_of_rb(&spatial->mac.rules, rb), ports = spatial->rules.sector.ports,
+  uint32_t subband = group_of_rb(&spatial->mac.rules, rb), ports = spatial->rules.sector.ports,
            sectors = spatial->mac.rules.sector_count;
   const Transmission *sent = transmission(step, cell, subband);
   if (!sent->layers || spatial->mac.sectors[(uint32_t)cell % sectors].network == EXTERNAL)

@@ -105,16 +105,6 @@ MODEL void receive_layers(ThreadGroup threads, const SpatialRules *rules, const 
   }
 }
 
-MODEL uint32_t subband_of_rb(const MacRules *rules, uint32_t rb) {
-  uint32_t low = 0;
-  for (uint32_t high = rules->bands.group_count; high - low > 1;) {
-    uint32_t middle = (low + high) / 2;
-    low = rules->bands.groups[middle].first_rb <= rb ? middle : low;
-    high = low == middle ? high : middle;
-  }
-  return low;
-}
-
 MODEL uint32_t ue_receiver_values(const SpatialRules *rules) {
   return triangle_size(rules->ue.ports) + receiver_values(rules->ue.ports, rules->ue_layers);
 }
@@ -122,7 +112,7 @@ MODEL uint32_t ue_receiver_values(const SpatialRules *rules) {
 // One UE on one RB, on one thread. The layers that its sector sends to others are interference.
 MODEL void receive_downlink(const ClusterStep *step, size_t at, uint32_t rb, Complex *scratch) {
   const SpatialStep *spatial = &step->spatial;
-  uint32_t subband = subband_of_rb(&spatial->mac.rules, rb), ports = spatial->rules.ue.ports;
+  uint32_t subband = group_of_rb(&spatial->mac.rules, rb), ports = spatial->rules.ue.ports;
   SubbandGrant grant = *subband_grant(spatial, at, subband);
   if (!grant.layers)
     return;

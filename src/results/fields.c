@@ -164,6 +164,7 @@ const char *axis_name(Axis axis) {
                                       [AXIS_UE_PORT] = "ue_port",
                                       [AXIS_SECTOR_PORT] = "sector_port",
                                       [AXIS_LAYER] = "layer",
+                                      [AXIS_LINK] = "link",
                                       [AXIS_Y] = "y",
                                       [AXIS_X] = "x",
                                       [AXIS_RECEIVER] = "receiver"};
@@ -188,6 +189,7 @@ Slab field_slab(const Field *field, const OutputSpec *spec, const Batch *batch) 
                            [AXIS_UE_PORT] = spec->ue_ports,
                            [AXIS_SECTOR_PORT] = spec->sector_ports,
                            [AXIS_LAYER] = spec->layers,
+                           [AXIS_LINK] = faded_links(spec),
                            [AXIS_Y] = batch->ues / columns,
                            [AXIS_X] = columns,
                            [AXIS_SINR] = SINR_BINS,

@@ -33,6 +33,7 @@ typedef enum {
   AXIS_UE_PORT,
   AXIS_SECTOR_PORT,
   AXIS_LAYER,
+  AXIS_LINK,
   AXIS_Y,
   AXIS_X,
   AXIS_RECEIVER

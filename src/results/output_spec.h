@@ -26,6 +26,8 @@ typedef enum {
   HAS_CHANNELS = 1 << 18,
   HAS_NEAR_ORIGIN = 1 << 19, // one of these two: positions are in single precision, or in double
   HAS_FAR_ORIGIN = 1 << 20,
+  HAS_OWNERS = 1 << 21, // it is stepped, and each RB has one UE
+  HAS_CHANNELS_ALONE = 1 << 22,
 } Content;
 
 typedef struct {

@@ -11,7 +11,7 @@ typedef struct {
 } GroupRate;
 
 MODEL float reported_sinr(const Cell *cell, const UeState *ue, RbGroup group, uint32_t rb) {
-  return sinr_at_power(cell, ue->ue, rb, cell->rules->uplink ? ue->power_mw : band_power(cell, group));
+  return sinr_at_power(cell, ue->ue, rb, cell->rules->uplink ? ue->power_mw : chosen_power(cell, group, rb));
 }
 
 MODEL GroupRate reported_rate(const Cell *cell, const UeState *ue, RbGroup group) {
@@ -74,7 +74,8 @@ MODEL float ue_metric(const Cell *cell, uint32_t local_ue, RbGroup group, bool c
   if (!is_candidate(cell, ue, group, cell_edge))
     return -1.0f;
   GroupRate rate = reported_rate(cell, ue, group);
-  return cell->rules->scheduler == MAX_RATE ? rate.capacity : rate.usable / fair_divisor(cell->rules, ue);
+  return chosen_weight(cell, ue) *
+         (cell->rules->scheduler == MAX_RATE ? rate.capacity : rate.usable / fair_divisor(cell->rules, ue));
 }
 
 // UEs that tie take turns, by slot and group.

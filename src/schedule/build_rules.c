@@ -180,6 +180,11 @@ bool mac_rules_build(MacRules *rules, const Network *network, Error *error) {
   return build_bands(&rules->bands, scenario, network->rbs, error);
 }
 
+void split_groups(MacRules *rules) {
+  rules->bands.group_count = 0;
+  add_band(&rules->bands, (RbGroup *)rules->bands.groups, 0, rules->rbs, COMMON_BAND, 1);
+}
+
 void mac_rules_free(MacRules *rules) {
   free((void *)rules->bands.groups);
 }

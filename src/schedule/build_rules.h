@@ -10,6 +10,9 @@ bool needs_mac(const Scenario *scenario);
 bool mac_rules_build(MacRules *rules, const Network *network, Error *error);
 void mac_rules_free(MacRules *rules);
 
+// Makes each RB a group of its own, without reuse.
+void split_groups(MacRules *rules);
+
 // The limits on layers are cut to what the ports allow.
 SpatialRules spatial_rules(const Scenario *scenario, const MacRules *mac, const Panel *sector,
                            const Panel *ue);

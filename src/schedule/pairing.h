@@ -10,6 +10,7 @@ enum {
 }; // port p adds to lane p mod 4 of an inner product, and the lanes are added in pairs
 enum { MAX_CANDIDATES = 32 }; // the UEs that would do best alone
 #define NO_CANDIDATE (-1.0f)
+#define MAX_WEIGHT 1e35f // keeps the sum of the weighted rates finite
 
 typedef struct {
   const Complex *signatures;
@@ -38,6 +39,7 @@ typedef struct {
   const Cell *cell;
   uint32_t subband;
   RbGroup group;
+  float power; // as Transmission.allowed_power
   PairingState *state;
   // A column is one layer of one candidate. G is the Gram matrix of the layers so far, and g a column's
   // products with them.
@@ -62,6 +64,7 @@ MODEL Pairing open_pairing(const SpatialStep *step, const Cell *cell, uint32_t s
   it.cell = cell;
   it.subband = subband;
   it.group = cell->rules->bands.groups[subband];
+  it.power = step->state.transmissions[cell_subband(step, cell->index, subband)].allowed_power;
   it.state = (PairingState *)scratch;
   uint32_t columns = MAX_CANDIDATES * step->rules.ue_layers;
   it.stride = step->rules.max_layers | 1;
@@ -79,7 +82,9 @@ MODEL float scheduling_rate(const MacRules *rules, float sinr) {
 }
 
 MODEL float scheduling_weight(const Cell *cell, const UeState *ue) {
-  return cell->rules->scheduler == PROPORTIONAL_FAIR ? 1.0f / fair_divisor(cell->rules, ue) : 1.0f;
+  return min_float(chosen_weight(cell, ue) /
+                       (cell->rules->scheduler == PROPORTIONAL_FAIR ? fair_divisor(cell->rules, ue) : 1.0f),
+                   MAX_WEIGHT);
 }
 
 // How many layers a resent block has on the subband.
@@ -88,16 +93,20 @@ MODEL uint32_t resent_layers(const SpatialStep *step, const Cell *cell, uint32_t
 }
 
 // On each RB, if the UE gets this group too.
-MODEL float offered_power(const Cell *cell, const UeState *ue, RbGroup group) {
-  return cell->rules->uplink
-             ? power_per_rb_mw(cell_power_control(cell), ue->single_rb_mw, ue->rbs + group.rbs)
-             : band_power(cell, group);
+MODEL float offered_power_mw(const Cell *cell, const UeState *ue, RbGroup group) {
+  return power_per_rb_mw(cell_power_control(cell), ue->single_rb_mw, ue->rbs + group.rbs);
 }
 
-// With the subband to itself, and one layer.
-MODEL float lone_sinr(const SpatialStep *step, const Cell *cell, const UeState *ue, uint32_t subband) {
-  return vector_power(signature(step, ue_at(cell, ue->ue), subband, 0), step->rules.sector.ports) *
-         offered_power(cell, ue, cell->rules->bands.groups[subband]);
+// With the subband to itself, one layer and a power of 1.
+MODEL float unit_sinr(const SpatialStep *step, const Cell *cell, const UeState *ue, uint32_t subband) {
+  return vector_power(signature(step, ue_at(cell, ue->ue), subband, 0), step->rules.sector.ports);
+}
+
+MODEL float lone_sinr(const SpatialStep *step, const Cell *cell, const UeState *ue, uint32_t subband,
+                      float downlink_power) {
+  return unit_sinr(step, cell, ue, subband) *
+         (cell->rules->uplink ? offered_power_mw(cell, ue, cell->rules->bands.groups[subband])
+                              : downlink_power);
 }
 
 // A queue is not worth RBs that would carry nothing.
@@ -106,7 +115,7 @@ MODEL float lone_metric(const Pairing *it, uint32_t local_ue) {
   const UeState *ue = &cell->ues[local_ue];
   if (!ue->wants_rbs)
     return resent_layers(it->step, cell, local_ue, it->subband) ? INFINITY : NO_CANDIDATE;
-  float sinr = lone_sinr(it->step, cell, ue, it->subband);
+  float sinr = lone_sinr(it->step, cell, ue, it->subband, it->power);
   return has_queues(cell) && sinr < cell->rules->limits.min_sinr
              ? NO_CANDIDATE
              : scheduling_rate(cell->rules, sinr) * scheduling_weight(cell, ue);
@@ -172,7 +181,7 @@ MODEL void describe_candidate(const Pairing *it, uint32_t index) {
   candidate->signatures = signature(it->step, ue_at(it->cell, ue->ue), it->subband, 0);
   candidate->weight = scheduling_weight(it->cell, ue);
   float power =
-      it->cell->rules->uplink ? offered_power(it->cell, ue, it->group) / (float)candidate->rank : 1.0f;
+      it->cell->rules->uplink ? offered_power_mw(it->cell, ue, it->group) / (float)candidate->rank : 1.0f;
   candidate->amplitude = sqrtf(power);
   for (uint32_t layer = 0, ports = it->step->rules.sector.ports; layer < it->step->rules.ue_layers; layer++) {
     uint32_t column = index * it->step->rules.ue_layers + layer;
@@ -192,7 +201,7 @@ MODEL uint32_t next_column(const Pairing *it, uint32_t index) {
 
 // In the downlink the layers share the sector's power equally, and the signatures are for a power of 1.
 MODEL float noise_for(const Pairing *it, uint32_t layers) {
-  return it->cell->rules->uplink ? 1.0f : (float)layers / band_power(it->cell, it->group);
+  return it->cell->rules->uplink ? 1.0f : (float)layers / it->power;
 }
 
 // The loading r is the noise, but for a number of layers that is rounded up to a power of two or to the
@@ -361,9 +370,9 @@ MODEL void pair_subband(const Pairing *it) {
   const SpatialStep *step = it->step;
   const Cell *cell = it->cell;
   PairingState *state = it->state;
-  bool allowed = step->state.transmissions[cell_subband(step, cell->index, it->subband)].allowed_power > 0.0f;
+
   FOR_STRIDED (local_ue, cell->ue_count, cell->threads) {
-    *metric_of(it, local_ue) = allowed ? lone_metric(it, local_ue) : NO_CANDIDATE;
+    *metric_of(it, local_ue) = it->power > 0.0f ? lone_metric(it, local_ue) : NO_CANDIDATE;
     subband_grant(step, ue_at(cell, cell->ues[local_ue].ue), it->subband)->layers = 0;
   }
   sync_group(cell->threads);

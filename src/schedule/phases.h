@@ -1,11 +1,12 @@
 // The MAC layer's one entry for the backends: a phase of one sector of one drop.
 #pragma once
 
+#include "schedule/check_actions.h"
 #include "schedule/receive.h"
 
 MODEL void attach_ue(const Cell *cell, UeState *ue, uint32_t index) {
   const MacRules *rules = cell->rules;
-  size_t at = (size_t)cell->drop * cell->step->batch.ues + index;
+  size_t at = ue_at(cell, index);
   ue->ue = index;
   ue->cell_edge =
       rules->bands.separates_edge && cell->step->dropped.geometry_db[at] < rules->bands.edge_geometry_db;
@@ -73,7 +74,7 @@ MODEL void finish_cell(const Cell *cell) {
   const MacResults *results = &cell->step->results;
   uint32_t mcs_count = cell->rules->link.count;
   FOR_STRIDED (local_ue, cell->ue_count, cell->threads) {
-    size_t at = (size_t)cell->drop * cell->step->batch.ues + cell->ues[local_ue].ue;
+    size_t at = ue_at(cell, cell->ues[local_ue].ue);
     UeCounters *counters = &results->ue_counters[at];
     *counters = cell->ues[local_ue].counters;
     counters->cell_edge = cell->ues[local_ue].cell_edge;
@@ -105,6 +106,10 @@ MODEL void run_phase(const MacStep *step, Phase phase, size_t index, ThreadGroup
     schedule_cell(&cell);
   else if (phase == PHASE_RECEIVE)
     receive_cell(&cell);
-  else
+  else if (phase == PHASE_FINISH)
     finish_cell(&cell);
+  else if (phase == PHASE_OBSERVE)
+    observe_cell(&cell);
+  else
+    check_actions(&cell);
 }

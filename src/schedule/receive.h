@@ -144,7 +144,7 @@ MODEL void receive_equal_share(const Cell *cell, uint32_t local_ue) {
 MODEL void record_samples(const Cell *cell) {
   const Batch *batch = &cell->step->batch;
   uint32_t rbs = cell->rules->rbs;
-  size_t slot_row = (size_t)cell->drop * batch->slots + (cell->step->slot - batch->first_slot);
+  size_t slot_row = sample_slot(cell->step, cell->drop);
   for (uint32_t local_ue = 0; local_ue < cell->ue_count; local_ue++) {
     uint32_t ue = cell->ues[local_ue].ue;
     FOR_STRIDED (rb, rbs, cell->threads) {

@@ -50,3 +50,13 @@ typedef struct {
   LinkAdaptation link;
   PowerControl power_control[2]; // the network's own, and the second's
 } MacRules;
+
+MODEL uint32_t group_of_rb(const MacRules *rules, uint32_t rb) {
+  uint32_t low = 0;
+  for (uint32_t high = rules->bands.group_count; high - low > 1;) {
+    uint32_t middle = (low + high) / 2;
+    low = rules->bands.groups[middle].first_rb <= rb ? middle : low;
+    high = low == middle ? high : middle;
+  }
+  return low;
+}

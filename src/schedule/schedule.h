@@ -22,7 +22,7 @@ MODEL void prepare_ue(const Cell *cell, uint32_t local_ue) {
   ue->rbs = ue->mcs = 0;
   ue->planned_bits = 0;
   ue->power_mw = ue->single_rb_mw;
-  ue->wants_rbs = !is_resending(cell, local_ue) && has_room(cell, ue, 0, 0);
+  ue->wants_rbs = !is_resending(cell, local_ue) && has_room(cell, ue, 0, 0) && chosen_weight(cell, ue) > 0.0f;
 }
 
 MODEL int32_t reserved_owner(const Cell *cell, RbGroup group) {
@@ -46,7 +46,7 @@ MODEL bool reuse_allows(const Cell *cell, const UeState *ue, RbGroup group) {
   return band_power(cell, group) > 0.0f && (!ue->cell_edge || is_edge_band(cell, group));
 }
 
-// On every group that the reuse scheme lets it have.
+// On every group that the reuse scheme lets it have, at the power of that.
 MODEL bool is_too_weak(const Cell *cell, const UeState *ue) {
   const BandPlan *bands = &cell->rules->bands;
   for (uint32_t index = 0; index < bands->group_count; index++) {
@@ -54,7 +54,8 @@ MODEL bool is_too_weak(const Cell *cell, const UeState *ue) {
     if (!reuse_allows(cell, ue, group))
       continue;
     for (uint32_t rb = group.first_rb; rb < (uint32_t)group.first_rb + group.rbs; rb++)
-      if (reported_sinr(cell, ue, group, rb) >= cell->rules->limits.min_sinr)
+      if (sinr_at_power(cell, ue->ue, rb, cell->rules->uplink ? ue->power_mw : band_power(cell, group)) >=
+          cell->rules->limits.min_sinr)
         return false;
   }
   return true;
@@ -80,22 +81,43 @@ MODEL void grant_group(const Cell *cell, uint32_t index) {
   const MacRules *rules = cell->rules;
   RbGroup group = rules->bands.groups[index];
   int32_t local_ue = cell->scratch->owner[index];
-  Grant grant = {local_ue, 0, local_ue == OWNER_ALL ? band_power(cell, group) : 0.0f};
-  if (local_ue >= 0) {
-    grant.ue = cell->ues[local_ue].ue;
-    grant.power = rules->uplink ? cell->ues[local_ue].power_mw : band_power(cell, group);
-  }
+  Grant grant = {local_ue, local_ue >= 0 ? cell->ues[local_ue].ue : 0, 0.0f};
   for (uint32_t rb = group.first_rb; rb < (uint32_t)group.first_rb + group.rbs; rb++) {
+    if (local_ue >= 0 || local_ue == OWNER_ALL)
+      grant.power = rules->uplink ? cell->ues[local_ue].power_mw : chosen_power(cell, group, rb);
     set_grant(cell, rb, grant);
     cell->scratch->rb_owner[rb] = local_ue;
     cell->scratch->reported_sinr[rb] = local_ue >= 0 ? sinr_at_power(cell, grant.ue, rb, grant.power) : 0.0f;
   }
 }
 
+MODEL bool has_no_power(const Cell *cell, RbGroup group) {
+  for (uint32_t rb = group.first_rb; rb < (uint32_t)group.first_rb + group.rbs; rb++)
+    if (chosen_power(cell, group, rb) > 0.0f)
+      return false;
+  return true;
+}
+
+// A resent block keeps its groups even without power, as only its decoding frees its HARQ process.
+MODEL void apply_actions(const Cell *cell, uint32_t index) {
+  const Actions *actions = &cell->step->actions;
+  RbGroup group = cell->rules->bands.groups[index];
+  int32_t *owner = &cell->scratch->owner[index];
+  if (*owner == OWNER_NONE && actions->owners)
+    *owner = find_ue(cell, actions->owners[cell_rb(cell, group.first_rb)]);
+  else if (*owner == OWNER_NONE && has_no_power(cell, group))
+    *owner = OWNER_OFF;
+}
+
 MODEL void schedule_ues(const Cell *cell) {
+  const Actions *actions = &cell->step->actions;
   const BandPlan *bands = &cell->rules->bands;
   Scratch *scratch = cell->scratch;
-  allocate_groups(cell);
+  if (actions->owners || actions->relative_power)
+    FOR_STRIDED (index, bands->group_count, cell->threads)
+      apply_actions(cell, index);
+  if (!actions->owners)
+    allocate_groups(cell);
   FOR_STRIDED (index, bands->group_count, cell->threads)
     if (scratch->owner[index] >= 0)
       scratch->owner_rate[index] =
@@ -127,15 +149,19 @@ MODEL void apply_load(const Cell *cell) {
   sync_threads();
 }
 
+// Leaves OWNER_NONE where the scheduler is free to choose.
+MODEL void reserve_groups(const Cell *cell) {
+  FOR_STRIDED (index, cell->rules->bands.group_count, cell->threads)
+    cell->scratch->owner[index] = reserved_owner(cell, cell->rules->bands.groups[index]);
+  apply_load(cell);
+}
+
 MODEL void schedule_cell(const Cell *cell) {
   const MacRules *rules = cell->rules;
   int32_t *owner = cell->scratch->owner;
   if (!open_slot(cell))
     return;
-  FOR_STRIDED (index, rules->bands.group_count, cell->threads)
-    owner[index] = reserved_owner(cell, rules->bands.groups[index]);
-  apply_load(cell);
-
+  reserve_groups(cell);
   if (rules->scheduler != EQUAL_SHARE && cell->ue_count)
     schedule_ues(cell);
   FOR_STRIDED (index, rules->bands.group_count, cell->threads) {

@@ -2,6 +2,7 @@
 // each block's MCS after them, and last its decoding. A block spans all of a UE's layers and RBs.
 #pragma once
 
+#include "schedule/observe.h"
 #include "schedule/precoding.h"
 #include "schedule/receive.h"
 
@@ -14,6 +15,20 @@ MODEL int32_t reserved_subband_owner(const SpatialStep *step, const Cell *cell, 
   return OWNER_NONE;
 }
 
+MODEL void observe_spatial_cell(const SpatialStep *step, const Cell *cell) {
+  const Observation *seen = &cell->step->observation;
+  uint32_t rbs = cell->rules->rbs;
+  observe_cell(cell);
+  FOR_STRIDED (rb, seen->relative_power ? rbs : 0, cell->threads)
+    seen->relative_power[cell_rb(cell, rb)] =
+        step->state.transmissions[cell_subband(step, cell->index, group_of_rb(cell->rules, rb))].power;
+  FOR_STRIDED (task, cell->ue_count * rbs, cell->threads) {
+    const UeState *ue = &cell->ues[task / rbs];
+    seen->reported_sinr[ue_at(cell, ue->ue) * rbs + task % rbs] =
+        unit_sinr(step, cell, ue, group_of_rb(cell->rules, task % rbs)) * observed_power(cell, ue);
+  }
+}
+
 MODEL void open_spatial_slot(const SpatialStep *step, const Cell *cell) {
   const RbGroup *groups = cell->rules->bands.groups;
   if (!open_slot(cell))
@@ -23,13 +38,16 @@ MODEL void open_spatial_slot(const SpatialStep *step, const Cell *cell) {
   apply_load(cell);
   FOR_STRIDED (subband, step->rules.subbands, cell->threads)
     step->state.transmissions[cell_subband(step, cell->index, subband)].allowed_power =
-        cell->scratch->owner[subband] == OWNER_OFF ? 0.0f : band_power(cell, groups[subband]);
+        cell->scratch->owner[subband] == OWNER_OFF
+            ? 0.0f
+            : chosen_power(cell, groups[subband], groups[subband].first_rb);
 }
 
 MODEL bool is_too_weak_alone(const SpatialStep *step, const Cell *cell, const UeState *ue) {
+  const RbGroup *groups = cell->rules->bands.groups;
   for (uint32_t subband = 0; subband < step->rules.subbands; subband++)
-    if (reuse_allows(cell, ue, cell->rules->bands.groups[subband]) &&
-        lone_sinr(step, cell, ue, subband) >= cell->rules->limits.min_sinr)
+    if (reuse_allows(cell, ue, groups[subband]) &&
+        lone_sinr(step, cell, ue, subband, band_power(cell, groups[subband])) >= cell->rules->limits.min_sinr)
       return false;
   return true;
 }

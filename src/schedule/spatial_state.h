@@ -97,9 +97,6 @@ MODEL uint32_t precoder_words(const SpatialRules *rules) {
   return divide_up(padded_ports(rules), PORT_CHUNK) * PORT_CHUNK * MAX_LAYERS;
 }
 
-MODEL size_t ue_at(const Cell *cell, uint32_t ue) {
-  return (size_t)cell->drop * cell->step->batch.ues + ue;
-}
 MODEL size_t ue_subband(const SpatialStep *step, size_t at, uint32_t subband) {
   return at * step->rules.subbands + subband;
 }

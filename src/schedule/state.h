@@ -6,6 +6,7 @@
 #include "schedule/counters.h"
 #include "schedule/grants.h"
 #include "schedule/rules.h"
+#include "schedule/stepping.h"
 
 typedef struct {
   uint64_t unsent_bits, head_delivered_bits;
@@ -64,7 +65,8 @@ typedef struct {
   float *power;         // as schedule/grants.h lays it out
 } MacState;
 
-typedef enum { PHASE_START, PHASE_SCHEDULE, PHASE_RECEIVE, PHASE_FINISH } Phase;
+// The last two serve a caller that steps.
+typedef enum { PHASE_START, PHASE_SCHEDULE, PHASE_RECEIVE, PHASE_FINISH, PHASE_OBSERVE, PHASE_CHECK } Phase;
 
 typedef struct {
   MacRules rules;
@@ -77,7 +79,14 @@ typedef struct {
   DropResults dropped; // for PHASE_START
   MacResults results;
   float *sinr_samples; // [drop][slot][ue][rb], or NULL
+  Actions actions;
+  Observation observation;
 } MacStep;
+
+// In [drop][slot].
+MODEL size_t sample_slot(const MacStep *step, uint32_t drop) {
+  return (size_t)drop * step->batch.slots + (step->slot - step->batch.first_slot);
+}
 
 // A thread group's working arrays. A UE is named by its index in the sector, or by an OWNER_ value.
 typedef struct {
@@ -134,8 +143,24 @@ MODEL Words cell_draw(const Cell *cell, DrawPurpose purpose, uint32_t who) {
               cell->step->slot - cell->rules->warmup_slots);
 }
 
+// In [drop][ue], and in [drop][sector][rb].
+MODEL size_t ue_at(const Cell *cell, uint32_t ue) {
+  return (size_t)cell->drop * cell->step->batch.ues + ue;
+}
+MODEL size_t cell_rb(const Cell *cell, uint32_t rb) {
+  return cell->index * cell->rules->rbs + rb;
+}
+
+// Its index in the sector, or OWNER_NONE if the sector does not serve it.
+MODEL int32_t find_ue(const Cell *cell, int32_t ue) {
+  for (uint32_t local_ue = 0; local_ue < cell->ue_count; local_ue++)
+    if ((int32_t)cell->ues[local_ue].ue == ue)
+      return (int32_t)local_ue;
+  return OWNER_NONE;
+}
+
 MODEL Grant *cell_grants(const Cell *cell) {
-  return cell->step->state.grants + cell->index * cell->rules->rbs;
+  return cell->step->state.grants + cell_rb(cell, 0);
 }
 
 MODEL void set_grant(const Cell *cell, uint32_t rb, Grant grant) {
@@ -155,13 +180,23 @@ MODEL float band_power(const Cell *cell, RbGroup group) {
   return cell->rules->bands.power[cell->reuse_group][group.band];
 }
 
+// The band's, unless a stepping caller chooses it.
+MODEL float chosen_power(const Cell *cell, RbGroup group, uint32_t rb) {
+  const float *chosen = cell->step->actions.relative_power;
+  if (!chosen)
+    return band_power(cell, group);
+  return chosen[cell_rb(cell, rb)] < MIN_RELATIVE_POWER ? 0.0f : chosen[cell_rb(cell, rb)];
+}
+
+MODEL float chosen_weight(const Cell *cell, const UeState *ue) {
+  return cell->step->actions.weights ? cell->step->actions.weights[ue_at(cell, ue->ue)] : 1.0f;
+}
+
 // `power` is in the units of Grant.power.
 MODEL float sinr_at_power(const Cell *cell, uint32_t ue, uint32_t rb, float power) {
   const Measurement *channel = &cell->step->channel;
-  float sinr =
-      channel->unit_sinr[((size_t)cell->drop * cell->step->batch.ues + ue) * cell->rules->rbs + rb] * power;
-  return cell->rules->uplink ? sinr_of(sinr, channel->interference[cell->index * cell->rules->rbs + rb])
-                             : sinr;
+  float sinr = channel->unit_sinr[ue_at(cell, ue) * cell->rules->rbs + rb] * power;
+  return cell->rules->uplink ? sinr_of(sinr, channel->interference[cell_rb(cell, rb)]) : sinr;
 }
 
 MODEL HarqProcess *harq_processes(const Cell *cell, uint32_t local_ue) {

@@ -21,11 +21,17 @@ MODEL uint32_t *arrival_slot(const Cell *cell, uint32_t local_ue, uint32_t place
          (cell->ues[local_ue].queue.head + place) % size;
 }
 
+MODEL uint32_t arriving_files(const Cell *cell, const UeState *ue) {
+  uint32_t word = cell_draw(cell, DRAW_ARRIVALS, ue->ue).a, files = 0;
+  while (files < MAX_ARRIVALS && word < cell->rules->traffic.arrival_tail[files])
+    files++;
+  return files;
+}
+
 MODEL void receive_files(const Cell *cell, uint32_t local_ue) {
   const Traffic *traffic = &cell->rules->traffic;
   UeState *ue = &cell->ues[local_ue];
-  uint32_t word = cell_draw(cell, DRAW_ARRIVALS, ue->ue).a;
-  for (uint32_t k = 0; k < MAX_ARRIVALS && word < traffic->arrival_tail[k]; k++) {
+  for (uint32_t files = arriving_files(cell, ue); files > 0; files--) {
     ue->counters.offered_bits += traffic->file_bits;
     if (ue->queue.files == traffic->queue_files) {
       ue->counters.dropped_bits += traffic->file_bits;
