@@ -131,6 +131,11 @@ int main(int argc, char **argv) {
   Transport transport;
   Error error = {0};
   Status status = STATUS_OK;
+  if (argc == 3 && strcmp(argv[1], "--screen") == 0) { // for python/sectorsim/screening.py, which is no rank
+    status = report_outcome(screen_finished_output(argv[2], &error), &error);
+    end_process();
+    return (int)status;
+  }
   if (!transport_open(&transport, &error) || !share_command_line(argc, argv, &error)) {
     status = transport.address.rank == 0 ? report_outcome(false, &error) : STATUS_OK;
   } else if (transport.address.rank > 0) {

@@ -75,15 +75,12 @@ static bool await_python(const char *python, pid_t child, FILE *message, Error *
 
 // A folder or a .csv is a sweep, as in command.py, which opens everything else as HDF5.
 static bool screen_input(const char *path, Error *error) {
-  char other[PATH_MAX + sizeof ".checkpoint"];
+  char other[PATH_MAX + sizeof "/"];
   const char *suffix = strrchr(path, '.');
   snprintf(other, sizeof other, "%s/", path);
   if (access(other, F_OK) == 0 || (suffix && strcasecmp(suffix, ".csv") == 0))
     return true;
-  snprintf(other, sizeof other, "%s.checkpoint", path);
-  if (access(path, F_OK) != 0 && access(other, F_OK) == 0)
-    return refuse(error, "%s is not finished. If its run has stopped, go on with --resume", path);
-  return screen_output(path, error);
+  return screen_finished_output(path, error);
 }
 
 static bool report(const Arguments *arguments, sectorsim *simulator, Error *error) {

@@ -3,6 +3,7 @@
 #include "store/file_checks.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -69,4 +70,12 @@ bool screen_output(const char *path, Error *error) {
   sound = sound && await_child(child, ends[0], path, error);
   close(ends[0]);
   return sound;
+}
+
+bool screen_finished_output(const char *path, Error *error) {
+  char checkpoint[PATH_MAX + sizeof ".checkpoint"];
+  snprintf(checkpoint, sizeof checkpoint, "%s.checkpoint", path);
+  if (access(path, F_OK) != 0 && access(checkpoint, F_OK) == 0)
+    return refuse(error, "%s is not finished. If its run has stopped, go on with --resume", path);
+  return screen_output(path, error);
 }

@@ -5,3 +5,5 @@
 #include "base/error.h"
 
 bool screen_output(const char *path, Error *error);
+// The same, with advice if there is only a checkpoint.
+bool screen_finished_output(const char *path, Error *error);

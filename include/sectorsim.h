@@ -37,6 +37,10 @@ sectorsim_status sectorsim_load_text(sectorsim *simulator, const char *text);
 // are checked together, by the next check, run or map.
 sectorsim_status sectorsim_set(sectorsim *simulator, const char *key, const char *value);
 
+// A sector list or UE list in memory, which this simulator then reads in place of any file at `path`. A
+// relative path starts from the current folder. The text is copied, and outlasts a change of config.
+sectorsim_status sectorsim_add_file(sectorsim *simulator, const char *path, const char *text);
+
 // As the command's options: "backend", "threads", "device", "memory-limit", "shared-memory",
 // "checkpoint-seconds", and "force" or "resume" with "true" or "false".
 sectorsim_status sectorsim_set_option(sectorsim *simulator, const char *name, const char *value);
@@ -63,6 +67,10 @@ sectorsim_status sectorsim_check(sectorsim *simulator, sectorsim_result **result
 // These write an HDF5 file. With a NULL path, the datasets stay in memory.
 sectorsim_status sectorsim_run(sectorsim *simulator, const char *path, sectorsim_result **result);
 sectorsim_status sectorsim_map(sectorsim *simulator, const char *path, sectorsim_result **result);
+// Runs every combination of `variations`, each as --vary KEY=VALUES, into a folder. With a NULL folder it
+// writes nothing. The result has only a table.
+sectorsim_status sectorsim_sweep(sectorsim *simulator, const char *const *variations, size_t count,
+                                 const char *folder, sectorsim_result **result);
 
 // ---- Reading a result
 
@@ -71,6 +79,19 @@ const char *sectorsim_result_error(const sectorsim_result *result);
 
 // Every key that had an effect, in libconfig syntax.
 const char *sectorsim_config(const sectorsim_result *result);
+
+// The text of a sweep's summary.csv, and "" for any other result.
+const char *sectorsim_table(const sectorsim_result *result);
+
+// The backend that a check chose, or that a run or map used.
+const char *sectorsim_backend(const sectorsim_result *result);
+
+// Of a check: "sectors", "ues", "resource_blocks", "drops", "slots", "samples", "working_bytes",
+// "summary_bytes" or "output_bytes".
+sectorsim_status sectorsim_size(sectorsim_result *result, const char *name, double *value);
+
+// The bytes of the HDF5 file that a run or map has kept in memory. They live as long as the result.
+sectorsim_status sectorsim_file_image(sectorsim_result *result, const void **bytes, size_t *size);
 
 // A text is UTF-8, padded with at least one zero to `value_bytes`.
 typedef enum {

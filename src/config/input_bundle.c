@@ -48,6 +48,15 @@ bool bundle_add(InputBundle *inputs, const char *path, char *text, Error *error)
   return file != NULL;
 }
 
+bool bundle_replace(InputBundle *inputs, const char *path, char *text, Error *error) {
+  InputFile *file = (InputFile *)bundle_find(inputs, path);
+  if (!file || !file->text)
+    return bundle_add(inputs, path, text, error);
+  free(file->text);
+  file->text = text;
+  return true;
+}
+
 const char *bundle_changed_file(const InputBundle *a, const InputBundle *b) {
   for (size_t i = 0; i < a->file_count; i++) {
     const InputFile *file = &a->files[i], *other = bundle_find(b, file->path);

@@ -27,5 +27,8 @@ const InputFile *bundle_find(const InputBundle *inputs, const char *path);
 // call.
 bool bundle_add(InputBundle *inputs, const char *path, char *text, Error *error);
 
+// The same, but `text` is not NULL and replaces an earlier one.
+bool bundle_replace(InputBundle *inputs, const char *path, char *text, Error *error);
+
 // The path of a file whose text differs between the two, or NULL.
 const char *bundle_changed_file(const InputBundle *a, const InputBundle *b);

@@ -1,5 +1,5 @@
-// A scenario's files come from the input bundle that it is rerun from, or else from the disk. Each is added
-// to its own bundle.
+// A scenario's files come from those that the library's caller has added, from the input bundle that it is
+// rerun from, or else from the disk. Each is copied to its own bundle.
 #include "config/scenario.h"
 
 #include "base/binary_text.h"
@@ -13,8 +13,18 @@
 
 enum { MAX_PATH_BYTES = 4096 };
 
+static const InputFile *find_in_memory(const Scenario *scenario, const char *path) {
+  const InputFile *added = bundle_find(scenario->added_files, path);
+  return added ? added : bundle_find(scenario->rerun, path);
+}
+
 bool scenario_has_file(const Scenario *scenario, const char *path) {
-  return bundle_find(scenario->rerun, path) || access(path, R_OK) == 0;
+  return find_in_memory(scenario, path) || access(path, R_OK) == 0;
+}
+
+bool scenario_finds_here(Scenario *scenario, const char *name, Error *error) {
+  const char *path = scenario->added_files ? scenario_keep_path(scenario, name, NULL, error) : NULL;
+  return (path && bundle_find(scenario->added_files, path)) || access(name, F_OK) == 0;
 }
 
 static char *decode_list(const Scenario *scenario, const char *bytes, size_t size, const char *path,
@@ -58,7 +68,7 @@ static char *read_from_disk(const Scenario *scenario, const char *path, const ch
 
 static const char *read_input(const Scenario *scenario, const char *path, const char *key,
                               const char *encoding, Error *error) {
-  const InputFile *own = bundle_find(scenario->inputs, path), *stored = bundle_find(scenario->rerun, path);
+  const InputFile *own = bundle_find(scenario->inputs, path), *stored = find_in_memory(scenario, path);
   if (own && own->text)
     return own->text;
   if (stored && stored->text && key && scenario_overrides(scenario, key))

@@ -125,7 +125,9 @@ static bool read_text(const Reader *reader, const config_setting_t *setting, Val
                   printable(setting_origin(setting, reader->scenario->path).text, 500).text,
                   setting_name(setting).text, spell_setting(setting).text, fault);
   const char *beside =
-      text && is_overridden(setting) && access(text, F_OK) == 0 ? NULL : reader->scenario->path;
+      text && is_overridden(setting) && scenario_finds_here(reader->scenario, text, reader->error)
+          ? NULL
+          : reader->scenario->path;
   *target =
       value.key->type == KEY_TEXT
           ? scenario_keep_text(reader->scenario, numeral ? spell_setting(setting).text : text, reader->error)

@@ -51,7 +51,8 @@ bool scenario_load(Scenario *scenario, const ConfigSource *source, const Callbac
   *scenario = (Scenario){.path = source->path,
                          .callbacks = callbacks,
                          .tree = allocate(1, sizeof(config_t), error),
-                         .rerun = source->rerun};
+                         .rerun = source->rerun,
+                         .added_files = source->added_files};
   if (!scenario->tree)
     return false;
   config_init(scenario->tree);

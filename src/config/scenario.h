@@ -217,10 +217,10 @@ typedef struct {
   const Callbacks *callbacks; // for warnings, while it loads
   struct config_t *tree;      // as written, for messages
   struct KeptText *texts;
-  List column_uses;         // of ColumnUse
-  InputBundle *inputs;      // its files so far; the network adds the resolved config
-  const InputBundle *rerun; // while it loads
-  const char *correction;   // what versions up to 0.2.0 got wrong in this job's results; NULL if nothing
+  List column_uses;                       // of ColumnUse
+  InputBundle *inputs;                    // its files so far; the network adds the resolved config
+  const InputBundle *rerun, *added_files; // while it loads
+  const char *correction; // what versions up to 0.2.0 got wrong in this job's results; NULL if nothing
 } Scenario;
 
 typedef struct {
@@ -229,6 +229,7 @@ typedef struct {
   const InputBundle *rerun;     // if given, it takes the place of `text` and of the files that it holds
   const char *const *overrides; // KEY=VALUE
   size_t override_count;
+  const InputBundle *added_files; // if given, its texts take the place of stored files and those on the disk
 } ConfigSource;
 
 // Free the scenario whatever the outcome.
@@ -245,6 +246,8 @@ const char *scenario_keep_antenna(Scenario *scenario, const char *antenna, const
 
 // By absolute path. False leaves the cause in errno.
 bool scenario_has_file(const Scenario *scenario, const char *path);
+// Whether `name`, from the current folder, is a file on the disk or an added one.
+bool scenario_finds_here(Scenario *scenario, const char *name, Error *error);
 // The file that a sector list means by that name, or NULL.
 const char *scenario_find_antenna(Scenario *scenario, const char *name, Error *error);
 // As read_text_file gives them, but they live as long as the scenario. A list's `encoding` may be NULL, and a

@@ -89,7 +89,7 @@ static bool build(Network *network, Error *error) {
 bool network_load(Network *network, const ConfigSource *source, const Callbacks *callbacks, Error *error) {
   *network = (Network){0};
   bool loaded = scenario_load(&network->scenario, source, callbacks, error) && build(network, error);
-  network->scenario.rerun = NULL;
+  network->scenario.rerun = network->scenario.added_files = NULL;
   network->scenario.callbacks = NULL;
   return loaded;
 }

@@ -8,7 +8,7 @@
 
 struct sectorsim {
   ConfigSource source; // it owns the texts
-  InputBundle rerun;
+  InputBundle rerun, added_files;
   RunContext context;
   Error error;
   sectorsim_on_message *on_message;
@@ -21,5 +21,6 @@ struct sectorsim {
 struct sectorsim_result {
   Run run;
   Bytes dataset_names, metric_names;
+  char *table; // of a sweep, whose `run` stays zeroed
   Error error;
 };

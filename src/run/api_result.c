@@ -10,6 +10,7 @@ void sectorsim_result_free(sectorsim_result *result) {
   run_free(&result->run);
   bytes_free(&result->dataset_names);
   bytes_free(&result->metric_names);
+  free(result->table);
   free(result);
 }
 
@@ -18,7 +19,55 @@ const char *sectorsim_result_error(const sectorsim_result *result) {
 }
 
 const char *sectorsim_config(const sectorsim_result *result) {
-  return result->run.network.scenario.inputs->config_text;
+  return result->table ? "" : result->run.network.scenario.inputs->config_text;
+}
+
+const char *sectorsim_table(const sectorsim_result *result) {
+  return result->table ? result->table : "";
+}
+
+static bool is_check(const sectorsim_result *result) {
+  return !result->table && !result->run.output.spec;
+}
+
+const char *sectorsim_backend(const sectorsim_result *result) {
+  return is_check(result) ? result->run.backend.name : result->run.record.backend.text;
+}
+
+sectorsim_status sectorsim_size(sectorsim_result *result, const char *name, double *value) {
+  result->error = (Error){0};
+  if (is_check(result)) {
+    const OutputSpec *spec = &result->run.job.output;
+    const struct {
+      const char *name;
+      double value;
+    } sizes[] = {{"sectors", spec->sectors},
+                 {"ues", spec->ues},
+                 {"resource_blocks", spec->rbs},
+                 {"drops", spec->drops},
+                 {"slots", spec->slots},
+                 {"samples", sample_count(spec)},
+                 {"working_bytes", (double)result->run.working_bytes},
+                 {"summary_bytes", summary_bytes(spec)},
+                 {"output_bytes", stored_bytes(spec)}};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+      if (strcmp(sizes[i].name, name) == 0) {
+        *value = sizes[i].value;
+        return SECTORSIM_OK;
+      }
+  }
+  error_set(&result->error, STATUS_BAD_INPUT, "the result has no size %s", name);
+  return SECTORSIM_BAD_INPUT;
+}
+
+sectorsim_status sectorsim_file_image(sectorsim_result *result, const void **bytes, size_t *size) {
+  result->error = (Error){0};
+  Output *output = &result->run.output;
+  if (output->spec && !output->on_disk)
+    find_file_image(&output->file, bytes, size, &result->error);
+  else
+    error_set(&result->error, STATUS_BAD_INPUT, "the result is not that of a run or map in memory");
+  return (sectorsim_status)result->error.status;
 }
 
 static const char *name_at(const Bytes *names, size_t index) {

@@ -1,6 +1,7 @@
 #include "base/text_file.h"
 #include "base/version.h"
 #include "run/api_handles.h"
+#include "run/sweep.h"
 #include "store/datasets.h"
 #include "store/provenance.h"
 
@@ -81,6 +82,7 @@ void sectorsim_free(sectorsim *simulator) {
   if (!simulator)
     return;
   free_source(&simulator->source, &simulator->rerun);
+  bundle_free(&simulator->added_files);
   freelocale(simulator->c_locale);
   free(simulator);
 }
@@ -92,7 +94,8 @@ const char *sectorsim_error(const sectorsim *simulator) {
 // Takes over `text` or `rerun`. After a failure the old config stands.
 static sectorsim_status replace_source(sectorsim *simulator, const char *name, const char *text,
                                        InputBundle rerun) {
-  ConfigSource source = {copy_text(name, &simulator->error), text, .rerun = text ? NULL : &simulator->rerun};
+  ConfigSource source = {copy_text(name, &simulator->error), text, .rerun = text ? NULL : &simulator->rerun,
+                         .added_files = simulator->source.added_files};
   if (simulator->error.status == STATUS_OK) {
     free_source(&simulator->source, &simulator->rerun);
     simulator->source = source;
@@ -154,6 +157,17 @@ sectorsim_status sectorsim_set(sectorsim *simulator, const char *key, const char
   return end_call(simulator);
 }
 
+sectorsim_status sectorsim_add_file(sectorsim *simulator, const char *path, const char *text) {
+  Error *error = begin_call(simulator);
+  Scenario paths = {0}; // so that the path is spelled as a config's would be
+  const char *whole = scenario_keep_path(&paths, path, NULL, error);
+  char *decoded = whole ? decode_text(text, strlen(text), path, error) : NULL;
+  if (decoded && bundle_replace(&simulator->added_files, whole, decoded, error))
+    simulator->source.added_files = &simulator->added_files;
+  scenario_free(&paths);
+  return end_call(simulator);
+}
+
 sectorsim_status sectorsim_set_option(sectorsim *simulator, const char *name, const char *value) {
   RunOptions options = simulator->context.options;
   if (set_option(&options, name, value, begin_call(simulator)))
@@ -203,4 +217,15 @@ sectorsim_status sectorsim_run(sectorsim *simulator, const char *path, sectorsim
 
 sectorsim_status sectorsim_map(sectorsim *simulator, const char *path, sectorsim_result **result) {
   return make_result(simulator, plan_map, path, result);
+}
+
+sectorsim_status sectorsim_sweep(sectorsim *simulator, const char *const *variations, size_t count,
+                                 const char *folder, sectorsim_result **result) {
+  Error *error = begin_call(simulator);
+  sectorsim_result *made = allocate(1, sizeof *made, error);
+  Sweep sweep = {simulator->source, simulator->context, .folder = folder};
+  if (made && run_sweep(&sweep, variations, count, error))
+    made->table = sweep_table_text(&sweep.table, error);
+  sweep_free(&sweep);
+  return hand_over(simulator, made, result);
 }

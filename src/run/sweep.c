@@ -42,8 +42,11 @@ static bool check_checkpoint(const Sweep *sweep, const Run *run, const char *pat
 }
 
 static bool check_one(Sweep *sweep, size_t combination, Run *run, const char *path, Error *error) {
-  if (!load_one(sweep, combination, run, path, error) || !check_batches(run, &sweep->context, error) ||
-      !check_inputs_are_kept(&run->network.scenario, sweep->summary_path.text, error) ||
+  if (!load_one(sweep, combination, run, path, error) || !check_batches(run, &sweep->context, error))
+    return false;
+  if (!path)
+    return check_destination(run, NULL, &sweep->context, error);
+  if (!check_inputs_are_kept(&run->network.scenario, sweep->summary_path.text, error) ||
       !check_destination(run, path, &sweep->context, error))
     return false;
   sweep->skipped += run->was_finished;
@@ -74,10 +77,11 @@ static bool visit(Sweep *sweep, size_t combination, Step *step, Error *error) {
   for (size_t i = 0; i < variations->count; i++)
     sweep->overrides[sweep->source.override_count - variations->count + i] =
         varied_override(&variations->items[i], combination);
-  FileName path = path_in(sweep->folder, combination_file(variations, combination).text);
+  FileName path =
+      path_in(sweep->folder ? sweep->folder : ".", combination_file(variations, combination).text);
   Run run = {0};
   Error cause = {0};
-  bool done = step(sweep, combination, &run, path.text, &cause);
+  bool done = step(sweep, combination, &run, sweep->folder ? path.text : NULL, &cause);
   run_free(&run);
   if (!done)
     error_set(error, cause.status, "with %s: %s", combination_label(variations, combination).text,
@@ -102,7 +106,9 @@ static bool check_ends(Sweep *sweep, Error *error) {
   return valid && visit(sweep, variations->combinations - 1, load_one, error);
 }
 
-static bool run_all(Sweep *sweep, Error *error) {
+static bool run_into_folder(Sweep *sweep, Error *error) {
+  if (!make_folder(sweep->folder, error))
+    return false;
   bool whole = visit_unfinished(sweep, run_one, error);
   // Also after a failure: an earlier summary might describe files that have just been replaced.
   bool written =
@@ -119,24 +125,27 @@ static bool prepare(Sweep *sweep, const char *const *options, size_t count, Erro
   ConfigSource *source = &sweep->source;
   RunOptions *run_options = &sweep->context.options;
   if (!variations_parse(&sweep->variations, options, count, source, error) ||
-      !check_folder(sweep->folder, error) || !sweep_table_create(&sweep->table, &sweep->variations, error) ||
+      (sweep->folder && !check_folder(sweep->folder, error)) ||
+      !sweep_table_create(&sweep->table, &sweep->variations, error) ||
       !(sweep->overrides = allocate(source->override_count + count, sizeof(char *), error)))
     return false;
   for (size_t i = 0; i < source->override_count; i++)
     sweep->overrides[i] = source->overrides[i];
   source->overrides = sweep->overrides;
   source->override_count += count;
-  warn_of_ending(sweep->folder, "a folder, with summary.csv in it", &sweep->context.callbacks);
-  sweep->summary_path = path_in(sweep->folder, "summary.csv");
-  run_options->resume |= !run_options->force; // a sweep resumes unless --force alone says otherwise
+  if (sweep->folder) {
+    warn_of_ending(sweep->folder, "a folder, with summary.csv in it", &sweep->context.callbacks);
+    sweep->summary_path = path_in(sweep->folder, "summary.csv");
+    run_options->resume |= !run_options->force; // a sweep resumes unless --force alone says otherwise
+  }
   run_options->backend.jobs = (uint32_t)sweep->variations.combinations;
   return true;
 }
 
 bool run_sweep(Sweep *sweep, const char *const *options, size_t count, Error *error) {
   return prepare(sweep, options, count, error) && check_ends(sweep, error) &&
-         visit_unfinished(sweep, check_one, error) && make_folder(sweep->folder, error) &&
-         run_all(sweep, error);
+         visit_unfinished(sweep, check_one, error) &&
+         (sweep->folder ? run_into_folder(sweep, error) : visit_unfinished(sweep, run_one, error));
 }
 
 void sweep_free(Sweep *sweep) {

@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
   ConfigSource source;
   RunContext context;
-  const char *folder;
+  const char *folder; // NULL to write nothing
   Variations variations;
   SweepTable table;
   FileName summary_path;

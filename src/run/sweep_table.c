@@ -97,8 +97,12 @@ static void write_csv(FILE *out, const void *context) {
       write_row(out, table, combination);
 }
 
+char *sweep_table_text(const SweepTable *table, Error *error) {
+  return print_to_text(write_csv, table, error);
+}
+
 bool sweep_table_write(const SweepTable *table, const char *path, Error *error) {
-  char *text = print_to_text(write_csv, table, error);
+  char *text = sweep_table_text(table, error);
   bool written = text && write_whole_file(path, text, strlen(text), error);
   free(text);
   return written;

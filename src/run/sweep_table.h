@@ -25,6 +25,7 @@ void sweep_table_free(SweepTable *table);
 bool sweep_table_add(SweepTable *table, size_t combination, uint32_t sectors, const Summary *summary,
                      Error *error);
 
+char *sweep_table_text(const SweepTable *table, Error *error); // as CSV; the caller frees it
 bool sweep_table_write(const SweepTable *table, const char *path, Error *error);
 
 // Its column, or metric_count if there is none of that name.

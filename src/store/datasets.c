@@ -53,3 +53,18 @@ bool read_dataset(H5File *file, const char *name, sectorsim_dataset *dataset, vo
   H5Dclose(id);
   return read;
 }
+
+// H5Fget_file_image would make a copy.
+bool find_file_image(H5File *file, const void **bytes, size_t *size, Error *error) {
+  HDF5_SECTION();
+  void *address_of_memory = NULL;
+  hsize_t file_bytes = 0;
+  h5_check(file, H5Fflush(file->id, H5F_SCOPE_LOCAL));
+  h5_check(file, H5Fget_filesize(file->id, &file_bytes));
+  h5_check(file, H5Fget_vfd_handle(file->id, H5P_DEFAULT, &address_of_memory));
+  if (!h5_ok(file, error))
+    return false;
+  *bytes = *(void **)address_of_memory;
+  *size = file_bytes;
+  return true;
+}

@@ -20,8 +20,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     overrides[count++] = line;
 
   Scenario scenario = {0};
-  bool loaded = text && scenario_load(&scenario, &(ConfigSource){"fuzz.cfg", text, NULL, overrides, count},
-                                      NULL, &error);
+  bool loaded =
+      text &&
+      scenario_load(&scenario, &(ConfigSource){"fuzz.cfg", text, NULL, overrides, count, NULL}, NULL, &error);
   require_explained(loaded, &error);
   if (loaded)
     free(scenario_text(&scenario, &error));
