@@ -7,6 +7,7 @@
 #define SECTORSIM_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -124,6 +125,50 @@ sectorsim_status sectorsim_read(sectorsim_result *result, const char *name, void
 const char *sectorsim_metric_name(const sectorsim_result *result, size_t index);
 // `ci95`, which may be NULL, gets the half-width of the 95% confidence interval, or NaN if there is none.
 sectorsim_status sectorsim_metric(sectorsim_result *result, const char *name, double *value, double *ci95);
+
+// ---- A simulation: all of a config's drops at once, stepped slot by slot. docs/stepping.md has its arrays.
+
+// It does not depend on its simulator. On a GPU it works in order with CUDA's legacy default stream.
+typedef struct sectorsim_simulation sectorsim_simulation;
+
+// Both set `simulation` to NULL on failure. The second has channels alone, and no scheduler.
+sectorsim_status sectorsim_start(sectorsim *simulator, sectorsim_simulation **simulation);
+sectorsim_status sectorsim_start_channels(sectorsim *simulator, sectorsim_simulation **simulation);
+void sectorsim_simulation_free(sectorsim_simulation *simulation); // which may be NULL
+const char *sectorsim_simulation_error(const sectorsim_simulation *simulation);
+
+typedef struct {
+  const char *backend;
+  int gpu; // that holds the arrays; -1 for the host
+  long long sectors, first_drop, drops;
+  long long slot, slots; // the next one, which is negative in the warm-up; and the end
+  double slot_s, rb_hz;
+} sectorsim_state;
+
+sectorsim_state sectorsim_simulation_state(const sectorsim_simulation *simulation);
+
+// Goes to the first slot of other drops, or of the same ones.
+sectorsim_status sectorsim_restart(sectorsim_simulation *simulation, long long first_drop);
+
+// Queues one slot. An action is NULL where the built-in scheduler is to decide. It may be on the host or the
+// GPU, and must stay as it is until the slot is done. After SECTORSIM_BAD_INPUT nothing has changed.
+sectorsim_status sectorsim_step(sectorsim_simulation *simulation, const float *weights, const int32_t *owners,
+                                const float *relative_power);
+// After the last slot, once: the datasets and metrics of these drops, in memory.
+sectorsim_status sectorsim_finish(sectorsim_simulation *simulation, sectorsim_result **result);
+
+// Describes an array and returns its name, or NULL past the last. It stays in place as long as the
+// simulation.
+const char *sectorsim_array(const sectorsim_simulation *simulation, size_t index, sectorsim_dataset *dataset,
+                            const void **values);
+// Both wait for the queued slots. Either side of a copy may be on the host or the GPU.
+sectorsim_status sectorsim_wait(sectorsim_simulation *simulation);
+sectorsim_status sectorsim_copy(sectorsim_simulation *simulation, void *to, const void *from, size_t bytes);
+
+// Describes the channels of these drops. Unless `values` is NULL, it fades them into that, on the host or the
+// GPU.
+sectorsim_status sectorsim_channels(sectorsim_simulation *simulation, sectorsim_dataset *dataset,
+                                    void *values, size_t bytes);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -10,6 +10,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .channel_batches import channels as channels
     from .commands import check as check
     from .commands import map as map
     from .commands import open as open
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from .errors import InputError as InputError
     from .errors import SectorsimWarning as SectorsimWarning
     from .errors import SimulationError as SimulationError
+    from .simulation import Simulation as Simulation
     from .version import __version__ as __version__
 
 # Each public name's module. One that is its module's name stands for the module.
@@ -27,6 +29,8 @@ _MODULES = {
     "sweep": "commands",
     "check": "commands",
     "open": "commands",
+    "Simulation": "simulation",
+    "channels": "channel_batches",
     "InputError": "errors",
     "SimulationError": "errors",
     "SectorsimWarning": "errors",

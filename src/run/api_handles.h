@@ -24,3 +24,10 @@ struct sectorsim_result {
   char *table; // of a sweep, whose `run` stays zeroed
   Error error;
 };
+
+// Every call on a simulator that can fail lies between these two.
+Error *begin_call(sectorsim *simulator);
+sectorsim_status end_call(sectorsim *simulator);
+
+// Names the datasets and metrics of a finished run.
+bool list_contents(sectorsim_result *result, Error *error);

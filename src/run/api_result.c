@@ -3,6 +3,14 @@
 
 #include <stdlib.h>
 
+bool list_contents(sectorsim_result *result, Error *error) {
+  ShortText name;
+  for (size_t i = 0; summary_metric(&result->run.summary, i, &name, &(Estimate){0}); i++)
+    bytes_add_text(&result->metric_names, name.text);
+  return bytes_ok(&result->metric_names, error) &&
+         list_datasets(&result->run.output.file, &result->dataset_names, error);
+}
+
 void sectorsim_result_free(sectorsim_result *result) {
   if (!result)
     return;

@@ -2,7 +2,7 @@
 #include "base/version.h"
 #include "run/api_handles.h"
 #include "run/sweep.h"
-#include "store/datasets.h"
+
 #include "store/provenance.h"
 
 #include <stdlib.h>
@@ -11,14 +11,13 @@ const char *sectorsim_version(void) {
   return SECTORSIM_VERSION;
 }
 
-// Every call that can fail lies between these two.
-static Error *begin_call(sectorsim *simulator) {
+Error *begin_call(sectorsim *simulator) {
   simulator->caller_locale = uselocale(simulator->c_locale);
   simulator->error = (Error){0};
   return &simulator->error;
 }
 
-static sectorsim_status end_call(sectorsim *simulator) {
+sectorsim_status end_call(sectorsim *simulator) {
   uselocale(simulator->caller_locale);
   simulator->caller_locale = (locale_t)0;
   return (sectorsim_status)simulator->error.status;
@@ -199,11 +198,7 @@ static sectorsim_status make_result(sectorsim *simulator, Planner *plan, const c
   sectorsim_result *made = allocate(1, sizeof *made, error);
   if (made && simulate(&made->run, &simulator->source, plan, path, &simulator->context, error)) {
     warn_of_ranges(&made->run, &simulator->context.callbacks);
-    ShortText name;
-    for (size_t i = 0; summary_metric(&made->run.summary, i, &name, &(Estimate){0}); i++)
-      bytes_add_text(&made->metric_names, name.text);
-    if (bytes_ok(&made->metric_names, error))
-      list_datasets(&made->run.output.file, &made->dataset_names, error);
+    list_contents(made, error);
   } else if (made && made->run.output.saved_share > 0) {
     error_append(error, "%.1f%% is saved, and the same command with --resume goes on from there.",
                  100 * made->run.output.saved_share);
