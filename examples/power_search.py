@@ -8,7 +8,7 @@ import numpy as np
 
 from sectorsim.gym import PowerControlVectorEnv
 
-SETTINGS = {"slots": 60, "warmup_slots": 20, "carrier.resource_blocks": 25}
+SETTINGS = {"layout.site_distance_m": 200, "slots": 60, "warmup_slots": 20, "carrier.resource_blocks": 25}
 UNSEEN_DROPS = 1_000_000
 
 

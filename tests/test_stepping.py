@@ -83,6 +83,11 @@ def test_proportional_fair_in_numpy_has_the_built_in_throughput(record_property,
     assert np.percentile(own, [5, 50, 95]) == pytest.approx(np.percentile(built_in, [5, 50, 95]), rel=0.01)
 
 
+@pytest.mark.parametrize(("direction", "kind"), [("downlink", "proportional_fair"), ("uplink", "round_robin")])
+def test_the_default_scheduler_is_that_of_a_run_unless_that_is_equal_share(direction, kind):
+    assert f'type = "{kind}"' in finish(sectorsim.Simulation(SLOTS | {"direction": direction})).attrs["config"]
+
+
 def test_the_next_drops_are_those_of_a_longer_run():
     simulation = sectorsim.Simulation(SLOTS)
     simulation.step()
@@ -155,10 +160,13 @@ def test_weights_steer_the_pairing():
         CLUSTERS | {"slots": 20, "mimo.max_ues": 2, "layout.rings": 0, "ue.per_sector": 6}
     )
     plain = finish(simulation)["ue/rb_share"].values
+    most, middling = plain.argsort()[:, -1], plain.argsort()[:, 3]
+    weights, drops = np.ones((2, 6)), np.arange(2)
+    weights[drops, most], weights[drops, middling] = 0, 1e6
     simulation.reset(0)
-    steered = finish(simulation, weights=np.tile([0, 1e6, 1, 1, 1, 1], (2, 1)))["ue/rb_share"].values
-    assert (plain[:, 0] > 0).all() and (plain[:, 1] < 0.8).all()
-    assert (steered[:, 0] == 0).all() and (steered[:, 1] > 0.95).all()
+    steered = finish(simulation, weights=weights)["ue/rb_share"].values
+    assert (plain[drops, middling] < 0.5).all()
+    assert (steered[drops, most] == 0).all() and (steered[drops, middling] > 0.95).all()
 
 
 def test_queues_and_deliveries_add_up():

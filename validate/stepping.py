@@ -32,7 +32,7 @@ STEPPED: dict[str, dict[str, Any]] = {
     "harq_in_groups": SLOTS | MCS | {"scheduler.rbs_per_group": 3, "scheduler.feedback_period_slots": 2},
     "files_with_reuse": SLOTS | MCS | FILES | {"reuse.scheme": "fractional"},
     "partial_load": SLOTS | MCS | {"traffic.model": "partial", "scheduler.type": "max_rate"},
-    "uplink": SLOTS | MCS | FILES | {"direction": "uplink"},
+    "uplink": SLOTS | MCS | FILES | {"direction": "uplink", "scheduler.type": "proportional_fair"},
     "clusters": CLUSTERS | MCS,
     "clusters_files": CLUSTERS | FILES | {"scheduler.feedback_delay_slots": 0, "reuse.scheme": "soft"},
     "clusters_uplink": CLUSTERS | {"direction": "uplink"},

@@ -42,8 +42,7 @@ struct Key {
 extern const Key root_keys[];
 
 // A default that follows the scenario. Later rows win.
-typedef struct {
-  const char *when, *key;
+typedef struct Preset { const char *when, *key;
   double value;
 } Preset;
 

@@ -256,14 +256,14 @@ static void apply_preset(Scenario *scenario, const Preset *preset) {
          scenario_value(scenario, cause.text).text, preset->value);
 }
 
-bool read_values(Scenario *scenario, Error *error) {
+bool read_values(Scenario *scenario, const Preset *own_preset, Error *error) {
   Reader reader = {scenario, error, false};
   Scope root = root_scope(scenario);
   set_defaults(root);
   if (!read_group(&reader, config_root_setting(scenario->tree), root))
     return false;
-  for (const Preset *preset = presets; preset->key; preset++)
-    if (condition_holds(scenario, root, preset->when, NULL))
+  if (own_preset) apply_preset(scenario, own_preset);
+ for (const Preset *preset = presets; preset->key; preset++) if (condition_holds(scenario, root, preset->when, NULL))
       apply_preset(scenario, preset);
   if (!read_lists(&reader, config_root_setting(scenario->tree), root))
     return false;

@@ -4,7 +4,7 @@
 #include "config/scenario.h"
 
 // Checks each setting's name, type and range, and fills in the defaults.
-bool read_values(Scenario *scenario, Error *error);
+bool read_values(Scenario *scenario, const struct Preset *own_preset, Error *error);
 
 // Refuses settings that contradict each other, and warns of those that have no effect.
 bool check_consistency(const Scenario *scenario, Error *error);

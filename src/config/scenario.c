@@ -62,12 +62,8 @@ bool scenario_load(Scenario *scenario, const ConfigSource *source, const Callbac
   for (size_t i = 0; i < source->override_count; i++)
     if (!apply_override(scenario->tree, source->overrides[i], error))
       return false;
-  const char *preset = source->preset;
-  if (preset && !scenario_gives(scenario, textf("%.*s", (int)strcspn(preset, "="), preset).text) &&
-      !apply_override(scenario->tree, preset, error))
-    return false;
   return (!scenario_gives(scenario, "layout.file") || note_config_path(scenario, error)) &&
-         read_values(scenario, error) && check_consistency(scenario, error);
+         read_values(scenario, source->preset, error) && check_consistency(scenario, error);
 }
 
 void scenario_free(Scenario *scenario) {

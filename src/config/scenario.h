@@ -230,7 +230,7 @@ typedef struct {
   const char *const *overrides; // KEY=VALUE
   size_t override_count;
   const InputBundle *added_files; // if given, its texts take the place of stored files and those on the disk
-  const char *preset;             // KEY=VALUE, for a key that the rest does not give; may be NULL
+  const struct Preset *preset; // a default of the caller's, before those of keys.c; may be NULL
 } ConfigSource;
 
 // Free the scenario whatever the outcome.

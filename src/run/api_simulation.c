@@ -1,3 +1,4 @@
+#include "config/keys.h"
 #include "engine/stepper.h"
 #include "run/api_handles.h"
 #include "run/model_ranges.h"
@@ -65,9 +66,9 @@ static bool warn_of_first_drops(sectorsim_simulation *simulation, const Callback
 }
 
 static bool open_simulation(sectorsim_simulation *simulation, const sectorsim *simulator, Planner *plan,
-                            const char *preset, Error *error) {
+                            Preset preset, Error *error) {
   ConfigSource source = simulator->source;
-  source.preset = preset;
+  source.preset = &preset;
   const Callbacks *callbacks = &simulator->context.callbacks;
   Run *run = &simulation->run;
   simulation->options = simulator->context.options.backend;
@@ -81,7 +82,7 @@ static bool open_simulation(sectorsim_simulation *simulation, const sectorsim *s
          restart(simulation, 0, error) && warn_of_first_drops(simulation, callbacks, error);
 }
 
-static sectorsim_status start(sectorsim *simulator, Planner *plan, const char *preset,
+static sectorsim_status start(sectorsim *simulator, Planner *plan, Preset preset,
                               sectorsim_simulation **simulation) {
   Error *error = begin_call(simulator);
   *simulation = allocate(1, sizeof **simulation, error);
@@ -93,11 +94,11 @@ static sectorsim_status start(sectorsim *simulator, Planner *plan, const char *p
 }
 
 sectorsim_status sectorsim_start(sectorsim *simulator, sectorsim_simulation **simulation) {
-  return start(simulator, plan_steps, "scheduler.type=proportional_fair", simulation);
+  return start(simulator, plan_steps, (Preset){NULL, "scheduler.type", PROPORTIONAL_FAIR}, simulation);
 }
 
 sectorsim_status sectorsim_start_channels(sectorsim *simulator, sectorsim_simulation **simulation) {
-  return start(simulator, plan_channels, "fading.profile=clusters", simulation);
+  return start(simulator, plan_channels, (Preset){NULL, "fading.profile", PROFILE_CLUSTERS}, simulation);
 }
 
 void sectorsim_simulation_free(sectorsim_simulation *simulation) {
