@@ -10,6 +10,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from . import plot as plot
     from .commands import check as check
     from .commands import map as map
     from .commands import open as open
@@ -27,6 +28,7 @@ _MODULES = {
     "sweep": "commands",
     "check": "commands",
     "open": "commands",
+    "plot": "plot",
     "InputError": "errors",
     "SimulationError": "errors",
     "SectorsimWarning": "errors",

@@ -1,8 +1,10 @@
 """The commands run, map, sweep and check as functions, and `open` for their outputs."""
 
 import contextlib
+import csv
 import ctypes
 import io
+import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -126,6 +128,21 @@ def varied_values(vary: Mapping[str, Any]) -> dict[str, list[Any]]:
     return varied
 
 
+def summary_table(text: str, varied: dict[str, list[Any]]) -> pd.DataFrame:
+    """With the caller's own values in place of their spelling. pandas 2 would round the metrics' last bits."""
+    header, *rows = csv.reader(io.StringIO(text))
+    cells = [
+        [
+            row[0],
+            *values,
+            int(row[len(values) + 1]),
+            *(float(cell or "nan") for cell in row[len(values) + 2 :]),
+        ]
+        for row, values in zip(rows, itertools.product(*varied.values()), strict=True)
+    ]
+    return pd.DataFrame(cells, columns=header)
+
+
 def sweep(
     config: Config = None,
     settings: Settings = None,
@@ -154,15 +171,7 @@ def sweep(
             simulator, "sectorsim_sweep", variations, ctypes.c_size_t(len(texts)), folder
         ) as result:
             text = result_text(result, "sectorsim_table")
-    table = pd.read_csv(io.StringIO(text), float_precision="round_trip")
-    metrics = table.columns[len(varied) + 2 :]  # after the file, the keys and the count of sectors
-    table = table.astype(dict.fromkeys(metrics, "float64"))
-    # The caller's own values, in place of their spelling. The last key changes fastest.
-    stride = len(table)
-    for column, values in zip(table.columns[1:], varied.values(), strict=False):
-        stride //= len(values)
-        table[column] = pd.Series([values[row // stride % len(values)] for row in range(len(table))])
-    return table
+    return summary_table(text, varied)
 
 
 def check(config: Config = None, settings: Settings = None, **options: "Unpack[Options]") -> Check:

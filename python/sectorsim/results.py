@@ -13,6 +13,8 @@ from .errors import InputError
 from .library import function, raise_for
 
 NETCDF_COPY = "_nc4_non_coord_"  # starts the name of a dataset that only repeats another
+# Attributes that HDF5 and netCDF keep for the dimensions.
+STRUCTURE = {"CLASS", "NAME", "DIMENSION_LABELS", "DIMENSION_LIST", "REFERENCE_LIST"}
 MAPPED_BYTES = 64 << 20  # a file's larger datasets are read as they are used
 
 
@@ -51,7 +53,7 @@ def read_group(group: h5py.Group, path: str | None, groups: dict[str, xr.Dataset
         elif not name.startswith(NETCDF_COPY):
             attributes = item.attrs
             dimensions = tuple(attributes["DIMENSION_LABELS"]) if item.ndim else ()
-            described = {key: attributes[key] for key in ("units", "long_name")}
+            described = {key: attributes[key] for key in attributes if key not in STRUCTURE}
             variables[name] = xr.Variable(dimensions, read_values(item, path), described)
     groups[group.name] = xr.Dataset(variables, attrs=dict(group.attrs))
     for child in children:

@@ -39,17 +39,23 @@ class Chart(NamedTuple):
     counted: str = "UEs"
 
 
-def add_antennas(page: Page, results: Sequence[Result]) -> None:
+def antenna_charts(results: Sequence[Result]) -> list[Chart]:
     having = {index: result for index, result in enumerate(results) if SINGULAR_VALUES in result}
+    compared = len(results) > 1
     if not having:
+        return []
+    return [*_spread_charts(having, compared), *_singular_charts(having, compared), *_layer_charts(having)]
+
+
+def _file_labels(results: Sequence[Result]) -> list[str]:
+    return [result.label for result in results] if len(results) > 1 else []
+
+
+def add_antennas(page: Page, results: Sequence[Result]) -> None:
+    if not (found := antenna_charts(results)):
         return
     page.section("Channel and layers")
-    labels = [result.label for result in results] if len(results) > 1 else []
-    found = [
-        *_spread_charts(having, bool(labels)),
-        *_singular_charts(having, bool(labels)),
-        *_layer_charts(having),
-    ]
+    labels = _file_labels(results)
     rows = [
         [
             with_unit(curve.name, chart.unit),
@@ -61,7 +67,10 @@ def add_antennas(page: Page, results: Sequence[Result]) -> None:
     ]
     page.table(["Quantity", *["File"] * bool(labels), "5th percentile", "Median", "95th percentile"], rows)
     for chart in found:
-        _draw(page, chart, labels)
+        if drawn := draw_chart(results, chart):
+            page.figure(f"cdf-{chart.key}", *drawn)
+        else:
+            page.text(f"{chart.name} has {NO_DATA} to draw.")
 
 
 def _read(result: Result, path: str) -> Array:
@@ -123,10 +132,10 @@ def _layer_charts(results: dict[int, Result]) -> list[Chart]:
     return found
 
 
-def _draw(page: Page, chart: Chart, labels: list[str]) -> None:
+def draw_chart(results: Sequence[Result], chart: Chart) -> charts.Captioned | None:
     if not any(np.isfinite(curve.percentiles).any() for curve in chart.curves):
-        page.text(f"{chart.name} has {NO_DATA} to draw.")
-        return
+        return None
+    labels = _file_labels(results)
     figure, axes = charts.chart(with_unit(chart.name, chart.unit), f"{chart.counted} at or below (%)")
     for place, curve in enumerate(chart.curves):
         label = labels[curve.file] if labels else curve.name if len(chart.curves) > 1 else ""
@@ -140,4 +149,4 @@ def _draw(page: Page, chart: Chart, labels: list[str]) -> None:
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         axes.xaxis.set_minor_formatter(NullFormatter())
     charts.legend(figure, axes)
-    page.figure(f"cdf-{chart.key}", figure, f"{chart.name}, percentiles 1 to 99. {chart.caption}")
+    return figure, f"{chart.name}, percentiles 1 to 99. {chart.caption}"

@@ -1,7 +1,10 @@
 """The style that all figures share."""
 
+import io
 import textwrap
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
@@ -13,18 +16,36 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 DASHES = ("-", "--", "-.", ":")
 MARKERS = "os^Dv"
 MAX_LINES = 12  # in one figure
+Captioned = tuple[Figure, str]
+STYLE: dict[Any, Any] = {
+    "font.size": 10.5,
+    "axes.axisbelow": True,
+    "axes.titlesize": 11.5,
+    "axes.formatter.useoffset": False,
+    "legend.fontsize": 9.5,
+    "legend.frameon": False,
+    "legend.handlelength": 3,
+    "figure.constrained_layout.w_pad": 0.08,
+    "figure.constrained_layout.h_pad": 0.06,
+    "svg.hashsalt": "sectorsim",
+}
 
 
-def use_style() -> None:
-    matplotlib.rcdefaults()  # not the user's matplotlibrc
-    matplotlib.rc("font", size=10.5)
-    matplotlib.rc("axes", axisbelow=True, titlesize=11.5)
-    matplotlib.rc("axes.formatter", useoffset=False)
-    matplotlib.rc("legend", fontsize=9.5, frameon=False, handlelength=3)
-    matplotlib.rc("figure.constrained_layout", w_pad=0.08, h_pad=0.06)
-    matplotlib.rc("svg", hashsalt="sectorsim")
-    warnings.filterwarnings("ignore", "Glyph .* missing")  # the tables still show such a name
-    warnings.filterwarnings("ignore", category=RuntimeWarning)  # infinite values are shown as such
+class NotebookFigure(Figure):
+    """A notebook shows a plain Figure only once pyplot has been used."""
+
+    def _repr_png_(self) -> bytes:
+        buffer = io.BytesIO()
+        self.savefig(buffer, format="png")
+        return buffer.getvalue()
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the tables still show such a name
+        warnings.filterwarnings("ignore", category=RuntimeWarning)  # infinite values are shown as such
+        yield
 
 
 def literal(text: str, width: int = 56) -> str:
@@ -43,7 +64,7 @@ def line_style(index: int) -> dict[str, Any]:
 
 
 def chart(x_label: str, y_label: str, height: float = 4.0, grid: bool = True) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(6.4, height), layout="constrained")
+    figure = NotebookFigure(figsize=(6.4, height), layout="constrained")
     axes = figure.add_subplot()
     axes.set_xlabel(literal(x_label))
     axes.set_ylabel(literal(y_label, 42))

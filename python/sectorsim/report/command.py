@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .destination import Destination
 from .errors import BadInput
-from .result import Result
+from .result import FileResult
 from .sweep_table import read_sweep
 
 
@@ -21,8 +21,12 @@ def main(output: str, figure_format: str, force: str, printing: str, *operands: 
     destination.check([sweep] if sweep else paths, replace=bool(force))
     with ExitStack() as stack:
         table, results = (read_sweep(sweep), []) if sweep else (None, _open_files(paths, stack))
-        from . import kinds  # noqa: PLC0415, so that bad input is refused before this slow import
+        # Here, so that bad input is refused before these slow imports.
+        import matplotlib  # noqa: PLC0415
 
+        from . import kinds  # noqa: PLC0415
+
+        matplotlib.rcdefaults()  # not the user's matplotlibrc
         page = (
             kinds.draw_sweep(sweep, table, figure_format)
             if sweep and table
@@ -55,8 +59,8 @@ def _labels(paths: Sequence[Path]) -> list[str]:
     return [f"{path.stem} ({number})" for number, path in enumerate(paths, 1)]
 
 
-def _open_files(paths: Sequence[Path], stack: ExitStack) -> list[Result]:
-    results = [Result(path, label, stack) for path, label in zip(paths, _labels(paths), strict=True)]
+def _open_files(paths: Sequence[Path], stack: ExitStack) -> list[FileResult]:
+    results = [FileResult(path, label, stack) for path, label in zip(paths, _labels(paths), strict=True)]
     for other in results:
         if other.is_map != results[0].is_map:
             raise BadInput(f"{results[0].path} and {other.path} are a run and a map: report them separately")

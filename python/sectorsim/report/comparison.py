@@ -2,21 +2,31 @@
 
 import difflib
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from . import charts, pairing, plan, tables
 from .antennas import add_antennas
-from .distributions import add_distributions, quantities
-from .maps import LEVELS
+from .distributions import Quantity, add_distributions, quantities
+from .maps import LEVELS, level_chart
 from .page import Page, estimate, number, with_unit
-from .result import Result, capitalised
+from .result import Array, Result, capitalised
 
 PERCENT = np.arange(1, 100)
 CHANGE_OF = {"dBm": "dB"}  # the unit of a difference, where it is not the quantity's own
 MOST_CHANGED_SECTORS = 10
 MAX_DIFFERENCE_LINES = 400
 MAX_COMPARED_LINES = 5000
+
+
+class Change(NamedTuple):
+    label: str
+    style: int
+    mean: tuple[float, float]  # and the half-width of its interval
+    values: Array  # at PERCENT
+    half: Array
 
 
 def compare_runs(page: Page, results: Sequence[Result]) -> None:
@@ -44,31 +54,47 @@ def _add_paired_differences(page: Page, first: Result, others: dict[int, Result]
         "two or more. An interval that holds 0 does not show a change."
     )
     rows, figures = [], []
-    for key, name, unit in quantities([first]):
-        if (path := f"ue/{key}") not in first:
-            continue
-        change_unit = CHANGE_OF.get(unit, unit)
-        figure, axes = charts.chart("Percentile of UEs (%)", with_unit(f"Change in {name}", change_unit))
-        axes.axhline(0, color="#555555", linewidth=0.8)
-        ours, changed = pairing.counted_values(first, path), False
-        for index, other in others.items():
-            if path not in other:
-                continue
-            theirs = pairing.counted_values(other, path)
-            change, half = pairing.percentile_differences(ours, theirs, PERCENT)
-            cells = [estimate(*pairing.mean_difference(ours, theirs), "+")]
-            cells += [estimate(change[percent - 1], half[percent - 1], "+") for percent in tables.PERCENTILES]
-            rows.append([with_unit(capitalised(name), change_unit), other.label, *cells])
-            style = charts.line_style(index)
-            axes.plot(PERCENT, change, label=charts.literal(f"{other.label} minus {first.label}"), **style)
-            axes.fill_between(PERCENT, change - half, change + half, color=style["color"], alpha=0.16, lw=0)
-            changed |= bool(change[np.isfinite(change)].any())
-        if changed:
-            charts.legend(figure, axes)
-            figures.append((f"change-{key}", figure, f"How each percentile of {name} moves."))
+    for quantity in quantities([first]):
+        found = paired_changes(first, others, quantity.key)
+        for change in found:
+            cells = [estimate(*change.mean, "+")]
+            cells += [estimate(change.values[p - 1], change.half[p - 1], "+") for p in tables.PERCENTILES]
+            rows.append([with_unit(capitalised(quantity.name), _change_unit(quantity)), change.label, *cells])
+        if any(change.values[np.isfinite(change.values)].any() for change in found):
+            caption = f"How each percentile of {quantity.name} moves."
+            figures.append((f"change-{quantity.key}", change_chart(first, quantity, found), caption))
     page.table(["Change in", "File", "Mean", "5th percentile", "Median", "95th percentile"], rows)
     for entry in figures:
         page.figure(*entry)
+
+
+def _change_unit(quantity: Quantity) -> str:
+    return CHANGE_OF.get(quantity.unit, quantity.unit)
+
+
+def paired_changes(first: Result, others: dict[int, Result], key: str) -> list[Change]:
+    """Of those that have the UE dataset `key`, if the first has it."""
+    if (path := f"ue/{key}") not in first:
+        return []
+    ours, found = pairing.counted_values(first, path), []
+    for index, other in others.items():
+        if path in other:
+            theirs = pairing.counted_values(other, path)
+            values, half = pairing.percentile_differences(ours, theirs, PERCENT)
+            found.append(Change(other.label, index, pairing.mean_difference(ours, theirs), values, half))
+    return found
+
+
+def change_chart(first: Result, quantity: Quantity, changes: Sequence[Change]) -> Figure:
+    y_label = with_unit(f"Change in {quantity.name}", _change_unit(quantity))
+    figure, axes = charts.chart("Percentile of UEs (%)", y_label)
+    axes.axhline(0, color="#555555", linewidth=0.8)
+    for label, index, _, values, half in changes:
+        style = charts.line_style(index)
+        axes.plot(PERCENT, values, label=charts.literal(f"{label} minus {first.label}"), **style)
+        axes.fill_between(PERCENT, values - half, values + half, color=style["color"], alpha=0.16, lw=0)
+    charts.legend(figure, axes)
+    return figure
 
 
 def _add_changed_sectors(page: Page, first: Result, other: Result) -> None:
@@ -103,43 +129,44 @@ def compare_maps(page: Page, results: Sequence[Result]) -> None:
     page.section("Differences")
     first = results[0]
     for position, other in enumerate(results[1:], 2):
-        if reason := _grid_mismatch(first, other):
+        if reason := grid_mismatch(first, other):
             page.text(f"{other.label} has no difference map against {first.label}: {reason}.")
         else:
-            _add_difference_maps(page, first, other, position)
+            for name in LEVELS:
+                page.figure(f"change-{name}-{position}", *difference_map(first, other, name))
     page.section("Maps")
     rasters = [plan.read_raster(result, "sinr_db") for result in results]
     limits = plan.colour_limits(np.concatenate([raster.values.ravel() for raster in rasters]))
     for position, (result, raster) in enumerate(zip(results, rasters, strict=True), 1):
-        figure = plan.raster_chart(result, raster, "SINR (dB)", {"extend": "both"}, **limits)
+        figure = level_chart(result, "sinr_db", raster, limits)
         figure.axes[0].set_title(charts.literal(result.label))
         page.figure(f"map-sinr_db-{position}", figure, f"SINR in {result.label}.{raster.note()}")
     add_distributions(page, results)
     _add_configs(page, results)
 
 
-def _grid_mismatch(first: Result, other: Result) -> str:
+def grid_mismatch(first: Result, other: Result) -> str:
     if not all(np.array_equal(first.read(axis), other.read(axis)) for axis in ("map/x", "map/y")):
         return "their grids differ. Give both the same map.area_m and map.pixel_m"
     projections = [r.attribute("map/crs", "crs_wkt") if "map/crs" in r else "" for r in (first, other)]
     return "their coordinate systems differ" if projections[0] != projections[1] else ""
 
 
-def _add_difference_maps(page: Page, first: Result, other: Result, position: int) -> None:
-    for name, quantity, _ in LEVELS:
-        raster = plan.read_raster(first, name)
-        change = plan.read_raster(other, name).values - raster.values
-        sizes = np.abs(change[np.isfinite(change) & (change != 0)])
-        limit = max(float(np.percentile(sizes, 99)), 0.1) if sizes.size else 1.0
-        label, bar = f"Change in {quantity} (dB)", {"extend": "both"}
-        raster = raster._replace(values=change)
-        figure = plan.raster_chart(other, raster, label, bar, cmap="RdBu", vmin=-limit, vmax=limit)
-        figure.axes[0].set_title(charts.literal(f"{other.label} minus {first.label}"))
-        caption = (
-            f"{quantity} rises by over 1 dB in {number(100 * float(np.mean(change > 1)))}% of the pixels, "
-            f"and falls by over 1 dB in {number(100 * float(np.mean(change < -1)))}%.{raster.note()}"
-        )
-        page.figure(f"change-{name}-{position}", figure, caption)
+def difference_map(first: Result, other: Result, name: str) -> charts.Captioned:
+    quantity = LEVELS[name][0]
+    raster = plan.read_raster(first, name)
+    change = plan.read_raster(other, name).values - raster.values
+    sizes = np.abs(change[np.isfinite(change) & (change != 0)])
+    limit = max(float(np.percentile(sizes, 99)), 0.1) if sizes.size else 1.0
+    label, bar = f"Change in {quantity} (dB)", {"extend": "both"}
+    raster = raster._replace(values=change)
+    figure = plan.raster_chart(other, raster, label, bar, cmap="RdBu", vmin=-limit, vmax=limit)
+    figure.axes[0].set_title(charts.literal(f"{other.label} minus {first.label}"))
+    caption = (
+        f"{quantity} rises by over 1 dB in {number(100 * float(np.mean(change > 1)))}% of the pixels, "
+        f"and falls by over 1 dB in {number(100 * float(np.mean(change < -1)))}%.{raster.note()}"
+    )
+    return figure, caption
 
 
 def _add_configs(page: Page, results: Sequence[Result]) -> None:

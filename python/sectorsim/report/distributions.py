@@ -42,32 +42,39 @@ def quantities(results: Sequence[Result]) -> list[Quantity]:
 def add_distributions(page: Page, results: Sequence[Result]) -> None:
     page.section("Distributions")
     for quantity in quantities(results):
-        name = capitalised(quantity.name)
-        curves = [curve for curve in _curves(results, quantity.key) if np.isfinite(curve.values).any()]
-        if not curves:
+        if drawn := distribution_chart(results, quantity):
+            page.figure(f"cdf-{quantity.key}", *drawn)
+        else:
             undefined = all(np.isnan(curve.values).all() for curve in _curves(results, quantity.key))
-            page.text(f"{name} has {NO_DATA if undefined else 'no finite percentiles'} to draw.")
-            continue
-        counted = " or ".join(sorted({_population(result, quantity.key) for result in results} - {""}))
-        figure, axes = charts.chart(with_unit(name, quantity.unit), f"{counted} at or below (%)")
-        for label, percent, values, half_widths, index in curves:
-            style = charts.line_style(index)
-            axes.plot(values, percent, label=charts.literal(label) or None, **style)
-            if half_widths is not None:
-                low, high = values - half_widths, values + half_widths
-                axes.fill_betweenx(percent, low, high, color=style["color"], alpha=0.16, linewidth=0)
-        axes.set_ylim(0, 100)
-        if quantity.unit == "Mbit/s":
-            axes.set_xlim(left=0)
-        charts.legend(figure, axes)
-        caption = f"{name}, percentiles 1 to 99."
-        if quantity.key == "effective_sinr_db" and any("ue/mean_rank" in result for result in results):
-            caption += " With clusters, it is that of a layer."
-        if any(curve.half_widths is not None for curve in curves):
-            caption += " Shading is the 95% interval, where there are enough values for one."
-        if not all(np.isfinite(curve.values).all() for curve in curves):
-            caption += " Infinite values are left out."
-        page.figure(f"cdf-{quantity.key}", figure, caption)
+            lack = NO_DATA if undefined else "no finite percentiles"
+            page.text(f"{capitalised(quantity.name)} has {lack} to draw.")
+
+
+def distribution_chart(results: Sequence[Result], quantity: Quantity) -> charts.Captioned | None:
+    name = capitalised(quantity.name)
+    curves = [curve for curve in _curves(results, quantity.key) if np.isfinite(curve.values).any()]
+    if not curves:
+        return None
+    counted = " or ".join(sorted({_population(result, quantity.key) for result in results} - {""}))
+    figure, axes = charts.chart(with_unit(name, quantity.unit), f"{counted} at or below (%)")
+    for label, percent, values, half_widths, index in curves:
+        style = charts.line_style(index)
+        axes.plot(values, percent, label=charts.literal(label) or None, **style)
+        if half_widths is not None:
+            low, high = values - half_widths, values + half_widths
+            axes.fill_betweenx(percent, low, high, color=style["color"], alpha=0.16, linewidth=0)
+    axes.set_ylim(0, 100)
+    if quantity.unit == "Mbit/s":
+        axes.set_xlim(left=0)
+    charts.legend(figure, axes)
+    caption = f"{name}, percentiles 1 to 99."
+    if quantity.key == "effective_sinr_db" and any("ue/mean_rank" in result for result in results):
+        caption += " With clusters, it is that of a layer."
+    if any(curve.half_widths is not None for curve in curves):
+        caption += " Shading is the 95% interval, where there are enough values for one."
+    if not all(np.isfinite(curve.values).all() for curve in curves):
+        caption += " Infinite values are left out."
+    return figure, caption
 
 
 def _population(result: Result, key: str) -> str:

@@ -14,17 +14,17 @@ from .sweep_table import Sweep
 from .sweeps import describe_sweep
 
 
+@charts.styled()
 def draw_sweep(summary: Path, table: Sweep, figure_format: str) -> Page:
-    charts.use_style()
     page = Page(f"Sweep: {summary.resolve().parent.name}", figure_format)
     describe_sweep(page, table)
     return page
 
 
+@charts.styled()
 def draw_files(results: Sequence[Result], figure_format: str) -> Page:
     if len(results) > charts.MAX_LINES:
         raise BadInput(f"a report compares up to {charts.MAX_LINES} files; for a sweep, give its folder")
-    charts.use_style()
     first = results[0]
     if len(results) == 1:
         page = Page(f"{'Map' if first.is_map else 'Run'}: {first.label}", figure_format)

@@ -1,7 +1,8 @@
-"""Reads the file of a run or a map, which cli/report.c has screened. Read errors become BadInput."""
+"""A run or a map as the figures and tables read it."""
 
 import os
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
@@ -19,7 +20,59 @@ Array = NDArray[Any]
 READ_ERRORS = (OSError, KeyError, ValueError, RuntimeError, TypeError, AttributeError, OverflowError)
 
 
-class Result:
+class Result(ABC):
+    """Datasets go by their paths, without the leading slash."""
+
+    path: Path
+    label: str
+    config: str
+    version: str
+    is_map: bool
+    sector_count: int
+
+    @abstractmethod
+    def __contains__(self, name: str) -> bool: ...
+
+    @abstractmethod
+    def read(self, name: str, part: Any = ()) -> Array: ...
+
+    @abstractmethod
+    def shape(self, name: str) -> tuple[int, ...]: ...
+
+    @abstractmethod
+    def members(self, group: str) -> list[str]: ...
+
+    @abstractmethod
+    def attribute(self, name: str, attribute: str) -> str: ...
+
+    def is_scalar(self, name: str) -> bool:
+        return not self.shape(name)
+
+    def read_if_there(self, name: str) -> Array | None:
+        return self.read(name) if name in self else None
+
+    def unit(self, name: str) -> str:
+        unit = self.attribute(name, "units")
+        return {"1": "", "percent": "%", "degree": "°"}.get(unit, unit)
+
+    def long_name(self, name: str) -> str:
+        return capitalised(self.attribute(name, "long_name"))
+
+    def setting(self, key: str) -> str:
+        """The value of a top-level config key."""
+        found = re.search(rf"^{key} = (.*?)L?;$", self.config, re.MULTILINE)
+        return found[1].strip('"') if found else ""
+
+    @cached_property
+    def sector_names(self) -> list[str]:
+        if "sector/name" in self:
+            return [_text(name) for name in self.read("sector/name")]
+        return [str(index) for index in range(self.sector_count)]
+
+
+class FileResult(Result):
+    """A file that cli/report.c has screened. Read errors become BadInput."""
+
     def __init__(self, path: Path, label: str, stack: ExitStack) -> None:
         self.path, self.label = path, label
         self._lengths = {"percentile": 99}
@@ -61,9 +114,6 @@ class Result:
             raise BadInput(f"{self.path} is damaged: /{name} holds impossible values")
         return values
 
-    def read_if_there(self, name: str) -> Array | None:
-        return self.read(name) if name in self else None
-
     def shape(self, name: str) -> tuple[int, ...]:
         with self._reading(name):
             return tuple(self._dataset(name).shape)
@@ -79,24 +129,6 @@ class Result:
     def attribute(self, name: str, attribute: str) -> str:
         with self._reading(name):
             return _text(self._file[name].attrs[attribute])
-
-    def unit(self, name: str) -> str:
-        unit = self.attribute(name, "units")
-        return {"1": "", "percent": "%", "degree": "°"}.get(unit, unit)
-
-    def long_name(self, name: str) -> str:
-        return capitalised(self.attribute(name, "long_name"))
-
-    def setting(self, key: str) -> str:
-        """The value of a top-level config key."""
-        found = re.search(rf"^{key} = (.*?)L?;$", self.config, re.MULTILINE)
-        return found[1].strip('"') if found else ""
-
-    @cached_property
-    def sector_names(self) -> list[str]:
-        if "sector/name" in self:
-            return [_text(name) for name in self.read("sector/name")]
-        return [str(index) for index in range(self.sector_count)]
 
 
 def capitalised(text: str) -> str:

@@ -1,12 +1,14 @@
 """The report of one run."""
 
 import numpy as np
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from . import charts, plan, tables
 from .antennas import add_antennas
+from .charts import Captioned
 from .distributions import add_distributions
-from .page import Page, number, with_unit
+from .page import Page, number
 from .result import Result
 
 MAX_DRAWN_UES = 6000
@@ -14,13 +16,17 @@ MAX_MATRIX_SECTORS = 600
 MAX_NAMED_SECTORS = 30
 FLOOR_DB = -80  # of /sector/interference_db
 FIRST_SINR_DB = -19.5  # the centre of the first bin
+HISTOGRAMS = ("sinr", "mcs")
+INTERFERENCE_LABEL = "Interference over signal (dB)"
 
 
 def describe_run(page: Page, result: Result) -> None:
     tables.add_key_figures(page, [result])
     _add_layout(page, result)
     add_distributions(page, [result])
-    _add_histograms(page, result)
+    for name in HISTOGRAMS:
+        if drawn := histogram_chart(result, name):
+            page.figure(f"{name}_histogram", *drawn)
     add_antennas(page, [result])
     tables.add_sectors(page, result)
     _add_interferers(page, result)
@@ -30,13 +36,20 @@ def describe_run(page: Page, result: Result) -> None:
 
 def _add_layout(page: Page, result: Result) -> None:
     page.section("Layout")
+    page.figure("layout", layout_chart(result), "The sectors. An arrow is a boresight.")
+    page.figure("ues", *ue_chart(result))
+
+
+def layout_chart(result: Result) -> Figure:
     figure, axes = plan.plan_chart()
     plan.draw_sectors(axes, result, named=True)
     axes.set_aspect("equal", adjustable="datalim")
     axes.margins(0.18)
     axes.grid(color="#e2e5e9")
-    page.figure("layout", figure, "The sectors. An arrow is a boresight.")
+    return figure
 
+
+def ue_chart(result: Result) -> Captioned:
     drops, ues = result.shape("ue/x_m")
     part = np.s_[: max(1, MAX_DRAWN_UES // ues), :: -(-ues // MAX_DRAWN_UES)]
     x, y, geometry = (result.read(f"ue/{name}", part).ravel() for name in ("x_m", "y_m", "geometry_db"))
@@ -49,22 +62,23 @@ def _add_layout(page: Page, result: Result) -> None:
     axes.set_aspect("equal", adjustable="datalim")
     plan.colour_bar(figure, axes, dots, "Geometry (dB)", extend="both")
     caption = f"{x.size:,} of {drops * ues:,} UEs, by downlink SINR at full load without fast fading."
-    page.figure("ues", figure, caption)
+    return figure, caption
 
 
-def _add_histograms(page: Page, result: Result) -> None:
+def histogram_chart(result: Result, name: str) -> Captioned | None:
+    counts = result.read_if_there(f"summary/{name}_histogram")
+    if counts is None or not counts.any():
+        return None
     each, counted_by_sinr = (
         ("a layer on an RB", "Layers") if "sector/mean_layers" in result else ("an RB", "RBs")
     )
-    for name, label, counted, first in (
-        ("sinr_histogram", f"SINR of {each} (dB)", counted_by_sinr, FIRST_SINR_DB),
-        ("mcs_histogram", "MCS (index)", "Blocks", 0),
-    ):
-        counts = result.read_if_there(f"summary/{name}")
-        if counts is not None and counts.any():
-            figure, axes = charts.chart(label, f"{counted} (%)")
-            axes.bar(first + np.arange(counts.size), 100 * (counts / counts.sum()), color=charts.COLOURS[0])
-            page.figure(name, figure, f"{counted} of all sectors and drops, after the warm-up.")
+    label, counted, first = {
+        "sinr": (f"SINR of {each} (dB)", counted_by_sinr, FIRST_SINR_DB),
+        "mcs": ("MCS (index)", "Blocks", 0),
+    }[name]
+    figure, axes = charts.chart(label, f"{counted} (%)")
+    axes.bar(first + np.arange(counts.size), 100 * (counts / counts.sum()), color=charts.COLOURS[0])
+    return figure, f"{counted} of all sectors and drops, after the warm-up."
 
 
 def _add_interferers(page: Page, result: Result) -> None:
@@ -82,21 +96,27 @@ def _add_interferers(page: Page, result: Result) -> None:
     if not rows:
         page.text(f"No sector interferes with another above {FLOOR_DB} dB.")
         return
-    label = with_unit("Interference over signal", "dB")
     page.text("Means over the victim's UEs, in the downlink at full load without fast fading.")
-    page.table(["Victim", "Interferer", label], rows)
+    page.table(["Victim", "Interferer", INTERFERENCE_LABEL], rows)
     if len(names) <= MAX_MATRIX_SECTORS:
-        named = "sector/name" in result and len(names) <= MAX_NAMED_SECTORS
-        unit = " (sector name)" if named else " (sector index)"
-        figure, axes = charts.chart(f"Interferer{unit}", f"Victim{unit}", 5.0, grid=False)
-        matrix = result.read("sector/interference_db")
-        top = float(matrix.max())
-        image = axes.imshow(matrix, cmap="Blues", vmin=top - 30, vmax=top, interpolation="nearest")
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(integer=True))
-        if named:
-            labels = [charts.literal(name[:24]) for name in names]
-            axes.set_xticks(range(len(names)), labels, rotation=90, fontsize=7)
-            axes.set_yticks(range(len(names)), labels, fontsize=7)
-        plan.colour_bar(figure, axes, image, label, extend="min")
-        page.figure("interference", figure, "All pairs, in the order of the sector table.")
+        page.figure(
+            "interference", interference_chart(result), "All pairs, in the order of the sector table."
+        )
+
+
+def interference_chart(result: Result) -> Figure:
+    names = result.sector_names
+    named = "sector/name" in result and len(names) <= MAX_NAMED_SECTORS
+    unit = " (sector name)" if named else " (sector index)"
+    figure, axes = charts.chart(f"Interferer{unit}", f"Victim{unit}", 5.0, grid=False)
+    matrix = result.read("sector/interference_db")
+    top = float(matrix.max())
+    image = axes.imshow(matrix, cmap="Blues", vmin=top - 30, vmax=top, interpolation="nearest")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(integer=True))
+    if named:
+        labels = [charts.literal(name[:24]) for name in names]
+        axes.set_xticks(range(len(names)), labels, rotation=90, fontsize=7)
+        axes.set_yticks(range(len(names)), labels, fontsize=7)
+    plan.colour_bar(figure, axes, image, INTERFERENCE_LABEL, extend="min")
+    return figure

@@ -32,6 +32,11 @@ def read_sweep(path: Path) -> Sweep:
         raise BadInput(f"cannot read {path}: {error.strerror}") from error
     except (UnicodeError, csv.Error) as error:
         raise BadInput(f"{path} is not a sweep's summary: {error}") from error
+    return sweep_from_rows(rows, str(path))
+
+
+def sweep_from_rows(rows: list[tuple[int, list[str]]], path: str) -> Sweep:
+    """Each row comes with its line number, for messages."""
     header = rows[0][1] if rows else []
     if header[:1] != ["file"] or "sectors" not in header[2:]:
         raise BadInput(

@@ -19,20 +19,28 @@ MAX_ROWS = 2000
 Lines = dict[str, list[Point]]  # by the settings of the other keys
 
 
-def describe_sweep(page: Page, sweep: Sweep) -> None:
-    # The x axis prefers a numeric key, then the one with most values, then the first.
-    key = max(sweep.keys, key=lambda key: _axis_priority(sweep.points, key))
-    numeric = _is_numeric(sweep.points, key)
+def axis_key(sweep: Sweep) -> str:
+    """A numeric key is preferred, then the one with most values, then the first."""
+    return max(sweep.keys, key=lambda key: _axis_priority(sweep.points, key))
+
+
+def lines_along(sweep: Sweep, key: str) -> Lines:
     lines: Lines = {}
     for point in sweep.points:
         label = ", ".join(f"{other} = {value}" for other, value in point.settings.items() if other != key)
         lines.setdefault(label, []).append(point)
-    if numeric:
+    if _is_numeric(sweep.points, key):
         for points in lines.values():
             points.sort(key=lambda point: float(point.settings[key]))
+    return lines
+
+
+def describe_sweep(page: Page, sweep: Sweep) -> None:
+    key = axis_key(sweep)
+    lines = lines_along(sweep, key)
     page.text(f"{len(sweep.points):,} runs over {', '.join(sweep.keys)}. Bars and ± are 95% intervals.")
     losses = [metric for metric in sweep.metrics if _is_loss(metric)]
-    if numeric and losses:
+    if losses and _is_numeric(sweep.points, key):
         _add_crossings(page, key, lines, losses)
     _add_charts(page, sweep, key, lines)
     page.section("Runs")
@@ -92,11 +100,11 @@ def _add_charts(page: Page, sweep: Sweep, key: str, lines: Lines) -> None:
     for metric in sorted(drawn, key=lambda metric: (not _is_loss(metric), "throughput" not in metric)):
         for position, group in enumerate(groups, 1):
             if any(math.isfinite(point.values[metric]) for label in group for point in lines[label]):
-                figure = _chart(sweep, key, metric, {label: lines[label] for label in group})
+                figure = metric_chart(sweep, key, metric, {label: lines[label] for label in group})
                 page.figure(metric + (f"-{position}" if len(groups) > 1 else ""), figure, f"Column {metric}.")
 
 
-def _chart(sweep: Sweep, key: str, metric: str, lines: Lines) -> Figure:
+def metric_chart(sweep: Sweep, key: str, metric: str, lines: Lines) -> Figure:
     figure, axes = charts.chart(key_label(key), metric_label(metric))
     numeric = _is_numeric(sweep.points, key)
     settings = dict.fromkeys(point.settings[key] for point in sweep.points)

@@ -1,0 +1,153 @@
+"""The report's plots, as functions that return a matplotlib Figure.
+
+Those that compare take a list of results, or a dict of them by their labels.
+"""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TypeAlias, cast
+
+import pandas as pd
+import xarray as xr
+from matplotlib.figure import Figure
+
+from .errors import InputError
+from .report import antennas, charts, comparison, distributions, maps, pairing, plan, runs, sweeps
+from .report.errors import BadInput
+from .report.result import Result
+from .report.sweep_table import sweep_from_rows
+from .report.tree_result import TreeResult
+
+__all__ = ["cdf", "change", "histogram", "interference", "layout", "map", "map_change", "sweep", "ues"]
+
+Results: TypeAlias = xr.DataTree | Sequence[xr.DataTree] | Mapping[str, xr.DataTree]
+
+
+@contextlib.contextmanager
+def _drawing() -> Iterator[None]:
+    try:
+        with charts.styled():
+            yield
+    except BadInput as error:
+        raise InputError(str(error)) from None
+
+
+def _one(tree: xr.DataTree) -> Result:
+    return TreeResult(tree, "the result")
+
+
+def _several(results: Results) -> list[Result]:
+    if not isinstance(results, Mapping | list | tuple) or isinstance(results, xr.DataTree | xr.Dataset):
+        return [_one(cast(xr.DataTree, results))]
+    if not 0 < len(results) <= charts.MAX_LINES:
+        raise InputError(f"a plot takes 1 to {charts.MAX_LINES} results, not {len(results)}")
+    if isinstance(results, Mapping):
+        return [TreeResult(cast(xr.DataTree, tree), str(label)) for label, tree in results.items()]
+    return [TreeResult(tree, f"result {number}") for number, tree in enumerate(results, 1)]
+
+
+def _check_choice(what: str, name: str, choices: Iterable[str]) -> None:
+    if name not in (known := list(choices)):
+        raise InputError(f'there is no {what} "{name}". The choices are: {", ".join(known) or "none"}.')
+
+
+@_drawing()
+def layout(result: xr.DataTree) -> Figure:
+    """The sectors. An arrow is a boresight."""
+    return runs.layout_chart(_one(result))
+
+
+@_drawing()
+def ues(result: xr.DataTree) -> Figure:
+    """Up to 6,000 of a run's UEs, coloured by their geometry."""
+    return runs.ue_chart(_one(result))[0]
+
+
+@_drawing()
+def cdf(results: Results, quantity: str = "throughput_mbps") -> Figure:
+    """The distribution of a quantity that has percentiles in /summary, or of a spread, rank or the like."""
+    found = _several(results)
+    summarised = {each.key: each for each in distributions.quantities(found)}
+    of_clusters = (
+        {} if quantity in summarised else {each.key: each for each in antennas.antenna_charts(found)}
+    )
+    _check_choice("quantity", quantity, summarised | of_clusters)
+    if quantity in summarised:
+        drawn = distributions.distribution_chart(found, summarised[quantity])
+    else:
+        drawn = antennas.draw_chart(found, of_clusters[quantity])
+    if not drawn:
+        raise InputError(f"{quantity} has no finite percentiles to draw")
+    return drawn[0]
+
+
+@_drawing()
+def histogram(result: xr.DataTree, quantity: str = "sinr") -> Figure:
+    """The share of RBs at each "sinr", or of blocks at each "mcs"."""
+    _check_choice("histogram", quantity, runs.HISTOGRAMS)
+    if not (drawn := runs.histogram_chart(_one(result), quantity)):
+        raise InputError(f"the result has no counts in /summary/{quantity}_histogram. See output.histograms.")
+    return drawn[0]
+
+
+@_drawing()
+def interference(result: xr.DataTree) -> Figure:
+    """Each sector's interference to the UEs of each other one."""
+    return runs.interference_chart(_one(result))
+
+
+@_drawing()
+def change(results: Results, quantity: str = "throughput_mbps") -> Figure:
+    """How each percentile of a UE quantity differs from that of the first run, on the same drops."""
+    first, *others = _several(results)
+    if not others:
+        raise InputError("a change needs two runs or more")
+    known = {each.key: each for each in distributions.quantities([first]) if f"ue/{each.key}" in first}
+    _check_choice("UE quantity", quantity, known)
+    for other in others:
+        lack = "" if f"ue/{quantity}" in other else f"it has no {quantity}"
+        if reason := pairing.mismatch(first, other) or lack:
+            raise InputError(f"{other.label} cannot be paired with {first.label}: {reason}.")
+    changes = comparison.paired_changes(first, dict(enumerate(others, 1)), quantity)
+    return comparison.change_chart(first, known[quantity], changes)
+
+
+@_drawing()
+def map(result: xr.DataTree, raster: str = "sinr_db", limits: tuple[float, float] | None = None) -> Figure:
+    """A map's "sinr_db", "rsrp_dbm", "best_server" or "servers". The first two take colour `limits`."""
+    found = _one(result)
+    if limits is None:
+        _check_choice("raster", raster, maps.RASTERS)
+        return maps.map_chart(found, raster)[0]
+    _check_choice("raster with limits", raster, maps.LEVELS)
+    low, high = limits
+    return maps.level_chart(found, raster, plan.read_raster(found, raster), {"vmin": low, "vmax": high})
+
+
+@_drawing()
+def map_change(results: Results, raster: str = "sinr_db") -> Figure:
+    """The second map's "sinr_db" or "rsrp_dbm" minus that of the first."""
+    found = _several(results)
+    if len(found) != 2:
+        raise InputError(f"a difference map needs two maps, not {len(found)}")
+    _check_choice("raster to subtract", raster, maps.LEVELS)
+    first, other = found
+    if reason := comparison.grid_mismatch(first, other):
+        raise InputError(f"{other.label} has no difference map against {first.label}: {reason}.")
+    return comparison.difference_map(first, other, raster)[0]
+
+
+@_drawing()
+def sweep(table: pd.DataFrame, metric: str = "throughput_mbps_mean", key: str | None = None) -> Figure:
+    """A column of a sweep against a varied key, with a line for each combination of the other keys."""
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"this plot takes the DataFrame of a sweep, not this {type(table).__name__}")
+    rows: list[Iterable[object]] = [table.columns, *table.itertuples(index=False)]
+    found = sweep_from_rows(list(enumerate([str(cell) for cell in row] for row in rows)), "the table")
+    key = key or sweeps.axis_key(found)
+    _check_choice("metric", metric, found.metrics)
+    _check_choice("varied key", key, found.keys)
+    lines = sweeps.lines_along(found, key)
+    if len(lines) > charts.MAX_LINES:
+        raise InputError(f"a plot has up to {charts.MAX_LINES} lines, not {len(lines)}. Select some rows.")
+    return sweeps.metric_chart(found, key, metric, lines)
