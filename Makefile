@@ -16,6 +16,7 @@ include make/library.mk
 include make/checks.mk
 include make/fuzz.mk
 include make/install.mk
+include make/python.mk
 
 .PHONY: all run clean help
 all: $(BUILD)/sectorsim $(LIBRARIES)

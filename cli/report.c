@@ -31,11 +31,18 @@ static bool find_beside_program(const char *name, char path[static PATH_MAX]) {
   return slash && memcpy(slash + 1, name, strlen(name) + 1) && access(path, X_OK) == 0;
 }
 
+// The folder that holds the package: in a wheel the program is inside it, and otherwise make/install.mk
+// provides one of the last two.
+static bool find_package(char folder[static PATH_MAX]) {
+  return find_beside_program("../sectorsim/report/../../", folder) ||
+         find_beside_program("python-path/", folder) ||
+         find_beside_program("../share/sectorsim/python/", folder);
+}
+
 static bool start_python(const char *python, const Arguments *arguments, bool replace, FILE *message,
                          pid_t *child, Error *error) {
-  char folder[PATH_MAX]; // make/install.mk provides one of the two
-  if (!find_beside_program("python-path/", folder) &&
-      !find_beside_program("../share/sectorsim/python/", folder))
+  char folder[PATH_MAX];
+  if (!find_package(folder))
     return fail(error,
                 "cannot find the report's Python package in %s. Use make install, or a link to the program "
                 "rather than a copy.",
