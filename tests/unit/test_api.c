@@ -222,6 +222,45 @@ static void callbacks_warn_report_and_stop(void **state) {
   sectorsim_free(simulator);
 }
 
+static void a_list_in_memory_outlasts_a_config_and_can_be_replaced(void **state) {
+  (void)state;
+  sectorsim *simulator = loaded(SMALL);
+  assert_int_equal(sectorsim_add_file(simulator, "ues.csv", "x_m,y_m\n50,0\n"), SECTORSIM_OK);
+  assert_int_equal(sectorsim_add_file(simulator, "ues.csv", "x_m,y_m\n50,0\n0,70\n"), SECTORSIM_OK);
+  assert_int_equal(sectorsim_load_text(simulator, "ue = { file = \"ues.csv\"; };"), SECTORSIM_OK);
+  sectorsim_result *result;
+  double ues = 0;
+  assert_int_equal(sectorsim_check(simulator, &result), SECTORSIM_OK);
+  sectorsim_free(simulator);
+  assert_int_equal(sectorsim_size(result, "ues", &ues), SECTORSIM_OK);
+  assert_true(ues == 2);
+  assert_string_equal(sectorsim_backend(result), "cpu");
+  assert_int_equal(sectorsim_size(result, "cells", &ues), SECTORSIM_BAD_INPUT);
+  assert_int_equal(sectorsim_file_image(result, &(const void *){0}, &(size_t){0}), SECTORSIM_BAD_INPUT);
+  sectorsim_result_free(result);
+}
+
+// main fails if the folder is not left empty.
+static void a_sweep_has_a_table_and_a_run_an_image(void **state) {
+  (void)state;
+  sectorsim *simulator = loaded(SMALL);
+  sectorsim_result *sweep, *run;
+  const void *image;
+  size_t size;
+  assert_int_equal(sectorsim_sweep(simulator, (const char *[]){"seed=4,5"}, 1, NULL, &sweep), SECTORSIM_OK);
+  assert_int_equal(sectorsim_run(simulator, NULL, &run), SECTORSIM_OK);
+  sectorsim_free(simulator);
+  assert_non_null(strstr(sectorsim_table(sweep), "\nseed=5.h5,5,3,"));
+  assert_string_equal(sectorsim_config(sweep), "");
+  assert_int_equal(sectorsim_describe(sweep, THROUGHPUT, &(sectorsim_dataset){0}), SECTORSIM_BAD_INPUT);
+  assert_string_equal(sectorsim_table(run), "");
+  assert_int_equal(sectorsim_file_image(run, &image, &size), SECTORSIM_OK);
+  assert_true(size > UES * sizeof(float));
+  assert_memory_equal(image, "\x89HDF", 4);
+  sectorsim_result_free(sweep);
+  sectorsim_result_free(run);
+}
+
 // make puts the German locale beside this program.
 int main(int argc, char **argv) {
   char folder[] = "/tmp/sectorsim-XXXXXX", locales[4096];
@@ -233,6 +272,8 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_metric_is_that_of_its_dataset),
       cmocka_unit_test(a_refusal_leaves_the_simulator_usable),
       cmocka_unit_test(callbacks_warn_report_and_stop),
+      cmocka_unit_test(a_list_in_memory_outlasts_a_config_and_can_be_replaced),
+      cmocka_unit_test(a_sweep_has_a_table_and_a_run_an_image),
       cmocka_unit_test(two_run_at_once_in_any_locale),
       cmocka_unit_test(a_thousand_loads_and_runs_leak_nothing),
   };
