@@ -5,6 +5,7 @@ import numpy as np
 import sectorsim
 
 SETTINGS = {
+    "fading.profile": "clusters",
     "layout.rings": 1,
     "sector.panel": {"rows": 4, "columns": 4, "polarisations": 2},
     "ue.panel.polarisations": 2,

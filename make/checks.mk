@@ -61,6 +61,7 @@ test-built:
 validate: needs-nvcc
 	+@$(QUICK_BUILD) all $(BUILD)/sectorsim-faulty
 	python3 validate/equality.py --binary $(BUILD)/sectorsim
+	PYTHONPATH=python python3 validate/stepping.py --binary $(BUILD)/sectorsim
 	python3 validate/gpu_choice.py --binary $(BUILD)/sectorsim
 	python3 validate/gpu_long_jobs.py --binary $(BUILD)/sectorsim $(if $(WITH_MPI),--mpi)
 

@@ -9,7 +9,7 @@ from stepping import CHANNELS, channels_digest
 
 import sectorsim
 
-ALL_LINKS = CHANNELS["all_links"] | {"fading.profile": "clusters"}
+ALL_LINKS = CHANNELS["all_links"]
 
 
 @pytest.mark.parametrize("direction", ["downlink", "uplink"])
@@ -60,8 +60,8 @@ def test_both_cpu_backends_give_the_same_bits(name):
     ("settings", "options", "reason"),
     [
         ({"fading.profile": "tdl_a"}, {}, 'must be "clusters"'),
-        ({"slots": 0}, {}, "must be 1 or more"),
-        ({"second_network.layout": "cosited"}, {}, "second_network"),
+        ({"fading.profile": "clusters", "slots": 0}, {}, "must be 1 or more"),
+        ({"fading.profile": "clusters", "second_network.layout": "cosited"}, {}, "second_network"),
         ({}, {"arrays": "jax"}, "arrays is 'jax'"),
         ({}, {"batches": -1}, "batches is -1"),
     ],

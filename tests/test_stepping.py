@@ -83,9 +83,13 @@ def test_proportional_fair_in_numpy_has_the_built_in_throughput(record_property,
     assert np.percentile(own, [5, 50, 95]) == pytest.approx(np.percentile(built_in, [5, 50, 95]), rel=0.01)
 
 
-@pytest.mark.parametrize(("direction", "kind"), [("downlink", "proportional_fair"), ("uplink", "round_robin")])
+@pytest.mark.parametrize(
+    ("direction", "kind"), [("downlink", "proportional_fair"), ("uplink", "round_robin")]
+)
 def test_the_default_scheduler_is_that_of_a_run_unless_that_is_equal_share(direction, kind):
-    assert f'type = "{kind}"' in finish(sectorsim.Simulation(SLOTS | {"direction": direction})).attrs["config"]
+    assert (
+        f'type = "{kind}"' in finish(sectorsim.Simulation(SLOTS | {"direction": direction})).attrs["config"]
+    )
 
 
 def test_the_next_drops_are_those_of_a_longer_run():

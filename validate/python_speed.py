@@ -18,6 +18,7 @@ CHANNELS = {
     "carrier": {"frequency_ghz": FREQUENCY_HZ / 1e9, "resource_blocks": RBS},
     "sector.panel": {"rows": 2, "columns": 8, "polarisations": 2, "port_rows": 2},
     "ue.panel": {"columns": 2, "polarisations": 2},
+    "fading.profile": "clusters",
     "drops": 1,
     "slots": 1,
 }

@@ -25,8 +25,12 @@ SMALL = {"layout.rings": 1, "layout.sectors_per_site": 1, "ue.per_sector": 5, "d
 SLOTS = SMALL | {"slots": 19, "warmup_slots": 3, "carrier.resource_blocks": 13, "output.samples": True}
 FILES = {"traffic.model": "ftp", "traffic.files_per_s": 300, "traffic.file_size_bytes": 150}
 MCS = {"link.model": "mcs", "link.harq_delay_slots": 3}
-PANELS = {"sector.panel": {"columns": 2, "polarisations": 2}, "ue.panel.polarisations": 2}
-CLUSTERS = SLOTS | PANELS | {"fading.profile": "clusters", "drops": 2, "slots": 10, "ue.per_sector": 3}
+PANELS = {
+    "sector.panel": {"columns": 2, "polarisations": 2},
+    "ue.panel.polarisations": 2,
+    "fading.profile": "clusters",
+}
+CLUSTERS = SLOTS | PANELS | {"drops": 2, "slots": 10, "ue.per_sector": 3}
 STEPPED: dict[str, dict[str, Any]] = {
     "shannon": SLOTS | {"scheduler.feedback_delay_slots": 0},
     "harq_in_groups": SLOTS | MCS | {"scheduler.rbs_per_group": 3, "scheduler.feedback_period_slots": 2},

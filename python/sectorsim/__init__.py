@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .channel_batches import channels as channels
+    from . import plot as plot
     from .commands import check as check
     from .commands import map as map
     from .commands import open as open
@@ -31,6 +32,7 @@ _MODULES = {
     "open": "commands",
     "Simulation": "simulation",
     "channels": "channel_batches",
+    "plot": "plot",
     "InputError": "errors",
     "SimulationError": "errors",
     "SectorsimWarning": "errors",

@@ -1,10 +1,10 @@
 // From the libconfig tree to a scenario's values.
 #pragma once
 
-#include "config/scenario.h"
+#include "config/keys.h"
 
 // Checks each setting's name, type and range, and fills in the defaults.
-bool read_values(Scenario *scenario, const struct Preset *own_preset, Error *error);
+bool read_values(Scenario *scenario, const Preset *own_preset, Error *error);
 
 // Refuses settings that contradict each other, and warns of those that have no effect.
 bool check_consistency(const Scenario *scenario, Error *error);
