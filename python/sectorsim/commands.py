@@ -129,7 +129,7 @@ def varied_values(vary: Mapping[str, Any]) -> dict[str, list[Any]]:
 
 
 def summary_table(text: str, varied: dict[str, list[Any]]) -> pd.DataFrame:
-    """With the caller's own values in place of their spelling. pandas 2 would round the metrics' last bits."""
+    """With the caller's own values in place of their spelling. read_csv of pandas 2 would lose bits."""
     header, *rows = csv.reader(io.StringIO(text))
     cells = [
         [
