@@ -115,7 +115,10 @@ static void copy(Session *base, void *to, const void *from, size_t bytes) {
   GpuSession *session = gpu(base);
   gpu_check(session, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, session->compute),
             "copying an array");
-  gpu_check(session, cudaStreamSynchronize(session->compute), "computing");
+}
+
+static void synchronise(Session *base) {
+  gpu_check(gpu(base), cudaStreamSynchronize(gpu(base)->compute), "computing");
 }
 
 static double fma_rate(Session *base) {
@@ -157,10 +160,8 @@ static bool create_streams(GpuSession *session, int device) {
   const char *doing = "starting";
   gpu_check(session,
             cudaDeviceGetAttribute(&session->multiprocessors, cudaDevAttrMultiProcessorCount, device), doing);
-  gpu_check(session,
-            cudaStreamCreateWithFlags(&session->compute,
-                                      session->options.stepped ? cudaStreamDefault : cudaStreamNonBlocking),
-            doing);
+  if (!session->options.stepped) // which keeps the default stream, NULL
+    gpu_check(session, cudaStreamCreateWithFlags(&session->compute, cudaStreamNonBlocking), doing);
   gpu_check(session, cudaStreamCreateWithFlags(&session->copy, cudaStreamNonBlocking), doing);
   int shared_bytes = 0;
   size_t limit = session->options.shared_limit;
@@ -219,4 +220,5 @@ const Device gpu_device = {.open = open_session,
                            .activate = activate,
                            .holds = holds,
                            .copy = copy,
+                           .synchronise = synchronise,
                            .fma_rate = fma_rate};

@@ -1,7 +1,6 @@
 """Saves the serving links' channels of an urban macro network, each with its UE's position."""
 
 import numpy as np
-
 import sectorsim
 
 SETTINGS = {

@@ -1,7 +1,6 @@
 """A proportional-fair scheduler in NumPy, in place of the built-in one."""
 
 import numpy as np
-
 import sectorsim
 
 SETTINGS = {"layout.rings": 1, "carrier.resource_blocks": 12, "drops": 2, "slots": 200}

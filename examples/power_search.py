@@ -5,7 +5,6 @@ The search simulates about 3 million network-slots, and so wants a GPU.
 """
 
 import numpy as np
-
 from sectorsim.gym import PowerControlVectorEnv
 
 SETTINGS = {"layout.site_distance_m": 200, "slots": 60, "warmup_slots": 20, "carrier.resource_blocks": 25}

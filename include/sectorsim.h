@@ -126,9 +126,9 @@ const char *sectorsim_metric_name(const sectorsim_result *result, size_t index);
 // `ci95`, which may be NULL, gets the half-width of the 95% confidence interval, or NaN if there is none.
 sectorsim_status sectorsim_metric(sectorsim_result *result, const char *name, double *value, double *ci95);
 
-// ---- A simulation: all of a config's drops at once, stepped slot by slot. docs/stepping.md has its arrays.
+// ---- A simulation: all of a config's drops at once, stepped slot by slot. docs/python.md has its arrays.
 
-// It does not depend on its simulator. On a GPU it works in order with CUDA's legacy default stream.
+// It does not depend on its simulator. On a GPU it queues its work on CUDA's legacy default stream.
 typedef struct sectorsim_simulation sectorsim_simulation;
 
 // Both set `simulation` to NULL on failure. The second has channels alone, and no scheduler.
@@ -161,12 +161,11 @@ sectorsim_status sectorsim_finish(sectorsim_simulation *simulation, sectorsim_re
 // simulation.
 const char *sectorsim_array(const sectorsim_simulation *simulation, size_t index, sectorsim_dataset *dataset,
                             const void **values);
-// Both wait for the queued slots. Either side of a copy may be on the host or the GPU.
+// The first waits for all that is queued. A copy does so too, unless it goes to the GPU and can be queued.
 sectorsim_status sectorsim_wait(sectorsim_simulation *simulation);
 sectorsim_status sectorsim_copy(sectorsim_simulation *simulation, void *to, const void *from, size_t bytes);
 
-// Describes the channels of these drops. Unless `values` is NULL, it fades them into that, on the host or the
-// GPU.
+// Describes the channels of these drops. Unless `values` is NULL, it fades them into that, as a copy would.
 sectorsim_status sectorsim_channels(sectorsim_simulation *simulation, sectorsim_dataset *dataset,
                                     void *values, size_t bytes);
 

@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = Path(os.environ.get("SECTORSIM", ROOT / "build" / "sectorsim")).resolve()
+os.environ["SECTORSIM_LIBRARY"] = str(BINARY.with_name("libsectorsim.so.0"))
 TIMEOUT_S = 600
 
 Config = str | Mapping[str, Any]

@@ -4,11 +4,11 @@ import runpy
 
 import numpy as np
 import pytest
+import sectorsim
 from harness import ROOT, simulate
 from stepping import CHANNELS, channels_digest
 
-import sectorsim
-
+pytestmark = pytest.mark.slow  # Python cannot load a library that is built with the sanitizers
 ALL_LINKS = CHANNELS["all_links"]
 
 

@@ -4,10 +4,10 @@ import runpy
 
 import numpy as np
 import pytest
+import sectorsim
 from harness import ROOT, simulate
 
-import sectorsim
-
+pytestmark = pytest.mark.slow  # Python cannot load a library that is built with the sanitizers
 gymnasium = pytest.importorskip("gymnasium")
 checker = pytest.importorskip("gymnasium.utils.env_checker")
 NAME = "sectorsim.gym:sectorsim/PowerControl-v0"
@@ -75,7 +75,7 @@ def test_bad_input_is_refused(arguments, reason):
 
 
 def test_the_examples_policy_of_zeros_is_full_power_and_its_search_is_seeded():
-    """The whole search needs a GPU; docs/stepping.md has its outcome."""
+    """The whole search needs a GPU; docs/python.md has its outcome."""
     example = runpy.run_path(ROOT / "examples/power_search.py")
     env = gymnasium.make_vec(NAME, 2, settings=SETTINGS, slots_per_step=25)
     expected = simulate(SETTINGS | {"drops": 2, "scheduler.type": "proportional_fair"})["ue/throughput_mbps"]

@@ -22,11 +22,10 @@ import pandas as pd
 import pytest
 import sectorsim
 import xarray as xr
-from harness import BINARY, ROOT, read_datasets, run, simulate, write_config
+from harness import ROOT, read_datasets, run, simulate, write_config
 from sectorsim import callbacks, results
 from spoiled_files import SPOILERS
 
-os.environ["SECTORSIM_LIBRARY"] = str(BINARY.with_name("libsectorsim.so.0"))
 # Slow, since a sanitized library needs a sanitized Python.
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("in_empty_folder")]
 pytestmark += [pytest.mark.filterwarnings("ignore::sectorsim.SectorsimWarning")]

@@ -1,17 +1,14 @@
 """sectorsim.plot draws a result's own numbers. tests/test_report.py covers the same figures on the page."""
 
-import os
 import warnings
 
 import matplotlib
 import numpy as np
 import pytest
 import sectorsim
-from harness import BINARY
 from matplotlib.figure import Figure
 from sectorsim import plot
 
-os.environ["SECTORSIM_LIBRARY"] = str(BINARY.with_name("libsectorsim.so.0"))
 # Slow, since a sanitized library needs a sanitized Python.
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:.*outside the distance range")]
 

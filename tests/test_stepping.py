@@ -7,14 +7,14 @@ import threading
 
 import numpy as np
 import pytest
+import sectorsim
 import stepping
 from harness import ROOT, simulate
 from loop_scenes import PLAIN, PURE_SHANNON, RB_HZ, RB_NOISE_DBM, SLOT_S, cell
 from scenes import listed, sector, ues_at
 from stepping import CLUSTERS, FILES, MCS, OBSERVED, SLOTS, STEPPED
 
-import sectorsim
-
+pytestmark = pytest.mark.slow  # Python cannot load a library that is built with the sanitizers
 FAIR = {"scheduler.type": "proportional_fair"}
 BRIEF = {"warmup_slots": 0, "slots": 40}
 ONE_ANTENNA = [name for name in STEPPED if "clusters" not in name]
@@ -73,7 +73,6 @@ def test_random_actions_give_the_same_bits_on_both_cpu_backends(name):
     )
 
 
-@pytest.mark.slow
 def test_proportional_fair_in_numpy_has_the_built_in_throughput(record_property, capsys):
     example = runpy.run_path(ROOT / "examples/custom_scheduler.py", run_name="__main__")
     own, built_in = (example[name]["ue/throughput_mbps"].values for name in ("own", "built_in"))

@@ -7,9 +7,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from program import ROOT
-
 import sectorsim
+from program import ROOT
 
 torch: Any = importlib.import_module("torch")
 FREQUENCY_HZ, RB_HZ, RBS, SECTORS = 3.5e9, 360e3, 51, 57
@@ -20,7 +19,6 @@ CHANNELS = {
     "ue.panel": {"columns": 2, "polarisations": 2},
     "fading.profile": "clusters",
     "drops": 1,
-    "slots": 1,
 }
 
 
@@ -53,7 +51,7 @@ def time_steps(drops: int, steps: int) -> None:
     print(f"{drops} drops of {size}: {1 / seconds:,.0f} steps/s, {drops / seconds:,.0f} network-slots/s")
 
 
-def sionna_links_per_s(ues: int) -> float:
+def sionna_links_per_s(ues: int, slots: int) -> float:
     """Each call draws a topology and its rays, as each of our batches does."""
     channel, tr38901, system = map(
         importlib.import_module, ("sionna.phy.channel", "sionna.phy.channel.tr38901", "sionna.sys")
@@ -66,26 +64,25 @@ def sionna_links_per_s(ues: int) -> float:
         "downlink",
     )
     frequencies = channel.subcarrier_frequencies(RBS, RB_HZ)
-    topology = system.gen_hexgrid_topology(1, 2, ues // SECTORS, "uma")
 
     def draw() -> None:
-        model.set_topology(*topology)
-        response = channel.cir_to_ofdm_channel(frequencies, *model(1, 2000.0))
-        assert response.numel() == ues * SECTORS * RBS * 32 * 4
+        model.set_topology(*system.gen_hexgrid_topology(1, 2, ues // SECTORS, "uma"))
+        response = channel.cir_to_ofdm_channel(frequencies, *model(slots, 2000.0))
+        assert response.numel() == ues * SECTORS * RBS * 32 * 4 * slots
 
     with torch.no_grad():
         return ues * SECTORS / median_seconds(draw, 1)
 
 
-def time_channels() -> None:
-    batches = sectorsim.channels(CHANNELS, batches=None, arrays="torch")
+def time_channels(slots: int) -> None:
+    batches = sectorsim.channels(CHANNELS, {"slots": slots}, batches=None, arrays="torch")
     shape = next(batches)["channel"].shape
     own = shape[2] * shape[3] / median_seconds(lambda: next(batches), 20)
     print(f"sectorsim, batches of {tuple(shape)}: {own:,.0f} links/s", flush=True)
-    for ues in (57, 114, 228, 570):
+    for ues in (114, 285, 570, 855):
         torch.cuda.empty_cache()
         try:
-            peer = sionna_links_per_s(ues)
+            peer = sionna_links_per_s(ues, slots)
         except torch.OutOfMemoryError:
             print(f"Sionna, {ues} UEs a batch: out of GPU memory")
             break
@@ -100,7 +97,8 @@ if __name__ == "__main__":
     parser.add_argument("what", choices=("steps", "channels"))
     print(torch.cuda.get_device_name())
     if parser.parse_args().what == "channels":
-        time_channels()
+        for slots in (1, 8):
+            time_channels(slots)
     else:
         for drops, steps in ((1, 2000), (64, 300), (512, 60)):
             time_steps(drops, steps)

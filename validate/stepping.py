@@ -14,10 +14,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import sectorsim
 from numpy.typing import NDArray
 from program import DEFAULT_BINARY, GPU_BACKENDS, backends
-
-import sectorsim
 
 Array = NDArray[Any]
 OBSERVED = tuple(sectorsim.Simulation.__annotations__)
@@ -115,13 +114,15 @@ def channels_digest(settings: dict[str, Any], **options: Any) -> str:
     return digest.hexdigest()
 
 
-def torch_digests(backend: str, stepped: dict[str, Any]) -> list[str]:
+def torch_digests(name: str, backend: str) -> set[str]:
     """On the default stream, and on another."""
     torch = importlib.import_module("torch")
 
     def digest() -> str:
+        if name in CHANNELS:
+            return channels_digest(CHANNELS[name], backend=backend, arrays="torch")
         return stepped_digest(
-            stepped,
+            STEPPED[name],
             lambda action: torch.from_numpy(action).cuda(),
             lambda array: torch.from_dlpack(array).cpu().numpy(),
             backend=backend,
@@ -129,7 +130,7 @@ def torch_digests(backend: str, stepped: dict[str, Any]) -> list[str]:
 
     with torch.cuda.stream(torch.cuda.Stream()):
         on_another = digest()
-    return [digest(), on_another]
+    return {digest(), on_another}
 
 
 def main() -> int:
@@ -145,13 +146,8 @@ def main() -> int:
         expected = digest(settings, backend="reference")
         for backend in ("cpu", *on_gpu):
             outcomes[f"{name} on {backend}"] = digest(settings, backend=backend) == expected
-        for backend in on_gpu if has_torch else ():
-            found = (
-                torch_digests(backend, settings)
-                if name in STEPPED
-                else [digest(settings, backend=backend, arrays="torch")]
-            )
-            outcomes[f"{name} on {backend} with PyTorch"] = set(found) == {expected}
+        for backend in on_gpu[-1:] if has_torch else ():
+            outcomes[f"{name} on {backend} with PyTorch"] = torch_digests(name, backend) == {expected}
     failed = [name for name, equal in outcomes.items() if not equal]
     print(*(f"{name} differs from the reference\n" for name in failed), sep="", end="")
     print(

@@ -10,8 +10,8 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .channel_batches import channels as channels
     from . import plot as plot
+    from .channel_batches import channels as channels
     from .commands import check as check
     from .commands import map as map
     from .commands import open as open

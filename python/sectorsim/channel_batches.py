@@ -52,6 +52,14 @@ def _empty(shape: tuple[int, ...], dtype: str, gpu: int | None, arrays: str) -> 
     return tensor, tensor.data_ptr()
 
 
+def _own_stream(gpu: int | None, arrays: str) -> Any:
+    """The caller's CUDA stream, unless that is the default one, which the library shares."""
+    if arrays == "numpy" or gpu is None:
+        return None
+    cuda = importlib.import_module("torch").cuda
+    return None if cuda.current_stream(gpu) == cuda.default_stream(gpu) else cuda.current_stream(gpu)
+
+
 def _batches(handle: SimulationHandle, first_drops: Iterable[int], arrays: str) -> Iterator[dict[str, Any]]:
     fade, dataset = handle.bind("sectorsim_channels", POINTER, POINTER, ctypes.c_size_t), Dataset()
     fade(ctypes.byref(dataset), None, 0)
@@ -60,6 +68,8 @@ def _batches(handle: SimulationHandle, first_drops: Iterable[int], arrays: str) 
         if first_drop != handle.state().first_drop:
             handle.restart(first_drop)
         batch = {}
+        if (stream := _own_stream(handle.gpu, arrays)) is not None:
+            stream.synchronize()  # its kernels may still use the memory that PyTorch is about to hand out
         batch["channel"], address = _empty(
             tuple(dataset.shape[: dataset.rank]), dataset.dtype, handle.gpu, arrays
         )
@@ -67,4 +77,6 @@ def _batches(handle: SimulationHandle, first_drops: Iterable[int], arrays: str) 
         for name, source in sources.items():
             batch[name], address = _empty(source.shape, source.dtype.name, handle.gpu, arrays)
             handle.copy(address, source.address, source.nbytes)
+        if stream is not None:
+            handle.bind("sectorsim_wait")()
         yield batch

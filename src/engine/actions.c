@@ -49,7 +49,7 @@ static const char *const reasons[LEGAL] = {
 
 static bool describe_violation(const Stepper *stepper, const Actions *actions, size_t cell, Error *error) {
   const OutputSpec *spec = &stepper->engine.runner.plan.spec;
-  uint32_t word = ~stepper->violations[cell], index = word >> VIOLATION_BITS;
+  uint32_t word = ~stepper->observation.violations[cell], index = word >> VIOLATION_BITS;
   Violation violation = (Violation)(word & ((1u << VIOLATION_BITS) - 1));
   size_t drop = cell / spec->sectors, sector = cell % spec->sectors, at = cell * spec->rbs + index;
   float amount;
@@ -79,11 +79,13 @@ bool accept_actions(Stepper *stepper, Actions *actions, Error *error) {
   step.actions = *actions;
   runner->kernels->run_mac_phase(runner->session, &step, PHASE_CHECK);
   size_t cells = (size_t)step.batch.drops * step.rules.sector_count;
-  if (!stepper_copy(stepper, stepper->violations, step.observation.violations, cells * sizeof(uint32_t),
-                    error))
+  if (!stepper_wait(stepper, error))
     return false;
   for (size_t cell = 0; cell < cells; cell++)
-    if (stepper->violations[cell])
-      return describe_violation(stepper, actions, cell, error);
+    if (step.observation.violations[cell]) {
+      describe_violation(stepper, actions, cell, error);
+      memset(step.observation.violations, 0, cells * sizeof(uint32_t));
+      return false;
+    }
   return true;
 }

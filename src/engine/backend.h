@@ -16,8 +16,7 @@ typedef struct {
   int threads;         // 0: one a core
   size_t memory_limit; // 0: the device's default
   size_t shared_limit; // GPU shared memory a block; 0: all there is
-  bool stepped;        // a caller shares its memory: all drops are one batch, and work is ordered with CUDA's
-                       // default stream
+  bool stepped;        // a caller shares its memory: all drops are one batch, on CUDA's default stream
 } BackendOptions;
 
 // What a GPU kernel costs, on the device in use or else on an H100.
@@ -49,13 +48,14 @@ typedef struct {
 
 typedef struct Backend Backend;
 
-// Work is queued in order. Only `wait` is sure to block.
+// Work is queued in order. Only `wait` and `synchronise` are sure to block.
 typedef struct {
   Session *(*open)(const Backend *backend, const BackendOptions *options, Error *error);
   void (*close)(Session *session);               // frees all that the session allocated
   size_t (*default_memory_limit)(size_t wanted); // it gives that much too, if it can
   void *(*allocate)(Session *session, size_t bytes);
-  // Host memory that `download` can fill from `memory`. It is `memory` itself on a CPU.
+  // Host memory that `download` can fill from `memory`, and kernels can reach. It is `memory` itself on a
+  // CPU.
   void *(*mirror)(Session *session, void *memory, size_t bytes);
   // The device's view of a table that outlives the session.
   const void *(*upload)(Session *session, const void *table, size_t bytes);
@@ -63,11 +63,11 @@ typedef struct {
   void (*download)(Session *session, int buffer, void *mirror, const void *memory, size_t bytes);
   // Until the buffer's download, and all that was queued before it, is done.
   bool (*wait)(Session *session, int buffer, Error *error);
-  // The next three are for a caller that steps. Its thread may have changed, or have used another device.
+  // The next four are for a caller that steps. Its thread may have changed, or have used another device.
   void (*activate)(Session *session);
-  bool (*holds)(const Session *session, const void *memory); // whether kernels can use it
-  // Between any two of host and device memory. It blocks, and `wait` reports a failure.
-  void (*copy)(Session *session, void *to, const void *from, size_t bytes);
+  bool (*holds)(const Session *session, const void *memory);                // whether kernels can use it
+  void (*copy)(Session *session, void *to, const void *from, size_t bytes); // either may be on the host
+  void (*synchronise)(Session *session); // until all is done; a failure is the session's
   // Measured float32 multiply-adds a second.
   double (*fma_rate)(Session *session);
 } Device;

@@ -111,7 +111,7 @@ static bool wait_for(Session *session, int buffer, Error *error) {
   return session->error.status == STATUS_OK || fail(error, "%s", session->error.message);
 }
 
-static void activate(Session *session) {
+static void do_nothing(Session *session) {
   (void)session;
 }
 
@@ -146,7 +146,8 @@ const Device host_device = {.open = open_session,
                             .clear = clear,
                             .download = download,
                             .wait = wait_for,
-                            .activate = activate,
+                            .activate = do_nothing,
                             .holds = holds,
                             .copy = copy,
+                            .synchronise = do_nothing,
                             .fma_rate = fma_rate};

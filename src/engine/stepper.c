@@ -5,12 +5,8 @@
 #include "engine/cluster_model.h"
 #include "engine/slot_loop.h"
 
-#include <stdlib.h>
-
 #define OBSERVED(name, type, ...)                                                                            \
 #name, NULL, NULL, type, {AXIS_DROP, __VA_ARGS__ }, FROM_MAC, offsetof(Stepper, observation.name)
-#define UNSEEN(name, type, axis)                                                                             \
-  NULL, NULL, NULL, type, {AXIS_DROP, axis}, FROM_MAC, offsetof(Stepper, observation.name)
 
 static const Field observed[] = {
     {OBSERVED(reported_sinr, TYPE_FLOAT, AXIS_UE, AXIS_RB), HAS_MAC},
@@ -23,8 +19,14 @@ static const Field observed[] = {
     {OBSERVED(granted_rbs, TYPE_INT32, AXIS_UE), HAS_MAC},
     {OBSERVED(owners, TYPE_INT32, AXIS_SECTOR, AXIS_RB), HAS_MAC | HAS_OWNERS},
     {OBSERVED(relative_power, TYPE_FLOAT, AXIS_SECTOR, AXIS_RB), HAS_MAC | HAS_DOWNLINK},
-    {UNSEEN(delivered_before, TYPE_INT64, AXIS_UE), HAS_MAC},
-    {UNSEEN(violations, TYPE_INT32, AXIS_SECTOR), HAS_MAC},
+    {NULL,
+     NULL,
+     NULL,
+     TYPE_INT64,
+     {AXIS_DROP, AXIS_UE},
+     FROM_MAC,
+     offsetof(Stepper, observation.delivered_before),
+     HAS_MAC},
     {"link_sector",
      NULL,
      NULL,
@@ -69,18 +71,22 @@ bool stepper_open(Stepper *stepper, const Job *job, const Backend *backend, cons
   const Runner *runner = &stepper->engine.runner;
   if (!engine_open(&stepper->engine, job, backend, options, error))
     return false;
-  size_t cells = (size_t)job->output.drops * job->output.sectors;
+  size_t violation_bytes = sizeof(uint32_t) * job->output.drops * job->output.sectors;
   place_observed(stepper, runner->device->allocate(runner->session, place_observed(stepper, NULL)));
   stepper->dropped_memory = runner->device->allocate(runner->session, place_dropped(stepper));
   place_dropped(stepper);
-  return (stepper->violations = allocate(cells, sizeof(uint32_t), error)) && await_device(runner, error);
+  stepper->observation.violations = runner->device->mirror(
+      runner->session, runner->device->allocate(runner->session, violation_bytes), violation_bytes);
+  if (!stepper_wait(stepper, error))
+    return false;
+  memset(stepper->observation.violations, 0, violation_bytes);
+  return true;
 }
 
 void stepper_close(Stepper *stepper) {
   if (stepper->engine.runner.session)
     stepper->engine.runner.device->activate(stepper->engine.runner.session);
   engine_close(&stepper->engine);
-  free(stepper->violations);
 }
 
 SharedArray stepper_array(const Stepper *stepper, size_t index) {
@@ -102,13 +108,16 @@ SharedArray stepper_array(const Stepper *stepper, size_t index) {
 bool stepper_wait(const Stepper *stepper, Error *error) {
   const Runner *runner = &stepper->engine.runner;
   runner->device->activate(runner->session);
-  return await_device(runner, error);
+  runner->device->synchronise(runner->session);
+  return error_pass(error, &runner->session->error);
 }
 
 bool stepper_copy(const Stepper *stepper, void *to, const void *from, size_t bytes, Error *error) {
   const Runner *runner = &stepper->engine.runner;
   runner->device->activate(runner->session);
   runner->device->copy(runner->session, to, from, bytes);
+  if (!runner->device->holds(runner->session, to))
+    runner->device->synchronise(runner->session);
   return error_pass(error, &runner->session->error);
 }
 
@@ -193,6 +202,6 @@ bool stepper_fade(Stepper *stepper, Complex *channels, Error *error) {
   ChannelSamples samples = stepper->dropped.samples;
   samples.channel = in_place ? channels : stepper->staged_channels;
   queue_cluster_channels(runner, &batch, samples);
-  return in_place ? await_device(runner, error)
+  return in_place ? error_pass(error, &runner->session->error)
                   : stepper_copy(stepper, channels, samples.channel, bytes, error);
 }

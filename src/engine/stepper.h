@@ -18,7 +18,7 @@ typedef struct {
   // For a caller's arrays that are elsewhere:
   char *staged_actions;
   Complex *staged_channels;
-  uint32_t *violations; // on the host
+
 } Stepper;
 
 // The job is from plan_steps or plan_channels. Close the stepper whatever the outcome.
@@ -46,6 +46,6 @@ typedef struct {
 SharedArray stepper_array(const Stepper *stepper, size_t index);
 Slab stepper_slab(const Stepper *stepper, const Field *field);
 
-// These two wait for all that is queued. Either side of a copy may be on the host.
+// A copy or a fading is queued if it goes to the device, and otherwise waits as the first does.
 bool stepper_wait(const Stepper *stepper, Error *error);
 bool stepper_copy(const Stepper *stepper, void *to, const void *from, size_t bytes, Error *error);

@@ -3,6 +3,8 @@
 
 #include "interfere/receiver.h"
 
+enum { UNROLLED_RBS = 8 }; // a GPU needs several reads in flight to fill its memory bus
+
 MODEL const float *ue_sinrs(const SpatialStep *step, size_t at, uint32_t rb) {
   return step->state.sinr + at * ue_entries(step) + rb * step->rules.ue_layers;
 }
@@ -42,10 +44,21 @@ MODEL void record_channel(ThreadGroup threads, const ClusterStep *step, size_t a
       ((sample_slot(mac, (uint32_t)(at / ues)) * ues + at % ues) * links + place) * rbs * entries;
   if (step->samples.link_sector && threads.rank == 0)
     step->samples.link_sector[at * links + place] = (int32_t)gain.sector;
-  FOR_STRIDED (task, rbs * entries, threads) {
-    uint32_t rb = task / entries, subband = step->shape.subbands == rbs ? rb : group_of_rb(&mac->rules, rb);
-    const Whole *row = channel_row(step, at, link ? subband_row(&step->shape, link, subband) : rb);
-    stored[task] = scaled(channel_entry(step, row, task % entries / ports, task % ports), amplitude);
+  // A thread keeps to one entry, and so divides only once.
+  uint32_t rows = divide_up(threads.size, entries), stride = channel_entries(&step->shape);
+  bool by_rb = !link || step->shape.subbands == rbs;
+  const Whole *first = channel_row(step, at, link ? subband_row(&step->shape, link, 0) : 0);
+  FOR_STRIDED (task, rows * entries, threads) {
+    uint32_t entry = task % entries;
+    const Whole *words = first + channel_place(rules, entry / ports, entry % ports);
+    for (uint32_t rb = task / entries; rb < rbs; rb += UNROLLED_RBS * rows) {
+      Whole read[UNROLLED_RBS];
+      for (uint32_t i = 0, own = rb; i < UNROLLED_RBS; i++, own += rows)
+        read[i] = own < rbs ? words[(size_t)(by_rb ? own : group_of_rb(&mac->rules, own)) * stride] : 0;
+      for (uint32_t i = 0, own = rb; i < UNROLLED_RBS; i++, own += rows)
+        if (own < rbs)
+          stored[own * entries + entry] = scaled(unpack_whole(read[i]), amplitude);
+    }
   }
 }
 

@@ -57,7 +57,7 @@ MODEL PhaseShape slot_phase_shape(const ClusterStep *step, SlotPhase phase) {
   case SLOT_DOWNLINK_RECEIVE: // odd, for the banks of shared memory
     return phase_shape(ues * step->shape.rbs, 1, sizeof(Complex) * (ue_receiver_values(rules) | 1));
   case SLOT_EXPORT:
-    return phase_shape(ues * step->shape.links, 256, 0);
+    return phase_shape(ues * step->shape.links, 128, 0);
   case SLOT_REPORT:
     return phase_shape(ues, 128, sizeof(SearchScratch));
   default:

@@ -42,10 +42,13 @@ MODEL const Whole *channel_row(const ClusterStep *step, size_t at, uint32_t row)
   return step->channels + at * ue_channel_words(&step->shape) + (size_t)row * channel_entries(&step->shape);
 }
 
+MODEL uint32_t channel_place(const SpatialRules *rules, uint32_t ue_port, uint32_t sector_port) {
+  return ue_port * padded_ports(rules) + padded_port(rules, sector_port);
+}
+
 MODEL Complex channel_entry(const ClusterStep *step, const Whole *row, uint32_t ue_port,
                             uint32_t sector_port) {
-  const SpatialRules *rules = &step->spatial.rules;
-  return unpack_whole(row[ue_port * padded_ports(rules) + padded_port(rules, sector_port)]);
+  return unpack_whole(row[channel_place(&step->spatial.rules, ue_port, sector_port)]);
 }
 
 MODEL LinkGain link_gain(const ClusterStep *step, size_t at, uint32_t link) {

@@ -50,9 +50,7 @@ MODEL void note_violation(const Cell *cell, Violation violation, uint32_t index)
 
 MODEL void check_actions(const Cell *cell) {
   const Actions *actions = &cell->step->actions;
-  if (cell->threads.rank == 0)
-    cell->step->observation.violations[cell->index] = 0;
-  sync_threads();
+
   if (actions->owners)
     reserve_groups(cell);
   FOR_STRIDED (local_ue, cell->ue_count, cell->threads)

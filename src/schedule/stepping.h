@@ -45,6 +45,6 @@ typedef struct {
   float *relative_power, *full_power;
   // Not seen by the caller:
   uint64_t *delivered_before; // [drop][ue]
-  uint32_t *violations;       // [drop][sector]
+  uint32_t *violations;       // [drop][sector], on the host, which keeps them at 0
   float rb_mhz;
 } Observation;

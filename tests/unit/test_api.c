@@ -261,6 +261,55 @@ static void a_sweep_has_a_table_and_a_run_an_image(void **state) {
   sectorsim_result_free(run);
 }
 
+#define STEPPED SMALL "warmup_slots = 1; scheduler = { type = \"max_rate\"; };"
+
+static void a_simulation_outlives_its_simulator_and_a_result_both(void **state) {
+  (void)state;
+  sectorsim *simulator = loaded(STEPPED);
+  sectorsim_simulation *simulation;
+  sectorsim_result *run, *stepped;
+  assert_int_equal(sectorsim_run(simulator, NULL, &run), SECTORSIM_OK);
+  assert_int_equal(sectorsim_start(simulator, &simulation), SECTORSIM_OK);
+  sectorsim_free(simulator);
+  float weights[UES] = {[UES - 1] = -0.5f}, expected[UES], mbps[UES];
+  assert_int_equal(sectorsim_step(simulation, weights, NULL, NULL), SECTORSIM_BAD_INPUT);
+  assert_non_null(strstr(sectorsim_simulation_error(simulation), "weights[1, 29] is -0.5"));
+  assert_int_equal(sectorsim_channels(simulation, &(sectorsim_dataset){0}, NULL, 0), SECTORSIM_BAD_INPUT);
+  assert_int_equal(sectorsim_finish(simulation, &stepped), SECTORSIM_BAD_INPUT);
+  assert_int_equal(sectorsim_restart(simulation, 0), SECTORSIM_OK);
+  for (int slot = -1; slot < 3; slot++) {
+    assert_true(sectorsim_simulation_state(simulation).slot == slot);
+    assert_int_equal(sectorsim_step(simulation, NULL, NULL, NULL), SECTORSIM_OK);
+  }
+  assert_int_equal(sectorsim_finish(simulation, &stepped), SECTORSIM_OK);
+  sectorsim_simulation_free(simulation);
+  assert_int_equal(sectorsim_read(run, THROUGHPUT, expected, sizeof expected), SECTORSIM_OK);
+  assert_int_equal(sectorsim_read(stepped, THROUGHPUT, mbps, sizeof mbps), SECTORSIM_OK);
+  assert_memory_equal(mbps, expected, sizeof mbps);
+  assert_string_equal(sectorsim_config(stepped), sectorsim_config(run));
+  sectorsim_result_free(stepped);
+  sectorsim_result_free(run);
+}
+
+static void channels_fill_an_array_of_their_own_size(void **state) {
+  (void)state;
+  sectorsim *simulator = loaded(SMALL "fading = { profile = \"clusters\"; };");
+  sectorsim_simulation *simulation;
+  sectorsim_dataset dataset;
+  assert_int_equal(sectorsim_start_channels(simulator, &simulation), SECTORSIM_OK);
+  assert_int_equal(sectorsim_channels(simulation, &dataset, NULL, 0), SECTORSIM_OK);
+  assert_int_equal(dataset.count, UES * 3 * 3 * 51);
+  float *values = calloc(dataset.count, dataset.value_bytes);
+  assert_int_equal(sectorsim_channels(simulation, &dataset, values, dataset.count), SECTORSIM_BAD_INPUT);
+  assert_int_equal(sectorsim_channels(simulation, &dataset, values, dataset.count * dataset.value_bytes),
+                   SECTORSIM_OK);
+  assert_true(values[0] != 0 && values[2 * dataset.count - 1] != 0);
+  assert_int_equal(sectorsim_step(simulation, NULL, NULL, NULL), SECTORSIM_BAD_INPUT);
+  free(values);
+  sectorsim_simulation_free(simulation);
+  sectorsim_free(simulator);
+}
+
 // make puts the German locale beside this program.
 int main(int argc, char **argv) {
   char folder[] = "/tmp/sectorsim-XXXXXX", locales[4096];
@@ -274,6 +323,8 @@ int main(int argc, char **argv) {
       cmocka_unit_test(callbacks_warn_report_and_stop),
       cmocka_unit_test(a_list_in_memory_outlasts_a_config_and_can_be_replaced),
       cmocka_unit_test(a_sweep_has_a_table_and_a_run_an_image),
+      cmocka_unit_test(a_simulation_outlives_its_simulator_and_a_result_both),
+      cmocka_unit_test(channels_fill_an_array_of_their_own_size),
       cmocka_unit_test(two_run_at_once_in_any_locale),
       cmocka_unit_test(a_thousand_loads_and_runs_leak_nothing),
   };

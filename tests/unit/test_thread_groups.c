@@ -11,7 +11,7 @@ static bool barrier(bool value, bool has_value, const char *file, int line);
 
 #include "base/hash.h"
 #include "engine/cluster_kernels.h"
-#include "engine/engine.h"
+#include "engine/stepper.h"
 #include "schedule/phases.h"
 
 #include <pthread.h>
@@ -186,6 +186,57 @@ static uint64_t hash_of_results(const char *config, const Backend *backend) {
   return hash;
 }
 
+static void hash_arrays(const Stepper *stepper, uint64_t *hash) {
+  SharedArray array;
+  for (size_t i = 0; (array = stepper_array(stepper, i)).field; i++) {
+    Slab slab = stepper_slab(stepper, array.field);
+    add_to_hash(hash, array.field, &slab, array.values, NULL);
+  }
+}
+
+// It tries the last slot's owners, which are sometimes illegal, and then weights.
+static uint64_t hash_of_steps(const char *config, const Backend *backend) {
+  Network network;
+  Job job;
+  Stepper stepper;
+  Error error = {0};
+  uint64_t hash = EMPTY_HASH;
+  assert_true(network_load(&network, &(ConfigSource){.path = "test", .text = config}, NULL, &error));
+  assert_true(plan_steps(&job, &network, NULL, &error));
+  assert_true(
+      stepper_open(&stepper, &job, backend, &(BackendOptions){.threads = 1, .stepped = true}, &error));
+  assert_true(stepper_restart(&stepper, 4, &error));
+  const Observation *seen = &stepper.observation;
+  Sink sink = {&hash, add_to_hash};
+  while (!stepper_is_done(&stepper)) {
+    Error illegal = {0};
+    if (!seen->owners || stepper.step.slot % 2 ||
+        !stepper_step(&stepper, (Actions){.owners = seen->owners}, &sink, &illegal))
+      assert_true(stepper_step(&stepper,
+                               (Actions){stepper.dropped.drop.coupling_loss_db, NULL, seen->relative_power},
+                               &sink, &error));
+    hash = hash_more(hash, illegal.message, strlen(illegal.message));
+    hash_arrays(&stepper, &hash);
+  }
+  stepper_close(&stepper);
+  job_free(&job);
+  network_free(&network);
+  return hash;
+}
+
+static void the_same_when_stepped(void **state) {
+  (void)state;
+  Backend in_groups = reference_backend;
+  in_groups.kernels = kernels_in_groups;
+  group.omitted = -1;
+  const char *const cases[] = {configs[0], configs[1], cluster_configs[0]};
+  for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
+    group.descending = i % 2;
+    assert_int_equal(hash_of_steps(cases[i / 2], &in_groups),
+                     hash_of_steps(cases[i / 2], &reference_backend));
+  }
+}
+
 static bool matches_one_thread(const char *const *cases, size_t count, int omitted) {
   Backend in_groups = reference_backend;
   in_groups.kernels = kernels_in_groups;
@@ -230,6 +281,7 @@ int main(void) {
       cmocka_unit_test(several_threads_give_the_results_of_one),
       cmocka_unit_test(leaving_out_any_barrier_shows),
       cmocka_unit_test(the_same_with_clusters),
+      cmocka_unit_test(the_same_when_stepped),
   };
   int failed = cmocka_run_group_tests(tests, NULL, NULL);
   group.run = NULL;
