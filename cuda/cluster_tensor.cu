@@ -154,11 +154,12 @@ DEVICE Whole channel_word(const Sums &sums, int position) {
 }
 
 // A product's rows are 8 frequencies, its columns 8 positions, and its terms the taps. A warp takes two slots
-// of every fourth column, and thread (g, c) ends with positions 4c to 4c + 3 at frequency g.
-template <uint32_t STEPS>
+// of every fourth column, or of fewer columns where that is all the slots, and thread (g, c) ends with
+// positions 4c to 4c + 3 at frequency g.
+template <uint32_t STEPS, uint32_t PAIRS>
 DEVICE void sum_taps(const FadeArgs &args, const Pass &pass, const LinkRows &rows, uint32_t first_row) {
   const FadeStep &step = args.step;
-  uint32_t lane = fresh_thread_x(), column = warp_index() / 4, pair = warp_index() % 4;
+  uint32_t lane = fresh_thread_x(), column = warp_index() / PAIRS, pair = warp_index() % PAIRS;
   uint32_t stride = tap_stride(args.layout), position = pass.first_position + lane % 4 * 4,
            row = first_row + lane / 4;
   const uint4 *faded =
@@ -169,7 +170,8 @@ DEVICE void sum_taps(const FadeArgs &args, const Pass &pass, const LinkRows &row
   uint32_t slots = position < step.shape.padded_positions ? step.slots : 0;
 #pragma unroll 1
   for (; column < pass.columns && 2 * pair < step.slots;
-       column += WARPS / 4, faded += 32 * WARPS / 4, stored += WARPS / 4 * step.shape.padded_positions) {
+       column += WARPS / PAIRS, faded += 32 * WARPS / PAIRS,
+       stored += WARPS / PAIRS * step.shape.padded_positions) {
     const uint4 *delays = shared_at<uint4>(args.layout.delays) + lane;
     Sums sums[2][4] = {};
 #pragma unroll STEPS < TAP_STEPS ? STEPS : 1 // three at once would spill
@@ -198,7 +200,7 @@ DEVICE void sum_taps(const FadeArgs &args, const Pass &pass, const LinkRows &row
   }
 }
 
-DEVICE void fade_pass(const FadeArgs &args, const Pass &pass) {
+template <uint32_t PAIRS> DEVICE void fade_pass(const FadeArgs &args, const Pass &pass) {
   const LinkTaps *taps = &args.step.links.taps[pass.link];
   uint32_t count = __ldg(&taps->count);
   for (uint32_t tap = warp_index(); tap < count; tap += WARPS)
@@ -209,9 +211,9 @@ DEVICE void fade_pass(const FadeArgs &args, const Pass &pass) {
     weigh_delays(args, taps, rows, first_row);
     __syncthreads();
     if (count <= 8 * (TAP_STEPS - 1))
-      sum_taps<TAP_STEPS - 1>(args, pass, rows, first_row);
+      sum_taps<TAP_STEPS - 1, PAIRS>(args, pass, rows, first_row);
     else
-      sum_taps<TAP_STEPS>(args, pass, rows, first_row);
+      sum_taps<TAP_STEPS, PAIRS>(args, pass, rows, first_row);
     __syncthreads();
   }
 }
@@ -232,6 +234,7 @@ DEVICE void prefetch_link(const FadeStep &step, uint32_t link) {
 // The grid's x is the UE, its y divides the sectors, and its z is the pass. A block takes several links in
 // turn, so that it loads its phasors once for them all. Its warps divide a link's taps, and then its columns
 // and slots.
+template <uint32_t PAIRS>
 __global__ void __launch_bounds__(BLOCK_THREADS, TIGHT_BLOCKS) fade(const __grid_constant__ FadeArgs args) {
   const LinkShape &shape = args.step.shape;
   uint32_t thread = 32 * fresh_thread_y() + fresh_thread_x();
@@ -247,8 +250,8 @@ __global__ void __launch_bounds__(BLOCK_THREADS, TIGHT_BLOCKS) fade(const __grid
     if (index + gridDim.y < shape.links)
       prefetch_link(args.step, link + gridDim.y);
     uint32_t column = args.passes[blockIdx.z].first_column;
-    fade_pass(args, Pass{index, link, column, min_u32(shape.columns - column, args.layout.columns),
-                         args.passes[blockIdx.z].first_position});
+    fade_pass<PAIRS>(args, Pass{index, link, column, min_u32(shape.columns - column, args.layout.columns),
+                                args.passes[blockIdx.z].first_position});
   }
 }
 
@@ -425,7 +428,8 @@ cudaError_t launch_fade(const FadeStep *step, const Launch *launch) {
   FadeArgs args = fade_args(NEEDS, step, launch);
   dim3 grid(step->ues, divide_up(step->shape.links, LINKS_PER_BLOCK),
             args.column_passes * divide_up(step->shape.positions, TILE_POSITIONS));
-  return launch_kernel(fade, grid, dim3(32, WARPS), args.layout.bytes, launch, args);
+  return launch_kernel(step->slots > 2 ? fade<MAX_SLOTS_AHEAD / 2> : fade<1>, grid, dim3(32, WARPS),
+                       args.layout.bytes, launch, args);
 }
 
 cudaError_t launch_precoders(const ClusterStep *step, const Launch *launch) {

@@ -133,6 +133,23 @@ def torch_digests(name: str, backend: str) -> set[str]:
     return {digest(), on_another}
 
 
+def refuses_unfit_tensors(backend: str) -> bool:
+    """Of another type, shape or order, or on another device than the simulation's."""
+    fit = importlib.import_module("torch").ones(3, 35, device="cuda")
+    refused = 0
+    for own, weights in (
+        (backend, fit.double()),
+        (backend, fit[:2]),
+        (backend, fit.T.contiguous().T),
+        ("cpu", fit),
+    ):
+        try:
+            sectorsim.Simulation(SLOTS, backend=own).step(weights=weights)
+        except sectorsim.InputError:
+            refused += 1
+    return refused == 4
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
@@ -148,11 +165,11 @@ def main() -> int:
             outcomes[f"{name} on {backend}"] = digest(settings, backend=backend) == expected
         for backend in on_gpu[-1:] if has_torch else ():
             outcomes[f"{name} on {backend} with PyTorch"] = torch_digests(name, backend) == {expected}
+    if has_torch and on_gpu:
+        outcomes["the refusal of PyTorch's unfit tensors"] = refuses_unfit_tensors(on_gpu[0])
     failed = [name for name, equal in outcomes.items() if not equal]
-    print(*(f"{name} differs from the reference\n" for name in failed), sep="", end="")
-    print(
-        f"Stepping and channels on cpu, {', '.join(on_gpu) or 'and no GPU'}; PyTorch is {'in' if has_torch else 'not installed'}"
-    )
+    print(*(f"Failed: {name}\n" for name in failed), sep="", end="")
+    print(f"Stepping and channels on {', '.join(['cpu', *on_gpu])}, with{'' if has_torch else 'out'} PyTorch")
     print(f"{len(outcomes) - len(failed)} passed, {len(failed)} failed")
     return 1 if failed or not on_gpu else 0
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from .device_arrays import POINTER, SimulationHandle
+from .dlpack import torch_side_stream
 from .errors import InputError
 from .library import Dataset
 from .simulator import Config, Options, Settings, Simulator
@@ -52,14 +53,6 @@ def _empty(shape: tuple[int, ...], dtype: str, gpu: int | None, arrays: str) -> 
     return tensor, tensor.data_ptr()
 
 
-def _own_stream(gpu: int | None, arrays: str) -> Any:
-    """The caller's CUDA stream, unless that is the default one, which the library shares."""
-    if arrays == "numpy" or gpu is None:
-        return None
-    cuda = importlib.import_module("torch").cuda
-    return None if cuda.current_stream(gpu) == cuda.default_stream(gpu) else cuda.current_stream(gpu)
-
-
 def _batches(handle: SimulationHandle, first_drops: Iterable[int], arrays: str) -> Iterator[dict[str, Any]]:
     fade, dataset = handle.bind("sectorsim_channels", POINTER, POINTER, ctypes.c_size_t), Dataset()
     fade(ctypes.byref(dataset), None, 0)
@@ -68,7 +61,8 @@ def _batches(handle: SimulationHandle, first_drops: Iterable[int], arrays: str) 
         if first_drop != handle.state().first_drop:
             handle.restart(first_drop)
         batch = {}
-        if (stream := _own_stream(handle.gpu, arrays)) is not None:
+        stream = torch_side_stream(handle.gpu) if arrays == "torch" and handle.gpu is not None else None
+        if stream is not None:
             stream.synchronize()  # its kernels may still use the memory that PyTorch is about to hand out
         batch["channel"], address = _empty(
             tuple(dataset.shape[: dataset.rank]), dataset.dtype, handle.gpu, arrays

@@ -1,7 +1,7 @@
 """DLPack's capsules, by which arrays pass between frameworks without a copy. The layouts are dlpack.h's."""
 
 import ctypes
-import math
+import sys
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,24 +66,42 @@ class Borrowed(NamedTuple):
     owner: object  # the address holds as long as this lives
 
 
+def torch_side_stream(gpu: int) -> Any:
+    """PyTorch's current stream, or None if that is the default one, which the library shares."""
+    stream = sys.modules["torch"].cuda.current_stream(gpu)
+    return stream if stream.cuda_stream else None
+
+
+def _is_torchs(array: Any) -> bool:
+    return isinstance(array, getattr(sys.modules.get("torch"), "Tensor", ()))
+
+
 def borrow(name: str, array: Any, shape: tuple[int, ...], dtype: str, gpu: int | None) -> Borrowed:
     """A GPU's array as it is, or the host's converted to `dtype` where that loses nothing that matters."""
+    if _is_torchs(array):
+        array = array.detach()
+        # Its __dlpack__ takes half as long as a small slot, to find that there is no stream to wait for.
+        if array.is_cuda and array.get_device() == gpu and torch_side_stream(array.get_device()) is None:
+            return _borrow_from_gpu(name, sys.modules["torch"].to_dlpack(array), shape, dtype)
     device_type, device_id = array.__dlpack_device__() if hasattr(array, "__dlpack_device__") else (CPU, 0)
     if device_type in (CPU, CUDA_HOST):
         return _borrow_from_host(name, array, shape, dtype)
     if (device_type, device_id) != (CUDA, gpu):
         own = "the CPU" if gpu is None else f"GPU {gpu}"
         raise InputError(f"{name} is on another device, number {device_id}, and the simulation on {own}.")
-    capsule = array.__dlpack__(stream=LEGACY_DEFAULT_STREAM)
+    return _borrow_from_gpu(name, array.__dlpack__(stream=LEGACY_DEFAULT_STREAM), shape, dtype)
+
+
+def _borrow_from_gpu(name: str, capsule: Any, shape: tuple[int, ...], dtype: str) -> Borrowed:
     tensor = _tensor_in(capsule)
     _check_shape(name, tuple(tensor.shape[: tensor.ndim]), shape)
     if (found := f"{TYPE_NAMES.get(tensor.code)}{tensor.bits}") != dtype:
         raise InputError(f"{name} is {found}, but on a GPU must be {dtype}.")
-    if tensor.strides and any(
-        length > 1 and tensor.strides[axis] != math.prod(shape[axis + 1 :])
-        for axis, length in enumerate(shape)
-    ):
-        raise InputError(f"{name} has gaps or another order of axes, but on a GPU must be contiguous.")
+    strides, packed = tensor.strides, 1
+    for axis in reversed(range(len(shape)) if strides else ()):
+        if shape[axis] > 1 and strides[axis] != packed:
+            raise InputError(f"{name} has gaps or another order of axes, but on a GPU must be contiguous.")
+        packed *= shape[axis]
     return Borrowed(tensor.data + tensor.byte_offset, capsule)
 
 

@@ -57,7 +57,7 @@ MODEL PhaseShape drop_phase_shape(const ClusterDropStep *step, DropPhase phase) 
   case DROP_ATTACH:
     return phase_shape(ues, 1, 0);
   case DROP_LINKS:
-    return phase_shape(ues * step->shape.links, 96, sizeof(StoreScratch));
+    return phase_shape(ues * step->shape.links, 128, sizeof(StoreScratch));
   default:
     return phase_shape(ues, 128, sizeof(SingularScratch));
   }
@@ -117,23 +117,39 @@ MODEL void record_spreads(const DropResults *results, size_t at, const Spreads *
 }
 
 // The antennas' gains are in H, so they are taken out of the mean gain again.
-MODEL void draw_link(ThreadGroup threads, const ClusterDropStep *step, size_t link, uint32_t drop,
-                     uint32_t ue, StoreScratch *scratch) {
-  const LargeScale *model = &step->drop.large_scale;
+MODEL void keep_link(ThreadGroup threads, const ClusterDropStep *step, const RayPath *it, size_t at,
+                     uint32_t sector, StoreScratch *scratch) {
   const ClusterLinks *links = &step->links;
-  uint32_t sector = links->gains[link].sector;
-  size_t at = link / step->shape.links, pair = at * model->sector_count + sector;
-  RayPath it = ray_path(model, &step->channel, drop, ue, sector);
-  draw_clusters(threads, &it, &scratch->link.clusters);
-  store_link(threads, &it, &model->sectors[sector], &step->shape, links, link, &scratch->link);
+  size_t pair = at * it->model->sector_count + sector,
+         link = at * step->shape.links + (size_t)links->link_index[pair];
+  store_link(threads, it, &it->model->sectors[sector], &step->shape, links, link, &scratch->link);
   if (threads.rank == threads.size - 1)
     links->gains[link].amplitude = links->taps[link].step * sqrtf(links->mean_gains[pair]) *
                                    from_db(-0.5f * links->ray_gains[pair].gain_db);
-  if (link % step->shape.links)
+  sync_group(threads);
+  if (links->link_index[pair] > 0)
     return;
   measure_spreads(threads, &scratch->link.clusters, &scratch->spreads);
   if (threads.rank == 0)
     record_spreads(&step->drop.results, at, &scratch->spreads);
+}
+
+// A mast's sectors share their clusters, so the first of its kept links does the work of all.
+MODEL void draw_links(ThreadGroup threads, const ClusterDropStep *step, size_t link, uint32_t drop,
+                      uint32_t ue, StoreScratch *scratch) {
+  const LargeScale *model = &step->drop.large_scale;
+  uint32_t sector = step->links.gains[link].sector;
+  size_t at = link / step->shape.links;
+  const int32_t *index = step->links.link_index + at * model->sector_count;
+  for (uint32_t other = sector; model->sectors[other].same_position; other--)
+    if (index[other - 1] >= 0)
+      return;
+  RayPath it = ray_path(model, &step->channel, drop, ue, sector);
+  draw_clusters(threads, &it, &scratch->link.clusters);
+  do
+    if (index[sector] >= 0)
+      keep_link(threads, step, &it, at, sector, scratch);
+  while (++sector < model->sector_count && model->sectors[sector].same_position);
 }
 
 // Adds one position of the sector's panel to the sum of H H^H over the subcarriers. Only its rays are
@@ -211,7 +227,7 @@ MODEL void run_drop_phase(const ClusterDropStep *step, DropPhase phase, size_t t
   else if (phase == DROP_ATTACH)
     attach_by_rays(step, at, drop, ue);
   else if (phase == DROP_LINKS)
-    draw_link(threads, step, task, drop, ue, (StoreScratch *)scratch);
+    draw_links(threads, step, task, drop, ue, (StoreScratch *)scratch);
   else
     find_singular_values(threads, step, at, (SingularScratch *)scratch);
 }
