@@ -5,8 +5,10 @@ namespace {
 
 // With fewer registers, as many groups of rays fit an SM as its shared memory holds.
 template <DropPhase PHASE>
-__global__ void __launch_bounds__(PHASE_THREADS,
-                                  PHASE == DROP_LINKS || PHASE == DROP_RAY_GAINS ? 1 + TIGHT_BLOCKS : 2)
+__global__ void __launch_bounds__(PHASE == DROP_LINKS ? LINK_THREADS : PHASE_THREADS,
+                                  PHASE == DROP_LINKS       ? 3 + TIGHT_BLOCKS
+                                  : PHASE == DROP_RAY_GAINS ? 1 + TIGHT_BLOCKS
+                                                            : 2)
     drop_phase(const __grid_constant__ ClusterDropStep step) {
   run_tasks<ClusterDropStep, DropPhase, drop_phase_shape>(
       step, PHASE, [&](size_t task, ThreadGroup threads, void *scratch) {

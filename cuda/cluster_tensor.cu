@@ -428,7 +428,7 @@ cudaError_t launch_fade(const FadeStep *step, const Launch *launch) {
   FadeArgs args = fade_args(NEEDS, step, launch);
   dim3 grid(step->ues, divide_up(step->shape.links, LINKS_PER_BLOCK),
             args.column_passes * divide_up(step->shape.positions, TILE_POSITIONS));
-  return launch_kernel(step->slots > 2 ? fade<MAX_SLOTS_AHEAD / 2> : fade<1>, grid, dim3(32, WARPS),
+  return launch_kernel(step->slots > 4 ? fade<MAX_SLOTS_AHEAD / 2> : fade<2>, grid, dim3(32, WARPS),
                        args.layout.bytes, launch, args);
 }
 

@@ -11,7 +11,7 @@ constexpr uint32_t SMALL_GROUP = 64, LARGE_GROUP = 320, FEW_CELLS = 256;
 template <Phase PHASE, bool HAS_ACTIONS = true>
 __global__ void __launch_bounds__(LARGE_GROUP, 2) mac_phase(const __grid_constant__ MacStep step) {
   __shared__ Scratch scratch;
-  if (!HAS_ACTIONS) // a run's scheduler is 2% faster without the tests for them
+  if (!HAS_ACTIONS) // a run's scheduler is 1% faster without the tests for them
     __builtin_assume(!step.actions.weights), __builtin_assume(!step.actions.owners),
         __builtin_assume(!step.actions.relative_power);
   run_phase(&step, PHASE, blockIdx.x, ThreadGroup{threadIdx.x, blockDim.x}, &scratch);

@@ -37,18 +37,28 @@ def median_seconds(work: Callable[[], object], calls: int) -> float:
 
 def time_steps(drops: int, steps: int) -> None:
     """The policy is one dense layer, from the sum of the rates that a sector's UEs report to its powers."""
-    settings = {"drops": drops, "slots": 6 * steps, "warmup_slots": 0}
+    settings = {"drops": drops, "slots": 12 * steps, "warmup_slots": 0}
     simulation = sectorsim.Simulation(ROOT / "configs/benchmark_scheduler.cfg", settings)
     reports, serving = map(torch.from_dlpack, (simulation.reported_sinr, simulation["ue/serving_sector"]))
     members = torch.nn.functional.one_hot(serving.long(), simulation.sectors).mT.float()
     mixing = torch.randn(simulation.rbs, simulation.rbs, device="cuda") / simulation.rbs
 
-    def step() -> None:
-        simulation.step(relative_power=(members @ reports.log1p() @ mixing).sigmoid_())
+    def policy() -> Any:
+        return (members @ reports.log1p() @ mixing).sigmoid_()
 
-    seconds = median_seconds(step, steps)
-    size = f"{simulation.sectors} sectors and {simulation.ues} UEs on {simulation.backend}"
-    print(f"{drops} drops of {size}: {1 / seconds:,.0f} steps/s, {drops / seconds:,.0f} network-slots/s")
+    graph = torch.cuda.CUDAGraph()
+    policy()  # cuBLAS cannot start during a capture
+    with torch.cuda.graph(graph):
+        power = policy()
+
+    def replay() -> Any:
+        graph.replay()
+        return power
+
+    print(f"{drops} drops of {simulation.sectors} sectors and {simulation.ues} UEs on {simulation.backend}")
+    for name, act in (("eager", policy), ("as a CUDA graph", replay)):
+        seconds = median_seconds(lambda act=act: simulation.step(relative_power=act()), steps)  # type: ignore[misc]
+        print(f"  {name}: {1 / seconds:,.0f} steps/s, {drops / seconds:,.0f} network-slots/s")
 
 
 def sionna_links_per_s(ues: int, slots: int) -> float:
@@ -79,7 +89,7 @@ def time_channels(slots: int) -> None:
     shape = next(batches)["channel"].shape
     own = shape[2] * shape[3] / median_seconds(lambda: next(batches), 20)
     print(f"sectorsim, batches of {tuple(shape)}: {own:,.0f} links/s", flush=True)
-    for ues in (114, 285, 570, 855):
+    for ues in (114, 171, 570, 1140):
         torch.cuda.empty_cache()
         try:
             peer = sionna_links_per_s(ues, slots)

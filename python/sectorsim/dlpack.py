@@ -79,10 +79,11 @@ def _is_torchs(array: Any) -> bool:
 def borrow(name: str, array: Any, shape: tuple[int, ...], dtype: str, gpu: int | None) -> Borrowed:
     """A GPU's array as it is, or the host's converted to `dtype` where that loses nothing that matters."""
     if _is_torchs(array):
+        # Its __dlpack__ would take half as long as a small slot, to find that there is no stream to wait for.
+        fits = array.shape == shape and str(array.dtype) == f"torch.{dtype}" and array.is_contiguous()
+        if fits and gpu is not None and array.get_device() == gpu and torch_side_stream(gpu) is None:
+            return Borrowed(array.data_ptr(), array)
         array = array.detach()
-        # Its __dlpack__ takes half as long as a small slot, to find that there is no stream to wait for.
-        if array.is_cuda and array.get_device() == gpu and torch_side_stream(array.get_device()) is None:
-            return _borrow_from_gpu(name, sys.modules["torch"].to_dlpack(array), shape, dtype)
     device_type, device_id = array.__dlpack_device__() if hasattr(array, "__dlpack_device__") else (CPU, 0)
     if device_type in (CPU, CUDA_HOST):
         return _borrow_from_host(name, array, shape, dtype)

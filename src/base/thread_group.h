@@ -31,6 +31,12 @@ MODEL ThreadGroup one_thread(void) {
   return threads;
 }
 
+// For a short task beside a longer one, of which the first threads have more.
+MODEL ThreadGroup reversed(ThreadGroup threads) {
+  threads.rank = threads.size - 1 - threads.rank;
+  return threads;
+}
+
 // Before a loop whose arrays do not overlap, so that the C compiler may use vector instructions.
 #if defined(__CUDACC__) || defined(__clang__)
 #define INDEPENDENT_ITERATIONS

@@ -26,6 +26,7 @@ typedef struct {
 } ClusterDropStep;
 
 typedef struct {
+  RayPath path; // not in registers, which would hold it for all of a mast's links
   LinkScratch link;
   Spreads spreads;
 } StoreScratch;
@@ -47,6 +48,8 @@ MODEL PhaseShape phase_shape(size_t tasks, uint32_t threads, size_t scratch_byte
   return shape;
 }
 
+enum { LINK_THREADS = 128 };
+
 MODEL PhaseShape drop_phase_shape(const ClusterDropStep *step, DropPhase phase) {
   size_t ues = (size_t)step->drop.batch.drops * step->drop.batch.ues;
   switch (phase) {
@@ -57,7 +60,7 @@ MODEL PhaseShape drop_phase_shape(const ClusterDropStep *step, DropPhase phase) 
   case DROP_ATTACH:
     return phase_shape(ues, 1, 0);
   case DROP_LINKS:
-    return phase_shape(ues * step->shape.links, 128, sizeof(StoreScratch));
+    return phase_shape(ues * step->shape.links, LINK_THREADS, sizeof(StoreScratch));
   default:
     return phase_shape(ues, 128, sizeof(SingularScratch));
   }
@@ -117,12 +120,14 @@ MODEL void record_spreads(const DropResults *results, size_t at, const Spreads *
 }
 
 // The antennas' gains are in H, so they are taken out of the mean gain again.
-MODEL void keep_link(ThreadGroup threads, const ClusterDropStep *step, const RayPath *it, size_t at,
-                     uint32_t sector, StoreScratch *scratch) {
+MODEL void keep_link(ThreadGroup threads, const ClusterDropStep *step, size_t at, uint32_t sector,
+                     StoreScratch *scratch) {
+  const RayPath *it = &scratch->path;
+  const LargeScale *model = &step->drop.large_scale;
   const ClusterLinks *links = &step->links;
-  size_t pair = at * it->model->sector_count + sector,
+  size_t pair = at * model->sector_count + sector,
          link = at * step->shape.links + (size_t)links->link_index[pair];
-  store_link(threads, it, &it->model->sectors[sector], &step->shape, links, link, &scratch->link);
+  store_link(threads, it, &model->sectors[sector], &step->shape, links, link, &scratch->link);
   if (threads.rank == threads.size - 1)
     links->gains[link].amplitude = links->taps[link].step * sqrtf(links->mean_gains[pair]) *
                                    from_db(-0.5f * links->ray_gains[pair].gain_db);
@@ -144,11 +149,13 @@ MODEL void draw_links(ThreadGroup threads, const ClusterDropStep *step, size_t l
   for (uint32_t other = sector; model->sectors[other].same_position; other--)
     if (index[other - 1] >= 0)
       return;
-  RayPath it = ray_path(model, &step->channel, drop, ue, sector);
-  draw_clusters(threads, &it, &scratch->link.clusters);
+  if (threads.rank == 0)
+    scratch->path = ray_path(model, &step->channel, drop, ue, sector);
+  sync_group(threads);
+  draw_clusters(threads, &scratch->path, &scratch->link.clusters);
   do
     if (index[sector] >= 0)
-      keep_link(threads, step, &it, at, sector, scratch);
+      keep_link(threads, step, at, sector, scratch);
   while (++sector < model->sector_count && model->sectors[sector].same_position);
 }
 

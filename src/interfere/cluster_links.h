@@ -124,17 +124,27 @@ MODEL void scale_tap(LinkScratch *scratch, uint32_t index) {
   scratch->bound[index] = sum + ROUNDING_ALLOWANCE / scratch->scale[index];
 }
 
-MODEL void weigh_taps(const LinkScratch *scratch, double half_subcarrier_ghz, LinkTaps *taps) {
-  uint32_t count = scratch->clusters.tap_count;
-  float bound = 0.0f, step = 0.0f;
-  for (uint32_t tap = 0; tap < count; tap++) {
+// As LinkTaps.step.
+MODEL float link_step(const LinkScratch *scratch) {
+  float bound = 0.0f, least_scale = INFINITY;
+  for (uint32_t tap = 0; tap < scratch->clusters.tap_count; tap++) {
     bound += scratch->bound[tap];
-    step = max_float(step, TAP_DIVISOR / MAX_TAP_WEIGHT / scratch->scale[tap]);
+    least_scale = min_float(least_scale, scratch->scale[tap]);
   }
-  step = max_float(step, bound / MAX_CHANNEL_BOUND);
-  taps->count = count;
-  taps->step = step;
-  for (uint32_t tap = 0; tap < MAX_CLUSTER_TAPS; tap++) {
+  return max_float(TAP_DIVISOR / MAX_TAP_WEIGHT / least_scale, bound / MAX_CHANNEL_BOUND);
+}
+
+MODEL void weigh_taps(ThreadGroup threads, const LinkScratch *scratch, double half_subcarrier_ghz,
+                      LinkTaps *taps) {
+  uint32_t count = scratch->clusters.tap_count;
+  if (threads.rank >= MAX_CLUSTER_TAPS)
+    return;
+  float step = link_step(scratch);
+  if (threads.rank == 0) {
+    taps->count = count;
+    taps->step = step;
+  }
+  FOR_STRIDED (tap, MAX_CLUSTER_TAPS, threads) {
     taps->weight[tap] = tap < count ? TAP_DIVISOR / (scratch->scale[tap] * step) : 0.0f;
     taps->delay[tap] =
         tap < count
@@ -171,8 +181,7 @@ MODEL void store_link(ThreadGroup threads, const RayPath *it, const Sector *sect
   FOR_STRIDED (tap, scratch->clusters.tap_count, threads)
     scale_tap(scratch, tap);
   sync_group(threads);
-  if (threads.rank == threads.size - 1)
-    weigh_taps(scratch, it->channel->half_subcarrier_ghz, &links->taps[link]);
+  weigh_taps(reversed(threads), scratch, it->channel->half_subcarrier_ghz, &links->taps[link]);
   FOR_STRIDED (place, scratch->clusters.tap_count * CLUSTER_RAYS, threads)
     store_ray(it->channel, shape, scratch, links, link, place);
 }
