@@ -60,15 +60,19 @@ ifneq ($(NVCC),)
   # For `make run` and the checks. A build for all is kept, as it serves too and may be meant for installing.
   # Without a GPU to go by, the oldest family: its PTX runs on all the others.
   QUICK_ARCH = $(or $(ARCH),$(filter all,$(LAST_ARCH)),$(LOCAL_ARCHS),$(LAST_ARCH),$(firstword $(FAMILIES)))
-  GENCODE := $(if $(filter native,$(ARCHS)),-arch=native,$(foreach arch,$(ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
-             -gencode arch=compute_$(lastword $(ARCHS)),code=compute_$(lastword $(ARCHS)))
+  ptx = compute_$(or $(filter $(PTX_FOR_$(1)),$(ARCHS)),$(1))
+  GENCODE = $(if $(filter native,$(ARCHS)),-arch=native,$(foreach arch,$(ARCHS),-gencode arch=$(call ptx,$(arch)),code=sm_$(arch)) \
+            -gencode arch=$(call ptx,$(lastword $(ARCHS))),code=$(call ptx,$(lastword $(ARCHS))))
   NVCC_FLAGS = -std=c++17 -O3 -I. -Isrc $(GENCODE) -fmad=false -Xptxas -v \
                -Xcompiler -ffp-contract=off,-Wall,-Wextra $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)
   # Code for several families would otherwise be three quarters of the program.
   NVCC_FLAGS += $(if $(word 2,$(ARCHS)),-Xfatbin -compress-all)
   SUPPORT_KERNELS := $(filter-out $(VARIANTS),$(basename $(notdir $(wildcard cuda/*.cu))))
-  OBJECTS += $(patsubst %.c,$(BUILD)/%.o,$(filter-out cuda/absent.c,$(wildcard cuda/*.c))) \
-             $(SUPPORT_KERNELS:%=$(BUILD)/cuda/%.cu.o)
+  SUPPORT_OBJECTS := $(SUPPORT_KERNELS:%=$(BUILD)/cuda/%.cu.o)
+  # Only the variants are tuned to each family. The others' PTX is the same within these pairs, so it is made once.
+  $(SUPPORT_OBJECTS): private PTX_FOR_86 := 80
+  $(SUPPORT_OBJECTS): private PTX_FOR_120 := 100
+  OBJECTS += $(patsubst %.c,$(BUILD)/%.o,$(filter-out cuda/absent.c,$(wildcard cuda/*.c))) $(SUPPORT_OBJECTS)
   KERNEL_OBJECTS := $(VARIANTS:%=$(BUILD)/cuda/%.cu.o) $(BUILD)/resources/all.o
   LIBS += $(if $(CUDA_ROOT),-L$(CUDA_ROOT)/lib64 -L$(CUDA_ROOT)/lib) -lcudart_static -ldl -lrt -lpthread -lstdc++
 else

@@ -34,13 +34,23 @@ def make(tmp_path):
     return call
 
 
-def architectures(dry_run):
-    """Those that all kernels would be compiled for. The last must come with its PTX."""
+def targets(dry_run):
+    """For each kernel, the PTX that each of its architectures is made from. The last must come with it."""
     assert dry_run.returncode == 0, dry_run.stderr
-    compiles = [line for line in dry_run.stdout.splitlines() if re.search(r"nvcc .* -c \S+\.cu ", line)]
-    (codes,) = {tuple(re.findall(r"code=(\w+)", line)) for line in compiles}
-    assert codes[-1] == codes[-2].replace("sm_", "compute_")
-    return [int(code.removeprefix("sm_")) for code in codes[:-1]]
+    found = {}
+    for flags, kernel in re.findall(r"nvcc (.*) -c cuda/(\w+)\.cu ", dry_run.stdout):
+        *pairs, embedded = re.findall(r"arch=(\w+),code=(\w+)", flags)
+        assert embedded == (pairs[-1][0],) * 2
+        found[kernel] = {
+            int(code.removeprefix("sm_")): int(ptx.removeprefix("compute_")) for ptx, code in pairs
+        }
+    return found
+
+
+def architectures(dry_run):
+    """Those that all kernels would be compiled for."""
+    (codes,) = {tuple(each) for each in targets(dry_run).values()}
+    return list(codes)
 
 
 @pytest.mark.parametrize("cuda", ["9.2", "11.5", "11.7", ""])
@@ -93,3 +103,14 @@ def test_the_architectures_after_another_build(make, tmp_path, last, gpus, expec
     (tmp_path / "build/settings").mkdir(parents=True)
     (tmp_path / "build/settings/all").write_text(last + "\n")
     assert architectures(make("-n", "run", gpus=gpus)) == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [("80 86 90 100 120", [80, 80, 90, 100, 100]), ("75 86 120", [75, 86, 120])],
+)
+def test_only_kernels_that_are_not_tuned_to_a_family_share_ptx(make, words, expected):
+    for kernel, ptx in targets(make("-n", f"ARCH={words}")).items():
+        tuned = kernel in ("lean", "heavy", "tensor")
+        assert list(ptx.values()) == (list(ptx) if tuned else expected), kernel
+        assert tuned or "ARCHITECTURE" not in (ROOT / "cuda" / f"{kernel}.cu").read_text()
