@@ -1,12 +1,14 @@
 """Jobs that can be stopped halfway, and the means to stop them."""
 
 import contextlib
+import io
 import os
 import signal
 import subprocess
 import time
 from pathlib import Path
 
+import h5py
 from harness import BINARY, TIMEOUT_S, run
 
 # A drop of these is enough work to be a piece of its own, with --checkpoint-seconds 0.
@@ -27,6 +29,28 @@ EAGER = ("--checkpoint-seconds", 0, "--backend", "cpu", "--threads", 1)
 
 def assert_same(expected, actual):
     assert run("compare", expected, actual).stdout.startswith("All ")
+
+
+class Outcomes:
+    """For a loop that ends in the same few files hundreds of times, and need compare each only once."""
+
+    def __init__(self):
+        self.compared = set()
+
+    def assert_same(self, expected, actual):
+        pair = without_times(expected), without_times(actual)
+        if pair not in self.compared:
+            assert_same(expected, actual)
+            self.compared.add(pair)
+
+
+def without_times(path):
+    """The bytes of an output, with zeros for the two figures that differ between equal runs."""
+    content = io.BytesIO(Path(path).read_bytes())
+    with h5py.File(content, "r+") as file:
+        for name in "simulation_s", "total_s":
+            file["run"].attrs.modify(name, 0.0)
+    return content.getvalue()
 
 
 def names(folder="."):

@@ -13,6 +13,7 @@ from harness import BINARY, run, sample_and_whole, sampled, write_config
 from long_jobs import (
     EAGER,
     OPEN_LOOP,
+    Outcomes,
     assert_same,
     continued,
     count_calls,
@@ -49,7 +50,7 @@ def test_a_failure_at_any_write_damages_nothing_and_can_be_resumed(stride, cause
     command = ["run", config, "-o", "out.h5", "--force", *EAGER]
     calls = count_calls(*command)
     os.rename("out.h5", "plain.h5")
-    failures = 0
+    failures, outcomes = 0, Outcomes()
     for call in sorted({*range(1, calls, stride), *range(calls - 5, calls)}):
         Path("out.h5").write_text("old")
         done = run_with(faulty(at=call, errno=cause, **mode), *command)
@@ -64,7 +65,7 @@ def test_a_failure_at_any_write_damages_nothing_and_can_be_resumed(stride, cause
                 == Path("out.h5.partial").exists()
             )
             run(*command, "--resume")
-        assert_same("plain.h5", "out.h5")
+        outcomes.assert_same("plain.h5", "out.h5")
         assert names() == ["out.h5", "plain.h5", "scenario.cfg"]
     assert failures > 0.9 * calls / stride
 

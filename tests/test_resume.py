@@ -16,6 +16,7 @@ from long_jobs import (
     EAGER,
     JOBS,
     OPEN_LOOP,
+    Outcomes,
     assert_same,
     checkpoint_stamp,
     count_calls,
@@ -101,7 +102,7 @@ def test_a_kill_at_any_write_loses_nothing(stride, force):
     command = ["run", config, "-o", "out.h5", *EAGER, *force]
     calls = count_calls(*command)
     os.rename("out.h5", "plain.h5")
-    shares = []
+    shares, outcomes = [], Outcomes()
     for call in sorted({*range(1, calls, stride), *range(calls - 5, calls + 1)}):
         if force:
             Path("out.h5").write_text("old")
@@ -110,7 +111,7 @@ def test_a_kill_at_any_write_loses_nothing(stride, force):
         if named:
             assert_same("plain.h5", "out.h5")
         shares.append(max(resume(config, *force)["resumed_share"], named))
-        assert_same("plain.h5", "out.h5")
+        outcomes.assert_same("plain.h5", "out.h5")
         assert names() == ["out.h5", "plain.h5", "scenario.cfg"], call
         os.remove("out.h5")
     assert shares == sorted(shares)
