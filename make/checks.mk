@@ -31,7 +31,7 @@ test-exhaustive:
 
 test-mpi:
 	@make/setup mpi
-	@$(MAKE) test TESTED=$(BUILD)/mpi/sectorsim UNIT_PROGRAMS= PYTEST_FLAGS='-m mpi'
+	@$(MAKE) test TESTED=$(BUILD)/mpi/sectorsim UNIT_PROGRAMS= PYTEST_FLAGS='-m mpi $(shell grep -l mark.mpi tests/test_*.py)'
 
 # MPI changes one object, so this shares the others with the main build, and leaves that as it is.
 $(BUILD)/mpi/sectorsim: $(OBJECTS:%/transport_absent.o=%/transport_mpi.o) $(KERNEL_OBJECTS) $(BUILD)/settings/link
