@@ -9,6 +9,7 @@ from harness import BINARY
 
 MARKERS = {
     "slow": "a heavy simulation, left out of the sanitizer pass",
+    "sanitized": "in the sanitizer pass, although make/checks.mk leaves the rest of its file out",
     "mpi": "needs a build with MPI; runs only if -m names it",
     "exhaustive": "more cases of a quick test; runs only if -m names it, as make test-exhaustive does",
     "sample": "a part of an exhaustive case, and so left out where -m names those",

@@ -186,6 +186,7 @@ def test_a_map_shows_the_interferer_but_is_never_served_by_it(tmp_path):
     )
 
 
+@pytest.mark.sanitized
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
@@ -210,6 +211,7 @@ def test_wrap_around_leaves_an_interferer_where_it_is(direction):
     assert simulate(config)[name][0, 0] == pytest.approx(expected_db, abs=0.01)
 
 
+@pytest.mark.sanitized
 def test_the_keys_of_dropped_ues_hold_for_the_second_network_beside_listed_ones(tmp_path):
     config = CELL | {
         "direction": "uplink",
@@ -225,12 +227,14 @@ def test_the_keys_of_dropped_ues_hold_for_the_second_network_beside_listed_ones(
     )
 
 
+@pytest.mark.sanitized
 @pytest.mark.parametrize(("direction", "share"), [("downlink", " 100.0%"), ("uplink", " 0.0%")])
 def test_explain_gives_an_interferer_its_share(tmp_path, direction, share):
     config = CELL | {"direction": direction, "interferers": [INTERFERER | {"duty_cycle": 0.5}]}
     assert share in run("explain", write_config(tmp_path, config), "--ue", 0).stdout
 
 
+@pytest.mark.sanitized
 def test_an_interferer_on_the_last_mast_does_not_wrap_around():
     """Six sites surround the first at 500 m, and the last is to its south-east."""
     mast = (250, float(np.float32(-250 * np.sqrt(3))), 25)
@@ -244,6 +248,7 @@ def test_an_interferer_on_the_last_mast_does_not_wrap_around():
     assert on_it["ue/inr_db"] == pytest.approx(beside_it["ue/inr_db"], abs=0.001)
 
 
+@pytest.mark.sanitized
 @pytest.mark.parametrize("direction", DIRECTIONS)
 def test_the_most_interferers_fit_in_memory_and_add_up(direction):
     """10,000 at one spot, each 40 dB weaker, are as one."""

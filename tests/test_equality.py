@@ -7,9 +7,17 @@ import sys
 import pytest
 from cases import CASES
 from equality import cpu_contenders, differences, gpu_contenders
-from harness import BINARY, ROOT, sampled
+from harness import BINARY, ROOT
 from occupancy import blocks_per_sm
 from program import ProgramError
+
+# Heavy, of usual sizes, and with no branch that the other quick cases miss.
+SLOW = (
+    "default scenario",
+    "clusters, downlink, crowded, Shannon",
+    "clusters, uplink, reciprocity, irc",
+    "clusters, uplink, type2, irc",
+)
 
 
 @pytest.fixture(scope="module")
@@ -27,9 +35,13 @@ def on_cpu():
     return contenders
 
 
-@pytest.mark.parametrize(
-    "case", sampled(CASES, lambda index, case: case.sanitize or index % 4 == 0), ids=lambda case: case.name
-)
+def marked(index, case):
+    if index % 4 and not case.sanitize:
+        return pytest.param(case, marks=pytest.mark.exhaustive)
+    return pytest.param(case, marks=[pytest.mark.slow] if case.name in SLOW else [])
+
+
+@pytest.mark.parametrize("case", [marked(*each) for each in enumerate(CASES)], ids=lambda case: case.name)
 def test_cpu_equals_reference(case, on_cpu):
     assert differences(BINARY, case, on_cpu) == []
 

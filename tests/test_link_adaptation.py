@@ -207,6 +207,7 @@ def test_outage_is_reported_apart_from_bler():
     assert result["sector/bler"][0, 0] == pytest.approx(0.1, abs=0.02)
 
 
+@pytest.mark.sanitized
 @pytest.mark.parametrize(("table", "count"), [(1, 28), (2, 29)])
 def test_thresholds_must_match_the_table(table, count, tmp_path):
     config = cell([10]) | SHARP | {"link.mcs_table": table, "link.sinr_thresholds_db": np.arange(count)}

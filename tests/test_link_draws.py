@@ -54,6 +54,7 @@ def los_probability(config, result, path):
     return model.los_probability(config, outdoor_m, path.ue_height_m)
 
 
+@pytest.mark.sanitized
 def test_line_of_sight_share_follows_the_formula_indoors_and_out(scenario):
     config, result, path = scenario
     probability = los_probability(config, result, path)

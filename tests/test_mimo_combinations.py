@@ -61,6 +61,7 @@ def test_every_offered_bit_is_delivered_queued_or_dropped(direction, name, link)
         assert name != "partial" or (sent > 0).mean() == 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("direction", "target"), [("downlink", 0.1), ("downlink", 0.3), ("uplink", 0.1)])
 def test_the_outer_loop_meets_its_target(direction, target, record_property):
     config = SITE | MCS | {"direction": direction, "link.bler_target": target, "link.mcs_table": 2}

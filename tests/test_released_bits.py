@@ -62,6 +62,7 @@ def test_an_output_reruns_without_its_input_files(name):
     assert_holds_all_of(Path("again.h5"), Path(name))
 
 
+@pytest.mark.sanitized
 @pytest.mark.parametrize(
     "name", sorted({Path(name).stem for name in members("checkpoints.tar.xz", ".cfg")} - CORRECTED.keys())
 )
@@ -74,6 +75,7 @@ def test_a_checkpoint_resumes(name):
     run("compare", "plain.h5", f"{name}.h5")
 
 
+@pytest.mark.sanitized
 @pytest.mark.parametrize("name", CORRECTED)
 def test_work_with_a_corrected_result_is_refused(name):
     unpack("checkpoints.tar.xz", name)

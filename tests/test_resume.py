@@ -92,6 +92,7 @@ def test_twenty_kills_at_random_moments(record_property):
     assert_same("plain.h5", "out.h5")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "force", [pytest.param((), marks=pytest.mark.exhaustive), ("--force",)], ids=["new", "replacing"]
 )
@@ -126,7 +127,13 @@ def test_a_kill_while_resuming_loses_nothing(config):
     assert_same("plain.h5", "out.h5")
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize(
+    "stop",
+    [
+        signal.SIGINT,
+        *(pytest.param(stop, marks=pytest.mark.slow) for stop in (signal.SIGTERM, signal.SIGHUP)),
+    ],
+)
 def test_a_signal_saves_what_is_finished_without_waiting_for_the_interval(stop):
     config = write_config(HERE, OPEN_LOOP | {"drops": 50000, "slots": 40, "layout.rings": 0})
     command = [

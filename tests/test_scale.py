@@ -71,6 +71,7 @@ def test_more_than_2_to_the_32_samples_give_the_ergodic_capacity():
     assert result["ue/throughput_mbps"].sum() == pytest.approx(total_mbps, rel=0.01)
 
 
+@pytest.mark.slow
 def test_a_small_memory_limit_gives_the_same_bits():
     config = {"layout.rings": 1, "drops": 3, "slots": 210, "output.links": True, "output.samples": True}
     config |= {"fading.profile": "epa"}

@@ -197,6 +197,7 @@ def test_schedulers_with_one_seed_see_the_same_channels(change):
     assert_allclose(after["samples/sinr"], before["samples/sinr"], rtol=1e-5)
 
 
+@pytest.mark.sanitized
 @pytest.mark.parametrize("direction", ["downlink", "uplink"])
 @pytest.mark.parametrize("link", ["shannon", "mcs"])
 @pytest.mark.parametrize("scheduler", SCHEDULERS)
@@ -257,6 +258,7 @@ def test_the_summary_follows_from_the_ues_and_sectors(network):
         assert_array_equal(network[f"summary/{name}"], network[f"sector/{name}"].sum(axis=(0, 1)))
 
 
+@pytest.mark.sanitized
 @pytest.mark.parametrize(
     ("key", "value"), [("link.model", "mcs"), ("traffic.model", "ftp"), ("direction", "uplink")]
 )

@@ -124,6 +124,7 @@ def test_power_sinr_and_iot_follow_from_the_allocations(change, scheduler, recor
         assert error_db < 0.01, name
 
 
+@pytest.mark.sanitized
 def test_both_the_wanted_and_the_interfering_link_fade():
     """Far above the noise, the ratio of two Rayleigh powers has the distribution x / (1 + x)."""
     config = LONE | listed(sector(0), sector(30)) | ues_at([10, 20]) | {"fading.profile": "flat"}
