@@ -79,7 +79,10 @@ else
   OBJECTS += $(BUILD)/cuda/absent.o
 endif
 
-LINK = @echo "  LINK  $@"; $(CC) $(CFLAGS) $(SANITIZERS) -fopenmp $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBS)
+# For CI's thousands of short runs. Debian's shared HDF5 loads curl and 30 other libraries, a fifth of their time.
+HDF5_ARCHIVES := -l:libhdf5_hl.a -l:libhdf5.a -Wl,--push-state,--as-needed -lcurl -lcrypto -lsz -lz -Wl,--pop-state
+PROGRAM_LIBS = $(if $(STATIC_HDF5),$(subst -lhdf5_hl -lhdf5,$(HDF5_ARCHIVES),$(LIBS)),$(LIBS))
+LINK = @echo "  LINK  $@"; $(CC) $(CFLAGS) $(SANITIZERS) -fopenmp $(LDFLAGS) -o $@ $(filter %.o,$^) $(PROGRAM_LIBS)
 
 # These take most of the time. Started first, they leave the short files to even out the cores at the end.
 SLOW_OBJECTS := $(filter %.cu.o $(addprefix %.,$(VECTOR_SETS:=.o)),$(KERNEL_OBJECTS) $(OBJECTS))
@@ -150,7 +153,7 @@ nvcc-version:
 # Each file holds the settings that its objects were built with, and changes only when they do.
 SETTINGS_c = $(CC) $(C_FLAGS)
 SETTINGS_nvcc = $(NVCC) $(NVCC_FLAGS)
-SETTINGS_link = $(LDFLAGS) $(LIBS) $(WITH_MPI)
+SETTINGS_link = $(LDFLAGS) $(PROGRAM_LIBS) $(WITH_MPI)
 SETTINGS_mpi = $(MPI_CFLAGS)
 SETTINGS := $(addprefix $(BUILD)/settings/,c nvcc link mpi)
 $(SETTINGS): settings ;

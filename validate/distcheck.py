@@ -18,7 +18,10 @@ from program import DEFAULT_BINARY, ROOT, ProgramError, call, overrides
 
 CPU_BACKENDS = ("reference", "cpu")
 # What a calling make or shell may have set, and a user's first build would not have.
-INHERITED = ("MAKEFLAGS", "MFLAGS", "BUILD", "DESTDIR", "MPI", "NVCC", "ARCH", "SANITIZE", "SECTORSIM_PYTHON")
+INHERITED = (
+    *("MAKEFLAGS", "MFLAGS", "BUILD", "DESTDIR", "SECTORSIM_PYTHON"),
+    *("MPI", "NVCC", "ARCH", "SANITIZE", "STATIC_HDF5"),
+)
 
 
 def require(condition: bool, problem: str) -> None:
