@@ -16,6 +16,7 @@ from long_jobs import (
     EAGER,
     JOBS,
     OPEN_LOOP,
+    Outcomes,
     assert_same,
     checkpoint_stamp,
     count_calls,
@@ -91,6 +92,7 @@ def test_twenty_kills_at_random_moments(record_property):
     assert_same("plain.h5", "out.h5")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "force", [pytest.param((), marks=pytest.mark.exhaustive), ("--force",)], ids=["new", "replacing"]
 )
@@ -101,7 +103,7 @@ def test_a_kill_at_any_write_loses_nothing(stride, force):
     command = ["run", config, "-o", "out.h5", *EAGER, *force]
     calls = count_calls(*command)
     os.rename("out.h5", "plain.h5")
-    shares = []
+    shares, outcomes = [], Outcomes()
     for call in sorted({*range(1, calls, stride), *range(calls - 5, calls + 1)}):
         if force:
             Path("out.h5").write_text("old")
@@ -110,7 +112,7 @@ def test_a_kill_at_any_write_loses_nothing(stride, force):
         if named:
             assert_same("plain.h5", "out.h5")
         shares.append(max(resume(config, *force)["resumed_share"], named))
-        assert_same("plain.h5", "out.h5")
+        outcomes.assert_same("plain.h5", "out.h5")
         assert names() == ["out.h5", "plain.h5", "scenario.cfg"], call
         os.remove("out.h5")
     assert shares == sorted(shares)
@@ -125,7 +127,13 @@ def test_a_kill_while_resuming_loses_nothing(config):
     assert_same("plain.h5", "out.h5")
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize(
+    "stop",
+    [
+        signal.SIGINT,
+        *(pytest.param(stop, marks=pytest.mark.slow) for stop in (signal.SIGTERM, signal.SIGHUP)),
+    ],
+)
 def test_a_signal_saves_what_is_finished_without_waiting_for_the_interval(stop):
     config = write_config(HERE, OPEN_LOOP | {"drops": 50000, "slots": 40, "layout.rings": 0})
     command = [
