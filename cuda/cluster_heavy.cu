@@ -82,4 +82,4 @@ cudaError_t launch_precoders(const ClusterStep *step, const Launch *launch) {
 
 } // namespace
 
-const ClusterVariant heavy_clusters = {launch_fade, launch_precoders};
+const ClusterVariant heavy_clusters = {launch_fade, launch_precoders, nullptr};

@@ -17,10 +17,12 @@ typedef struct {
 // What a launch returns if its kernel does not fit `shared_limit`.
 #define LACKS_SHARED_MEMORY cudaErrorInvalidConfiguration
 
-// The two steps that each GPU backend does in its own way.
+// The steps that each GPU backend does in its own way.
 typedef struct {
   cudaError_t (*fade)(const FadeStep *step, const Launch *launch);
   cudaError_t (*apply_precoders)(const ClusterStep *step, const Launch *launch);
+  // May be NULL. For an even number of positions.
+  cudaError_t (*fade_samples)(const FadeStep *fading, const ClusterStep *step, const Launch *launch);
 } ClusterVariant;
 
 extern const ClusterVariant lean_clusters, heavy_clusters, tensor_clusters;

@@ -88,4 +88,4 @@ cudaError_t launch_precoders(const ClusterStep *step, const Launch *launch) {
 
 } // namespace
 
-const ClusterVariant lean_clusters = {launch_fade, launch_precoders};
+const ClusterVariant lean_clusters = {launch_fade, launch_precoders, nullptr};

@@ -29,4 +29,13 @@ static void apply_precoders(Session *session, const ClusterStep *step) {
                "launching the covariance kernel");
 }
 
-const struct ClusterKernels gpu_cluster_kernels = {run_drop, run_slot, fade, apply_precoders};
+static bool fade_samples(Session *session, const FadeStep *fading, const ClusterStep *step) {
+  const ClusterVariant *variant = gpu(session)->kernel->clusters;
+  if (!variant->fade_samples || fading->shape.positions % 2)
+    return false;
+  check_launch(gpu(session), variant->fade_samples(fading, step, &gpu(session)->launch),
+               "launching the fading kernel");
+  return true;
+}
+
+const struct ClusterKernels gpu_cluster_kernels = {run_drop, run_slot, fade, apply_precoders, fade_samples};

@@ -153,28 +153,48 @@ DEVICE Whole channel_word(const Sums &sums, int position) {
   return pack_whole(rounded(complex_of(sums.at[position], sums.at[2 + position])));
 }
 
+// For a caller that takes channels alone. It lies in the first tap's extra unit.
+DEVICE LinkSamples *link_samples(const FadeArgs &args) {
+  return reinterpret_cast<LinkSamples *>(shared_at<uint4>(args.layout.taps) + tap_stride(args.layout) - 1);
+}
+
+// There, places 4c to 4c + 3 are the positions 2c, 2c + 1, 2c + 8 and 2c + 9, so that each store fills whole
+// sectors of memory.
+DEVICE void store_samples(const FadeArgs &args, Whole *stored, uint32_t position, const Sums *two) {
+  float amplitude = link_samples(args)->amplitude;
+#pragma unroll
+  for (uint32_t half = 0; half < 2; half++) {
+    const float *at = two[half].at;
+    Complex even = scaled(rounded(complex_of(at[0], at[2])), amplitude),
+            odd = scaled(rounded(complex_of(at[1], at[3])), amplitude);
+    if (position + 8 * half < args.step.shape.positions)
+      __stcs(reinterpret_cast<float4 *>(stored) + 4 * half, float4{even.re, even.im, odd.re, odd.im});
+  }
+}
+
 // A product's rows are 8 frequencies, its columns 8 positions, and its terms the taps. A warp takes two slots
 // of every fourth column, or of fewer columns where that is all the slots, and thread (g, c) ends with
 // positions 4c to 4c + 3 at frequency g.
-template <uint32_t STEPS, uint32_t PAIRS>
+template <uint32_t STEPS, uint32_t PAIRS, uint32_t WORDS>
 DEVICE void sum_taps(const FadeArgs &args, const Pass &pass, const LinkRows &rows, uint32_t first_row) {
   const FadeStep &step = args.step;
   uint32_t lane = fresh_thread_x(), column = warp_index() / PAIRS, pair = warp_index() % PAIRS;
-  uint32_t stride = tap_stride(args.layout), position = pass.first_position + lane % 4 * 4,
+  uint32_t stride = tap_stride(args.layout), position = pass.first_position + lane % 4 * 4 / WORDS,
            row = first_row + lane / 4;
   const uint4 *faded =
       shared_at<uint4>(args.layout.taps) + lane % 4 * stride + 32 * column + lane / 4 * 4 + pair;
   Whole *stored =
-      rows.first + 2 * pair * args.slot_words +
-      (row * args.entries + (pass.first_column + column) * step.shape.padded_positions + position);
+      (WORDS == 1 ? rows.first : reinterpret_cast<Whole *>(link_samples(args)->first)) +
+      2 * pair * args.slot_words +
+      (row * args.entries + WORDS * ((pass.first_column + column) * step.shape.padded_positions + position));
   uint32_t slots = position < step.shape.padded_positions ? step.slots : 0;
 #pragma unroll 1
   for (; column < pass.columns && 2 * pair < step.slots;
        column += WARPS / PAIRS, faded += 32 * WARPS / PAIRS,
-       stored += WARPS / PAIRS * step.shape.padded_positions) {
+       stored += WORDS * WARPS / PAIRS * step.shape.padded_positions) {
     const uint4 *delays = shared_at<uint4>(args.layout.delays) + lane;
     Sums sums[2][4] = {};
-#pragma unroll STEPS < TAP_STEPS ? STEPS : 1 // three at once would spill
+#pragma unroll STEPS *WORDS < TAP_STEPS ? STEPS : 1 // more at once would spill
     for (uint32_t k = 0; k < STEPS; k++) {
       uint4 low = faded[8 * k * stride], high = faded[(8 * k + 4) * stride];
 #pragma unroll
@@ -193,27 +213,38 @@ DEVICE void sum_taps(const FadeArgs &args, const Pass &pass, const LinkRows &row
         const Sums *two = &sums[tile][2 * slot];
         uint4 words = {channel_word(two[0], 0), channel_word(two[0], 1), channel_word(two[1], 0),
                        channel_word(two[1], 1)};
-        if (row + tile * TILE_ROWS < rows.count && 2 * pair + slot < slots)
-          __stcs(reinterpret_cast<uint4 *>(stored + slot * args.slot_words + tile * TILE_ROWS * args.entries),
-                 words);
+        if (row + tile * TILE_ROWS < rows.count && 2 * pair + slot < slots) {
+          Whole *place = stored + slot * args.slot_words + tile * TILE_ROWS * args.entries;
+          if (WORDS == 1)
+            __stcs(reinterpret_cast<uint4 *>(place), words);
+          else
+            store_samples(args, place, position, two);
+        }
       }
   }
 }
 
-template <uint32_t PAIRS> DEVICE void fade_pass(const FadeArgs &args, const Pass &pass) {
+template <uint32_t PAIRS, class... Samples>
+DEVICE void fade_pass(const FadeArgs &args, const Pass &pass, const Samples &...samples) {
   const LinkTaps *taps = &args.step.links.taps[pass.link];
   uint32_t count = __ldg(&taps->count);
   for (uint32_t tap = warp_index(); tap < count; tap += WARPS)
     fade_tap(args, pass, tap);
   LinkRows rows = rows_of_link(&args.step, blockIdx.x, pass.index);
+  constexpr uint32_t WORDS = 1 + sizeof...(Samples); // of an entry
+  if constexpr (WORDS == 2) {
+    rows = {args.step.tables->frequencies, args.step.shape.rbs, nullptr};
+    if (warp_index() == WARPS - 1 && fresh_thread_x() == 0)
+      *link_samples(args) = open_link_samples(one_thread(), &samples..., blockIdx.x, pass.index);
+  }
 #pragma unroll 1
   for (uint32_t first_row = 0; first_row < rows.count; first_row += GROUP_ROWS) {
     weigh_delays(args, taps, rows, first_row);
     __syncthreads();
     if (count <= 8 * (TAP_STEPS - 1))
-      sum_taps<TAP_STEPS - 1, PAIRS>(args, pass, rows, first_row);
+      sum_taps<TAP_STEPS - 1, PAIRS, WORDS>(args, pass, rows, first_row);
     else
-      sum_taps<TAP_STEPS, PAIRS>(args, pass, rows, first_row);
+      sum_taps<TAP_STEPS, PAIRS, WORDS>(args, pass, rows, first_row);
     __syncthreads();
   }
 }
@@ -233,9 +264,10 @@ DEVICE void prefetch_link(const FadeStep &step, uint32_t link) {
 
 // The grid's x is the UE, its y divides the sectors, and its z is the pass. A block takes several links in
 // turn, so that it loads its phasors once for them all. Its warps divide a link's taps, and then its columns
-// and slots.
-template <uint32_t PAIRS>
-__global__ void __launch_bounds__(BLOCK_THREADS, TIGHT_BLOCKS) fade(const __grid_constant__ FadeArgs args) {
+// and slots. With a ClusterStep, H goes to its samples.
+template <uint32_t PAIRS, class... Samples>
+__global__ void __launch_bounds__(BLOCK_THREADS, TIGHT_BLOCKS)
+    fade(const __grid_constant__ FadeArgs args, const __grid_constant__ Samples... samples) {
   const LinkShape &shape = args.step.shape;
   uint32_t thread = 32 * fresh_thread_y() + fresh_thread_x();
   for (uint32_t i = thread; i < PHASORS; i += BLOCK_THREADS)
@@ -250,8 +282,10 @@ __global__ void __launch_bounds__(BLOCK_THREADS, TIGHT_BLOCKS) fade(const __grid
     if (index + gridDim.y < shape.links)
       prefetch_link(args.step, link + gridDim.y);
     uint32_t column = args.passes[blockIdx.z].first_column;
-    fade_pass<PAIRS>(args, Pass{index, link, column, min_u32(shape.columns - column, args.layout.columns),
-                                args.passes[blockIdx.z].first_position});
+    fade_pass<PAIRS>(args,
+                     Pass{index, link, column, min_u32(shape.columns - column, args.layout.columns),
+                          args.passes[blockIdx.z].first_position},
+                     samples...);
   }
 }
 
@@ -417,7 +451,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS, CHUNKS <= 2 && TILES == 1 ? TIG
     hear_own_sector(step, hearing, at, subband);
 }
 
-cudaError_t launch_fade(const FadeStep *step, const Launch *launch) {
+FadeArgs tensor_fade_args(const FadeStep *step, const Launch *launch) {
   constexpr FadeNeeds NEEDS = {PHASORS * sizeof(Whole),
                                GROUP_ROWS * MAX_CLUSTER_TAPS * sizeof(uint2),
                                0,
@@ -425,11 +459,31 @@ cudaError_t launch_fade(const FadeStep *step, const Launch *launch) {
                                MAX_CLUSTER_TAPS * sizeof(uint4),
                                8,
                                2};
-  FadeArgs args = fade_args(NEEDS, step, launch);
+  return fade_args(NEEDS, step, launch);
+}
+
+template <class... Samples>
+cudaError_t launch_passes(const FadeArgs &args, const Launch *launch, const Samples &...samples) {
+  const FadeStep *step = &args.step;
   dim3 grid(step->ues, divide_up(step->shape.links, LINKS_PER_BLOCK),
             args.column_passes * divide_up(step->shape.positions, TILE_POSITIONS));
-  return launch_kernel(step->slots > 4 ? fade<MAX_SLOTS_AHEAD / 2> : fade<2>, grid, dim3(32, WARPS),
-                       args.layout.bytes, launch, args);
+  return launch_kernel(step->slots > 4 ? fade<MAX_SLOTS_AHEAD / 2, Samples...> : fade<2, Samples...>, grid,
+                       dim3(32, WARPS), args.layout.bytes, launch, args, samples...);
+}
+
+cudaError_t launch_fade(const FadeStep *step, const Launch *launch) {
+  return launch_passes(tensor_fade_args(step, launch), launch);
+}
+
+cudaError_t launch_fade_samples(const FadeStep *fading, const ClusterStep *step, const Launch *launch) {
+  FadeArgs args = tensor_fade_args(fading, launch);
+  LinkShape &shape = args.step.shape;
+  shape.padded_positions = shape.positions;
+  args.entries = 2 * channel_entries(&shape);
+  args.slot_words = size_t(step->spatial.mac.batch.ues) * shape.links * shape.rbs * args.entries;
+  for (uint32_t place = 0; place < MAX_SECTOR_PORTS; place++)
+    args.places[place] = uint16_t(panel_place(&shape, (place & ~14u) | (place & 12) / 2 | (place & 2) * 4));
+  return launch_passes(args, launch, *step);
 }
 
 cudaError_t launch_precoders(const ClusterStep *step, const Launch *launch) {
@@ -448,4 +502,4 @@ cudaError_t launch_precoders(const ClusterStep *step, const Launch *launch) {
 
 } // namespace
 
-const ClusterVariant tensor_clusters = {launch_fade, launch_precoders};
+const ClusterVariant tensor_clusters = {launch_fade, launch_precoders, launch_fade_samples};

@@ -43,6 +43,16 @@ STEPPED: dict[str, dict[str, Any]] = {
 CHANNELS: dict[str, dict[str, Any]] = {
     "all_links": SMALL | PANELS | {"drops": 2, "slots": 9, "carrier.resource_blocks": 7},
     "two_links": SMALL | PANELS | {"slots": 1, "mimo.links_per_ue": 2, "carrier.resource_blocks": 66},
+    "odd_positions": SMALL | PANELS | {"slots": 3, "sector.panel": {"columns": 3}},
+    "three_tiles": SMALL
+    | PANELS
+    | {
+        "drops": 1,
+        "slots": 5,
+        "sector.panel": {"rows": 6, "port_rows": 6, "columns": 7},
+        "ue.panel.columns": 4,
+        "carrier.resource_blocks": 17,
+    },
 }
 
 

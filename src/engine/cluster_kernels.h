@@ -11,4 +11,6 @@ struct ClusterKernels {
   // The downlink's products H W. They give the covariance of each UE that has a grant or is to report, and
   // for those with a grant their own sector's layers.
   void (*apply_precoders)(Session *session, const ClusterStep *step);
+  // May be NULL. Fades straight into the step's samples, or returns false and leaves that to SLOT_EXPORT.
+  bool (*fade_samples)(Session *session, const FadeStep *fading, const ClusterStep *step);
 };

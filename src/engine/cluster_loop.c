@@ -22,18 +22,22 @@ static ClusterStep cluster_step(const Runner *runner, const ClusterMemory *memor
   return step;
 }
 
-// The first of every few slots fades them all.
-static void queue_fading(const Runner *runner, const ClusterMemory *memory, const MacStep *mac) {
+static FadeStep fade_step(const Runner *runner, const ClusterMemory *memory, const MacStep *mac) {
   const Batch *batch = &mac->batch;
   uint32_t done = mac->slot - batch->first_slot;
-  FadeStep step = {memory->shape,
-                   memory->links,
-                   ((const ClusterConstants *)runner->link_tables)->fading,
-                   batch->drops * batch->ues,
-                   mac->slot - mac->rules.warmup_slots,
-                   min_u32(memory->slots_ahead, batch->slots - done),
-                   memory->channels};
-  if (done % memory->slots_ahead == 0)
+  return (FadeStep){memory->shape,
+                    memory->links,
+                    ((const ClusterConstants *)runner->link_tables)->fading,
+                    batch->drops * batch->ues,
+                    mac->slot - mac->rules.warmup_slots,
+                    min_u32(memory->slots_ahead, batch->slots - done),
+                    memory->channels};
+}
+
+// The first of every few slots fades them all.
+static void queue_fading(const Runner *runner, const ClusterMemory *memory, const MacStep *mac) {
+  FadeStep step = fade_step(runner, memory, mac);
+  if ((mac->slot - mac->batch.first_slot) % memory->slots_ahead == 0)
     runner->kernels->clusters->fade(runner->session, &step);
 }
 
@@ -108,10 +112,17 @@ void queue_cluster_finish(const Runner *runner, const MacStep *mac) {
 void queue_cluster_channels(const Runner *runner, const Batch *batch, ChannelSamples samples) {
   ClusterMemory memory = lay_out_clusters(&runner->plan, &runner->largest, runner->links);
   MacStep mac = {.rules = runner->mac, .sectors = runner->large_scale.sectors, .batch = *batch};
-  for (; mac.slot < batch->slots; mac.slot++) {
+  const struct ClusterKernels *kernels = runner->kernels->clusters;
+  while (mac.slot < batch->slots) {
     ClusterStep step = cluster_step(runner, &memory, &mac);
     step.samples = samples;
+    FadeStep fading = fade_step(runner, &memory, &mac);
+    if (kernels->fade_samples && kernels->fade_samples(runner->session, &fading, &step)) {
+      mac.slot += fading.slots;
+      continue;
+    }
     queue_fading(runner, &memory, &mac);
     queue(runner, &step, SLOT_EXPORT);
+    mac.slot++;
   }
 }

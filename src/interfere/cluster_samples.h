@@ -30,20 +30,32 @@ MODEL float lossless_amplitude(const ClusterStep *step, uint32_t index) {
   return from_db(0.5f * (mac->rules.uplink ? -sector->rb_noise_dbm : sector->power_dbm - step->noise_dbm));
 }
 
+typedef struct {
+  Complex *first;  // [rb][ue_port][sector_port]
+  float amplitude; // of a stored whole number
+} LinkSamples;
+
 // Where all links are kept, they are stored in the order of their sectors.
+MODEL LinkSamples open_link_samples(ThreadGroup threads, const ClusterStep *step, uint32_t at,
+                                    uint32_t link) {
+  const MacStep *mac = &step->spatial.mac;
+  uint32_t links = step->shape.links, ues = mac->batch.ues;
+  LinkGain gain = link_gain(step, at, link);
+  uint32_t place = links == mac->rules.linked_sectors ? gain.sector : link;
+  if (step->samples.link_sector && threads.rank == 0)
+    step->samples.link_sector[(size_t)at * links + place] = (int32_t)gain.sector;
+  size_t index = (sample_slot(mac, at / ues) * ues + at % ues) * links + place;
+  LinkSamples samples = {step->samples.channel +
+                             index * step->shape.rbs * step->shape.columns * step->shape.positions,
+                         gain.amplitude / lossless_amplitude(step, gain.sector)};
+  return samples;
+}
+
 MODEL void record_channel(ThreadGroup threads, const ClusterStep *step, size_t at, uint32_t link) {
   const SpatialRules *rules = &step->spatial.rules;
   const MacStep *mac = &step->spatial.mac;
-  uint32_t rbs = step->shape.rbs, links = step->shape.links, ues = mac->batch.ues;
-  uint32_t ports = rules->sector.ports, entries = rules->ue.ports * ports;
-  LinkGain gain = link_gain(step, at, link);
-  uint32_t place = links == mac->rules.linked_sectors ? gain.sector : link;
-  float amplitude = gain.amplitude / lossless_amplitude(step, gain.sector);
-  Complex *stored =
-      step->samples.channel +
-      ((sample_slot(mac, (uint32_t)(at / ues)) * ues + at % ues) * links + place) * rbs * entries;
-  if (step->samples.link_sector && threads.rank == 0)
-    step->samples.link_sector[at * links + place] = (int32_t)gain.sector;
+  uint32_t rbs = step->shape.rbs, ports = rules->sector.ports, entries = rules->ue.ports * ports;
+  LinkSamples samples = open_link_samples(threads, step, (uint32_t)at, link);
   // A thread keeps to one entry, and so divides only once.
   uint32_t rows = divide_up(threads.size, entries), stride = channel_entries(&step->shape);
   bool by_rb = !link || step->shape.subbands == rbs;
@@ -57,7 +69,7 @@ MODEL void record_channel(ThreadGroup threads, const ClusterStep *step, size_t a
         read[i] = own < rbs ? words[(size_t)(by_rb ? own : group_of_rb(&mac->rules, own)) * stride] : 0;
       for (uint32_t i = 0, own = rb; i < UNROLLED_RBS; i++, own += rows)
         if (own < rbs)
-          stored[own * entries + entry] = scaled(unpack_whole(read[i]), amplitude);
+          samples.first[own * entries + entry] = scaled(unpack_whole(read[i]), samples.amplitude);
     }
   }
 }
