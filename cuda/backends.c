@@ -90,6 +90,11 @@ static void drop(Session *session, const TappedDropStep *step) {
   gpu_check(gpu(session), launch_drop(step, gpu(session)->compute), "launching the drop step");
 }
 
+static void trace_paths(Session *session, const DropStep *step) {
+  gpu_check(gpu(session), launch_terrain(step, gpu(session)->compute),
+            "launching the paths over the terrain");
+}
+
 static void map(Session *session, const DropStep *step) {
   gpu_check(gpu(session), launch_map(step, gpu(session)->compute), "launching the map");
 }
@@ -124,7 +129,7 @@ static void run_mac_phase(Session *session, const MacStep *step, Phase phase) {
 static const Kernels *kernels(void) {
   static const struct TappedKernels tapped = {load_fading_tables, drop, interfere, uplink_interference,
                                               aggressor_energy};
-  static const Kernels all = {map, add_to_matrix, run_mac_phase, &tapped, &gpu_cluster_kernels};
+  static const Kernels all = {trace_paths, map, add_to_matrix, run_mac_phase, &tapped, &gpu_cluster_kernels};
   return &all;
 }
 

@@ -37,6 +37,7 @@ struct GpuKernel {
 extern const GpuKernel lean_kernel, heavy_kernel, tensor_kernel;
 
 cudaError_t launch_drop(const TappedDropStep *step, cudaStream_t stream);
+cudaError_t launch_terrain(const DropStep *step, cudaStream_t stream);
 cudaError_t launch_map(const DropStep *step, cudaStream_t stream);
 cudaError_t launch_matrix(const DropStep *step, cudaStream_t stream);
 cudaError_t launch_aggressor_energy(const AggressorStep *step, cudaStream_t stream);

@@ -34,4 +34,9 @@ PROPAGATION_MODEL(MODEL_COST231_HATA, "cost231_hata", .los = LOS_NEVER, .frequen
                   .bs_height = {30, 200}, .ue_height = {1, 10},
                   .range = {1000, 20000, 20000, false}, .sigma_from_key = true, .correlation_m = {50, 50, 50},
                   .los_correlation_m = 50, .max_indoor_distance_m = 25, .has_floors = true)
+// ITU-R P.1812 Table 1. The profile decides on line of sight.
+PROPAGATION_MODEL(MODEL_P1812, "p1812", .los = LOS_NEVER, .frequency_ghz = {0.03, 6},
+                  .bs_height = {1, 3000}, .ue_height = {1, 3000},
+                  .range = {250, 3e6f, 3e6f, false}, .sigma_from_key = true, .correlation_m = {50, 50, 50},
+                  .los_correlation_m = 50, .max_indoor_distance_m = 25, .has_floors = true)
 #undef PROPAGATION_MODEL

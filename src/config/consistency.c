@@ -78,7 +78,12 @@ static bool check_models(const Scenario *scenario, Error *error) {
   const PropagationSettings *propagation = &scenario->propagation;
   LosRule fixed = propagation_models[propagation->model].los;
   const char *state = fixed == LOS_ALWAYS ? "always" : "never";
-  if (fixed != LOS_RANDOM && propagation->los != LOS_RANDOM && propagation->los != (Choice)fixed)
+  if (propagation->model == MODEL_P1812 && scenario->layout.type == LAYOUT_HEX &&
+      scenario->layout.wrap_around)
+    return refuse_key(scenario, "layout.wrap_around", error,
+                      "cannot be used with propagation.model = \"p1812\", as terrain does not repeat.");
+  if (propagation->model != MODEL_P1812 && fixed != LOS_RANDOM && propagation->los != LOS_RANDOM &&
+      propagation->los != (Choice)fixed)
     return refuse_key(
         scenario, "propagation.los", error,
         "clashes with propagation.model = %s, which is %s line of sight: it must be \"%s\" or left out.",

@@ -19,7 +19,8 @@
 #define FAR_M 1e7
 #define DROPPED "ue.file=none & ue.positions=none"
 #define FROM_FILE "layout.type=file"
-#define EMPIRICAL "model=log_distance|okumura_hata|cost231_hata"
+#define EMPIRICAL "model=log_distance|okumura_hata|cost231_hata|p1812"
+#define OVER_TERRAIN "propagation.model=p1812"
 #define AREA(member, limit) KEY(KEY_NUMBERS, member), .count = 4, .low = -(limit), .high = (limit)
 #define SCHEDULED "scheduler.type!=equal_share"
 #define SECOND "second_network.layout!=none"
@@ -51,7 +52,7 @@ static const char *const propagation_names[] = {
 
 #define OWNER CarrierSettings
 static const Key carrier_keys[] = {
-    {NUMBER(frequency_ghz, 3.5, 0.1, 100)},
+    {NUMBER(frequency_ghz, 3.5, 0.03, 100)},
     {NUMBER(bandwidth_mhz, 20, 0.1, 2000), .when = "resource_blocks=none"},
     {WHOLE(subcarrier_khz, 30, 15, 960), CHOICES("15", "30", "60", "120", "240", "480", "960")},
     {WHOLE(resource_blocks, NAN, 1, MAX_RBS)},
@@ -235,7 +236,8 @@ static const Key ue_keys[] = {
 #define OWNER PropagationSettings
 static const Key propagation_keys[] = {
     {KEY(KEY_CHOICE, model), .choices = propagation_names},
-    {CHOICE(los, [LOS_RANDOM] = "random", [LOS_ALWAYS] = "always", [LOS_NEVER] = "never")},
+    {CHOICE(los, [LOS_RANDOM] = "random", [LOS_ALWAYS] = "always", [LOS_NEVER] = "never"),
+     .when = "model!=p1812"},
     {WHOLE(release, 16, 14, 19), CHOICES("14", "16", "19"), .when = CLUSTERS " / " WALLS},
     {FLAG(shadowing, true), .when = "model!=free_space"},
     {CHOICE(office, [OFFICE_OPEN] = "open", [OFFICE_MIXED] = "mixed"), .when = "model=inh"},
@@ -253,6 +255,45 @@ static const Key propagation_keys[] = {
     {NUMBER(shadowing_correlation_m, NAN, 1, 10000),
      .when = "model!=free_space & shadowing=true / " CLUSTERS " & spatial_correlation=true"},
     {NUMBER(site_correlation, 0, 0, 1), .when = "model!=free_space & shadowing=true / " CLUSTERS},
+    // ITU-R P.1812 Table 1
+    {NUMBER(time_percent, 50, 1, 50), .when = "model=p1812"},
+    {NUMBER(delta_n, 45, 0, 150), .when = "model=p1812"},
+    {NUMBER(n0, 325, 200, 500), .when = "model=p1812"},
+    {CHOICE(polarisation, [VERTICAL] = "vertical", [HORIZONTAL] = "horizontal"), .when = "model=p1812"},
+    {NUMBER(latitude_deg, NAN, -90, 90), .when = "model=p1812"},
+    {0},
+};
+#undef OWNER
+
+#define OWNER ClutterClassSettings
+static const Key clutter_class_keys[] = {
+    {WHOLE(value, NAN, 0, 65535), .required = true},
+    {KEY(KEY_TEXT, name)},
+    {NUMBER(height_m, 0, 0, 600), .when = OVER_TERRAIN},
+    {NUMBER(loss_db, 0, -100, 100)},
+    {CHOICE(zone, [ZONE_INLAND] = "inland", [ZONE_COASTAL] = "coastal", [ZONE_SEA] = "sea"),
+     .when = OVER_TERRAIN},
+    {0},
+};
+#undef OWNER
+
+#define OWNER TerrainSettings
+static const Key terrain_keys[] = {
+    {KEY(KEY_PATH, file), .when = OVER_TERRAIN, .clashes = true},
+    {NUMBER(step_m, 50, 1, 10000), .when = OVER_TERRAIN},
+    {NUMBER(clutter_m, 0, 0, 600), .when = OVER_TERRAIN " & clutter_file=none", .clashes = true},
+    {KEY(KEY_PATH, clutter_file), .when = OVER_TERRAIN " / classes=given", .clashes = true},
+    {LIST(classes, clutter_class_keys, ClutterClassSettings, MAX_CLUTTER_CLASSES),
+     .when = "clutter_file!=none", .clashes = true},
+    {0},
+};
+#undef OWNER
+
+#define OWNER TuningSettings
+static const Key tuning_keys[] = {
+    {NUMBER(offset_db, NAN, -200, 200)},
+    {NUMBER(slope_db, NAN, -100, 100)},
+    {NUMBER(pattern_floor_db, NAN, 0, 100), .when = "fading.profile!=clusters", .clashes = true},
     {0},
 };
 #undef OWNER
@@ -431,6 +472,8 @@ const Key root_keys[] = {
     {GROUP(sector, sector_keys + PLACING_KEYS)},
     {GROUP(ue, ue_keys)},
     {GROUP(propagation, propagation_keys)},
+    {GROUP(terrain, terrain_keys)},
+    {GROUP(tuning, tuning_keys)},
     {GROUP(fading, fading_keys)},
     {GROUP(mimo, mimo_keys), .when = CLUSTERS, .clashes = true},
     {GROUP(scheduler, scheduler_keys)},
@@ -471,7 +514,9 @@ const Preset presets[] = {
     {"layout.type=indoor", "ue.min_distance_m", 0},
     // Table 7.5-6
     {"propagation.model=rma|inh", "fading.k_factor_db", 7},
-    {"propagation.model=free_space|log_distance|okumura_hata|cost231_hata", "ue.indoor_fraction", 0},
+    {"propagation.model=free_space|log_distance|okumura_hata|cost231_hata|p1812", "ue.indoor_fraction", 0},
+    {OVER_TERRAIN, "layout.wrap_around", false},
+    {OVER_TERRAIN, "propagation.shadowing_sigma_db", 5.5}, // as in broadcast planning
     // The efficiency is TR 36.942 Annex A.1's, but not the cap; the overhead is TS 38.306 clause 4.1.2's.
     {IN_UPLINK, "scheduler.type", ROUND_ROBIN},
     {IN_UPLINK, "link.efficiency", 0.4},

@@ -49,7 +49,7 @@ typedef struct {
   const char *site_id; // from its row, if the sites go by that
   bool power_is_eirp;  // until its antenna is known
   int64_t site;        // the layout numbers positions as they first appear
-  double latitude_deg, longitude_deg, true_north_deg;
+  double latitude_deg, longitude_deg, true_north_deg, ground_m;
   uint32_t pattern; // among the layout's
   bool states_tilt; // its own row or group gives an electrical tilt
 } SectorSettings;
@@ -122,7 +122,26 @@ typedef struct {
   double exponent, reference_distance_m, reference_loss_db, shadowing_sigma_db;
   bool spatial_correlation;
   double shadowing_correlation_m, site_correlation;
+  double time_percent, delta_n, n0, latitude_deg;
+  Choice polarisation;
 } PropagationSettings;
+
+typedef struct {
+  int64_t value; // in the raster
+  const char *name;
+  double height_m, loss_db;
+  Choice zone;
+} ClutterClassSettings;
+
+typedef struct {
+  const char *file, *clutter_file;
+  double step_m, clutter_m;
+  List classes; // of ClutterClassSettings
+} TerrainSettings;
+
+typedef struct {
+  double offset_db, slope_db, pattern_floor_db;
+} TuningSettings;
 
 typedef struct {
   Choice profile;
@@ -201,6 +220,8 @@ typedef struct {
   SectorSettings sector;
   UeSettings ue;
   PropagationSettings propagation;
+  TerrainSettings terrain;
+  TuningSettings tuning;
   FadingSettings fading;
   MimoSettings mimo;
   SchedulerSettings scheduler;
@@ -230,7 +251,7 @@ typedef struct {
   const char *const *overrides; // KEY=VALUE
   size_t override_count;
   const InputBundle *added_files; // if given, its texts take the place of stored files and those on the disk
-  const struct Preset *preset; // a default of the caller's, before those of keys.c; may be NULL
+  const struct Preset *preset;    // a default of the caller's, before those of keys.c; may be NULL
 } ConfigSource;
 
 // Free the scenario whatever the outcome.

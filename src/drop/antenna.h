@@ -16,7 +16,8 @@ typedef struct {
   float element_gain_dbi, front_to_back_db, side_lobe_db;
   float horizontal_db_per_deg2, vertical_db_per_deg2; // 12 / beamwidth^2
   uint32_t pattern;                                   // its index in LargeScale.patterns
-  float rotation; // 1 if its horizontal angles run clockwise, otherwise -1
+  float rotation;  // 1 if its horizontal angles run clockwise, otherwise -1
+  float floor_dbi; // of a tuned model; otherwise -INFINITY
 } Antenna;
 
 typedef struct {

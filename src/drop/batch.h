@@ -17,6 +17,10 @@ MODEL uint32_t batch_tiles(const Batch *batch) {
   return divide_up(batch->drops * batch->stride, TILE_UES);
 }
 
+MODEL uint32_t batch_ues(const Batch *batch) {
+  return batch->drops * batch->ues;
+}
+
 // A receiver's drop and UE, counted within the batch.
 typedef struct {
   uint32_t drop, ue;

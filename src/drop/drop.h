@@ -9,6 +9,7 @@
 typedef struct {
   // [drop][ue]
   float *x_m, *y_m, *height_m, *heading_deg;
+  float *ground_m;           // also of a map
   double *far_x_m, *far_y_m; // in place of x_m and y_m, if the origin is not 0
   uint8_t *indoor, *high_loss, *in_car;
   float *indoor_distance_m, *penetration_loss_db;
@@ -34,7 +35,18 @@ typedef struct {
   DropResults results;
   float *received;  // [tile][sector][TILE_UES], for the matrix; NULL without one
   uint64_t *matrix; // [victim][interferer], added to
+  // With P.1812, or else NULL:
+  Position *ue_positions;     // [drop][ue]
+  TerrainPath *terrain_paths; // [mast][drop][ue]
 } DropStep;
+
+// `drop` and `ue` count within the batch.
+MODEL DroppedUe drop_batch_ue(const DropStep *step, uint32_t drop, uint32_t ue) {
+  DroppedUe dropped = drop_ue(&step->large_scale, step->batch.first_drop + drop, step->batch.first_ue + ue);
+  dropped.terrain_paths = step->terrain_paths ? step->terrain_paths + (drop * step->batch.ues + ue) : NULL;
+  dropped.path_stride = batch_ues(&step->batch);
+  return dropped;
+}
 
 MODEL float *received_snr(const DropStep *step, uint32_t tile, uint32_t sector, uint32_t tile_ue) {
   return step->received + ((size_t)tile * step->large_scale.sector_count + sector) * TILE_UES + tile_ue;

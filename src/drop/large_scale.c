@@ -22,12 +22,21 @@ static SectorSettings with_tr36814_element(SectorSettings settings) {
   return settings;
 }
 
-static Antenna build_antenna(const SectorSettings *given) {
+static float peak_gain_dbi(const SectorSettings *shaped, const Pattern *patterns) {
+  AntennaKind kind = antenna_kind(shaped);
+  return kind == ANTENNA_ISOTROPIC ? 0.0f
+         : kind == ANTENNA_PATTERN ? patterns[shaped->pattern].gain_dbi
+                                   : (float)shaped->element_gain_dbi +
+                                         (kind == ANTENNA_3GPP ? to_db((float)shaped->elements) : 0.0f);
+}
+
+Antenna build_antenna(const SectorSettings *given, const Pattern *patterns, double floor_db) {
   SectorSettings shaped = antenna_kind(given) == ANTENNA_TR36814 ? with_tr36814_element(*given) : *given;
   const SectorSettings *settings = &shaped;
   return (Antenna){
       .kind = antenna_kind(settings),
       .pattern = settings->pattern,
+      .floor_dbi = isnan(floor_db) ? -INFINITY : peak_gain_dbi(settings, patterns) - (float)floor_db,
       .rotation = settings->pattern_rotation == CLOCKWISE ? 1.0f : -1.0f,
       .sin_azimuth = sin_turns(turns_of(settings->azimuth_deg + settings->true_north_deg)),
       .cos_azimuth = cos_turns(turns_of(settings->azimuth_deg + settings->true_north_deg)),
@@ -47,7 +56,8 @@ static Antenna build_antenna(const SectorSettings *given) {
   };
 }
 
-static bool build_sectors(LargeScale *model, const Layout *layout, double rb_hz, Error *error) {
+static bool build_sectors(LargeScale *model, const Network *network, Error *error) {
+  const Layout *layout = &network->layout;
   Sector *sectors = allocate(layout->sector_count, sizeof *sectors, error);
   for (uint32_t s = 0; sectors && s < layout->sector_count; s++) {
     const SectorSettings *settings = &layout->sectors[s];
@@ -59,13 +69,13 @@ static bool build_sectors(LargeScale *model, const Layout *layout, double rb_hz,
         .same_position = s > 0 && sectors[s - 1].site == site && sectors[s - 1].position.height_m == height_m,
         .activity = 1.0f,
         .reuse_group = (uint8_t)settings->reuse_group,
-        .rb_noise_dbm = noise_dbm(rb_hz, settings->noise_figure_db),
+        .rb_noise_dbm = noise_dbm(network->rb_hz, settings->noise_figure_db),
         .switched_off = settings->state == SWITCHED_OFF,
         .selection_bias_db = (float)settings->selection_bias_db,
         .p0_offset_db = (float)settings->p0_offset_db,
         .power_dbm = (float)settings->power_dbm,
         .feeder_loss_db = (float)settings->feeder_loss_db,
-        .antenna = build_antenna(settings),
+        .antenna = build_antenna(settings, layout->patterns, network->scenario.tuning.pattern_floor_db),
     };
   }
   model->sectors = sectors;
@@ -196,6 +206,10 @@ static bool build_placement(Placement *placement, const Scenario *scenario, cons
                     100 * MIN_FREE_AREA_SHARE, area.west_m, area.east_m, area.south_m, area.north_m);
 }
 
+static float zero_if_absent(double value) {
+  return isnan(value) ? 0.0f : (float)value;
+}
+
 bool large_scale_build(LargeScale *model, const Network *network, const Grid *grid, Error *error) {
   Scenario seen = network->scenario;
   if (grid && seen.carrier.downlink_ghz > 0) // a map shows the downlink
@@ -206,13 +220,15 @@ bool large_scale_build(LargeScale *model, const Network *network, const Grid *gr
       .seed = (uint64_t)scenario->seed,
       .wrap_around = scenario->layout.type == LAYOUT_HEX && scenario->layout.wrap_around,
       .propagation = build_propagation(scenario),
+      .tuning = {zero_if_absent(scenario->tuning.offset_db), zero_if_absent(scenario->tuning.slope_db)},
       .noise_dbm = noise_dbm(network->rbs * network->rb_hz, scenario->ue.noise_figure_db),
       .uplink = scenario->direction == UPLINK && !grid,
       .subcarriers_db = to_db((float)(SUBCARRIERS_PER_RB * network->rbs)),
       .server_margin_db = (float)scenario->map.server_margin_db,
   };
   hex_wrap_shifts(&scenario->layout, model->wrap_shifts);
-  bool built = build_sectors(model, layout, network->rb_hz, error) &&
+  bool built = check_terrain_covers(&network->terrain, layout, scenario, grid, error) &&
+               build_sectors(model, network, error) && build_terrain(model, network, error) &&
                build_correlation(&model->correlation, scenario, error) &&
                build_placement(&model->placement, scenario, layout, error) &&
                couple_aggressors(model, network, error);
@@ -230,4 +246,6 @@ void large_scale_free(LargeScale *model) {
   free((void *)model->sectors);
   free((void *)model->correlation.waves);
   free((void *)model->placement.listed);
+  free((void *)model->terrain.masts);
+  free((void *)model->terrain.class_loss_db);
 }

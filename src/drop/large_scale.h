@@ -8,8 +8,16 @@
 bool large_scale_build(LargeScale *model, const Network *network, const Grid *grid, Error *error);
 void large_scale_free(LargeScale *model);
 
+// `floor_db` is tuning.pattern_floor_db.
+Antenna build_antenna(const SectorSettings *given, const Pattern *patterns, double floor_db);
+
 // A step of that: sets each aggressor's network, isolation and activity, and says which UEs are theirs.
 bool couple_aggressors(LargeScale *model, const Network *network, Error *error);
+
+// Another step: the grid, the constants of P.1812 and each sector's mast.
+bool build_terrain(LargeScale *model, const Network *network, Error *error);
+// How many the first sectors have; 0 without P.1812.
+uint32_t masts_of(const LargeScale *model, uint32_t sectors);
 
 // Whether any aggressor sends on only some RBs, or in only some slots.
 bool aggressors_vary(const LargeScale *model, uint32_t rbs);

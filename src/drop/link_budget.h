@@ -4,6 +4,7 @@
 #include "drop/antenna.h"
 #include "drop/propagation.h"
 #include "drop/shadow_field.h"
+#include "drop/terrain.h"
 #include "drop/ue.h"
 
 #define THERMAL_NOISE_DBM_PER_HZ (-174.0f)
@@ -16,6 +17,7 @@ enum { OWN_NETWORK, SECOND_NETWORK, EXTERNAL };
 typedef struct {
   alignas(16) Position position;
   uint32_t site;      // sectors at one x and y share line of sight and shadowing
+  uint32_t mast;      // in Terrain.masts
   bool same_position; // as the sector before, whose path is then reused
   uint8_t reuse_group, network;
   bool switched_off;
@@ -43,6 +45,11 @@ typedef struct {
   bool by_floor;                   // each floor has fields of its own, as clause 7.5 step 4 asks
 } Correlation;
 
+// Added to any model's path loss.
+typedef struct {
+  float offset_db, slope_db; // the second for each tenfold distance, from 1 km
+} Tuning;
+
 // All that decides the large-scale results.
 typedef struct {
   uint64_t seed;
@@ -53,6 +60,8 @@ typedef struct {
   Point wrap_shifts[WRAP_IMAGES];
   Placement placement;
   Propagation propagation;
+  Terrain terrain;
+  Tuning tuning;
   Correlation correlation;
   Aggressors aggressors;
   bool uplink;
@@ -125,16 +134,24 @@ typedef struct {
   uint32_t drop;
   uint32_t key; // of its draws: its index, or its position if UEs at one spot must agree
   float common_shadowing;
-  const Sector *home;       // one of its own network; an interferer's own
-  const RayGain *ray_gains; // by sector; NULL for the gain along the straight line
+  const Sector *home;               // one of its own network; an interferer's own
+  const RayGain *ray_gains;         // by sector; NULL for the gain along the straight line
+  const TerrainPath *terrain_paths; // by mast, `path_stride` apart; NULL without P.1812
+  uint32_t path_stride;
 } DroppedUe;
 
 MODEL DroppedUe place_any_ue(const LargeScale *model, uint32_t drop, uint32_t index) {
   const Aggressors *aggressors = &model->aggressors;
   if (index >= aggressors->first_external_ue) {
     const Sector *home = &model->sectors[aggressors->first_external + index - aggressors->first_external_ue];
-    DroppedUe external = {
-        {home->position, 0.0f, 0.0f, 0.0f, false, false, false, false}, drop, index, 0.0f, home, NULL};
+    DroppedUe external = {{home->position, 0.0f, 0.0f, 0.0f, false, false, false, false},
+                          drop,
+                          index,
+                          0.0f,
+                          home,
+                          NULL,
+                          NULL,
+                          0};
     return external;
   }
   bool second = index >= aggressors->first_ue;
@@ -144,7 +161,9 @@ MODEL DroppedUe place_any_ue(const LargeScale *model, uint32_t drop, uint32_t in
       index,
       0.0f,
       &model->sectors[second ? aggressors->first_sector : 0],
-      NULL};
+      NULL,
+      NULL,
+      0};
   if (second) {
     dropped.ue.position.x_m += aggressors->shift.x_m;
     dropped.ue.position.y_m += aggressors->shift.y_m;
@@ -212,6 +231,33 @@ MODEL Path trace_path(const LargeScale *model, const Sector *sector, const Dropp
   return path;
 }
 
+MODEL float decades_from_1_km(const Path *path) {
+  return strict_log10(path->geometry.distance_3d_m) - 3.0f;
+}
+
+// For the terrain, and for a tuned model. Heights are then above the sea.
+MODEL void adjust_path(const LargeScale *model, const Sector *sector, const DroppedUe *dropped, Path *path) {
+  if (dropped->terrain_paths) {
+    TerrainPath over = dropped->terrain_paths[(size_t)sector->mast * dropped->path_stride];
+    path->path_loss_db = over.loss_db;
+    path->los = over.los;
+    path->los_probability = over.los ? 1.0f : 0.0f;
+    path->up_m += over.ground_rise_m;
+    path->geometry.distance_3d_m =
+        max_float(sqrtf(squared_norm(path->up_m, path->geometry.distance_2d_m)), MIN_DISTANCE_3D_M);
+  }
+  if (model->tuning.offset_db != 0.0f || model->tuning.slope_db != 0.0f)
+    path->path_loss_db += fmaf(model->tuning.slope_db, decades_from_1_km(path), model->tuning.offset_db);
+  if (model->terrain.class_loss_db)
+    path->path_loss_db +=
+        model->terrain.class_loss_db[class_below(&model->terrain.grid, dropped->ue.position)];
+}
+
+MODEL float gain_along(const Antenna *antenna, const Pattern *patterns, float east_m, float north_m,
+                       float up_m) {
+  return max_float(antenna_gain_db(antenna, patterns, east_m, north_m, up_m), antenna->floor_dbi);
+}
+
 MODEL LinkBudget link_budget(const LargeScale *model, const Sector *sector, const DroppedUe *dropped,
                              const Path *path) {
   const Ue *ue = &dropped->ue;
@@ -222,8 +268,8 @@ MODEL LinkBudget link_budget(const LargeScale *model, const Sector *sector, cons
                         : budget.may_serve   ? 0.0f
                                            : (sector->network > home->network ? sector : home)->isolation_db;
   budget.antenna_gain_db = dropped->ray_gains ? dropped->ray_gains[sector - model->sectors].gain_db
-                                              : antenna_gain_db(&sector->antenna, model->patterns,
-                                                                path->east_m, path->north_m, path->up_m);
+                                              : gain_along(&sector->antenna, model->patterns, path->east_m,
+                                                           path->north_m, path->up_m);
   float loss_db = path->path_loss_db + ue->penetration_loss_db + path->shadowing_db + sector->feeder_loss_db;
   budget.coupling_loss_db = min_float(loss_db - budget.antenna_gain_db, MAX_COUPLING_LOSS_DB);
   budget.received_dbm = sector->power_dbm - budget.coupling_loss_db - budget.isolation_db;

@@ -74,6 +74,7 @@ MODEL bool next_link(const LargeScale *model, const DroppedUe *dropped, LinkWalk
   walk->new_path = !sector->same_position;
   if (walk->new_path) {
     walk->path = trace_path(model, sector, dropped);
+    adjust_path(model, sector, dropped, &walk->path);
     walk->in_range =
         distance_in_range(&model->propagation.traits.range, &walk->path.geometry, walk->path.los);
   }

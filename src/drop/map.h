@@ -21,6 +21,6 @@ MODEL void map_ue(const DropStep *step, const DroppedUe *dropped, uint32_t pixel
 }
 
 MODEL void map_pixel(const DropStep *step, uint32_t pixel) {
-  DroppedUe dropped = drop_ue(&step->large_scale, 0, step->batch.first_ue + pixel);
+  DroppedUe dropped = drop_batch_ue(step, 0, pixel);
   map_ue(step, &dropped, pixel);
 }

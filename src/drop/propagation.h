@@ -176,6 +176,7 @@ MODEL float path_loss_db(const Propagation *propagation, const PathGeometry *pat
   case MODEL_OKUMURA_HATA:
   case MODEL_COST231_HATA: // near the mast they would fall below free space
     return max_float(hata_loss_db(propagation, path), free_space_loss_db(log_d, log_f));
+  case MODEL_P1812: // adjust_path puts the loss over the profile in its place
   case MODEL_FREE_SPACE:
     return free_space_loss_db(log_d, log_f);
   case MODEL_LOG_DISTANCE:

@@ -74,6 +74,7 @@ typedef struct {
 
 // Each queues a step. A link model's kernels are NULL in a backend that lacks them.
 typedef struct {
+  void (*trace_terrain)(Session *session, const DropStep *step);
   void (*map)(Session *session, const DropStep *step);
   void (*add_to_matrix)(Session *session, const DropStep *step);
   void (*run_mac_phase)(Session *session, const MacStep *step, Phase phase);

@@ -8,6 +8,8 @@
 #define MIN_COST_PER_FADED_LINK 26.0
 #define ACCOUNTING_COST_IN_LINKS 6.0
 #define UPLINK_COST_IN_UES 10.0
+#define COST_PER_PROFILE_POINT 10.0
+#define PATH_COST_IN_POINTS 40.0
 #define RAY_COST_PER_LINK 5000.0 // the rest are for clusters
 #define RAY_COST_PER_FADED_LINK 20000.0
 #define FADING_COST_PER_LINK 1500.0
@@ -48,14 +50,18 @@ size_t received_bytes(const OutputSpec *spec, const Batch *batch) {
                                : 0;
 }
 
+size_t terrain_bytes(const OutputSpec *spec, const Batch *batch) {
+  return spec->masts ? batch_ues(batch) * (sizeof(Position) + spec->masts * sizeof(TerrainPath)) : 0;
+}
+
 size_t result_bytes(const OutputSpec *spec, const Batch *batch) {
   return place_fields(spec, batch, FROM_SLOTS, NULL, NULL) + place_fields(spec, batch, FROM_MAC, NULL, NULL) +
          place_fields(spec, batch, FROM_DROP, NULL, NULL);
 }
 
 size_t working_bytes(const RunPlan *plan, const Batch *batch) {
-  return link_bytes(plan, batch) + received_bytes(&plan->spec, batch) + mac_bytes(plan, batch) +
-         RESULT_BUFFERS * result_bytes(&plan->spec, batch);
+  return link_bytes(plan, batch) + received_bytes(&plan->spec, batch) + terrain_bytes(&plan->spec, batch) +
+         mac_bytes(plan, batch) + RESULT_BUFFERS * result_bytes(&plan->spec, batch);
 }
 
 double slot_cost_per_ue(const OutputSpec *spec) {
@@ -74,7 +80,8 @@ static double cost_of(const OutputSpec *spec, double receivers, double slots) {
                                             : linked_sectors(spec) * RAY_COST_PER_LINK +
                                                   faded_links(spec) * RAY_COST_PER_FADED_LINK));
   return receivers * (linked_sectors(spec) + ACCOUNTING_COST_IN_LINKS) *
-         (DROP_COST_PER_LINK + slots * fmax(spec->rbs, MIN_COST_PER_FADED_LINK));
+             (DROP_COST_PER_LINK + slots * fmax(spec->rbs, MIN_COST_PER_FADED_LINK)) +
+         receivers * spec->masts * (spec->profile_points + PATH_COST_IN_POINTS) * COST_PER_PROFILE_POINT;
 }
 
 static double batch_cost(const Backend *backend, const BackendOptions *options) {

@@ -40,5 +40,6 @@ double share_done(const OutputSpec *spec, Drops drops, const Batch *batch);
 
 size_t link_bytes(const RunPlan *plan, const Batch *batch);
 size_t received_bytes(const OutputSpec *spec, const Batch *batch);
+size_t terrain_bytes(const OutputSpec *spec, const Batch *batch);
 size_t result_bytes(const OutputSpec *spec, const Batch *batch);
 size_t working_bytes(const RunPlan *plan, const Batch *batch); // all that the memory limit counts

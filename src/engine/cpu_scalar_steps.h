@@ -3,6 +3,7 @@
 
 #include "drop/map.h"
 #include "drop/matrix.h"
+#include "drop/terrain_step.h"
 #include "engine/cpu_device.h"
 #include "engine/cpu_scalar_fading.h"
 #include "schedule/phases.h"
@@ -12,6 +13,22 @@ static inline void drop_on_host(Session *session, const TappedDropStep *step) {
   for (uint32_t receiver = 0; receiver < batch_tiles(&step->drop.batch) * TILE_UES; receiver++)
     if (!session_stopped(session))
       drop_receiver(step, receiver);
+}
+
+// Flattened, so that the loops over a profile lose their tests for a given one.
+__attribute__((flatten)) static inline void trace_on_host(const DropStep *step, size_t path) {
+  trace_to_ue(step, (uint32_t)(path / batch_ues(&step->batch)), (uint32_t)(path % batch_ues(&step->batch)));
+}
+
+static inline void terrain_on_host(Session *session, const DropStep *step) {
+  uint32_t ues = batch_ues(&step->batch);
+#pragma omp parallel for num_threads(session_threads(session))
+  for (uint32_t at = 0; at < ues; at++)
+    locate_ue(step, at);
+#pragma omp parallel for schedule(dynamic, TILE_UES) num_threads(session_threads(session))
+  for (size_t path = 0; path < (size_t)ues * step->large_scale.terrain.mast_count; path++)
+    if (!session_stopped(session))
+      trace_on_host(step, path);
 }
 
 static inline void map_on_host(Session *session, const DropStep *step) {

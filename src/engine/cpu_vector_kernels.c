@@ -157,4 +157,6 @@ static double spin_fma(void) {
 static const struct TappedKernels tapped = {NULL, drop_on_host, interfere, uplink_on_host,
                                             aggressors_on_host};
 const VectorKernels KERNELS = {
-    KERNELS_NAME, {map_on_host, matrix_on_host, phase_on_host, &tapped, &CLUSTER_KERNELS}, spin_fma};
+    KERNELS_NAME,
+    {terrain_on_host, map_on_host, matrix_on_host, phase_on_host, &tapped, &CLUSTER_KERNELS},
+    spin_fma};

@@ -9,28 +9,40 @@ static unsigned when(bool holds, unsigned contents) {
   return holds ? contents : 0;
 }
 
-static unsigned position_contents(const Layout *layout) {
-  return when(layout->projection.known, HAS_COORDINATES) |
+static unsigned position_contents(const Network *network) {
+  const Layout *layout = &network->layout;
+  return when(network->terrain.ground_m, HAS_GROUND) | when(layout->projection.known, HAS_COORDINATES) |
          (has_far_origin(layout) ? HAS_FAR_ORIGIN : HAS_NEAR_ORIGIN);
+}
+
+// Two points in a square are about half its side apart.
+static void describe_paths(const RunPlan *plan, OutputSpec *spec) {
+  const Terrain *terrain = &plan->large_scale.terrain;
+  const Area *area = &plan->network->layout.area;
+  double side_m = fmax(fmax(area->east_m - area->west_m, area->north_m - area->south_m),
+                       fmax(terrain->grid.columns, terrain->grid.rows) * terrain->grid.pixel_m);
+  spec->masts = masts_of(&plan->large_scale, linked_sectors(spec));
+  spec->profile_points = spec->masts ? (float)(side_m / 2 / terrain->step_m) : 0.0f;
 }
 
 // Of `sectors` and `ues` in a drop, before the datasets that depend on the pass.
 static OutputSpec describe_pass(const RunPlan *plan, uint32_t sectors, uint32_t ues, bool has_mac) {
   const Network *network = plan->network;
   const Scenario *scenario = &network->scenario;
-  OutputSpec spec = {
-      .contents = HAS_DROPS | when(has_cars(scenario), HAS_CARS) |
-                  (plan->mac.uplink ? HAS_UPLINK : HAS_DOWNLINK) | position_contents(&network->layout) |
-                  when(scenario->slots, HAS_SLOTS | (has_mac ? HAS_MAC : HAS_FULL_LOAD)) |
-                  when(plan->mac.link.count, HAS_MCS) | when(plan->mac.traffic.kind == FTP, HAS_FILES),
-      .drops = (uint32_t)scenario->drops,
-      .warmup_slots = network->warmup_slots,
-      .slots = (uint32_t)scenario->slots,
-      .ues = ues,
-      .sectors = sectors,
-      .all_sectors = sectors,
-      .rbs = network->rbs,
-      .mcs_count = plan->mac.link.count};
+  OutputSpec spec = {.contents = HAS_DROPS | when(has_cars(scenario), HAS_CARS) |
+                                 (plan->mac.uplink ? HAS_UPLINK : HAS_DOWNLINK) | position_contents(network) |
+                                 when(scenario->slots, HAS_SLOTS | (has_mac ? HAS_MAC : HAS_FULL_LOAD)) |
+                                 when(plan->mac.link.count, HAS_MCS) |
+                                 when(plan->mac.traffic.kind == FTP, HAS_FILES),
+                     .drops = (uint32_t)scenario->drops,
+                     .warmup_slots = network->warmup_slots,
+                     .slots = (uint32_t)scenario->slots,
+                     .ues = ues,
+                     .sectors = sectors,
+                     .all_sectors = sectors,
+                     .rbs = network->rbs,
+                     .mcs_count = plan->mac.link.count};
+  describe_paths(plan, &spec);
   if (plan->link_model->describe)
     plan->link_model->describe(plan, &spec);
   return spec;
@@ -70,6 +82,7 @@ bool plan_run(Job *job, const Network *network, const Callbacks *callbacks, Erro
                     has_mac || aggressors_vary(&plan->large_scale, network->rbs));
   plan->spec.aggressor_sectors = layout->sector_count - layout->own_sectors;
   plan->spec.unlinked_sectors = plan->mac.uplink ? interferers : 0;
+  describe_paths(plan, &plan->spec);
   unsigned optional = optional_contents(plan, callbacks);
   job->output.contents |= optional;
   plan->spec.contents |= optional;
@@ -129,13 +142,14 @@ bool plan_map(Job *job, const Network *network, const Callbacks *callbacks, Erro
       !large_scale_build(&job->plan.large_scale, network, &grid, error) ||
       (model->build && !model->build(&job->plan, error)))
     return false;
-  job->plan.spec = (OutputSpec){.contents = HAS_RASTERS | position_contents(layout),
+  job->plan.spec = (OutputSpec){.contents = HAS_RASTERS | position_contents(network),
                                 .drops = 1,
                                 .ues = grid.columns * grid.rows,
                                 .sectors = layout->own_sectors,
                                 .all_sectors = layout->sector_count,
                                 .rbs = network->rbs,
                                 .grid = grid};
+  describe_paths(&job->plan, &job->plan.spec);
   if (model->describe)
     model->describe(&job->plan, &job->plan.spec);
   job->output = job->plan.spec;

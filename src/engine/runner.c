@@ -7,6 +7,16 @@
 
 #include <stdlib.h>
 
+static void upload_terrain(const Runner *runner, Terrain *terrain) {
+  TerrainGrid *grid = &terrain->grid;
+  size_t points = (size_t)grid->columns * grid->rows;
+  grid->ground_m = upload_table(runner, grid->ground_m, points * sizeof(float));
+  grid->cover = upload_table(runner, grid->cover, points * sizeof(LandCover));
+  terrain->class_loss_db = upload_table(runner, terrain->class_loss_db, MAX_CLUTTER_CLASSES * sizeof(float));
+  terrain->mast_count = runner->plan.spec.masts;
+  terrain->masts = upload_table(runner, terrain->masts, terrain->mast_count * sizeof(Position));
+}
+
 static void upload_tables(Runner *runner) {
   const Network *network = runner->plan.network;
   LargeScale *model = &runner->large_scale;
@@ -18,6 +28,7 @@ static void upload_tables(Runner *runner) {
   model->placement.listed =
       upload_table(runner, model->placement.listed, network->scenario.ue.positions.count * sizeof(Position));
   model->correlation.waves = upload_table(runner, model->correlation.waves, FIELD_WAVES * sizeof(FieldWave));
+  upload_terrain(runner, &model->terrain);
   BandPlan *bands = &runner->mac.bands;
   bands->groups = upload_table(runner, bands->groups, bands->group_count * sizeof(RbGroup));
 }
@@ -48,6 +59,8 @@ bool runner_open(Runner *runner, const RunPlan *plan, const Backend *backend, co
   upload_tables(runner);
   if (link_bytes(plan, &runner->largest))
     runner->links = device->allocate(runner->session, link_bytes(plan, &runner->largest));
+  if (spec->masts)
+    runner->ue_positions = device->allocate(runner->session, terrain_bytes(spec, &runner->largest));
   if (has(spec, HAS_MATRIX))
     allocate_matrix(runner);
   if (has(spec, HAS_MAC))
@@ -77,9 +90,17 @@ Results results_in(const Runner *runner, const Batch *batch, char *memory) {
 }
 
 void queue_drop(const Runner *runner, const Batch *batch, int buffer) {
-  DropStep step = {runner->large_scale, *batch,
-                   results_in(runner, batch, runner->buffers[buffer].device).drop, runner->received,
-                   runner->matrix};
+  DropStep step = {runner->large_scale,
+                   *batch,
+                   results_in(runner, batch, runner->buffers[buffer].device).drop,
+                   runner->received,
+                   runner->matrix,
+                   runner->ue_positions,
+                   NULL};
+  if (step.ue_positions) {
+    step.terrain_paths = (TerrainPath *)(step.ue_positions + batch_ues(batch));
+    runner->kernels->trace_terrain(runner->session, &step);
+  }
   runner->plan.link_model->drop(runner, &step);
   if (step.matrix)
     runner->kernels->add_to_matrix(runner->session, &step);

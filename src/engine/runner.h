@@ -16,6 +16,7 @@ typedef struct {
   MacRules mac;
   void *link_tables, *links;
   char *mac_memory;
+  Position *ue_positions; // and after them the paths over the terrain
   float *received;
   uint64_t *matrix, *host_matrix;
   struct {

@@ -43,7 +43,7 @@ MODEL void drop_receiver(const TappedDropStep *tapped, uint32_t index) {
 
   uint32_t drop = step->batch.first_drop + receiver.drop, ue_index = step->batch.first_ue + receiver.ue;
   size_t at = (size_t)receiver.drop * step->batch.ues + receiver.ue;
-  DroppedUe dropped = drop_ue(model, drop, ue_index);
+  DroppedUe dropped = drop_batch_ue(step, receiver.drop, receiver.ue);
   record_ue(&step->results, at, &dropped.ue);
   float heading_east = sin_turns(dropped.ue.heading_turns),
         heading_north = cos_turns(dropped.ue.heading_turns);

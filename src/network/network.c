@@ -83,7 +83,8 @@ static bool build(Network *network, Error *error) {
     network->warmup_slots = (uint32_t)scenario->warmup_slots;
   return count_resource_blocks(scenario, &network->rbs, error) &&
          layout_build(&network->layout, scenario, projection, error) && count_ues(network, error) &&
-         check_size(network, error) && (scenario->inputs->config_text = scenario_text(scenario, error));
+         check_size(network, error) && terrain_load(&network->terrain, &network->layout, scenario, error) &&
+         (scenario->inputs->config_text = scenario_text(scenario, error));
 }
 
 bool network_load(Network *network, const ConfigSource *source, const Callbacks *callbacks, Error *error) {
@@ -95,6 +96,7 @@ bool network_load(Network *network, const ConfigSource *source, const Callbacks 
 }
 
 void network_free(Network *network) {
+  terrain_free(&network->terrain);
   layout_free(&network->layout);
   scenario_free(&network->scenario);
 }

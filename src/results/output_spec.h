@@ -28,6 +28,7 @@ typedef enum {
   HAS_FAR_ORIGIN = 1 << 20,
   HAS_OWNERS = 1 << 21, // it is stepped, and each RB has one UE
   HAS_CHANNELS_ALONE = 1 << 22,
+  HAS_GROUND = 1 << 23, // from a raster
 } Content;
 
 typedef struct {
@@ -38,6 +39,9 @@ typedef struct {
   // Of a pass with aggressors, whose sectors come last:
   uint32_t aggressor_sectors;
   uint32_t unlinked_sectors; // interferers in the uplink, which receive nothing and send as UEs
+  // With P.1812:
+  uint32_t masts;
+  float profile_points; // of a typical path
   // With clusters:
   uint32_t sector_ports, ue_ports, layers, subbands, links_per_ue;
 } OutputSpec;

@@ -73,10 +73,14 @@ static void explain_rays(Explanation *it, GainScratch *scratch) {
 }
 
 static void explain_links(Explanation *it, const RunPlan *plan, uint32_t drop, uint32_t ue, TracedLink *links,
-                          const RayGain *ray_gains) {
+                          const RayGain *ray_gains, TerrainPath *paths) {
   const LargeScale *model = &plan->large_scale;
   DroppedUe dropped = drop_ue(model, drop, ue);
   dropped.ray_gains = ray_gains;
+  for (uint32_t mast = 0; mast < model->terrain.mast_count; mast++)
+    paths[mast] = trace_terrain(&model->terrain, model->terrain.masts[mast], dropped.ue.position);
+  dropped.terrain_paths = model->terrain.mast_count ? paths : NULL;
+  dropped.path_stride = 1;
   LinkWalk walk = start_walk();
   while (next_link(model, &dropped, &walk))
     links[walk.sector] = (TracedLink){.sector = walk.sector, .path = walk.path, .budget = walk.budget};
@@ -111,16 +115,18 @@ bool explain_ue(Explanation *it, const RunPlan *plan, int drop, int ue, Error *e
   TracedLink *links = allocate(model->sector_count, sizeof *links, error);
   RayGain *gains = allocate(model->sector_count, sizeof *gains, error);
   GainScratch *scratch = allocate(1, sizeof *scratch, error);
-  bool allocated = links && gains && scratch;
+  TerrainPath *paths = allocate(model->sector_count, sizeof *paths, error);
+  bool allocated = paths && links && gains && scratch;
   for (uint32_t sector = 0; allocated && has_rays && sector < model->sector_count; sector++)
     sum_mast_gains(one_thread(), model, &host_constants(plan)->channel, (uint32_t)drop, (uint32_t)ue, sector,
                    scratch, gains);
   if (allocated)
-    explain_links(it, plan, (uint32_t)drop, (uint32_t)ue, links, has_rays ? gains : NULL);
+    explain_links(it, plan, (uint32_t)drop, (uint32_t)ue, links, has_rays ? gains : NULL, paths);
   if (allocated && has_rays)
     explain_rays(it, scratch);
   free(links);
   free(gains);
+  free(paths);
   free(scratch);
   return allocated;
 }

@@ -1,6 +1,5 @@
 #include "run/ranks.h"
 
-#include "run/ranks.h"
 #include "run/run_state.h"
 
 #define POLL_S 0.02

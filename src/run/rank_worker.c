@@ -1,6 +1,5 @@
 #include "run/ranks.h"
 
-#include "run/ranks.h"
 #include "run/work_source.h"
 
 #define OUTGOING_BYTES ((size_t)8 << 20)
