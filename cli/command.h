@@ -38,7 +38,7 @@ typedef struct {
 } Command;
 
 extern const Command run_command, check_command, explain_command, compare_command, backends_command,
-    bench_command, map_command, sweep_command, report_command, keys_command;
+    bench_command, map_command, sweep_command, report_command, optimise_command, keys_command;
 
 // `words` follow the command's name. Free the arguments whatever the outcome.
 bool parse_arguments(Arguments *arguments, const Command *command, sectorsim *simulator, int count,

@@ -1,6 +1,7 @@
 
 #include "cuda/resources.h"
 #include "cuda/session.h"
+#include "engine/search_kernels.h"
 #include "engine/tapped_model.h"
 
 #include <stdio.h>
@@ -126,10 +127,24 @@ static void run_mac_phase(Session *session, const MacStep *step, Phase phase) {
   gpu_check(gpu(session), launch_phase(step, phase, gpu(session)->compute), "launching the scheduler");
 }
 
+static void keep_strongest(Session *session, const SearchStep *step, const DropStep *drop_step) {
+  gpu_check(gpu(session), launch_keep_links(step, drop_step, gpu(session)->compute), "launching the search");
+}
+
+static void search_phase(Session *session, const SearchStep *step, SearchPhase phase) {
+  gpu_check(gpu(session), launch_search_phase(step, phase, gpu(session)->compute), "launching the search");
+}
+
+static void visit(Session *session, const SearchStep *step) {
+  gpu_check(gpu(session), launch_visit(step, gpu(session)->compute), "launching the search");
+}
+
 static const Kernels *kernels(void) {
+  static const struct SearchKernels search = {keep_strongest, search_phase, visit};
   static const struct TappedKernels tapped = {load_fading_tables, drop, interfere, uplink_interference,
                                               aggressor_energy};
-  static const Kernels all = {trace_paths, map, add_to_matrix, run_mac_phase, &tapped, &gpu_cluster_kernels};
+  static const Kernels all = {trace_paths,          map,    add_to_matrix, run_mac_phase, &tapped,
+                              &gpu_cluster_kernels, &search};
   return &all;
 }
 

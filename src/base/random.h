@@ -31,6 +31,7 @@ typedef enum {
   DRAW_REPORT_ERROR = 19,
   DRAW_CHANNEL_ERROR = 20,
   DRAW_COVARIANCE_ERROR = 21,
+  DRAW_SEARCH = 23,
 } DrawPurpose;
 
 typedef struct {

@@ -52,6 +52,23 @@ MODEL void atomic_increment(uint64_t *counter) {
 #endif
 }
 
+// These two are atomic among the host's threads too.
+MODEL void atomic_add(uint64_t *sum, uint64_t term) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(reinterpret_cast<unsigned long long *>(sum), term);
+#else
+  __atomic_fetch_add(sum, term, __ATOMIC_RELAXED);
+#endif
+}
+
+MODEL uint32_t fetch_and_increment(uint32_t *counter) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(counter, 1);
+#else
+  return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
+#endif
+}
+
 MODEL void atomic_max(uint32_t *value, uint32_t at_least) {
 #ifdef __CUDA_ARCH__
   atomicMax(value, at_least);

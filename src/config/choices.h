@@ -20,6 +20,7 @@ typedef enum { MEDIUM_CITY, LARGE_CITY, SUBURBAN, OPEN_AREA } Environment;
 enum { VERTICAL, HORIZONTAL };
 typedef enum { ZONE_INLAND, ZONE_COASTAL, ZONE_SEA } Zone;
 typedef enum { EQUAL_SHARE, ROUND_ROBIN, PROPORTIONAL_FAIR, MAX_RATE } SchedulerKind;
+typedef enum { EDGE_SINR, MEAN_SINR, FAIR_THROUGHPUT, COVERAGE } Objective;
 enum { LINK_SHANNON, LINK_MCS };
 enum { THRESHOLDS_LENA, THRESHOLDS_AERIAL };
 typedef enum {

@@ -71,7 +71,7 @@ static bool check_layout(const Scenario *scenario, Error *error) {
   if (layout->type == LAYOUT_FILE && !layout->file)
     return refuse_key(scenario, "layout.type", error, "needs layout.file = \"sectors.csv\";");
   return check_area(scenario, "layout", error) && check_area(scenario, "ue", error) &&
-         check_area(scenario, "map", error);
+         check_area(scenario, "map", error) && check_area(scenario, "optimise", error);
 }
 
 static bool check_models(const Scenario *scenario, Error *error) {

@@ -128,6 +128,14 @@ static const Key sector_keys[] = {
     {NUMBER(tr36814_vertical_beamwidth_deg, 10, 1, 180), .when = PARAMETRIC},
     {NUMBER(tr36814_front_to_back_db, 25, 0, 100), .when = PARAMETRIC},
     {NUMBER(tr36814_side_lobe_db, 20, 0, 100), .when = PARAMETRIC},
+    {NUMBER(min_electrical_tilt_deg, NAN, -90, 90)},
+    {NUMBER(max_electrical_tilt_deg, NAN, -90, 90)},
+    {NUMBER(min_mechanical_tilt_deg, NAN, -90, 90)},
+    {NUMBER(max_mechanical_tilt_deg, NAN, -90, 90)},
+    {NUMBER(min_azimuth_deg, NAN, -360, 360)},
+    {NUMBER(max_azimuth_deg, NAN, -360, 360)},
+    {NUMBER(min_power_dbm, NAN, -100, 90)},
+    {NUMBER(max_power_dbm, NAN, -100, 90)},
     {GROUP(panel, sector_panel_keys), .when = CLUSTERS, .clashes = true},
     {0},
 };
@@ -201,6 +209,7 @@ static const Key position_keys[] = {
     {NUMBER(x_m, NAN, -FAR_M, FAR_M), .required = true},
     {NUMBER(y_m, NAN, -FAR_M, FAR_M), .required = true},
     {NUMBER(height_m, 1.5, 0, 1000)},
+    {NUMBER(weight, NAN, 0, 1e15)},
     {0},
 };
 #undef OWNER
@@ -432,6 +441,7 @@ static const Key second_network_keys[] = {
     {NUMBER(p0_dbm, NAN, -202, 24), .when = SECOND " & " SENDS_UP},
     {NUMBER(load, 1, 0, 1), .when = SECOND, .clashes = true},
     {NUMBER(aclr_db, 45, 0, 300), .when = SECOND " & acir_db=none", .clashes = true},
+    {WHOLE(copied_overrides, NAN, 0, MAX_SECTORS), .when = SECOND},
     {NUMBER(acir_db, NAN, 0, 300), .when = SECOND, .clashes = true},
     {0},
 };
@@ -445,6 +455,36 @@ static const Key map_keys[] = {
     {WHOLE(width_pixels, NAN, 1, 30000), .when = "pixel_m=none", .clashes = true},
     {WHOLE(height_pixels, NAN, 1, 30000), .when = "pixel_m=none", .clashes = true},
     {NUMBER(server_margin_db, 6, 0, 100)},
+    {0},
+};
+#undef OWNER
+
+#define OWNER OptimiseSettings
+#define RANGE(member, limit) KEY(KEY_NUMBERS, member), .count = 2, .low = -(limit), .high = (limit)
+static const Key optimise_keys[] = {
+    {CHOICE(objective, [EDGE_SINR] = "edge_sinr", [MEAN_SINR] = "mean_sinr",
+            [FAIR_THROUGHPUT] = "fair_throughput", [COVERAGE] = "coverage")},
+    {RANGE(electrical_tilt_deg, 90)},
+    {RANGE(mechanical_tilt_deg, 90)},
+    {RANGE(azimuth_change_deg, 180)},
+    {RANGE(power_change_db, 100)},
+    {NUMBER(tilt_step_deg, 1, 0.01, 90)},
+    {NUMBER(azimuth_step_deg, 5, 0.01, 180), .when = "azimuth_change_deg=given"},
+    {NUMBER(power_step_db, 1, 0.01, 100), .when = "power_change_db=given"},
+    {NUMBER(rsrp_threshold_dbm, -110, -200, 0)},
+    {NUMBER(sinr_threshold_db, -3, -100, 100)},
+    {FLAG(load_sharing, true), .when = "objective=fair_throughput"},
+    {AREA(area_m, FAR_M)},
+    {AREA(area_deg, 180), .when = FROM_FILE " & area_m=none", .clashes = true},
+    {KEY(KEY_TEXT, frozen)},
+    {WHOLE(max_changes, NAN, 0, MAX_SECTORS)},
+    {NUMBER(min_angle_deg, 0, 0, 180)},
+    {NUMBER(max_coverage_loss, NAN, 0, 1)},
+    {NUMBER(min_gain_share, 0.01, 0, 1)},
+    {WHOLE(drops, NAN, 1, 1e6)},
+    {WHOLE(sweeps, 50, 1, 1e5)},
+    {WHOLE(links_per_ue, 64, 2, 4096)},
+    {WHOLE(check_drops, NAN, 0, 1e6)},
     {0},
 };
 #undef OWNER
@@ -484,6 +524,7 @@ const Key root_keys[] = {
     {LIST(interferers, interferer_keys, InterfererSettings, 10000)},
     {GROUP(second_network, second_network_keys)},
     {GROUP(map, map_keys)},
+    {GROUP(optimise, optimise_keys)},
     {GROUP(output, output_keys)},
     {0},
 };

@@ -44,6 +44,9 @@ typedef struct {
   double horizontal_beamwidth_deg, vertical_beamwidth_deg, front_to_back_db, side_lobe_db;
   double tr36814_gain_dbi, tr36814_horizontal_beamwidth_deg, tr36814_vertical_beamwidth_deg;
   double tr36814_front_to_back_db, tr36814_side_lobe_db;
+  // Limits for the optimiser:
+  double min_electrical_tilt_deg, max_electrical_tilt_deg, min_mechanical_tilt_deg, max_mechanical_tilt_deg;
+  double min_azimuth_deg, max_azimuth_deg, min_power_dbm, max_power_dbm;
   PanelSettings panel; // of the group `sector` alone
   // Not keys:
   const char *site_id; // from its row, if the sites go by that
@@ -55,7 +58,7 @@ typedef struct {
 } SectorSettings;
 
 typedef struct {
-  double x_m, y_m, height_m;
+  double x_m, y_m, height_m, weight;
 } PositionSettings;
 
 typedef struct {
@@ -198,7 +201,7 @@ typedef struct {
 typedef struct {
   Choice layout;
   List shift_m; // of double
-  int64_t ues_per_sector;
+  int64_t ues_per_sector, copied_overrides;
   double power_dbm, max_power_dbm, p0_dbm, load, aclr_db, acir_db;
 } SecondNetworkSettings;
 
@@ -207,6 +210,19 @@ typedef struct {
   int64_t width_pixels, height_pixels;
   List area_m, area_deg; // of double
 } MapSettings;
+
+typedef struct {
+  Choice objective;
+  List electrical_tilt_deg, mechanical_tilt_deg, azimuth_change_deg, power_change_db; // of double
+  double tilt_step_deg, azimuth_step_deg, power_step_db;
+  double rsrp_threshold_dbm, sinr_threshold_db;
+  bool load_sharing;
+  List area_m, area_deg; // of double
+  const char *frozen;
+  int64_t max_changes;
+  double min_angle_deg, max_coverage_loss, min_gain_share;
+  int64_t drops, sweeps, links_per_ue, check_drops;
+} OptimiseSettings;
 
 typedef struct {
   bool links, samples, histograms, interference_matrix, channels;
@@ -232,6 +248,7 @@ typedef struct {
   List interferers; // of InterfererSettings
   SecondNetworkSettings second_network;
   MapSettings map;
+  OptimiseSettings optimise;
   OutputSettings output;
 
   const char *path;           // of the config file, or NULL

@@ -133,6 +133,7 @@ MODEL PathShape path_shape(const Profile *profile, const float height_m[ENDS], f
   float ground_m[ENDS] = {profile_point(profile, 0).ground_m,
                           profile_point(profile, profile->steps).ground_m};
   PathShape shape;
+  memset(&shape, 0, sizeof shape);
   shape.antenna_m[TX] = ground_m[TX] + height_m[TX];
   shape.antenna_m[RX] = ground_m[RX] + height_m[RX];
   shape.at_median = shape.at_beta = no_obstacles();

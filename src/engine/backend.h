@@ -80,6 +80,7 @@ typedef struct {
   void (*run_mac_phase)(Session *session, const MacStep *step, Phase phase);
   const struct TappedKernels *tapped;
   const struct ClusterKernels *clusters;
+  const struct SearchKernels *search;
 } Kernels;
 
 struct Backend {

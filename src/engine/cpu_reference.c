@@ -1,5 +1,6 @@
 // The reference backend: the model as plain loops. Every other backend must give its bits.
 #include "engine/cpu_scalar_steps.h"
+#include "engine/cpu_search.h"
 
 #include <stdio.h>
 
@@ -54,8 +55,9 @@ static BackendStatus probe(const Backend *backend, const BackendOptions *options
 static const Kernels *kernels(void) {
   static const struct TappedKernels tapped = {NULL, drop_on_host, interfere, uplink_on_host,
                                               aggressors_on_host};
-  static const Kernels all = {terrain_on_host, map_on_host, matrix_on_host,
-                              phase_on_host,   &tapped,     &reference_cluster_kernels};
+  static const Kernels all = {terrain_on_host,     map_on_host, matrix_on_host,
+                              phase_on_host,       &tapped,     &reference_cluster_kernels,
+                              &host_search_kernels};
   return &all;
 }
 

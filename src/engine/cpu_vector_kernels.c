@@ -3,6 +3,7 @@
 #include "engine/cpu_vector_kernels.h"
 
 #include "engine/cpu_scalar_steps.h"
+#include "engine/cpu_search.h"
 #include "engine/cpu_vector_ops.h"
 
 enum { MAX_PAIRS = (MAX_RBS + 1) / 2, TAP_PAIRS = MAX_TAPS / 2, SLOTS_PER_TASK = 4 };
@@ -156,7 +157,7 @@ static double spin_fma(void) {
 
 static const struct TappedKernels tapped = {NULL, drop_on_host, interfere, uplink_on_host,
                                             aggressors_on_host};
-const VectorKernels KERNELS = {
-    KERNELS_NAME,
-    {terrain_on_host, map_on_host, matrix_on_host, phase_on_host, &tapped, &CLUSTER_KERNELS},
-    spin_fma};
+const VectorKernels KERNELS = {KERNELS_NAME,
+                               {terrain_on_host, map_on_host, matrix_on_host, phase_on_host, &tapped,
+                                &CLUSTER_KERNELS, &host_search_kernels},
+                               spin_fma};

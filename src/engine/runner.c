@@ -89,7 +89,7 @@ Results results_in(const Runner *runner, const Batch *batch, char *memory) {
   return results;
 }
 
-void queue_drop(const Runner *runner, const Batch *batch, int buffer) {
+DropStep queue_paths(const Runner *runner, const Batch *batch, int buffer) {
   DropStep step = {runner->large_scale,
                    *batch,
                    results_in(runner, batch, runner->buffers[buffer].device).drop,
@@ -101,6 +101,11 @@ void queue_drop(const Runner *runner, const Batch *batch, int buffer) {
     step.terrain_paths = (TerrainPath *)(step.ue_positions + batch_ues(batch));
     runner->kernels->trace_terrain(runner->session, &step);
   }
+  return step;
+}
+
+void queue_drop(const Runner *runner, const Batch *batch, int buffer) {
+  DropStep step = queue_paths(runner, batch, buffer);
   runner->plan.link_model->drop(runner, &step);
   if (step.matrix)
     runner->kernels->add_to_matrix(runner->session, &step);

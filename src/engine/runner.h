@@ -46,6 +46,8 @@ Results results_in(const Runner *runner, const Batch *batch, char *memory);
 
 // These queue work. A batch that starts at slot 0 needs the drop step; later ones reuse its links.
 void queue_drop(const Runner *runner, const Batch *batch, int buffer);
+DropStep queue_paths(const Runner *runner, const Batch *batch,
+                     int buffer); // its first part: those over the terrain
 void queue_slots(const Runner *runner, const Batch *batch, int buffer);
 void queue_download(const Runner *runner, const Batch *batch, int buffer);
 

@@ -163,8 +163,11 @@ bool layout_build(Layout *layout, Scenario *scenario, Projection projection, Err
       return false;
     choose_origin(layout, scenario);
   }
-  if (!apply_overrides(layout, scenario, error) || !has_sector_on(layout, scenario, error) ||
-      !add_aggressors(layout, scenario, error))
+  size_t overrides = scenario->layout.overrides.count,
+         copied = (size_t)scenario->second_network.copied_overrides;
+  copied = copied < overrides ? copied : overrides; // all of them, if it is -1
+  if (!apply_overrides(layout, scenario, 0, copied, error) || !add_aggressors(layout, scenario, error) ||
+      !apply_overrides(layout, scenario, copied, overrides, error) || !has_sector_on(layout, scenario, error))
     return false;
   for (size_t s = 0; s < room; s++) {
     SectorSettings *sector = &layout->sectors[s];
@@ -184,6 +187,7 @@ void layout_free(Layout *layout) {
   free(layout->sites);
   free(layout->cells);
   free(layout->patterns);
+  free(layout->pattern_tilts);
 }
 
 AntennaKind antenna_kind(const SectorSettings *sector) {

@@ -10,6 +10,12 @@ typedef struct {
   double west_m, south_m, east_m, north_m;
 } Area;
 
+// For the optimiser: the patterns of one antenna at its electrical tilts form a ring.
+typedef struct {
+  double tilt_deg; // with which pattern_tilt_deg picks it
+  uint32_t next;
+} PatternTilt;
+
 typedef struct {
   uint32_t sector_count, site_count, pattern_count;
   uint32_t own_sectors, own_sites; // the aggressors' follow
@@ -19,7 +25,8 @@ typedef struct {
   uint32_t cell_count;
   Point *cells; // a grid's sites before any override: a moved sector brings no UEs of its own
   Pattern *patterns;
-  Area area; // UEs are dropped in it, unless it is hexagons
+  PatternTilt *pattern_tilts; // by pattern; NULL unless they were asked for
+  Area area;                  // UEs are dropped in it, unless it is hexagons
   Projection projection;
   bool has_names;
 } Layout;

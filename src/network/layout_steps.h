@@ -7,7 +7,7 @@
 bool group_sites(Layout *layout, const Scenario *scenario, Error *error);
 
 // Changes to single sectors, so that a what-if needs no second list.
-bool apply_overrides(Layout *layout, const Scenario *scenario, Error *error);
+bool apply_overrides(Layout *layout, const Scenario *scenario, size_t first, size_t end, Error *error);
 
 // A second operator's network and external interferers. They join the layout as further sectors, and the
 // drop as further UEs, after the network's own: those then keep their indices, and so their random draws.

@@ -27,7 +27,7 @@ static bool place_ue(ListFile *list, const Projection *projection, PositionSetti
 
 static bool add_ue(ListFile *list, const Projection *projection, UeSettings *settings, Box *extent,
                    Error *error) {
-  PositionSettings ue = {.height_m = settings->height_m};
+  PositionSettings ue = {.height_m = settings->height_m, .weight = NAN};
   if (settings->positions.count == MAX_UES)
     return refuse(error, "%s:%zu: a run may have %d UEs.", list->table.path, list->table.row.line, MAX_UES);
   if (!place_ue(list, projection, &ue, error) ||

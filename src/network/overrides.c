@@ -24,9 +24,9 @@ static Named named(const Layout *layout, uint32_t sector) {
 }
 
 static bool sort_names(Names *names, const Layout *layout, Error *error) {
-  if (!(names->items = allocate(layout->sector_count, sizeof *names->items, error)))
+  if (!(names->items = allocate(layout->own_sectors, sizeof *names->items, error)))
     return false;
-  for (uint32_t s = 0; s < layout->sector_count; s++)
+  for (uint32_t s = 0; s < layout->own_sectors; s++)
     names->items[names->count++] = named(layout, s);
   qsort(names->items, names->count, sizeof *names->items, compare_named);
   return true;
@@ -79,21 +79,22 @@ static bool override_by_name(Layout *layout, const Scenario *scenario, Names *na
     override_sector(layout, scenario, names->items[i].sector, override);
     found = true;
   }
-  for (uint32_t s = 0; !found && s < layout->sector_count; s++)
+  for (uint32_t s = 0; !found && s < layout->own_sectors; s++)
     if (layout->sectors[s].name)
       nearest_consider(&nearest, layout->sectors[s].name, layout->sectors[s].name);
   return found || refuse(error, "%s: no sector is named \"%s\".%s", origin, override->name,
                          nearest_hint(&nearest).text);
 }
 
-static bool apply_each(Layout *layout, const Scenario *scenario, Names *names, Error *error) {
+static bool apply_each(Layout *layout, const Scenario *scenario, Names *names, size_t first, size_t end,
+                       Error *error) {
   const SectorSettings *overrides = scenario->layout.overrides.items;
-  for (size_t i = 0; i < scenario->layout.overrides.count; i++) {
+  for (size_t i = first; i < end; i++) {
     const SectorSettings *override = &overrides[i];
     ShortText origin = scenario_origin(scenario, textf("layout.overrides.[%zu]", i).text);
-    if (override->index >= layout->sector_count)
+    if (override->index >= layout->own_sectors)
       return refuse(error, "%s: there is no sector %lld: the index must be from 0 to %u.", origin.text,
-                    (long long) override->index, layout->sector_count - 1);
+                    (long long) override->index, layout->own_sectors - 1);
     if (override->index < 0 && !override->name)
       return refuse(error, "%s: layout.overrides[%zu] needs the name or the index of a sector.", origin.text,
                     i);
@@ -108,9 +109,9 @@ static bool apply_each(Layout *layout, const Scenario *scenario, Names *names, E
   return true;
 }
 
-bool apply_overrides(Layout *layout, const Scenario *scenario, Error *error) {
+bool apply_overrides(Layout *layout, const Scenario *scenario, size_t first, size_t end, Error *error) {
   Names names = {0};
-  bool applied = apply_each(layout, scenario, &names, error);
+  bool applied = apply_each(layout, scenario, &names, first, end, error);
   free(names.items);
   return applied;
 }

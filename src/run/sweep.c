@@ -1,9 +1,7 @@
 // One pass checks every combination and reads the finished ones, and a second runs the rest.
 #include "run/sweep.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 typedef bool Step(Sweep *sweep, size_t combination, Run *run, const char *path, Error *error);
 
@@ -11,19 +9,6 @@ static FileName path_in(const char *folder, const char *name) {
   FileName path;
   snprintf(path.text, sizeof path.text, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
   return path;
-}
-
-static bool check_folder(const char *folder, Error *error) {
-  struct stat status;
-  if (!*folder || strlen(folder) >= sizeof(FileName) - sizeof(ShortText))
-    return refuse(error, "the output must be a folder's name, not \"%.100s\"", folder);
-  return stat(folder, &status) != 0 || S_ISDIR(status.st_mode) ||
-         refuse(error, "%s is not a folder. Give -o another name.", folder);
-}
-
-static bool make_folder(const char *folder, Error *error) {
-  return mkdir(folder, 0777) == 0 || errno == EEXIST ||
-         fail(error, "cannot make the folder %s: %s", folder, strerror(errno));
 }
 
 static bool load_one(Sweep *sweep, size_t combination, Run *run, const char *path, Error *error) {

@@ -1,5 +1,6 @@
 #include "run/sweep_table.h"
 
+#include "run/csv.h"
 #include "store/staged_file.h"
 
 #include <stdlib.h>
@@ -47,26 +48,11 @@ bool sweep_table_add(SweepTable *table, size_t combination, uint32_t sectors, co
   return true;
 }
 
-// The apostrophe keeps a spreadsheet from taking the text for a formula.
-static void write_text(FILE *out, const char *text) {
-  const char *quote = strpbrk(text, ",\"\r\n") ? "\"" : "";
-  fprintf(out, "%s%s", quote, *text && strchr("=+-@", *text) && !is_numeral(text) ? "'" : "");
-  for (const char *c = text; *c; c++)
-    fprintf(out, *c == '"' ? "\"%c" : "%c", *c);
-  fputs(quote, out);
-}
-
-static void write_number(FILE *out, double number) {
-  fputc(',', out);
-  if (!isnan(number))
-    fputs(isinf(number) ? (number > 0 ? "inf" : "-inf") : number_text(number).text, out);
-}
-
 static void write_header(FILE *out, const SweepTable *table) {
   fputs("file", out);
   for (size_t i = 0; i < table->variations->count; i++) {
     fputc(',', out);
-    write_text(out, table->variations->items[i].key);
+    write_csv_text(out, table->variations->items[i].key);
   }
   fputs(",sectors", out);
   for (size_t column = 0; column < table->metric_count; column++)
@@ -76,15 +62,15 @@ static void write_header(FILE *out, const SweepTable *table) {
 
 static void write_row(FILE *out, const SweepTable *table, size_t combination) {
   const SweepRow *row = &table->rows[combination];
-  write_text(out, combination_file(table->variations, combination).text);
+  write_csv_text(out, combination_file(table->variations, combination).text);
   for (size_t i = 0; i < table->variations->count; i++) {
     fputc(',', out);
-    write_text(out, varied_value(&table->variations->items[i], combination));
+    write_csv_text(out, varied_value(&table->variations->items[i], combination));
   }
   fprintf(out, ",%u", row->sectors);
   for (size_t column = 0; column < table->metric_count; column++) {
-    write_number(out, row->metrics[column].value);
-    write_number(out, row->metrics[column].ci95);
+    write_csv_number(out, row->metrics[column].value);
+    write_csv_number(out, row->metrics[column].ci95);
   }
   fputc('\n', out);
 }

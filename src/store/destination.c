@@ -4,6 +4,7 @@
 #include "store/provenance.h"
 #include "store/staged_file.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -117,4 +118,17 @@ void warn_of_ending(const char *path, const char *written, const Callbacks *call
       if (strcasecmp(ending, *known) == 0)
         warn(callbacks, "%s will be %s, whatever its ending %s says; %s", path, written, ending,
              formats[i].advice);
+}
+
+bool check_folder(const char *folder, Error *error) {
+  struct stat status;
+  if (!*folder || strlen(folder) >= MAX_FOLDER_BYTES)
+    return refuse(error, "the output must be a folder's name, not \"%.100s\"", folder);
+  return stat(folder, &status) != 0 || S_ISDIR(status.st_mode) ||
+         refuse(error, "%s is not a folder. Give -o another name.", folder);
+}
+
+bool make_folder(const char *folder, Error *error) {
+  return mkdir(folder, 0777) == 0 || errno == EEXIST ||
+         fail(error, "cannot make the folder %s: %s", folder, strerror(errno));
 }

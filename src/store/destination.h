@@ -29,5 +29,10 @@ void tidy_finished(const char *path);
 // Refuses to write over a file that the scenario reads.
 bool check_inputs_are_kept(const Scenario *scenario, const char *path, Error *error);
 
+// For a job that writes several files.
+enum { MAX_FOLDER_BYTES = 4096 - sizeof(ShortText) };
+bool check_folder(const char *folder, Error *error);
+bool make_folder(const char *folder, Error *error);
+
 // Warns of a name whose ending promises another format than `written`.
 void warn_of_ending(const char *path, const char *written, const Callbacks *callbacks);
