@@ -30,6 +30,8 @@ static const Option options[] = {
   {"--set", NULL, "KEY=VALUE", OPTION_SET, TEXTS, AT(overrides), "override a config key, as in --set layout.rings=1; repeatable"},
   {"--vary", NULL, "KEY=VALUES", OPTION_VARY, TEXTS, AT(variations), "a list A,B,C or a range FIRST:LAST:STEP; repeatable"},
   {"--figures", NULL, "FORMAT", OPTION_FIGURES, TEXT, AT(figures), "also write each figure as png, svg or pdf"},
+  {"--raster", NULL, "NAME", OPTION_EXPORT, TEXT, AT(raster), "only one raster, such as rsrp_dbm, sinr_db, best_server, servers or ground_m"},
+  {"--with-inputs", NULL, NULL, OPTION_EXPORT, FLAG, AT(with_inputs), "also store the config, lists and antenna files, with their paths"},
   {"--backend", NULL, "NAME", OPTION_BACKEND, LIBRARY, 0, "auto (default), reference, cpu, lean, heavy or tensor"},
   {"--threads", NULL, "N", OPTION_BACKEND, LIBRARY, 0, "CPU threads (default: one a core)"},
   {"--device", NULL, "N", OPTION_BACKEND, LIBRARY, 0, "which GPU (default 0; under mpirun, each rank its own)"},

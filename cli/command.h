@@ -13,6 +13,7 @@ typedef enum {
   OPTION_FIGURES = 1 << 6,
   OPTION_RESUME = 1 << 7, // and --checkpoint-seconds
   OPTION_ALWAYS = 1 << 8,
+  OPTION_EXPORT = 1 << 14, // --raster and --with-inputs
 } OptionGroup;
 
 typedef struct {
@@ -22,10 +23,10 @@ typedef struct {
 
 typedef struct {
   Strings operands, overrides, variations;
-  const char *output, *figures;
+  const char *output, *figures, *raster;
   int ue; // -1 if not given
   int drop;
-  bool json, quiet, help, version;
+  bool json, quiet, help, version, with_inputs;
 } Arguments;
 
 typedef struct {
@@ -38,7 +39,7 @@ typedef struct {
 } Command;
 
 extern const Command run_command, check_command, explain_command, compare_command, backends_command,
-    bench_command, map_command, sweep_command, report_command, keys_command;
+    bench_command, map_command, sweep_command, report_command, export_command, keys_command;
 
 // `words` follow the command's name. Free the arguments whatever the outcome.
 bool parse_arguments(Arguments *arguments, const Command *command, sectorsim *simulator, int count,

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 static const Command *const commands[] = {
-    &run_command,  &map_command,     &sweep_command,   &report_command,   &check_command,
+    &run_command,  &map_command,     &sweep_command,   &report_command,   &export_command, &check_command,
     &keys_command, &explain_command, &compare_command, &backends_command, &bench_command};
 
 static void print_overview(FILE *out) {

@@ -46,7 +46,7 @@ _sectorsim_setting() { # OPTION
 _sectorsim_option_value() { # OPTION HELP_LINE
   case $2 in
   *" KEY=VALUE"*) _sectorsim_setting "$1" ;;
-  *"--backend "* | *"--figures "*) # the line ends as in: auto (default), cpu or lean
+  *"--backend "* | *"--figures "* | *"--raster "*) # the line ends as in: auto (default), cpu or lean
     _sectorsim_offer < <(sed -E 's/.*  //; s/.* as //; s/ \([^)]*\)//g; s/ or /,/' <<<"$2" | tr , '\n')
     ;;
   *" FILE "*) compopt -o default ;;

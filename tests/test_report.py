@@ -375,7 +375,9 @@ def test_it_says_what_to_install(tmp_path: Path, monkeypatch: pytest.MonkeyPatch
 def test_an_old_python_is_named(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.version_info, sys.version = (3, 8), '3.8.1'")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
-    assert "is version 3.8.1. Reports need Python 3.10" in run("report", tmp_path, status=3).stderr
+    assert (
+        "is version 3.8.1. Reports and exports need Python 3.10" in run("report", tmp_path, status=3).stderr
+    )
 
 
 def test_a_copy_without_the_package_says_so(tmp_path: Path) -> None:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .errors import InputError as InputError
     from .errors import SectorsimWarning as SectorsimWarning
     from .errors import SimulationError as SimulationError
+    from .exporting import export as export
     from .simulation import Simulation as Simulation
     from .version import __version__ as __version__
 
@@ -30,6 +31,7 @@ _MODULES = {
     "sweep": "commands",
     "check": "commands",
     "open": "commands",
+    "export": "exporting",
     "Simulation": "simulation",
     "channels": "channel_batches",
     "plot": "plot",

@@ -114,7 +114,10 @@ def change(results: Results, quantity: str = "throughput_mbps") -> Figure:
 
 @_drawing()
 def map(result: xr.DataTree, raster: str = "sinr_db", limits: tuple[float, float] | None = None) -> Figure:
-    """A map's "sinr_db", "rsrp_dbm", "best_server" or "servers". The first two take colour `limits`."""
+    """A map's "sinr_db", "rsrp_dbm", "best_server", "servers" or "ground_m".
+
+    With `limits`, the first two are drawn in continuous colours between those, and not in classes.
+    """
     found = _one(result)
     if limits is None:
         _check_choice("raster", raster, maps.RASTERS)

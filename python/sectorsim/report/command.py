@@ -11,7 +11,7 @@ from .result import FileResult
 from .sweep_table import read_sweep
 
 
-def main(output: str, figure_format: str, force: str, printing: str, *operands: str) -> None:
+def main(output: str, force: str, printing: str, figure_format: str, *operands: str) -> None:
     """The arguments come from cli/report.c. An option that was not given is empty."""
     paths = [Path(operand) for operand in operands]
     sweep = _sweep_summary(paths)

@@ -9,13 +9,15 @@ from matplotlib.figure import Figure
 
 from . import charts, pairing, plan, tables
 from .antennas import add_antennas
+from .classes import CLASSES
 from .distributions import Quantity, add_distributions, quantities
-from .maps import LEVELS, level_chart
+from .maps import LEVELS, add_coverage, map_chart
 from .page import Page, estimate, number, with_unit
 from .result import Array, Result, capitalised
 
 PERCENT = np.arange(1, 100)
 CHANGE_OF = {"dBm": "dB"}  # the unit of a difference, where it is not the quantity's own
+OUTCOMES = ("Gains over 1 dB", "Loses over 1 dB", "To a better class", "To a worse class")
 MOST_CHANGED_SECTORS = 10
 MAX_DIFFERENCE_LINES = 400
 MAX_COMPARED_LINES = 5000
@@ -127,20 +129,23 @@ def _add_changed_sectors(page: Page, first: Result, other: Result) -> None:
 def compare_maps(page: Page, results: Sequence[Result]) -> None:
     tables.add_key_figures(page, results)
     page.section("Differences")
-    first = results[0]
+    first, rows = results[0], []
     for position, other in enumerate(results[1:], 2):
         if reason := grid_mismatch(first, other):
             page.text(f"{other.label} has no difference map against {first.label}: {reason}.")
         else:
             for name in LEVELS:
                 page.figure(f"change-{name}-{position}", *difference_map(first, other, name))
+                shares = outcome_shares_percent(first, other, name)
+                rows.append([CLASSES[name].quantity, other.label, *map(number, shares)])
+    if rows:
+        page.table(["Share of the area (%)", "File", *OUTCOMES], rows)
+    add_coverage(page, results)
     page.section("Maps")
-    rasters = [plan.read_raster(result, "sinr_db") for result in results]
-    limits = plan.colour_limits(np.concatenate([raster.values.ravel() for raster in rasters]))
-    for position, (result, raster) in enumerate(zip(results, rasters, strict=True), 1):
-        figure = level_chart(result, "sinr_db", raster, limits)
-        figure.axes[0].set_title(charts.literal(result.label))
-        page.figure(f"map-sinr_db-{position}", figure, f"SINR in {result.label}.{raster.note()}")
+    for name in LEVELS:
+        for position, result in enumerate(results, 1):
+            figure, caption = map_chart(result, name, result.label)
+            page.figure(f"map-{name}-{position}", figure, f"{result.label}: {caption}")
     add_distributions(page, results)
     _add_configs(page, results)
 
@@ -152,8 +157,18 @@ def grid_mismatch(first: Result, other: Result) -> str:
     return "their coordinate systems differ" if projections[0] != projections[1] else ""
 
 
+def outcome_shares_percent(first: Result, other: Result, name: str) -> Array:
+    """Of all pixels, for each of OUTCOMES."""
+    counts = np.zeros(len(OUTCOMES))
+    for before, after in zip(first.blocks(f"map/{name}"), other.blocks(f"map/{name}"), strict=True):
+        change = np.round(after - before, 3)  # or rounding would decide a change of exactly 1 dB
+        was, now = CLASSES[name].of(before), CLASSES[name].of(after)
+        counts += [np.count_nonzero(each) for each in (change > 1, change < -1, now > was, now < was)]
+    return np.asarray(100 * counts / np.prod(first.shape(f"map/{name}")))
+
+
 def difference_map(first: Result, other: Result, name: str) -> charts.Captioned:
-    quantity = LEVELS[name][0]
+    quantity = CLASSES[name].quantity
     raster = plan.read_raster(first, name)
     change = plan.read_raster(other, name).values - raster.values
     sizes = np.abs(change[np.isfinite(change) & (change != 0)])
@@ -161,10 +176,17 @@ def difference_map(first: Result, other: Result, name: str) -> charts.Captioned:
     label, bar = f"Change in {quantity} (dB)", {"extend": "both"}
     raster = raster._replace(values=change)
     figure = plan.raster_chart(other, raster, label, bar, cmap="RdBu", vmin=-limit, vmax=limit)
+    figure.set_size_inches(7.4, 6)
     figure.axes[0].set_title(charts.literal(f"{other.label} minus {first.label}"))
+    gains, loses, better, worse = outcome_shares_percent(first, other, name)
+    figure.supxlabel(
+        f"Of the area, {gains:.1f}% gains and {loses:.1f}% loses over 1 dB;\n"
+        f"{better:.1f}% moves to a better class and {worse:.1f}% to a worse one.",
+        fontsize=9.5,
+    )
     caption = (
-        f"{quantity} rises by over 1 dB in {number(100 * float(np.mean(change > 1)))}% of the pixels, "
-        f"and falls by over 1 dB in {number(100 * float(np.mean(change < -1)))}%.{raster.note()}"
+        f"{quantity} rises by over 1 dB in {number(gains)}% of the pixels, "
+        f"and falls by over 1 dB in {number(loses)}%.{raster.note()}"
     )
     return figure, caption
 

@@ -7,7 +7,17 @@ import h5py  # type: ignore[import-untyped, unused-ignore]
 import numpy as np
 from numpy.typing import NDArray
 
-SETTINGS = ("x_m", "y_m", "height_m", "azimuth_deg", "*_tilt_deg", "power_dbm", "site", "name")
+SETTINGS: tuple[str, ...] = (
+    "x_m",
+    "y_m",
+    "height_m",
+    "azimuth_deg",
+    "*_tilt_deg",
+    "power_dbm",
+    "site",
+    "name",
+)
+SETTINGS += ("latitude_deg", "longitude_deg", "ground_m", "feeder_loss_db", "reuse_group", "antenna")
 # The axes of the datasets that a report reads. The first pattern that fits counts.
 AXES = {
     **{f"sector/{name}": ("sector",) for name in SETTINGS},
@@ -15,6 +25,7 @@ AXES = {
     "sector/*": ("drop", "sector"),
     "ue/singular_values_db": ("drop", "ue", "index"),
     "ue/*": ("drop", "ue"),
+    "map/crs": (),
     "map/x": ("x",),
     "map/y": ("y",),
     "map/*": ("y", "x"),
@@ -25,8 +36,8 @@ AXES = {
     "summary/mcs_histogram": ("mcs",),
     "summary/*": (),
 }
-SECTOR_NUMBERS = ("map/best_server", "summary/worst_victim", "summary/worst_interferer")
-BOUNDED = ("sector/interference_db", "sector/?_m", "sector/azimuth_deg", "ue/?_m", "map/?")
+SECTOR_NUMBERS = ("map/best_server", "summary/worst_victim", "summary/worst_interferer", "ue/serving_sector")
+BOUNDED = ("sector/interference_db", "sector/?_m", "sector/*_deg", "ue/?_m", "map/?")
 MAX_MAGNITUDE = 1e9
 FLOAT32_MAX = float(np.finfo(np.float32).max)
 
@@ -40,7 +51,7 @@ def shape_or_type_error(name: str, dataset: Any, lengths: dict[str, int]) -> str
     if shape is None or len(shape) != len(axes) or 0 in shape:
         return f"has the shape {shape}, but its axes must be ({', '.join(axes)})"
     if dataset.dtype.kind not in (
-        "SO" if name == "sector/name" else "iu" if name in SECTOR_NUMBERS else "iuf"
+        "SO" if name in ("sector/name", "sector/antenna") else "iu" if name in SECTOR_NUMBERS else "iuf"
     ):
         return f"has the wrong type, {dataset.dtype}"
     for axis, length in zip(axes, shape, strict=True):
@@ -55,6 +66,8 @@ def are_possible(name: str, values: NDArray[Any], sectors: int) -> bool:
         return bool(values.min() >= 0 and values.max() < sectors)
     if name == "summary/percentile":
         return np.array_equal(values, np.arange(1, 100))
+    if name == "sector/latitude_deg":
+        return bool((np.abs(values) <= 90).all())
     if name in ("map/x", "map/y") and not (np.diff(values) > 0).all():
         return False
     if any(fnmatchcase(name, pattern) for pattern in BOUNDED):

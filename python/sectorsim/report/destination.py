@@ -1,4 +1,4 @@
-"""Writes a report's files, under temporary names until all are complete."""
+"""Writes a report's files or an export, under temporary names until all are complete."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -25,8 +25,8 @@ class Destination:
         taken = []
         if self.page.exists():
             if not self.page.is_file():
-                raise BadInput(f"{self.page} is not a file that a report can replace")
-            if any(path.exists() and path.samefile(self.page) for path in inputs):
+                raise BadInput(f"{self.page} is not a file that can be replaced")
+            if any(os.path.exists(path) and path.samefile(self.page) for path in inputs):
                 raise BadInput(f"{self.page} is an input. Give -o with another name.")
             taken.append(self.page)
         if self.figure_format and self.folder.exists():
@@ -38,10 +38,10 @@ class Destination:
         if taken and not replace:
             raise BadInput(f"{taken[0]} exists. Give --force to replace it, or -o with another name.")
 
-    def write(self, html: str, figures: Mapping[str, bytes]) -> list[Path]:
+    def write(self, content: str | bytes, figures: Mapping[str, bytes]) -> list[Path]:
         """Returns the figures' paths. The page is renamed last, so if it exists the figures do."""
         paths = {self.folder / f"{name}.{self.figure_format}": data for name, data in figures.items()}
-        files = paths | {self.page: html.encode(errors="replace")}
+        files = paths | {self.page: content.encode(errors="replace") if isinstance(content, str) else content}
         partials = {path: path.with_name(f"{path.name}.partial-{os.getpid()}") for path in files}
         new_folder = bool(paths) and not self.folder.exists()
         path = self.folder

@@ -1,20 +1,21 @@
 """The report of one map."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.figure import Figure
 
 from . import charts, plan, tables
+from .classes import CELL_COLOURS, CLASSES, add_legend, cell_colours
 from .distributions import add_distributions
-from .page import Page, with_unit
-from .result import Array, Result
+from .page import Page, number
+from .result import Result
 
-LEVELS = {"sinr_db": ("SINR", "dB"), "rsrp_dbm": ("RSRP", "dBm")}  # each one's quantity and unit
-RASTERS = (*LEVELS, "best_server", "servers")
-MAX_SERVERS = 6
+LEVELS = ("rsrp_dbm", "sinr_db")
+RASTERS = (*LEVELS, "best_server", "servers", "ground_m")
 
 
 def describe_map(page: Page, result: Result) -> None:
@@ -24,46 +25,56 @@ def describe_map(page: Page, result: Result) -> None:
         "The downlink at full load, outdoors and without fast fading. An arrow is a sector's boresight."
     )
     for name in RASTERS:
-        page.figure(f"map-{name}", *map_chart(result, name))
+        if name != "ground_m" or "map/ground_m" in result:
+            page.figure(f"map-{name}", *map_chart(result, name))
+    add_coverage(page, [result])
     add_distributions(page, [result])
     tables.add_sectors(page, result)
     page.section("Config")
     tables.add_config(page, result, unfolded=True)
 
 
-def map_chart(result: Result, name: str) -> charts.Captioned:
+def map_chart(result: Result, name: str, title: str = "") -> charts.Captioned:
     raster = plan.read_raster(result, name)
-    if name in LEVELS:
-        figure = level_chart(result, name, raster, plan.colour_limits(raster.values))
-        caption = f"{LEVELS[name][0]} of the best server."
-    elif name == "best_server":
-        raster = raster._replace(values=_colour_regions(raster.values))
-        palette = ListedColormap([*charts.COLOURS[:-1], "#F0E442", "#999999"])
-        figure = plan.raster_chart(result, raster, "Best server", None, cmap=palette, vmin=-0.5, vmax=7.5)
-        caption = "Colours only tell neighbouring cells apart."
+    if name in CLASSES:
+        classes = CLASSES[name]
+        palette = ListedColormap(classes.colours)
+        norm = BoundaryNorm(classes.edges, palette.N, extend="both")
+        figure = plan.raster_chart(result, raster, title, None, cmap=palette, norm=norm)
+        figure.set_size_inches(7.4, 5.4)
+        shares = classes.shares_percent(result.blocks(f"map/{name}"))
+        add_legend(figure.axes[0], classes, shares, loc="center left", bbox_to_anchor=(1.04, 0.5))
+        caption = f"{classes.quantity} of the best server."
+        if name == "servers":
+            caption = "Sectors within map.server_margin_db of the best, itself included."
+    elif name == "ground_m":
+        palette = ListedColormap(colormaps["gist_earth"](np.linspace(0.4, 0.97, 64)))
+        figure = plan.raster_chart(result, raster, "Ground above sea level (m)", {}, cmap=palette)
+        caption = "The terrain, lit from the north-west."
     else:
-        bar = {"ticks": range(1, MAX_SERVERS + 1), "extend": "max"}
-        steps = ListedColormap(colormaps["cividis"](np.linspace(0, 1, MAX_SERVERS)))
-        label = "Sectors within the margin (count)"
-        figure = plan.raster_chart(result, raster, label, bar, cmap=steps, vmin=0.5, vmax=MAX_SERVERS + 0.5)
-        caption = "Sectors within map.server_margin_db of the best, itself included."
+        raster = raster._replace(values=cell_colours(raster.values))
+        colours = {"cmap": ListedColormap(CELL_COLOURS), "vmin": -0.5, "vmax": len(CELL_COLOURS) - 0.5}
+        figure = plan.raster_chart(result, raster, "Best server", None, True, **colours)
+        caption = "Colours only tell neighbouring cells apart."
     return figure, caption + raster.note()
 
 
 def level_chart(result: Result, name: str, raster: plan.Raster, limits: dict[str, Any]) -> Figure:
-    return plan.raster_chart(result, raster, with_unit(*LEVELS[name]), {"extend": "both"}, **limits)
+    """In continuous colours."""
+    return plan.raster_chart(result, raster, CLASSES[name].title(), {"extend": "both"}, **limits)
 
 
-def _colour_regions(servers: Array, colours: int = 8) -> Array:
-    """Gives each cell in turn the colour with which it shares the least border so far."""
-    one = np.concatenate([servers[1:].ravel(), servers[:, 1:].ravel()])
-    other = np.concatenate([servers[:-1].ravel(), servers[:, :-1].ravel()])
-    later, earlier = np.maximum(one, other)[one != other], np.minimum(one, other)[one != other]
-    order = np.argsort(later)
-    chosen = np.zeros(servers.max() + 1, dtype=int)
-    starts = np.searchsorted(later[order], np.arange(chosen.size + 1))
-    for sector in range(chosen.size):
-        neighbours = earlier[order[starts[sector] : starts[sector + 1]]]
-        border = np.bincount(chosen[neighbours], minlength=colours)
-        chosen[sector] = (np.roll(border, -sector).argmin() + sector) % colours
-    return np.asarray(chosen[servers])
+def add_coverage(page: Page, results: Sequence[Result]) -> None:
+    page.section("Coverage")
+    page.text("The share of the map's area in each class. A class includes its lower edge.")
+    for name in LEVELS:
+        classes = CLASSES[name]
+        header, columns = [classes.title()], [classes.labels()[::-1]]
+        for result in results:
+            shares = classes.shares_percent(result.blocks(f"map/{name}"))[::-1]
+            west, east, south, north = plan.map_extent(result)
+            whose = f"{result.label}: " * (len(results) > 1)
+            header += [whose + title for title in ("Area (km²)", "Share (%)", "This or better (%)")]
+            for values in (shares * (east - west) * (north - south) / 1e8, shares, shares.cumsum()):
+                columns.append([number(value) for value in values])
+        page.table(header, zip(*columns, strict=True))

@@ -17,6 +17,7 @@ from . import dataset_checks
 from .errors import BadInput
 
 Array = NDArray[Any]
+BLOCK_VALUES = 1 << 22
 READ_ERRORS = (OSError, KeyError, ValueError, RuntimeError, TypeError, AttributeError, OverflowError)
 
 
@@ -45,8 +46,24 @@ class Result(ABC):
     @abstractmethod
     def attribute(self, name: str, attribute: str) -> str: ...
 
+    @abstractmethod
+    def inputs(self) -> dict[str, str]:
+        """The stored text of each list and antenna file, by its path."""
+
+    def rank(self, name: str) -> int:
+        return len(self.shape(name))
+
     def is_scalar(self, name: str) -> bool:
-        return not self.shape(name)
+        return not self.rank(name)
+
+    def blocks(self, name: str) -> Iterator[Array]:
+        """A dataset with two axes, some rows at a time."""
+        rows, columns = self.shape(name)
+        step = max(1, BLOCK_VALUES // columns)
+        return (self.read(name, np.s_[row : row + step]) for row in range(0, rows, step))
+
+    def texts(self, name: str) -> list[str]:
+        return [_text(value) for value in self.read(name)]
 
     def read_if_there(self, name: str) -> Array | None:
         return self.read(name) if name in self else None
@@ -66,12 +83,12 @@ class Result(ABC):
     @cached_property
     def sector_names(self) -> list[str]:
         if "sector/name" in self:
-            return [_text(name) for name in self.read("sector/name")]
+            return self.texts("sector/name")
         return [str(index) for index in range(self.sector_count)]
 
 
 class FileResult(Result):
-    """A file that cli/report.c has screened. Read errors become BadInput."""
+    """A file that the command has screened. Read errors become BadInput."""
 
     def __init__(self, path: Path, label: str, stack: ExitStack) -> None:
         self.path, self.label = path, label
@@ -118,9 +135,14 @@ class FileResult(Result):
         with self._reading(name):
             return tuple(self._dataset(name).shape)
 
-    def is_scalar(self, name: str) -> bool:
+    def rank(self, name: str) -> int:
         with self._reading(name):
-            return not self._file[name].shape
+            return len(self._file[name].shape or ())
+
+    def inputs(self) -> dict[str, str]:
+        with self._reading("inputs"):
+            stored = [item.attrs for item in self._file.get("inputs", {}).values()]
+            return {_text(each["path"]): _text(each["text"]) for each in stored if "text" in each}
 
     def members(self, group: str) -> list[str]:
         with self._reading(group):

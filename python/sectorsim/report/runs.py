@@ -42,9 +42,9 @@ def _add_layout(page: Page, result: Result) -> None:
 
 def layout_chart(result: Result) -> Figure:
     figure, axes = plan.plan_chart()
+    axes.margins(0.18)
     plan.draw_sectors(axes, result, named=True)
     axes.set_aspect("equal", adjustable="datalim")
-    axes.margins(0.18)
     axes.grid(color="#e2e5e9")
     return figure
 

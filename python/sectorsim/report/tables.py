@@ -14,8 +14,11 @@ MAX_SECTOR_ROWS = 2000
 MAX_CONFIG_CHARACTERS = 300_000
 SECTOR_SETTINGS = {
     "site": "Site",
+    "latitude_deg": "Latitude",
+    "longitude_deg": "Longitude",
     "x_m": "East",
     "y_m": "North",
+    "ground_m": "Ground",
     "height_m": "Height",
     "azimuth_deg": "Azimuth",
     "electrical_tilt_deg": "Electrical tilt",
@@ -99,7 +102,8 @@ def add_sectors(page: Page, result: Result) -> None:
         values = result.read(path, np.s_[..., :MAX_SECTOR_ROWS])
         header.append(with_unit(title, result.unit(path)))
         if values.ndim == 1:
-            columns.append([f"{round(float(value), 1) + 0:.10g}" for value in values])
+            decimals = 6 if key in ("latitude_deg", "longitude_deg") else 1
+            columns.append([f"{round(float(value), decimals) + 0:.10g}" for value in values])
         else:
             columns.append([number(value) for value in np.nanmean(values, axis=0, dtype=float)])
     if not result.is_map:

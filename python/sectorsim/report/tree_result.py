@@ -13,9 +13,7 @@ from .result import Array, Result
 class TreeResult(Result):
     def __init__(self, tree: xr.DataTree, label: str) -> None:
         if not isinstance(tree, xr.DataTree) or "config" not in tree.attrs:
-            raise BadInput(
-                f"a plot takes the whole result of run, map or open, not this {type(tree).__name__}"
-            )
+            raise BadInput(f"this takes the whole result of run, map or open, not this {type(tree).__name__}")
         self.path, self.label = Path(label), label
         self.config, self.version = tree.attrs["config"], tree.attrs["sectorsim_version"]
         self._variables = {
@@ -23,6 +21,7 @@ class TreeResult(Result):
             for group, node in tree.children.items()
             for name, variable in node.variables.items()
         }
+        self._inputs = [node.attrs for node in tree.subtree if node.path.startswith("/inputs/")]
         self.is_map = "map" in tree.children
         self.sector_count = self.shape("sector/x_m")[0]
 
@@ -39,6 +38,9 @@ class TreeResult(Result):
 
     def shape(self, name: str) -> tuple[int, ...]:
         return self._variable(name).shape
+
+    def inputs(self) -> dict[str, str]:
+        return {each["path"]: each["text"] for each in self._inputs if "text" in each}
 
     def members(self, group: str) -> list[str]:
         return [name.removeprefix(f"{group}/") for name in self._variables if name.startswith(f"{group}/")]
