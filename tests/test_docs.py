@@ -1,6 +1,5 @@
 """The manual names every key, dataset, command and option; its links resolve and its examples run."""
 
-import itertools
 import json
 import re
 import shlex
@@ -9,8 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import rasterio
-import rasterio.shutil
 from harness import ROOT, read_datasets, run, sampled, simulate
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -150,17 +147,3 @@ def test_the_readmes_maps_have_no_speckle(tmp_path):
         run(*command[1:], "--set", "map.pixel_m=30", cwd=tmp_path)
         rsrp_dbm = read_datasets(tmp_path / command[command.index("-o") + 1])["map/rsrp_dbm"]
         assert np.median(np.abs(np.diff(rsrp_dbm))) < 1.5, command
-
-
-def test_the_geotiff_holds_no_input_files_or_paths(tmp_path):
-    """Through rasterio's GDAL, with the options of the manual's gdal_translate line."""
-    (command,) = commands_in(ROOT / "docs" / "maps.md", "gdal_translate")
-    options = dict(value.split("=") for flag, value in itertools.pairwise(command) if flag == "-co")
-    settings = {command[i + 1]: command[i + 2] for i, word in enumerate(command) if word == "--config"}
-    run("map", ROOT / "configs" / "town.cfg", "--set", "map.pixel_m=200", "-o", tmp_path / "map.h5")
-    with rasterio.Env(**settings):
-        rasterio.shutil.copy(f"NETCDF:{tmp_path}/map.h5:/map/sinr_db", tmp_path / "a.tif", "GTiff", **options)
-    for path in tmp_path.glob("a.tif*"):
-        assert b"sectors.csv" not in path.read_bytes()
-    with rasterio.open(tmp_path / "a.tif") as raster:
-        assert raster.crs.is_projected

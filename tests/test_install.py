@@ -119,6 +119,7 @@ def press_tab(request, tmp_path):
         ("run --backend r", "eference "),
         ("run --backend=t", "ensor "),
         ("report --figures s", "vg "),
+        ("export --raster rs", "rp_dbm "),
         ("run --threads m", ""),
         ("backends m", ""),
         ("run m", "y\\ town.cfg "),

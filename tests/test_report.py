@@ -195,6 +195,11 @@ def test_runs_are_paired_where_they_share_their_drops(tmp_path: Path) -> None:
 def test_a_map_shows_its_four_rasters(tmp_path: Path) -> None:
     page = report(tmp_path, make(tmp_path, "a.h5", {"map.width_pixels": 20}, "map"), "--figures", "pdf")
     assert page.axes.count("North (m) against East (m)") == 4
+    with h5py.File(tmp_path / "a.h5") as file:
+        sinr_db, pixel_km2 = file["map/sinr_db"][:], np.diff(file["map/x"])[0] ** 2 / 1e6
+    within = (sinr_db >= 5) & (sinr_db < 10)
+    expected = [within.sum() * pixel_km2, 100 * within.mean(), 100 * np.mean(sinr_db >= 5)]
+    assert list(map(float, page.row("5 to 10"))) == pytest.approx(expected, rel=0.005)
     for name in ("sinr_db", "rsrp_dbm", "best_server", "servers"):
         assert (tmp_path / f"out-figures/map-{name}.pdf").read_bytes().startswith(b"%PDF")
 
@@ -205,6 +210,7 @@ def test_maps_are_subtracted_where_their_grids_agree(tmp_path: Path) -> None:
     paths = [make(tmp_path, f"{n}.h5", base | c, "map") for n, c in zip("abc", changes, strict=True)]
     page = report(tmp_path, *paths)
     assert "RSRP rises by over 1 dB in 100.00% of the pixels, and falls by over 1 dB in 0.00%" in page.text
+    assert page.row("RSRP", "b")[:2] == ["100.00", "0.00"]
     assert "c has no difference map against a: their grids differ" in page.text
 
 

@@ -107,9 +107,10 @@ void warn_of_ending(const char *path, const char *written, const Callbacks *call
     const char *endings[16], *advice;
   } formats[] = {
       {{".tif", ".tiff", ".geotiff", ".asc", ".kml", ".kmz", ".gpkg", ".shp", ".geojson"},
-       "GDAL converts the rasters of a map"},
+       "`sectorsim export` converts it"},
       {{".csv", ".tsv", ".txt", ".xls", ".xlsx", ".ods", ".json", ".xml", ".parquet", ".npy", ".npz", ".mat"},
-       "--json prints the summary, and h5py or xarray reads the datasets"},
+       "`sectorsim export` writes a table of sectors, --json prints the summary, and h5py or xarray reads "
+       "the datasets"},
       {{".png", ".jpg", ".jpeg", ".svg", ".pdf", ".htm", ".html"}, "`sectorsim report` draws it"}};
   const char *ending = strrchr(path, '.');
   for (size_t i = 0; ending && i < COUNT_OF(formats); i++)

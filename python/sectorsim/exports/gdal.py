@@ -77,7 +77,7 @@ def check(succeeded: object = True) -> None:
 def create(
     driver: str, ending: str, fill: Callable[[int], None], shape: tuple[int, int, int, int], *options: str
 ) -> bytes:
-    """A file that GDAL makes in memory. `shape` is the columns, rows, bands and type; `fill` gets the dataset."""
+    """Makes a file in memory. `shape` is the columns, rows, bands and type; `fill` gets the dataset."""
     gdal, path = library(), f"/vsimem/{uuid.uuid4()}{ending}".encode()
     with ExitStack() as stack:
         gdal.CPLPushErrorHandler(gdal.CPLQuietErrorHandler)

@@ -1,6 +1,7 @@
 """The sectors, and a run's UEs, as point layers of a GeoPackage."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -55,9 +56,9 @@ def _add_fields(layer: int, columns: Columns) -> None:
 
 
 def _add_rows(layer: int, columns: Columns, place: list[int]) -> None:
-    """`place` has the indices of the columns with a point's x and y, if there is one. SQLite stores NaN as NULL."""
+    """`place` has the indices of a point's x and y, if there is one. SQLite stores NaN as NULL."""
     calls = gdal.library()
-    by_kind = {
+    by_kind: dict[str, Callable[..., object]] = {
         "O": lambda feature, index, text: calls.OGR_F_SetFieldString(
             feature, index, text.encode(errors="replace")
         ),

@@ -29,8 +29,8 @@ def encode(request: Request) -> bytes:
     result = request.result
     if not (projection := projection_of(result)):
         raise BadInput(
-            f"{result.path} is in plain metres, and a KMZ needs a place on the earth. Give the sectors latitudes "
-            "and longitudes, or set layout.origin_deg, and run it again."
+            f"{result.path} is in plain metres, and a KMZ needs a place on the earth. Give the sectors "
+            "latitudes and longitudes, or set layout.origin_deg, and run it again."
         )
     root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
     document, files = _add(root, "Document", name=request.title, open=1), {"dot.png": overlays.dot_picture()}

@@ -7,7 +7,8 @@ import re
 from .contents import Request, cell_text, sector_columns
 
 FORMULA = r"\s*[=+\-@'#].*|\s*(true|false)\s*"
-MONTHS = "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?"
+MONTHS = "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
+MONTHS += "|oct(ober)?|nov(ember)?|dec(ember)?"
 NUMBER_OR_DATE = rf"(?=.*\d)([\W\d]|(?<=[\d.])[et](?=[+-]?\d)|(?<=[\d ])[ap]m$|(?<= )[ap]$|{MONTHS})+"
 CONVERTED = re.compile(f"{FORMULA}|{NUMBER_OR_DATE}", re.IGNORECASE | re.DOTALL)
 

@@ -26,7 +26,8 @@ class DegreeLocator(Locator):
         return self.projection.degrees(self.axes.get_xlim()[0], along_m)[0]
 
     def __call__(self) -> Sequence[float]:
-        along_m = np.linspace(*sorted(self.axes.get_xlim() if self.eastward else self.axes.get_ylim()), 200)
+        view_m = self.axes.get_xlim() if self.eastward else self.axes.get_ylim()
+        along_m = np.linspace(min(view_m), max(view_m), 200)
         along_deg = self.degrees(along_m)
         inches = self.axes.bbox.size[0 if self.eastward else 1] / self.axes.figure.dpi
         ticks = MaxNLocator(max(2, int(inches / 0.75)), steps=[1, 2, 5, 10]).tick_values(*along_deg[[0, -1]])

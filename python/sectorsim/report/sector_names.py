@@ -13,7 +13,7 @@ from . import charts
 from .result import Array
 
 MAX_CANDIDATES = 80
-SQUARES_A_SIDE = 7  # with more sectors than that, one is named in each square
+SQUARES_A_SIDE = 5  # with more sectors than that, one is named in each square
 MAX_CHARACTERS = 20
 ARROW_POINTS = 13
 SHIFTS_POINTS = (0, 5, -5, 9, -9)  # up or down, where the place at the arrow's tip is taken
