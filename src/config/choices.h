@@ -19,6 +19,7 @@ typedef enum { OFFICE_OPEN, OFFICE_MIXED } OfficeKind;
 typedef enum { MEDIUM_CITY, LARGE_CITY, SUBURBAN, OPEN_AREA } Environment;
 enum { VERTICAL, HORIZONTAL };
 typedef enum { ZONE_INLAND, ZONE_COASTAL, ZONE_SEA } Zone;
+typedef enum { UNIT_METRE, UNIT_FOOT, UNIT_US_FOOT } HeightUnit;
 typedef enum { EQUAL_SHARE, ROUND_ROBIN, PROPORTIONAL_FAIR, MAX_RATE } SchedulerKind;
 enum { LINK_SHANNON, LINK_MCS };
 enum { THRESHOLDS_LENA, THRESHOLDS_AERIAL };

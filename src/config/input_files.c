@@ -18,6 +18,11 @@ static const InputFile *find_in_memory(const Scenario *scenario, const char *pat
   return added ? added : bundle_find(scenario->rerun, path);
 }
 
+bool has_wildcard(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return strpbrk(slash ? slash : path, "*?");
+}
+
 bool scenario_has_file(const Scenario *scenario, const char *path) {
   return find_in_memory(scenario, path) || access(path, R_OK) == 0;
 }

@@ -180,6 +180,7 @@ static const Key layout_keys[] = {
     {GROUP(units, column_keys + TEXT_COLUMNS), .when = FROM_FILE, .clashes = true},
     {AREA(area_m, FAR_M), .when = FROM_FILE, .clashes = true},
     {AREA(area_deg, 180), .when = FROM_FILE " & area_m=none", .clashes = true},
+    {KEY(KEY_NUMBERS, origin_deg), .count = 2, .low = -180, .high = 180},
     {NUMBER(carrier_mhz, NAN, 100, 1e5), .when = FROM_FILE, .clashes = true},
     {WHOLE(earfcn, NAN, 0, 262143), .when = FROM_FILE " & carrier_mhz=none", .clashes = true},
     {WHOLE(nrarfcn, NAN, MIN_NRARFCN, MAX_NRARFCN), .when = FROM_FILE " & carrier_mhz=none & earfcn=none",
@@ -278,11 +279,20 @@ static const Key clutter_class_keys[] = {
 #undef OWNER
 
 #define OWNER TerrainSettings
+#define HEIGHT_UNIT(member)                                                                                  \
+  CHOICE(member, [UNIT_METRE] = "m", [UNIT_FOOT] = "ft", [UNIT_US_FOOT] = "us_ft"), .fallback = NAN
 static const Key terrain_keys[] = {
-    {KEY(KEY_PATH, file), .when = OVER_TERRAIN, .clashes = true},
+    {KEY(KEY_PATH, file), .names_tiles = true, .when = OVER_TERRAIN, .clashes = true},
+    {HEIGHT_UNIT(height_unit), .when = OVER_TERRAIN " & file!=none", .clashes = true},
+    {NUMBER(missing_m, NAN, -500, 9000), .when = OVER_TERRAIN " & file!=none", .clashes = true},
     {NUMBER(step_m, 50, 1, 10000), .when = OVER_TERRAIN},
     {NUMBER(clutter_m, 0, 0, 600), .when = OVER_TERRAIN " & clutter_file=none", .clashes = true},
-    {KEY(KEY_PATH, clutter_file), .when = OVER_TERRAIN " / classes=given", .clashes = true},
+    {KEY(KEY_PATH, clutter_file), .names_tiles = true, .when = OVER_TERRAIN " / classes=given",
+     .clashes = true},
+    {HEIGHT_UNIT(clutter_unit), .when = OVER_TERRAIN " & clutter_file!=none & classes=none", .clashes = true},
+    {NUMBER(pixel_m, NAN, 0.5, 10000), .when = OVER_TERRAIN
+                                       " + file!=none / " OVER_TERRAIN
+                                       " + clutter_file!=none / clutter_file!=none & classes=given"},
     {LIST(classes, clutter_class_keys, ClutterClassSettings, MAX_CLUTTER_CLASSES),
      .when = "clutter_file!=none", .clashes = true},
     {0},
@@ -440,7 +450,8 @@ static const Key second_network_keys[] = {
 #define OWNER MapSettings
 static const Key map_keys[] = {
     {AREA(area_m, FAR_M)},
-    {AREA(area_deg, 180), .when = FROM_FILE " & area_m=none", .clashes = true},
+    {AREA(area_deg, 180), .when = "layout.origin_deg!=none + area_m=none / " FROM_FILE " & area_m=none",
+     .clashes = true},
     {NUMBER(pixel_m, NAN, 0.01, 1e5)},
     {WHOLE(width_pixels, NAN, 1, 30000), .when = "pixel_m=none", .clashes = true},
     {WHOLE(height_pixels, NAN, 1, 30000), .when = "pixel_m=none", .clashes = true},

@@ -24,6 +24,7 @@ struct Key {
   bool sparse;   // a list whose items have no defaults
   bool required; // in a list's item
   bool names_sector;
+  bool names_tiles; // a path that may have a wildcard
   size_t offset;
   double fallback;            // the default; NAN for none
   const char *text;           // the default of a text
@@ -42,7 +43,8 @@ struct Key {
 extern const Key root_keys[];
 
 // A default that follows the scenario. Later rows win.
-typedef struct Preset { const char *when, *key;
+typedef struct Preset {
+  const char *when, *key;
   double value;
 } Preset;
 

@@ -124,10 +124,11 @@ static bool read_text(const Reader *reader, const config_setting_t *setting, Val
     return refuse(reader->error, "%s: %s is %s, %s",
                   printable(setting_origin(setting, reader->scenario->path).text, 500).text,
                   setting_name(setting).text, spell_setting(setting).text, fault);
-  const char *beside =
-      text && is_overridden(setting) && scenario_finds_here(reader->scenario, text, reader->error)
-          ? NULL
-          : reader->scenario->path;
+  bool is_pattern = text && value.key->names_tiles && has_wildcard(text);
+  const char *beside = text && is_overridden(setting) &&
+                               (is_pattern || scenario_finds_here(reader->scenario, text, reader->error))
+                           ? NULL
+                           : reader->scenario->path;
   *target =
       value.key->type == KEY_TEXT
           ? scenario_keep_text(reader->scenario, numeral ? spell_setting(setting).text : text, reader->error)
@@ -135,7 +136,7 @@ static bool read_text(const Reader *reader, const config_setting_t *setting, Val
                                     : scenario_keep_antenna(reader->scenario, text, beside, reader->error);
   if (!*target || **target != '/' || value.key->type == KEY_TEXT)
     return *target != NULL;
-  if (scenario_has_file(reader->scenario, *target))
+  if (is_pattern || scenario_has_file(reader->scenario, *target))
     return bundle_add(reader->scenario->inputs, *target, NULL, reader->error);
   ShortText cause = textf("%s: %s", *target, strerror(errno));
   if (reader->in_override && reader->scenario->layout.file &&
@@ -262,8 +263,10 @@ bool read_values(Scenario *scenario, const Preset *own_preset, Error *error) {
   set_defaults(root);
   if (!read_group(&reader, config_root_setting(scenario->tree), root))
     return false;
-  if (own_preset) apply_preset(scenario, own_preset);
- for (const Preset *preset = presets; preset->key; preset++) if (condition_holds(scenario, root, preset->when, NULL))
+  if (own_preset)
+    apply_preset(scenario, own_preset);
+  for (const Preset *preset = presets; preset->key; preset++)
+    if (condition_holds(scenario, root, preset->when, NULL))
       apply_preset(scenario, preset);
   if (!read_lists(&reader, config_root_setting(scenario->tree), root))
     return false;

@@ -91,7 +91,7 @@ typedef struct {
   List sectors, overrides; // of SectorSettings
   const char *file;
   ColumnSettings columns, units;
-  List area_m, area_deg; // of double
+  List area_m, area_deg, origin_deg; // of double
   double carrier_mhz;
   int64_t earfcn, nrarfcn;
   const char *encoding, *status;
@@ -135,7 +135,8 @@ typedef struct {
 
 typedef struct {
   const char *file, *clutter_file;
-  double step_m, clutter_m;
+  double step_m, clutter_m, pixel_m, missing_m;
+  Choice height_unit, clutter_unit;
   List classes; // of ClutterClassSettings
 } TerrainSettings;
 
@@ -266,6 +267,8 @@ const char *scenario_keep_path(Scenario *scenario, const char *path, const char 
 extern const char *const built_in_antennas[];
 const char *scenario_keep_antenna(Scenario *scenario, const char *antenna, const char *beside, Error *error);
 
+// Whether the last part of a path has a * or a ?.
+bool has_wildcard(const char *path);
 // By absolute path. False leaves the cause in errno.
 bool scenario_has_file(const Scenario *scenario, const char *path);
 // Whether `name`, from the current folder, is a file on the disk or an added one.

@@ -9,6 +9,7 @@
 #define FIRST_OFFICE_AZIMUTH_DEG 60.0 // TR 38.901 Table 7.8-1 has 30 degrees, counted from the long wall
 #define LONE_SITE_MARGIN_M 250.0      // half the urban macro site distance
 #define FAR_ORIGIN_M 131072.0         // from here on, single precision has steps of over a centimetre
+#define FARTHEST_PLACED_M 2e6
 
 enum { OFFICE_COLUMNS = 6, OFFICE_ROWS = 2 }; // TR 38.901 Table 7.2-2
 
@@ -116,11 +117,10 @@ static void enclose_sites(Layout *layout) {
 
 // Before the overrides, so that moving one sector changes no other link.
 static void choose_origin(Layout *layout, Scenario *scenario) {
-  Area box = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+  Area box = EMPTY_AREA;
   for (const SectorSettings *sector = layout->sectors; sector < layout->sectors + layout->sector_count;
        sector++)
-    box = (Area){fmin(box.west_m, sector->x_m), fmin(box.south_m, sector->y_m), fmax(box.east_m, sector->x_m),
-                 fmax(box.north_m, sector->y_m)};
+    box = area_including(box, sector->x_m, sector->y_m);
   Origin middle = {round((box.west_m + box.east_m) / 2), round((box.south_m + box.north_m) / 2)};
   if (layout->projection.known || fmax(fabs(middle.x_m), fabs(middle.y_m)) < FAR_ORIGIN_M)
     return;
@@ -179,6 +179,23 @@ bool layout_build(Layout *layout, Scenario *scenario, Projection projection, Err
   return true;
 }
 
+bool place_layout(Layout *layout, const Scenario *scenario, Projection projection, Error *error) {
+  layout->projection = projection;
+  for (uint32_t s = 0; s < layout->sector_count; s++) {
+    SectorSettings *sector = &layout->sectors[s];
+    if (has_far_origin(layout) || fmax(fabs(sector->x_m), fabs(sector->y_m)) > FARTHEST_PLACED_M)
+      return refuse_key(
+          scenario, "layout.origin_deg", error,
+          "is the place of x = 0, y = 0, which is too far from %s at x = %.0f m, y = %.0f m. Leave "
+          "it out for coordinates such as UTM's.",
+          sector_label(layout, s).text, sector->x_m, sector->y_m);
+    Geographic place = unproject(&projection, sector->x_m, sector->y_m);
+    sector->latitude_deg = place.latitude_deg;
+    sector->longitude_deg = place.longitude_deg;
+  }
+  return true;
+}
+
 void layout_free(Layout *layout) {
   free(layout->sectors);
   free(layout->sites);
@@ -202,13 +219,12 @@ ShortText sector_label(const Layout *layout, uint32_t sector) {
 static Area enclose_degrees(const Projection *projection, const double corners[4]) {
   enum { STEPS = 16 };
   double span_deg = corners[2] - corners[0] + (corners[2] < corners[0] ? 360 : 0);
-  Area area = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+  Area area = EMPTY_AREA;
   for (int step = 0; step <= STEPS; step++)
     for (int side = 1; side <= 3; side += 2) {
       Projected point =
           project(projection, (Geographic){corners[side], corners[0] + span_deg * step / STEPS});
-      area = (Area){fmin(area.west_m, point.x_m), fmin(area.south_m, point.y_m), fmax(area.east_m, point.x_m),
-                    fmax(area.north_m, point.y_m)};
+      area = area_including(area, point.x_m, point.y_m);
     }
   return area;
 }
@@ -218,7 +234,9 @@ bool chosen_area(Area *area, const Layout *layout, const Scenario *scenario, con
   const double *corners = metres->items, far_m = 2e6;
   if (corners)
     *area = (Area){corners[0], corners[1], corners[2], corners[3]};
-  if (corners || !degrees->count || scenario->layout.type != LAYOUT_FILE)
+  bool takes_degrees = scenario->layout.type == LAYOUT_FILE ||
+                       (layout->projection.known && degrees == &scenario->map.area_deg);
+  if (corners || !degrees->count || !takes_degrees)
     return true;
   ShortText key = textf("%s.area_deg", group);
   if (!layout->projection.known)

@@ -10,6 +10,13 @@ typedef struct {
   double west_m, south_m, east_m, north_m;
 } Area;
 
+#define EMPTY_AREA ((Area){INFINITY, INFINITY, -INFINITY, -INFINITY})
+
+static inline Area area_including(Area area, double x_m, double y_m) {
+  return (Area){fmin(area.west_m, x_m), fmin(area.south_m, y_m), fmax(area.east_m, x_m),
+                fmax(area.north_m, y_m)};
+}
+
 typedef struct {
   uint32_t sector_count, site_count, pattern_count;
   uint32_t own_sectors, own_sites; // the aggressors' follow
@@ -26,6 +33,9 @@ typedef struct {
 
 bool layout_build(Layout *layout, Scenario *scenario, Projection projection, Error *error);
 void layout_free(Layout *layout);
+
+// Gives a layout in metres its place on the earth, which changes none of its links.
+bool place_layout(Layout *layout, const Scenario *scenario, Projection projection, Error *error);
 
 static inline bool has_far_origin(const Layout *layout) {
   return layout->origin.x_m != 0 || layout->origin.y_m != 0;

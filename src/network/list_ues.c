@@ -45,10 +45,11 @@ static bool read_list(ListFile *list, Survey *survey, const char *text, const Pr
   if (!open_list(list, text, settings->file, error) || !start_survey(survey, list, error))
     return false;
   if (list->geographic && !projection->known)
-    return refuse(error,
-                  "%s gives latitudes and longitudes, but the network is in metres. Give the UEs as x_m and "
-                  "y_m, or the sectors in a layout.file with latitudes and longitudes.",
-                  settings->file);
+    return refuse(
+        error,
+        "%s gives latitudes and longitudes, but the network is in metres. Give the UEs as x_m and "
+        "y_m, or the sectors in a layout.file with latitudes and longitudes, or set layout.origin_deg.",
+        settings->file);
   Box extent = EMPTY_BOX;
   for (RowResult result; (result = table_next(&list->table, error)) != ROW_END;)
     if (result == ROW_FAILED || !add_ue(list, projection, settings, &extent, error) ||
@@ -69,7 +70,7 @@ bool import_ues(Scenario *scenario, const char *text, const Projection *projecti
                    .headers = &scenario->ue.columns,
                    .units = &scenario->ue.units,
                    .quantity_count = UE_QUANTITIES,
-                   .prefers_metres = !projection->known};
+                   .prefers_metres = !projection->known || scenario->layout.origin_deg.count};
   free(scenario->ue.positions.items);
   scenario->ue.positions = (List){0};
   Survey survey = {0};

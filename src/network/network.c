@@ -51,6 +51,18 @@ static void empty_list(List *list) {
   *list = (List){0};
 }
 
+static bool take_origin(const Scenario *scenario, Projection *projection, Error *error) {
+  const double *origin_deg = scenario->layout.origin_deg.items;
+  if (projection->known)
+    return refuse_key(scenario, "layout.origin_deg", error,
+                      "cannot be used with %s, which has latitudes and longitudes of its own.",
+                      scenario->layout.file);
+  *projection = (Projection){true, {origin_deg[0], origin_deg[1]}};
+  return fabs(origin_deg[0]) <= 90 ||
+         refuse_key(scenario, "layout.origin_deg", error,
+                    "must be [latitude, longitude], with a latitude from -90 to 90.");
+}
+
 static bool import_lists(Scenario *scenario, Projection *projection, Error *error) {
   bool imported = true;
   if (scenario->layout.type == LAYOUT_FILE) {
@@ -59,6 +71,8 @@ static bool import_lists(Scenario *scenario, Projection *projection, Error *erro
     empty_list(&scenario->layout.sectors);
     imported = text && import_sectors(scenario, text, projection, error);
   }
+  if (imported && scenario->layout.origin_deg.count)
+    imported = take_origin(scenario, projection, error);
   if (imported && scenario->ue.file) {
     const char *text =
         scenario_read_list(scenario, scenario->ue.file, "ue.encoding", scenario->ue.encoding, error);
@@ -72,6 +86,12 @@ static bool import_lists(Scenario *scenario, Projection *projection, Error *erro
   return imported;
 }
 
+static bool lay_out(Layout *layout, Scenario *scenario, Projection projection, Error *error) {
+  return scenario->layout.origin_deg.count ? layout_build(layout, scenario, (Projection){0}, error) &&
+                                                 place_layout(layout, scenario, projection, error)
+                                           : layout_build(layout, scenario, projection, error);
+}
+
 static bool build(Network *network, Error *error) {
   Scenario *scenario = &network->scenario;
   Projection projection = {0};
@@ -82,7 +102,7 @@ static bool build(Network *network, Error *error) {
   if (scenario->slots && scenario->scheduler.type != EQUAL_SHARE)
     network->warmup_slots = (uint32_t)scenario->warmup_slots;
   return count_resource_blocks(scenario, &network->rbs, error) &&
-         layout_build(&network->layout, scenario, projection, error) && count_ues(network, error) &&
+         lay_out(&network->layout, scenario, projection, error) && count_ues(network, error) &&
          check_size(network, error) && terrain_load(&network->terrain, &network->layout, scenario, error) &&
          (scenario->inputs->config_text = scenario_text(scenario, error));
 }

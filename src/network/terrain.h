@@ -4,6 +4,8 @@
 #include "network/layout.h"
 #include "network/terrain_grid.h"
 
+enum { NO_COVER = MAX_CLUTTER_CLASSES }; // the class_index of a point that no raster gives
+
 // Sets each sector's ground_m. Free the grid whatever the outcome.
 bool terrain_load(TerrainGrid *grid, Layout *layout, Scenario *scenario, Error *error);
 void terrain_free(TerrainGrid *grid);

@@ -54,6 +54,9 @@ void warn_of_heights(const Job *job, const Callbacks *callbacks) {
   HeightRange ues = ue_heights(&model->placement, job->plan.network->ues);
   if (aggressors->first_ue < aggressors->first_external_ue)
     ues = widened(ues, ue_heights(&aggressors->placement, 0));
+  if (model->propagation.model == MODEL_P1812 && !model->terrain.grid.ground_m)
+    warn(callbacks,
+         "propagation.model = \"p1812\" has no terrain.file, so the ground is flat and at sea level");
   warn_outside(job, "sectors", sector_heights(model, 0, aggressors->first_sector), "base station", bs,
                callbacks);
   warn_outside(job, "UEs", ues, "UE", ue, callbacks);
