@@ -2,15 +2,20 @@
 
 import json
 import re
+import runpy
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ROOT, read_datasets, run, sampled, simulate
+import rasterio
+from harness import ROOT, read_datasets, run, sample_and_whole, sampled, simulate
+from PIL import Image
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PICTURE = ROOT / "docs" / "hills-map.png"
 EXAMPLES = ["uma", "umi", "rma", "indoor", "two_sites"]
 MIMO_EXAMPLES = ["massive_mimo", "benchmark_mimo", "imt2020_dense_urban", "imt2020_indoor", "imt2020_rural"]
 STUDIES = ["schedulers", "link_adaptation", "ftp_load", "frequency_reuse", "uplink", "correlated_shadowing"]
@@ -134,16 +139,42 @@ def test_study_commands_run_without_a_warning(name, tmp_path):
 
 def commands_in(page: Path, start: str) -> list[list[str]]:
     text = page.read_text(encoding="utf-8").replace("\\\n", " ")
-    return [shlex.split(line) for line in text.splitlines() if line.startswith(start)]
+    return [shlex.split(line, comments=True) for line in text.splitlines() if line.startswith(start)]
 
 
 def test_the_readmes_maps_have_no_speckle(tmp_path):
     """Independent shadowing alone would make neighbouring pixels differ by several dB."""
-    shutil.copytree(ROOT / "configs", tmp_path / "configs")
     shutil.copytree(ROOT / "configs" / "town", tmp_path, dirs_exist_ok=True)
-    commands = commands_in(ROOT / "README.md", "build/sectorsim map")
+    commands = commands_in(ROOT / "README.md", "build/sectorsim map --set")
     assert commands
     for command in commands:
         run(*command[1:], "--set", "map.pixel_m=30", cwd=tmp_path)
         rsrp_dbm = read_datasets(tmp_path / command[command.index("-o") + 1])["map/rsrp_dbm"]
         assert np.median(np.abs(np.diff(rsrp_dbm))) < 1.5, command
+
+
+@pytest.mark.parametrize("coarse", sample_and_whole(True, False))
+def test_the_readmes_three_commands_give_a_kmz_and_its_picture(tmp_path, monkeypatch, coarse):
+    monkeypatch.setenv("SECTORSIM_PYTHON", sys.executable)
+    (tmp_path / "configs").symlink_to(ROOT / "configs")
+    commands = [words[1:] for words in commands_in(ROOT / "README.md", "build/") if "hills.h5" in words]
+    assert [command[0] for command in commands] == ["map", "export", "report"]
+    commands[0] += ["--set", "map.pixel_m=600"] * coarse
+    for command in commands:
+        run(*command, cwd=tmp_path)
+    assert (tmp_path / "hills.kmz").exists() and "Ridge-1" in (tmp_path / "hills.html").read_text("utf-8")
+    with Image.open(tmp_path / "hills-figures/map-rsrp_dbm.png") as made, Image.open(PICTURE) as shown:
+        assert made.size == shown.size
+        if not coarse:  # in blocks, since versions of matplotlib set text differently
+            made, shown = (np.asarray(each.convert("RGB").reduce(16), float) for each in (made, shown))
+            assert np.abs(made - shown).mean() < 1
+
+
+def test_the_examples_terrain_is_what_its_script_makes(tmp_path):
+    runpy.run_path(shutil.copy(ROOT / "configs/hills/make_terrain.py", tmp_path))
+    with (
+        rasterio.open(tmp_path / "jacksboro.tif") as made,
+        rasterio.open(ROOT / "configs/hills/jacksboro.tif") as kept,
+    ):
+        assert np.array_equal(made.read(), kept.read()) and made.bounds == kept.bounds
+        assert made.read(1)[made.index(-84.230833, 36.485)] == 1076  # the highest summit

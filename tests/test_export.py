@@ -300,6 +300,35 @@ def test_plain_metres_stay_so_and_claim_no_place_on_earth():
         sectorsim.export("a.h5", "a.kmz")
 
 
+def test_a_network_that_is_placed_by_its_origin():
+    config = {"drops": 1, "slots": 0, "layout": {"rings": 1, "origin_deg": [-33.4567891, 151.2345678]}}
+    run("run", write_config(Path(), config), "-o", "a.h5", "--threads", 1)
+    sectorsim.export("a.h5", "a.gpkg")
+    data = read_datasets(Path("a.h5"))
+    grid = pyproj.Proj(proj="tmerc", lat_0=-33.4567891, lon_0=151.2345678, ellps="WGS84")
+    expected = grid(data["ue/x_m"][0], data["ue/y_m"][0], inverse=True)
+    assert GEOD.inv(*points(features(Path("a.gpkg"), "ues")), *expected)[2].max() < 1
+
+
+def test_terrain_is_a_band_and_a_column_and_its_file_is_neither_named_nor_replaced():
+    terrain = shutil.copy(ROOT / "configs/hills/jacksboro.tif", Path("secret.tif").resolve())
+    settings = ["--set", f"terrain.file={terrain}", "--set", "map.pixel_m=3000", "--threads", 1]
+    run("map", ROOT / "configs/hills.cfg", *settings, "-o", "a.h5")
+    for name in ("a.tif", "a.kmz", "a.gpkg", "a.csv"):
+        sectorsim.export("a.h5", name)
+        assert b"secret" not in all_bytes(Path(name))
+    with rasterio.open("a.tif") as raster:
+        ground_m = raster.read(raster.descriptions.index("ground_m") + 1)
+    assert np.array_equal(ground_m[::-1], read_datasets(Path("a.h5"))["map/ground_m"])
+    assert float(table(Path("a.csv"))[0]["ground_m"]) == pytest.approx(
+        956, abs=10
+    )  # the raster's summit there
+    sectorsim.export("a.h5", "b.kmz", with_inputs=True)
+    assert len(all_bytes(Path("b.kmz"))) < len(all_bytes(Path("a.kmz"))) + 20_000
+    with pytest.raises(sectorsim.InputError, match="is an input"):
+        sectorsim.export("a.h5", "secret.tif", force=True)
+
+
 OLD = ["map_deg", "aggressors", "list_deg", "map_m", "list_m", "office", "open_loop", "uplink"]
 
 

@@ -19,6 +19,7 @@ FORMATS = {
     ".gpkg": "geopackage",
     ".csv": "sector_table",
 }
+STORED_RASTER = "sectorsim raster:"  # starts a resampled grid, which only sectorsim can read
 STALE_SIDECARS = (".aux.xml", ".ovr")  # GDAL would show the replaced raster's statistics and overviews
 
 
@@ -48,7 +49,8 @@ def write_export(result: Result, output: str, raster: str, with_inputs: bool, fo
     destination.check([result.path, *map(Path, sources)], replace=force)
     if name == "geopackage" and Path(f"{output}-wal").exists():
         raise BadInput(f"{output} is open in another program, as {output}-wal shows. Close it there first.")
-    inputs = {"config": result.config, **stored} if with_inputs else {}
+    texts = {path: text for path, text in stored.items() if text and not text.startswith(STORED_RASTER)}
+    inputs = {"config": result.config, **texts} if with_inputs else {}
     request = Request(result, destination.page.stem, raster, inputs)
     replaces = destination.page.exists()
     destination.write(importlib.import_module(f".{name}", __package__).encode(request), {})

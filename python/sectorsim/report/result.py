@@ -48,7 +48,7 @@ class Result(ABC):
 
     @abstractmethod
     def inputs(self) -> dict[str, str]:
-        """The stored text of each list and antenna file, by its path."""
+        """The stored text of each input file, by its path. It is empty where there is none."""
 
     def rank(self, name: str) -> int:
         return len(self.shape(name))
@@ -142,7 +142,7 @@ class FileResult(Result):
     def inputs(self) -> dict[str, str]:
         with self._reading("inputs"):
             stored = [item.attrs for item in self._file.get("inputs", {}).values()]
-            return {_text(each["path"]): _text(each["text"]) for each in stored if "text" in each}
+            return {_text(each["path"]): _text(each.get("text", "")) for each in stored}
 
     def members(self, group: str) -> list[str]:
         with self._reading(group):

@@ -40,7 +40,7 @@ class TreeResult(Result):
         return self._variable(name).shape
 
     def inputs(self) -> dict[str, str]:
-        return {each["path"]: each["text"] for each in self._inputs if "text" in each}
+        return {each["path"]: each.get("text", "") for each in self._inputs}
 
     def members(self, group: str) -> list[str]:
         return [name.removeprefix(f"{group}/") for name in self._variables if name.startswith(f"{group}/")]
