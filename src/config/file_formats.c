@@ -12,18 +12,20 @@ static const struct {
   const char *member; // a zip archive spells out the names of its members
   BinaryFormat format;
 } formats[] = {
-    {ZIP, "antenna.paf", {"a PAFX antenna file", "Name it in sector.antenna.", true}},
-    {ZIP, "xl/workbook", {"an Excel workbook", SAVE_SHEET, false}},
-    {ZIP, "opendocument.spreadsheet", {"an OpenDocument workbook", SAVE_SHEET, false}},
-    {ZIP, "doc.kml", {"a KMZ file", EXPORT_TABLE, false}},
-    {ZIP, "", {"a zip archive", UNPACK, false}},
-    {"\xd0\xcf\x11\xe0", "", {"an Excel 97-2003 workbook, or another Office file", SAVE_SHEET, false}},
-    {"\x1f\x8b", "", {"a gzip archive", UNPACK, false}},
-    {"7z\xbc\xaf", "", {"a 7z archive", UNPACK, false}},
-    {"Rar!\x1a", "", {"a RAR archive", UNPACK, false}},
-    {"%PDF-", "", {"a PDF document", "Ask its author for the data as a text file.", false}},
-    {"SQLite format 3", "", {"a GeoPackage or another SQLite database", EXPORT_TABLE, false}},
-    {"\x89HDF", "", {"an HDF5 file", "To rerun an output, give it in place of the config.", false}},
+    {ZIP, "antenna.paf", {"a PAFX antenna file", "Name it in sector.antenna.", BINARY_PAFX}},
+    {ZIP, "xl/workbook", {"an Excel workbook", SAVE_SHEET, BINARY_WORKBOOK}},
+    {ZIP, "opendocument.spreadsheet", {"an OpenDocument workbook", SAVE_SHEET, BINARY_WORKBOOK}},
+    {ZIP, "doc.kml", {"a KMZ file", EXPORT_TABLE, BINARY_OTHER}},
+    {ZIP, "", {"a zip archive", UNPACK, BINARY_OTHER}},
+    {"\xd0\xcf\x11\xe0",
+     "",
+     {"an Excel 97-2003 workbook, or another Office file", SAVE_SHEET, BINARY_WORKBOOK}},
+    {"\x1f\x8b", "", {"a gzip archive", UNPACK, BINARY_OTHER}},
+    {"7z\xbc\xaf", "", {"a 7z archive", UNPACK, BINARY_OTHER}},
+    {"Rar!\x1a", "", {"a RAR archive", UNPACK, BINARY_OTHER}},
+    {"%PDF-", "", {"a PDF document", "Ask its author for the data as a text file.", BINARY_OTHER}},
+    {"SQLite format 3", "", {"a GeoPackage or another SQLite database", EXPORT_TABLE, BINARY_OTHER}},
+    {"\x89HDF", "", {"an HDF5 file", "To rerun an output, give it in place of the config.", BINARY_OTHER}},
 };
 
 static bool has_at(const char *bytes, size_t size, size_t at, const char *text, size_t length) {
@@ -43,8 +45,8 @@ BinaryFormat binary_format(const char *bytes, size_t size) {
         contains(bytes, size, formats[i].member))
       return formats[i].format;
   if (has_at(bytes, size, 0, "\0\0\x27\x0a", 4))
-    return (BinaryFormat){"a shapefile", EXPORT_TABLE, false};
+    return (BinaryFormat){"a shapefile", EXPORT_TABLE, BINARY_OTHER};
   if (has_at(bytes, size, 0, "\0\1\0\0Standard ", 13))
-    return (BinaryFormat){"an Access database, as an Atoll document is", EXPORT_TABLE, false};
-  return (BinaryFormat){NULL, NULL, false};
+    return (BinaryFormat){"an Access database, as an Atoll document is", EXPORT_TABLE, BINARY_OTHER};
+  return (BinaryFormat){NULL, NULL, BINARY_OTHER};
 }

@@ -3,10 +3,12 @@
 
 #include "base/error.h"
 
+typedef enum { BINARY_OTHER, BINARY_PAFX, BINARY_WORKBOOK } BinaryKind;
+
 typedef struct {
   const char *name;   // completes "FILE is ..."; NULL for anything else
   const char *remedy; // a sentence
-  bool is_pafx;
+  BinaryKind kind;
 } BinaryFormat;
 
 BinaryFormat binary_format(const char *bytes, size_t size);

@@ -5,6 +5,8 @@
 #include "base/binary_text.h"
 #include "base/text_file.h"
 #include "config/file_formats.h"
+#include "config/values.h"
+#include "config/workbook.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,46 +53,65 @@ static char *decode_list(const Scenario *scenario, const char *bytes, size_t siz
   return text;
 }
 
-// `key` is that of a list's encoding, and NULL for an antenna file.
-static char *read_from_disk(const Scenario *scenario, const char *path, const char *key, const char *encoding,
-                            Error *error) {
+// How to read a list.
+typedef struct {
+  const char *encoding_key, *encoding;
+  const char *sheet_key, *sheet;
+} ListForm;
+
+// `list` is NULL for an antenna file.
+static char *read_from_disk(const Scenario *scenario, const char *path, const ListForm *list, Error *error) {
   size_t size;
   char *bytes = read_file_bytes(path, &size, error), *text = NULL;
   if (!bytes)
     return NULL;
   BinaryFormat format = binary_format(bytes, size);
-  if (format.is_pafx && !key)
+  if (format.kind == BINARY_PAFX && !list)
     text = binary_to_text(bytes, size, error);
+  else if (format.kind == BINARY_WORKBOOK && list)
+    text = read_workbook(path, list->sheet, list->sheet_key, error);
   else if (format.name)
     error_set(error, STATUS_BAD_INPUT, "%s is %s, which cannot be read as %s. %s", path, format.name,
-              key ? "a list" : "an antenna file (MSI, NSMA, PAFX, an Atoll table or .ant)", format.remedy);
+              list ? "a list" : "an antenna file (MSI, NSMA, PAFX, an Atoll table or .ant)", format.remedy);
+  else if (list && list->sheet)
+    scenario_blame(scenario, list->sheet_key, error, "needs a workbook, and %s is none.", path);
   else
-    text = key ? decode_list(scenario, bytes, size, path, key, encoding, error)
-               : decode_text(bytes, size, path, error);
+    text = list ? decode_list(scenario, bytes, size, path, list->encoding_key, list->encoding, error)
+                : decode_text(bytes, size, path, error);
+  if (text && format.kind == BINARY_WORKBOOK && list && list->encoding)
+    warn(scenario->callbacks, "%s has no effect on the workbook %s", list->encoding_key, path);
   free(bytes);
   return text;
 }
 
-static const char *read_input(const Scenario *scenario, const char *path, const char *key,
-                              const char *encoding, Error *error) {
-  const InputFile *own = bundle_find(scenario->inputs, path), *stored = find_in_memory(scenario, path);
+static const char *read_input(const Scenario *scenario, const char *path, const ListForm *list,
+                              Error *error) {
+  char sheet_name[MAX_PATH_BYTES + 256]; // one workbook may give several lists
+  const char *name = list && list->sheet ? sheet_name : path;
+  if (name == sheet_name)
+    snprintf(sheet_name, sizeof sheet_name, "%s (sheet %s)", path, list->sheet);
+  const InputFile *own = bundle_find(scenario->inputs, name), *stored = find_in_memory(scenario, name);
   if (own && own->text)
     return own->text;
-  if (stored && stored->text && key && scenario_overrides(scenario, key))
-    warn(scenario->callbacks, "%s has no effect on the stored copy of %s, which is decoded already.", key,
-         path);
-  char *text = stored && stored->text ? copy_text(stored->text, error)
-                                      : read_from_disk(scenario, path, key, encoding, error);
-  return text && bundle_add(scenario->inputs, path, text, error) ? text : NULL;
+  if (stored && stored->text && list && scenario_overrides(scenario, list->encoding_key))
+    warn(scenario->callbacks, "%s has no effect on the stored copy of %s, which is decoded already.",
+         list->encoding_key, path);
+  char *text =
+      stored && stored->text ? copy_text(stored->text, error) : read_from_disk(scenario, path, list, error);
+  return text && bundle_add(scenario->inputs, name, text, error) ? text : NULL;
 }
 
 const char *scenario_read_list(const Scenario *scenario, const char *path, const char *encoding_key,
                                const char *encoding, Error *error) {
-  return read_input(scenario, path, encoding_key, encoding, error);
+  ShortText sheet_key = textf("%.*s.sheet", (int)strcspn(encoding_key, "."), encoding_key);
+  const char *const *sheet = find_value(root_scope(scenario), sheet_key.text).at;
+  return read_input(scenario, path,
+                    &(ListForm){encoding_key, encoding, sheet ? sheet_key.text : NULL, sheet ? *sheet : NULL},
+                    error);
 }
 
 const char *scenario_read_antenna(const Scenario *scenario, const char *path, Error *error) {
-  return read_input(scenario, path, NULL, NULL, error);
+  return read_input(scenario, path, NULL, error);
 }
 
 // Writes the path of the first file that `name` could mean, starting from the folder of `beside`. It looks

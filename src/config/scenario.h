@@ -94,7 +94,7 @@ typedef struct {
   List area_m, area_deg, origin_deg; // of double
   double carrier_mhz;
   int64_t earfcn, nrarfcn;
-  const char *encoding, *status;
+  const char *encoding, *sheet, *status;
   Choice group_sites;
   double site_radius_m;
   uint64_t override_antenna_keys; // not a key: a bit for each key of a listed sector that an override's
@@ -110,7 +110,8 @@ typedef struct {
   PanelSettings panel;
   List area_m, area_deg; // of double
   List positions;        // of PositionSettings
-  const char *file, *encoding;
+  const char *file, *encoding, *sheet, *density_file;
+  double density_pixel_m;
   ColumnSettings columns, units;
 } UeSettings;
 
@@ -276,7 +277,8 @@ bool scenario_finds_here(Scenario *scenario, const char *name, Error *error);
 // The file that a sector list means by that name, or NULL.
 const char *scenario_find_antenna(Scenario *scenario, const char *name, Error *error);
 // As read_text_file gives them, but they live as long as the scenario. A list's `encoding` may be NULL, and a
-// PAFX file comes as binary_to_text gives it.
+// PAFX file comes as binary_to_text gives it. A workbook comes as CSV; a key `sheet` beside `encoding_key`
+// picks one.
 const char *scenario_read_list(const Scenario *scenario, const char *path, const char *encoding_key,
                                const char *encoding, Error *error);
 const char *scenario_read_antenna(const Scenario *scenario, const char *path, Error *error);

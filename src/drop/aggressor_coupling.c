@@ -43,6 +43,8 @@ bool couple_aggressors(LargeScale *model, const Network *network, Error *error) 
   aggressors->shift = second_shift(scenario);
   aggressors->placement = model->placement;
   aggressors->placement.kind = scenario->layout.type == LAYOUT_HEX ? PLACE_IN_HEXAGONS : PLACE_IN_BOX;
+  if (second->layout == SECOND_SHIFTED)
+    aggressors->placement.density.starts = NULL;
   for (uint32_t s = aggressors->first_sector; s < aggressors->first_external; s++) {
     sectors[s].network = SECOND_NETWORK;
     sectors[s].activity = (float)second->load;

@@ -231,6 +231,7 @@ bool large_scale_build(LargeScale *model, const Network *network, const Grid *gr
                build_sectors(model, network, error) && build_terrain(model, network, error) &&
                build_correlation(&model->correlation, scenario, error) &&
                build_placement(&model->placement, scenario, layout, error) &&
+               (grid || build_density(&model->placement, network, error)) &&
                couple_aggressors(model, network, error);
   if (grid) {
     model->placement.kind = PLACE_ON_GRID;
@@ -246,6 +247,7 @@ void large_scale_free(LargeScale *model) {
   free((void *)model->sectors);
   free((void *)model->correlation.waves);
   free((void *)model->placement.listed);
+  free((void *)model->placement.density.starts);
   free((void *)model->terrain.masts);
   free((void *)model->terrain.class_loss_db);
 }

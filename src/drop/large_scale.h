@@ -21,3 +21,6 @@ uint32_t masts_of(const LargeScale *model, uint32_t sectors);
 
 // Whether any aggressor sends on only some RBs, or in only some slots.
 bool aggressors_vary(const LargeScale *model, uint32_t rbs);
+
+// With ue.density_file, once the rest of the placement is known.
+bool build_density(Placement *placement, const Network *network, Error *error);

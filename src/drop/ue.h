@@ -16,12 +16,22 @@
 
 typedef enum { PLACE_IN_HEXAGONS, PLACE_IN_BOX, PLACE_AS_LISTED, PLACE_ON_GRID } PlacementKind;
 
+// Square cells, in rows from the south-west. Each has the draws from its start to the next one's.
+#define DENSITY_TOTAL 0x80000000u
+typedef struct {
+  const uint32_t *starts; // NULL where UEs are dropped evenly
+  uint32_t cells, columns;
+  Point corner;
+  float cell_m;
+} Density;
+
 typedef struct {
   PlacementKind kind;
   uint32_t site_count;
   const Point *sites;
   const Position *listed;
   Grid grid;
+  Density density;
   float hexagon_radius_m;
   Point box_corner, box_size;
   float min_distance_m, height_m;
@@ -64,12 +74,42 @@ MODEL Point point_in_box(const Placement *placement, Words words) {
   return point;
 }
 
+MODEL Point point_by_density(const Density *density, Words words) {
+  uint32_t cell = 0;
+  for (uint32_t count = density->cells; count > 1; count -= count / 2)
+    cell += density->starts[cell + count / 2] <= words.c % DENSITY_TOTAL ? count / 2 : 0;
+  uint32_t row = cell / density->columns, column = cell % density->columns;
+  Point point = {fmaf((float)column + uniform(words.a), density->cell_m, density->corner.x_m),
+                 fmaf((float)row + uniform(words.b), density->cell_m, density->corner.y_m)};
+  return point;
+}
+
+MODEL bool is_in_hexagon(Point point, Point centre, float radius_m) {
+  const float half_root_3 = 0.8660254f;
+  float east_m = fabsf(point.x_m - centre.x_m), north_m = fabsf(point.y_m - centre.y_m);
+  return max_float(east_m, fmaf(half_root_3, north_m, 0.5f * east_m)) <= half_root_3 * radius_m;
+}
+
+// For a point that was not drawn from the area itself.
+MODEL bool may_stand_at(const Placement *placement, Point point) {
+  float east_m = point.x_m - placement->box_corner.x_m, north_m = point.y_m - placement->box_corner.y_m;
+  bool inside = placement->kind == PLACE_IN_BOX && min_float(east_m, north_m) >= 0.0f &&
+                east_m <= placement->box_size.x_m && north_m <= placement->box_size.y_m;
+  for (uint32_t site = 0; placement->kind == PLACE_IN_HEXAGONS && !inside && site < placement->site_count;
+       site++)
+    inside = is_in_hexagon(point, placement->sites[site], placement->hexagon_radius_m);
+  return inside && is_clear_of_all_sites(placement, point);
+}
+
 MODEL Point draw_point(const Placement *placement, uint64_t seed, uint32_t drop, uint32_t index) {
   Point point = {0.0f, 0.0f};
   bool clear = false;
   for (uint32_t attempt = 0; !clear && attempt < MAX_PLACEMENT_ATTEMPTS; attempt++) {
     Words words = draw(seed, DRAW_POSITION, drop, index, attempt);
-    if (placement->kind == PLACE_IN_HEXAGONS) {
+    if (placement->density.starts) {
+      point = point_by_density(&placement->density, words);
+      clear = may_stand_at(placement, point);
+    } else if (placement->kind == PLACE_IN_HEXAGONS) {
       Point site = placement->sites[uniform_below(words.d, placement->site_count)];
       point = point_in_hexagon(site, placement->hexagon_radius_m, words);
       clear = is_clear_of(point, site, placement->min_distance_m);

@@ -25,6 +25,10 @@ static void upload_tables(Runner *runner) {
   model->placement.sites =
       upload_table(runner, model->placement.sites, model->placement.site_count * sizeof(Point));
   model->aggressors.placement.sites = model->placement.sites;
+  Density *density = &model->placement.density;
+  density->starts = upload_table(runner, density->starts, density->cells * sizeof *density->starts);
+  if (model->aggressors.placement.density.starts)
+    model->aggressors.placement.density = *density;
   model->placement.listed =
       upload_table(runner, model->placement.listed, network->scenario.ue.positions.count * sizeof(Position));
   model->correlation.waves = upload_table(runner, model->correlation.waves, FIELD_WAVES * sizeof(FieldWave));

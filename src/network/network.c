@@ -104,6 +104,7 @@ static bool build(Network *network, Error *error) {
   return count_resource_blocks(scenario, &network->rbs, error) &&
          lay_out(&network->layout, scenario, projection, error) && count_ues(network, error) &&
          check_size(network, error) && terrain_load(&network->terrain, &network->layout, scenario, error) &&
+         density_load(&network->density, &network->layout, scenario, error) &&
          (scenario->inputs->config_text = scenario_text(scenario, error));
 }
 
@@ -117,6 +118,7 @@ bool network_load(Network *network, const ConfigSource *source, const Callbacks 
 
 void network_free(Network *network) {
   terrain_free(&network->terrain);
+  free(network->density.values);
   layout_free(&network->layout);
   scenario_free(&network->scenario);
 }

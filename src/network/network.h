@@ -1,12 +1,14 @@
 // A config made concrete: its lists read, its sectors laid out and its sizes checked. It never changes.
 #pragma once
 
+#include "network/density.h"
 #include "network/terrain.h"
 
 typedef struct {
   Scenario scenario;
   Layout layout;
   TerrainGrid terrain;
+  RasterLayer density;
   uint32_t ues, all_ues; // in a drop: its own, and with the aggressors'
   uint32_t rbs, warmup_slots;
   double rb_hz, slot_s;
