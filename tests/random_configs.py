@@ -166,6 +166,14 @@ TRAFFIC = {
         "traffic.queue_files": [1, 3],
     },
 }
+HEIGHT_UNITS = ["m", "ft", "us_ft"]
+TERRAIN = {
+    "terrain.step_m": (20, 200),
+    "terrain.pixel_m": (20, 100),
+    "terrain.height_unit": HEIGHT_UNITS,
+    "terrain.missing_m": (0, 50),
+}
+CLASS = {"height_m": (0, 30), "loss_db": (-5, 20), "zone": ["inland", "coastal", "sea"]}
 # What a --set may switch to, and so leave keys of the file idle.
 SWITCHES = {
     "layout.type": ["hex", "indoor"],
@@ -362,7 +370,24 @@ def draw_aggressors(dice, kind, second):
     return config
 
 
-def random_case(seed: int, folder: Path, clusters: bool = False) -> Case:
+def draw_rasters(dice, folder, config, geographic):
+    """One grid in degrees, 6 km across, serves as heights, as classes and as people."""
+    rows = [" ".join(str(dice.choice([3, 20, 45])) for _ in range(30)) for _ in range(30)]
+    header = ["ncols 30", "nrows 30", "xllcorner 10.155", "yllcorner 52.555", "cellsize 0.003"]
+    (folder / "grid.asc").write_text("\n".join(header + rows) + "\n")
+    (folder / "grid.prj").write_text("Projection GEOGRAPHIC\nDatum WGS84\nUnits DD\nParameters\n")
+    drawn = {"propagation.model": "p1812", "terrain.file": dice.choice(["grid.asc", "*.asc"])}
+    drawn |= dice.some(TERRAIN) | ({} if geographic else {"layout.origin_deg": [52.6, 10.2]})
+    classes = [{"value": value} | dice.some(CLASS, 0.6) for value in (45, 3, 20)]
+    clutter = dice.choice([{"terrain.classes": classes}, dice.some({"terrain.clutter_unit": HEIGHT_UNITS})])
+    if dice.chance(0.7):
+        drawn |= {"terrain.clutter_file": "grid.asc"} | clutter
+    if "ue.per_sector" in config and dice.chance(0.7):
+        drawn |= {"ue.density_file": "grid.asc"} | dice.some({"ue.density_pixel_m": (10, 40)})
+    return {key: value for key, value in config.items() if key != "layout.wrap_around"} | drawn
+
+
+def random_case(seed: int, folder: Path, clusters: bool = False, rasters: bool = False) -> Case:
     """Writes the lists and antennas into `folder`. Most cases are legal, and the program refuses the rest."""
     dice = Dice(seed)
     shutil.copy(ROOT / "configs" / "town" / "panel_65deg_t6.msi", folder / "a.msi")
@@ -386,6 +411,7 @@ def random_case(seed: int, folder: Path, clusters: bool = False) -> Case:
         **({f"map.{key}": dice.choice([3, 5]) for key in pixels} or {"map.pixel_m": dice.value((150, 400))}),
     }
     config = with_clusters(dice, config) if clusters else config | dice.some(CARS, 0.1)
+    config = draw_rasters(dice, folder, config, geographic) if rasters else config
     overrides = dice.some(SWITCHES, dice.choice([0, 0.1, 0.2]))
     if overrides.pop("layout.file", None):
         overrides |= {"layout.type": "file", "layout.file": "sectors.csv"}

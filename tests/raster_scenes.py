@@ -55,18 +55,18 @@ def square(crs, pixel, size=100, origin=ORIGIN, turn_deg=0, south_up=False):
     affine = rasterio.Affine
     middle = affine.translation(*convert("EPSG:4326", crs, origin[1], origin[0]))
     scale = affine.scale(pixel, pixel if south_up else -pixel)
-    return middle * affine.rotation(turn_deg) * scale * affine.translation(-size / 2, -size / 2)
+    return middle @ affine.rotation(turn_deg) @ scale @ affine.translation(-size / 2, -size / 2)
 
 
 def centres(crs, transform, size=100, origin=ORIGIN):
     """Of the pixels, in the network's coordinates."""
-    return convert(crs, local(origin), *(transform * np.meshgrid(*[np.arange(size) + 0.5] * 2)))
+    return convert(crs, local(origin), *(transform @ np.meshgrid(*[np.arange(size) + 0.5] * 2)))
 
 
 def local_raster(path, formula=plane, pixel_m=50, size=60, dtype="float32", **properties):
     """In the network's own coordinate system, and by default 1,500 m to each side."""
     transform = rasterio.Affine(pixel_m, 0, -pixel_m * size / 2, 0, -pixel_m, pixel_m * size / 2)
-    x_m, y_m = transform * np.meshgrid(*[np.arange(size) + 0.5] * 2)
+    x_m, y_m = transform @ np.meshgrid(*[np.arange(size) + 0.5] * 2)
     return save(path, formula(x_m, y_m).astype(dtype), local(), transform, **properties)
 
 

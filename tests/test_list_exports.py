@@ -335,7 +335,7 @@ def workbook():
 
 
 REFUSALS = {
-    "workbook": (workbook(), {}, "an Excel workbook.*Save the sheet as CSV"),
+    "workbook": (workbook(), {}, "cannot be read as a workbook.*Save the sheet as CSV"),
     "kml": ('<?xml version="1.0"?>\n<kml/>\n', {}, "KML"),
     "channels": (rows("Channel No", 100, 3100), {}, r'"Channel No"\) changes here'),
     "frequencies": (rows("DL Centre Frequency", 796, 2655), {}, "796 MHz.*2655 MHz"),

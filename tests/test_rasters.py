@@ -4,8 +4,10 @@ import socket
 
 import numpy as np
 import pytest
-from harness import sampled
+from harness import run, sampled, write_config
+from long_jobs import OPEN_LOOP, kill_after
 from raster_scenes import (
+    BASE,
     ORIGIN,
     UTM,
     assert_ground,
@@ -59,7 +61,7 @@ def test_tiles_leave_no_seam(tmp_path, name, driver):
     values = plane(*centres(UTM, transform)).astype("float32")
     (tmp_path / "tiles").mkdir()
     for row, column in np.ndindex(2, 2):
-        corner = transform * rasterio.Affine.translation(50 * column, 50 * row)
+        corner = transform @ rasterio.Affine.translation(50 * column, 50 * row)
         path = tmp_path / "tiles" / f"part{row}{column}.{'tif' if driver == 'GTiff' else 'asc'}"
         save(path, values[50 * row :, 50 * column :][:50, :50], UTM, corner, driver)
     assert_ground(job(tmp_path, {"terrain.file": name, "ue.per_sector": 2000})[0])
@@ -105,7 +107,7 @@ def test_metres_are_the_rasters_own_without_an_origin(tmp_path):
     """A second raster, in degrees, then follows the first. Both rerun."""
     east_m, north_m = np.round(convert("EPSG:4326", UTM, *ORIGIN[::-1]))
     transform = square(UTM, 40)
-    x_m, y_m = transform * np.meshgrid(*[np.arange(100) + 0.5] * 2)
+    x_m, y_m = transform @ np.meshgrid(*[np.arange(100) + 0.5] * 2)
     save(tmp_path / "dem.tif", plane(x_m - east_m, y_m - north_m), UTM, transform)
     save(tmp_path / "trees.tif", np.full((100, 100), 9.0), "EPSG:4326", square("EPSG:4326", 0.0004))
     config = {
@@ -283,3 +285,18 @@ def test_heights_of_clutter_and_classes_agree_with_a_constant(tmp_path):
         data, messages = job(tmp_path, {"terrain": {"clutter_file": "cover.tif", "classes": classes}})
         np.testing.assert_allclose(data["ue/coupling_loss_db"], expected_db, atol=1e-3)
         assert ("holds bytes" in messages) == (classes is None)
+
+
+@pytest.mark.usefixtures("in_empty_folder")
+def test_resuming_sees_a_changed_raster(tmp_path):
+    local_raster(tmp_path / "dem.tif", rough)
+    config = write_config(
+        tmp_path, {**BASE, **OPEN_LOOP, "layout.rings": None, "ue.per_sector": 600, "terrain.file": "dem.tif"}
+    )
+    kill_after(1, config)
+    local_raster(tmp_path / "dem.tif", lambda x, y: rough(x, y) + (np.hypot(x - 25, y - 25) < 1))
+    assert "dem.tif (terrain.file)" in run("run", config, "-o", "out.h5", "--resume", status=2).stderr
+    local_raster(tmp_path / "dem.tif", rough)
+    run("run", config, "-o", "out.h5", "--resume")
+    run("run", config, "-o", "whole.h5")
+    run("compare", "out.h5", "whole.h5")
