@@ -166,8 +166,8 @@ def test_the_readmes_three_commands_give_a_kmz_and_its_picture(tmp_path, monkeyp
     with Image.open(tmp_path / "hills-figures/map-rsrp_dbm.png") as made, Image.open(PICTURE) as shown:
         assert made.size == shown.size
         if not coarse:  # in blocks, since versions of matplotlib set text differently
-            made, shown = (np.asarray(each.convert("RGB").reduce(16), float) for each in (made, shown))
-            assert np.abs(made - shown).mean() < 1
+            new, old = (np.asarray(each.convert("RGB").reduce(16), float) for each in (made, shown))
+            assert np.abs(new - old).mean() < 1
 
 
 def test_the_examples_terrain_is_what_its_script_makes(tmp_path):

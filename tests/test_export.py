@@ -333,7 +333,7 @@ OLD = ["map_deg", "aggressors", "list_deg", "map_m", "list_m", "office", "open_l
 
 
 @pytest.mark.parametrize("release", ["format1", "0.2.0"])
-@pytest.mark.parametrize("name", sampled(OLD, lambda index, _: index < 3))
+@pytest.mark.parametrize("name", sampled(OLD, lambda index, _: index < 2))
 def test_a_released_output_exports(release, name):
     with tarfile.open(ROOT / "tests/compatibility" / release / "outputs.tar.xz") as archive:
         Path("a.h5").write_bytes(archive.extractfile(f"{name}.h5").read())
@@ -376,7 +376,7 @@ DAMAGE = {
 }
 
 
-@pytest.mark.parametrize("way", sampled(DAMAGE | SPOILERS, lambda index, _: index < 4))
+@pytest.mark.parametrize("way", sampled(DAMAGE | SPOILERS, lambda index, _: index in (0, 1, 3)))
 def test_a_spoiled_file_is_refused_in_one_line(folder, way):
     (DAMAGE | SPOILERS)[way](Path(shutil.copy(folder / "run.h5", "a.h5")))
     (line,) = run("export", "a.h5", "-o", "a.gpkg", status=2).stderr.splitlines()

@@ -111,7 +111,7 @@ def press_tab(request, tmp_path):
     ("typed", "added"),
     [
         ("sw", "eep "),
-        ("help ex", "plain "),
+        ("help expl", "ain "),
         ("--v", "ersion "),
         ("run --ba", "ckend "),
         ("compare --ba", ""),
