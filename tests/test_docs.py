@@ -1,19 +1,21 @@
 """The manual names every key, dataset, command and option; its links resolve and its examples run."""
 
-import itertools
 import json
 import re
+import runpy
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 import rasterio
-import rasterio.shutil
-from harness import ROOT, read_datasets, run, sampled, simulate
+from harness import ROOT, read_datasets, run, sample_and_whole, sampled, simulate
+from PIL import Image
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PICTURE = ROOT / "docs" / "hills-map.png"
 EXAMPLES = ["uma", "umi", "rma", "indoor", "two_sites"]
 MIMO_EXAMPLES = ["massive_mimo", "benchmark_mimo", "imt2020_dense_urban", "imt2020_indoor", "imt2020_rural"]
 STUDIES = ["schedulers", "link_adaptation", "ftp_load", "frequency_reuse", "uplink", "correlated_shadowing"]
@@ -137,14 +139,13 @@ def test_study_commands_run_without_a_warning(name, tmp_path):
 
 def commands_in(page: Path, start: str) -> list[list[str]]:
     text = page.read_text(encoding="utf-8").replace("\\\n", " ")
-    return [shlex.split(line) for line in text.splitlines() if line.startswith(start)]
+    return [shlex.split(line, comments=True) for line in text.splitlines() if line.startswith(start)]
 
 
 def test_the_readmes_maps_have_no_speckle(tmp_path):
     """Independent shadowing alone would make neighbouring pixels differ by several dB."""
-    shutil.copytree(ROOT / "configs", tmp_path / "configs")
     shutil.copytree(ROOT / "configs" / "town", tmp_path, dirs_exist_ok=True)
-    commands = commands_in(ROOT / "README.md", "build/sectorsim map")
+    commands = commands_in(ROOT / "README.md", "build/sectorsim map --set")
     assert commands
     for command in commands:
         run(*command[1:], "--set", "map.pixel_m=30", cwd=tmp_path)
@@ -152,15 +153,28 @@ def test_the_readmes_maps_have_no_speckle(tmp_path):
         assert np.median(np.abs(np.diff(rsrp_dbm))) < 1.5, command
 
 
-def test_the_geotiff_holds_no_input_files_or_paths(tmp_path):
-    """Through rasterio's GDAL, with the options of the manual's gdal_translate line."""
-    (command,) = commands_in(ROOT / "docs" / "maps.md", "gdal_translate")
-    options = dict(value.split("=") for flag, value in itertools.pairwise(command) if flag == "-co")
-    settings = {command[i + 1]: command[i + 2] for i, word in enumerate(command) if word == "--config"}
-    run("map", ROOT / "configs" / "town.cfg", "--set", "map.pixel_m=200", "-o", tmp_path / "map.h5")
-    with rasterio.Env(**settings):
-        rasterio.shutil.copy(f"NETCDF:{tmp_path}/map.h5:/map/sinr_db", tmp_path / "a.tif", "GTiff", **options)
-    for path in tmp_path.glob("a.tif*"):
-        assert b"sectors.csv" not in path.read_bytes()
-    with rasterio.open(tmp_path / "a.tif") as raster:
-        assert raster.crs.is_projected
+@pytest.mark.parametrize("coarse", sample_and_whole(True, False))
+def test_the_readmes_three_commands_give_a_kmz_and_its_picture(tmp_path, monkeypatch, coarse):
+    monkeypatch.setenv("SECTORSIM_PYTHON", sys.executable)
+    (tmp_path / "configs").symlink_to(ROOT / "configs")
+    commands = [words[1:] for words in commands_in(ROOT / "README.md", "build/") if "hills.h5" in words]
+    assert [command[0] for command in commands] == ["map", "export", "report"]
+    commands[0] += ["--set", "map.pixel_m=600"] * coarse
+    for command in commands:
+        run(*command, cwd=tmp_path)
+    assert (tmp_path / "hills.kmz").exists() and "Ridge-1" in (tmp_path / "hills.html").read_text("utf-8")
+    with Image.open(tmp_path / "hills-figures/map-rsrp_dbm.png") as made, Image.open(PICTURE) as shown:
+        assert made.size == shown.size
+        if not coarse:  # in blocks, since versions of matplotlib set text differently
+            new, old = (np.asarray(each.convert("RGB").reduce(16), float) for each in (made, shown))
+            assert np.abs(new - old).mean() < 1
+
+
+def test_the_examples_terrain_is_what_its_script_makes(tmp_path):
+    runpy.run_path(shutil.copy(ROOT / "configs/hills/make_terrain.py", tmp_path))
+    with (
+        rasterio.open(tmp_path / "jacksboro.tif") as made,
+        rasterio.open(ROOT / "configs/hills/jacksboro.tif") as kept,
+    ):
+        assert np.array_equal(made.read(), kept.read()) and made.bounds == kept.bounds
+        assert made.read(1)[made.index(-84.230833, 36.485)] == 1076  # the highest summit

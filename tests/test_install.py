@@ -111,7 +111,7 @@ def press_tab(request, tmp_path):
     ("typed", "added"),
     [
         ("sw", "eep "),
-        ("help ex", "plain "),
+        ("help expl", "ain "),
         ("--v", "ersion "),
         ("run --ba", "ckend "),
         ("compare --ba", ""),
@@ -119,6 +119,7 @@ def press_tab(request, tmp_path):
         ("run --backend r", "eference "),
         ("run --backend=t", "ensor "),
         ("report --figures s", "vg "),
+        ("export --raster rs", "rp_dbm "),
         ("run --threads m", ""),
         ("backends m", ""),
         ("run m", "y\\ town.cfg "),
