@@ -10,7 +10,7 @@
 
 typedef enum { ELECTRICAL_TILT, MECHANICAL_TILT, AZIMUTH, POWER_LEVEL, PARAMETERS } Parameter;
 enum { MAX_PARAMETER_VALUES = 128, PRESENT = 0, TARGET = 1, FIRST_VALUE = 2 };
-enum { MAX_CANDIDATES = FIRST_VALUE + MAX_PARAMETER_VALUES };
+enum { MAX_VISIT_CANDIDATES = FIRST_VALUE + MAX_PARAMETER_VALUES };
 
 // A byte for each parameter: which of the sector's values it has.
 typedef uint32_t Setting;
@@ -96,7 +96,7 @@ typedef struct {
   int64_t covered; // scored weight
   uint32_t changes, moves, moved;
   // Of the sector that is being visited, by candidate:
-  int64_t utility[MAX_CANDIDATES], covering[MAX_CANDIDATES];
+  int64_t utility[MAX_VISIT_CANDIDATES], covering[MAX_VISIT_CANDIDATES];
 } SearchTotals;
 
 typedef enum { CHOOSE_BEST, TAKE_TARGET, RATE_TARGET } VisitKind;

@@ -54,8 +54,8 @@ MODEL int64_t sharing_units(Weights cell) {
 }
 
 typedef struct {
-  Weights served[MAX_CANDIDATES];
-  float scores[MAX_CANDIDATES];
+  Weights served[MAX_VISIT_CANDIDATES];
+  float scores[MAX_VISIT_CANDIDATES];
   uint32_t chosen;
 } ChoiceScratch;
 

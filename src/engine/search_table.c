@@ -35,7 +35,7 @@ static size_t lay_out(SearchStep *step, bool shares_cells, char *memory) {
   step->ratings = reserve(memory, &used, sectors, sizeof(float));
   step->entry_ends = reserve(memory, &used, sectors, sizeof(uint32_t));
   step->loads = shares_cells ? reserve(memory, &used, sectors, sizeof(Weights)) : NULL;
-  step->taken = shares_cells ? reserve(memory, &used, MAX_CANDIDATES * sectors, sizeof(Weights)) : NULL;
+  step->taken = shares_cells ? reserve(memory, &used, MAX_VISIT_CANDIDATES * sectors, sizeof(Weights)) : NULL;
   step->ues = reserve(memory, &used, step->ue_count, sizeof(SearchUe));
   step->outcomes = reserve(memory, &used, step->ue_count, sizeof(Outcome));
   step->geometry = reserve(memory, &used, links, sizeof(LinkGeometry));
