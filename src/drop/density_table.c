@@ -64,15 +64,6 @@ static bool list_starts(uint32_t *starts, const float *weights, uint32_t cells) 
   return total > 0;
 }
 
-static bool has_room(const Placement *placement) {
-  enum { TRIALS = 2000 };
-  int free_points = 0;
-  for (uint32_t trial = 0; trial < TRIALS && free_points < MIN_FREE_AREA_SHARE * TRIALS; trial++)
-    free_points +=
-        may_stand_at(placement, point_by_density(&placement->density, draw(0, DRAW_POSITION, 0, 0, trial)));
-  return free_points >= MIN_FREE_AREA_SHARE * TRIALS;
-}
-
 bool build_density(Placement *placement, const Network *network, Error *error) {
   const Scenario *scenario = &network->scenario;
   if (!network->density.values)
@@ -90,7 +81,7 @@ bool build_density(Placement *placement, const Network *network, Error *error) {
       starts && weights && weigh_cells(weights, placement, network, error) &&
       (list_starts(starts, weights, cells) ||
        refuse_key(scenario, "ue.density_file", error, "has nothing but zeros and voids in the UEs' area.")) &&
-      (has_room(placement) ||
+      (placement_has_room(placement) ||
        refuse_key(scenario, "ue.density_file", error,
                   "has less than %g%% of its weight where UEs may stand. Make ue.min_distance_m or "
                   "ue.density_pixel_m smaller.",

@@ -155,12 +155,15 @@ static bool list_positions(Placement *placement, const List *positions, const La
 }
 
 // Tries points as placement would, and stops as soon as enough of them are free.
-static bool has_room(const Placement *placement) {
+bool placement_has_room(const Placement *placement) {
   enum { TRIALS = 2000 };
   int free_points = 0;
-  for (uint32_t trial = 0; trial < TRIALS && free_points < MIN_FREE_AREA_SHARE * TRIALS; trial++)
-    free_points +=
-        is_clear_of_all_sites(placement, point_in_box(placement, draw(0, DRAW_POSITION, 0, 0, trial)));
+  for (uint32_t trial = 0; trial < TRIALS && free_points < MIN_FREE_AREA_SHARE * TRIALS; trial++) {
+    Words words = draw(0, DRAW_POSITION, 0, 0, trial);
+    free_points += placement->density.starts
+                       ? may_stand_at(placement, point_by_density(&placement->density, words))
+                       : is_clear_of_all_sites(placement, point_in_box(placement, words));
+  }
   return free_points >= MIN_FREE_AREA_SHARE * TRIALS;
 }
 
@@ -199,7 +202,7 @@ static bool build_placement(Placement *placement, const Scenario *scenario, cons
   };
   if (placement->kind == PLACE_AS_LISTED && !list_positions(placement, &ue->positions, layout, error))
     return false;
-  return hexagons || !drops_ues(scenario) || has_room(placement) ||
+  return hexagons || !drops_ues(scenario) || placement_has_room(placement) ||
          refuse_key(scenario, "ue.min_distance_m", error,
                     "leaves less than %g%% of the area free for UEs (x from %g to %g m, y from %g to %g m). "
                     "Make it smaller, or the area larger.",

@@ -24,3 +24,4 @@ bool aggressors_vary(const LargeScale *model, uint32_t rbs);
 
 // With ue.density_file, once the rest of the placement is known.
 bool build_density(Placement *placement, const Network *network, Error *error);
+bool placement_has_room(const Placement *placement);
