@@ -160,6 +160,24 @@ def test_only_a_job_that_meets_a_void_is_refused(tmp_path, no_data):
         assert data["ue/ground_m"].item() == 7
 
 
+@pytest.mark.parametrize("seed", sampled(range(60), lambda index, _: index < 4))
+def test_a_random_path_is_refused_by_its_distance_from_a_void(tmp_path, seed):
+    """A path reads points up to 26 m away to the east and north, and those lie in pixels of 20 m."""
+    random = np.random.default_rng(seed)
+    site = complex(*random.uniform(-250, 250, 2))
+    heading, miss_m = (
+        np.exp(2j * np.pi * random.random()),
+        (random.uniform(0, 60), random.uniform(160, 200))[seed % 2],
+    )
+    void, ue = site + heading * (400 + 1j * miss_m), site + 800 * heading
+    local_raster(
+        tmp_path / "dem.tif", lambda x, y: np.where(abs(x + 1j * y - void) < 100, np.nan, 9), 20, 120
+    )
+    config = {"terrain.file": "dem.tif", "layout.sectors": [{"x_m": site.real, "y_m": site.imag}]}
+    _, messages = job(tmp_path, {**config, **listed((ue.real, ue.imag))}, status=0 if seed % 2 else 2)
+    assert ("has a void" in messages) == (miss_m < 100)
+
+
 def test_a_job_may_reach_the_edge_and_no_further(tmp_path):
     local_raster(tmp_path / "dem.tif", pixel_m=49, size=60)  # to 1,470 m, which is no point of the grid
     config = {"terrain.file": "dem.tif", "map.area_m": [-3000, -3000, 3000, 3000]}
