@@ -13,6 +13,8 @@ typedef enum {
   OPTION_FIGURES = 1 << 6,
   OPTION_RESUME = 1 << 7, // and --checkpoint-seconds
   OPTION_ALWAYS = 1 << 8,
+  OPTION_PATH = 1 << 12,
+  OPTION_TUNE = 1 << 13,
 } OptionGroup;
 
 typedef struct {
@@ -25,6 +27,8 @@ typedef struct {
   const char *output, *figures;
   int ue; // -1 if not given
   int drop;
+  const char *profile, *sector, *to, *measurements, *bin_m;
+  bool offset_per_cell;
   bool json, quiet, help, version;
 } Arguments;
 
@@ -39,6 +43,7 @@ typedef struct {
 
 extern const Command run_command, check_command, explain_command, compare_command, backends_command,
     bench_command, map_command, sweep_command, report_command, keys_command;
+extern const Command path_command, tune_command;
 
 // `words` follow the command's name. Free the arguments whatever the outcome.
 bool parse_arguments(Arguments *arguments, const Command *command, sectorsim *simulator, int count,

@@ -6,36 +6,40 @@
 #include <stdio.h>
 
 // JSON must be UTF-8, which a file name need not be: a stray byte becomes the replacement character.
-static void put_string(const char *text) {
-  putchar('"');
+static void put_string(FILE *out, const char *text) {
+  fputc('"', out);
   for (const unsigned char *c = (const unsigned char *)text; *c;) {
     size_t length = utf8_length(c);
     if (!length)
-      fputs("\\ufffd", stdout);
+      fputs("\\ufffd", out);
     else if (*c == '"' || *c == '\\' || *c == '\n')
-      printf("\\%c", *c == '\n' ? 'n' : *c);
+      fprintf(out, "\\%c", *c == '\n' ? 'n' : *c);
     else if (*c < ' ')
-      printf("\\u%04x", *c);
+      fprintf(out, "\\u%04x", *c);
     else
-      fwrite(c, 1, length, stdout);
+      fwrite(c, 1, length, out);
     c += length ? length : 1;
   }
-  putchar('"');
+  fputc('"', out);
+}
+
+static FILE *stream(const Json *json) {
+  return json->out ? json->out : stdout;
 }
 
 static void begin_value(Json *json, const char *name) {
   if (json->depth)
-    printf("%s\n%*s", json->after_value ? "," : "", 2 * json->depth, "");
+    fprintf(stream(json), "%s\n%*s", json->after_value ? "," : "", 2 * json->depth, "");
   if (name) {
-    put_string(name);
-    fputs(": ", stdout);
+    put_string(stream(json), name);
+    fputs(": ", stream(json));
   }
   json->after_value = true;
 }
 
 static void begin_container(Json *json, const char *name, const char brackets[2]) {
   begin_value(json, name);
-  putchar(brackets[0]);
+  fputc(brackets[0], stream(json));
   json->closers[json->depth++] = brackets[1];
   json->after_value = false;
 }
@@ -50,22 +54,22 @@ void json_array(Json *json, const char *name) {
 void json_end(Json *json) {
   json->depth--;
   if (json->after_value)
-    printf("\n%*s", 2 * json->depth, "");
-  printf("%c%s", json->closers[json->depth], json->depth ? "" : "\n");
+    fprintf(stream(json), "\n%*s", 2 * json->depth, "");
+  fprintf(stream(json), "%c%s", json->closers[json->depth], json->depth ? "" : "\n");
   json->after_value = true;
 }
 
 void json_text(Json *json, const char *name, const char *text) {
   begin_value(json, name);
-  put_string(text);
+  put_string(stream(json), text);
 }
 
 void json_number(Json *json, const char *name, double number) {
   begin_value(json, name);
-  fputs(isfinite(number) ? number_text(number).text : "null", stdout);
+  fputs(isfinite(number) ? number_text(number).text : "null", stream(json));
 }
 
 void json_flag(Json *json, const char *name, bool flag) {
   begin_value(json, name);
-  fputs(flag ? "true" : "false", stdout);
+  fputs(flag ? "true" : "false", stream(json));
 }

@@ -80,12 +80,14 @@ static bool await_python(const char *python, pid_t child, FILE *message, Error *
   return status == STATUS_BAD_INPUT ? refuse(error, "%s", text) : fail(error, "%s", text);
 }
 
-// A folder or a .csv is a sweep, as in command.py, which opens everything else as HDF5.
+// A folder or a .csv is a sweep, and a .json is from path or tune, as in command.py, which opens everything
+// else as HDF5.
 static bool screen_input(const char *path, Error *error) {
   char other[PATH_MAX + sizeof "/"];
   const char *suffix = strrchr(path, '.');
   snprintf(other, sizeof other, "%s/", path);
-  if (access(other, F_OK) == 0 || (suffix && strcasecmp(suffix, ".csv") == 0))
+  if (access(other, F_OK) == 0 ||
+      (suffix && (strcasecmp(suffix, ".csv") == 0 || strcasecmp(suffix, ".json") == 0)))
     return true;
   return screen_finished_output(path, error);
 }
@@ -114,8 +116,8 @@ static bool report(const Arguments *arguments, sectorsim *simulator, Error *erro
 }
 
 const Command report_command = {.name = "report",
-                                .usage = "A.h5 [B.h5 ...] | SWEEP_FOLDER",
-                                .summary = "Draw runs, maps or a sweep as one HTML page",
+                                .usage = "A.h5 [B.h5 ...] | SWEEP_FOLDER | FILE.json",
+                                .summary = "Draw runs, maps, a sweep, a path or a tuning as one HTML page",
                                 .options = OPTION_OUTPUT | OPTION_FORCE | OPTION_FIGURES,
                                 .min_operands = 1,
                                 .max_operands = INT_MAX,

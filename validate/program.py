@@ -1,5 +1,6 @@
 """Runs the sectorsim binary for the scripts in this folder."""
 
+import csv
 import json
 import subprocess
 from collections.abc import Iterable, Mapping
@@ -46,6 +47,12 @@ def call_json(*words: object) -> dict[str, Any]:
 
 def overrides(settings: Iterable[str]) -> list[str]:
     return [word for setting in settings for word in ("--set", setting)]
+
+
+def read_rows(path: Path) -> list[dict[str, str]]:
+    """A CSV file, without its lines of comment."""
+    lines = path.read_text(encoding="utf-8").splitlines()
+    return list(csv.DictReader(line for line in lines if not line.startswith("#")))
 
 
 def backends(binary: Path) -> dict[str, dict[str, Any]]:

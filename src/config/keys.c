@@ -298,6 +298,31 @@ static const Key tuning_keys[] = {
 };
 #undef OWNER
 
+#define OWNER ColumnSettings
+static const Key measurement_column_keys[] = {
+    {KEY(KEY_TEXT, cell)},
+    {KEY(KEY_TEXT, rsrp_dbm)},
+    {KEY(KEY_TEXT, rx_dbm)},
+    {KEY(KEY_TEXT, x_m)},
+    {KEY(KEY_TEXT, y_m)},
+    {KEY(KEY_TEXT, latitude)},
+    {KEY(KEY_TEXT, longitude)},
+    {KEY(KEY_TEXT, position_lat_lon)},
+    {KEY(KEY_TEXT, position_lon_lat)},
+    {KEY(KEY_TEXT, height_m)},
+    {0},
+};
+#undef OWNER
+
+#define OWNER MeasurementSettings
+static const Key measurement_keys[] = {
+    {KEY(KEY_TEXT, encoding)},
+    {GROUP(columns, measurement_column_keys)},
+    {GROUP(units, column_keys + SECTOR_COLUMNS)},
+    {0},
+};
+#undef OWNER
+
 #define OWNER FadingSettings
 static const Key fading_keys[] = {
     {CHOICE(profile, "tdl_c", "none", "flat", "tdl_a", "tdl_b", "tdl_d", "tdl_e", "epa", "eva", "etu",
@@ -474,6 +499,7 @@ const Key root_keys[] = {
     {GROUP(propagation, propagation_keys)},
     {GROUP(terrain, terrain_keys)},
     {GROUP(tuning, tuning_keys)},
+    {GROUP(measurements, measurement_keys)},
     {GROUP(fading, fading_keys)},
     {GROUP(mimo, mimo_keys), .when = CLUSTERS, .clashes = true},
     {GROUP(scheduler, scheduler_keys)},

@@ -71,6 +71,7 @@ typedef struct {
   const char *electrical_tilt_deg, *mechanical_tilt_deg, *antenna, *frequency_mhz, *earfcn;
   const char *nrarfcn, *eirp_dbm, *elevation_deg, *position_lat_lon, *position_lon_lat;
   const char *pattern_name, *status, *technology, *band, *site;
+  const char *cell, *rsrp_dbm, *rx_dbm; // of a drive test
 } ColumnSettings;
 
 // What became of one column of a list, or of a quantity that has none.
@@ -142,6 +143,11 @@ typedef struct {
 typedef struct {
   double offset_db, slope_db, pattern_floor_db;
 } TuningSettings;
+
+typedef struct {
+  const char *encoding;
+  ColumnSettings columns, units;
+} MeasurementSettings;
 
 typedef struct {
   Choice profile;
@@ -222,6 +228,7 @@ typedef struct {
   PropagationSettings propagation;
   TerrainSettings terrain;
   TuningSettings tuning;
+  MeasurementSettings measurements;
   FadingSettings fading;
   MimoSettings mimo;
   SchedulerSettings scheduler;

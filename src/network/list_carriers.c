@@ -157,10 +157,15 @@ static void warn_of_mixture(const Watch *watch, const ListFile *list, Quantity q
 bool check_carriers(const Carriers *carriers, const ListFile *list, Error *error) {
   const char *path = list->table.path;
   if (carriers->kept.count > 1)
-    return refuse(error,
-                  "%s mixes carriers, which do not interfere: %s. Choose one with layout.carrier_mhz, "
-                  "layout.earfcn or layout.nrarfcn.",
-                  path, spell_tally(&carriers->kept).text);
+    return refuse(
+        error,
+        "%s mixes carriers, which do not interfere: %s. Choose one with layout.carrier_mhz, "
+        "layout.earfcn or layout.nrarfcn. To take them as one, as for a drive test of one band, set "
+        "carrier.frequency_ghz, and layout.columns.%s = \"none\".",
+        path, spell_tally(&carriers->kept).text,
+        quantity_key(list->columns[COLUMN_EARFCN].present    ? COLUMN_EARFCN
+                     : list->columns[COLUMN_NRARFCN].present ? COLUMN_NRARFCN
+                                                             : COLUMN_FREQUENCY));
   if (!carriers->kept.count && (carriers->passed.count || carriers->passed.other_rows))
     return refuse_key(list->scenario, carriers->key, error, "selects no row of %s, which has %s.", path,
                       spell_tally(&carriers->passed).text);

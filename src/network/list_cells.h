@@ -2,6 +2,9 @@
 #pragma once
 
 #include "network/list_columns.h"
+#include "network/projection.h"
+
+#define TOO_FAR_M 1500e3 // from a projection's origin
 
 // Empty if the list has no such column.
 const char *cell_text(const ListFile *list, Quantity quantity);
@@ -14,6 +17,8 @@ bool read_cell(ListFile *list, Quantity quantity, double *value, Error *error);
 
 // x and y in metres, or longitude and latitude.
 bool read_position(ListFile *list, double *east, double *north, Error *error);
+// From the longitude and latitude that it holds to metres.
+bool project_row(const ListFile *list, const Projection *projection, PositionSettings *at, Error *error);
 // False if its cells are empty, which is counted as by cell_is_given.
 bool position_is_given(ListFile *list);
 

@@ -521,6 +521,10 @@ void describe_columns(const ListFile *list, size_t row_count, const char *defaul
        unaimed ? " No azimuth column, so every azimuth is 0." : "",
        *missing.text ? textf(" From the `%s` defaults: %s.", defaults, missing.text).text : "",
        *ignored.text ? " Ignored: " : "", ignored.text, *ignored.text ? "." : "");
+  warn_of_columns(list, defaults);
+}
+
+void warn_of_columns(const ListFile *list, const char *defaults) {
   for (int quantity = 0; quantity < list->quantity_count; quantity++)
     if (list->columns[quantity].present)
       warn_of_column(list, quantity, defaults);

@@ -39,6 +39,7 @@ bool open_list(ListFile *list, const char *text, const char *path, Error *error)
 
 // Says which columns were used as what, which were not, and which keys of `defaults` fill the gaps.
 void describe_columns(const ListFile *list, size_t row_count, const char *defaults);
+void warn_of_columns(const ListFile *list, const char *defaults); // its warnings alone
 
 // column 3 ("Lat")
 ShortText column_label(const ListFile *list, size_t index);

@@ -135,3 +135,16 @@ bool read_position(ListFile *list, double *east, double *north, Error *error) {
   return read_coordinate(list, COLUMN_LATITUDE, north, error) &&
          read_coordinate(list, COLUMN_LONGITUDE, east, error);
 }
+
+bool project_row(const ListFile *list, const Projection *projection, PositionSettings *at, Error *error) {
+  Projected point = project(projection, (Geographic){.latitude_deg = at->y_m, .longitude_deg = at->x_m});
+  if (!(point.x_m * point.x_m + point.y_m * point.y_m <= TOO_FAR_M * TOO_FAR_M))
+    return refuse(
+        error,
+        "%s:%zu: latitude %g, longitude %g is over 1,500 km from the middle of the network, at %g, %g.",
+        list->table.path, list->table.row.line, at->y_m, at->x_m, projection->origin.latitude_deg,
+        projection->origin.longitude_deg);
+  at->x_m = point.x_m;
+  at->y_m = point.y_m;
+  return true;
+}

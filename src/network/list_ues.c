@@ -6,31 +6,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define TOO_FAR_M 1500e3
-
-static bool place_ue(ListFile *list, const Projection *projection, PositionSettings *ue, Error *error) {
-  if (!read_position(list, &ue->x_m, &ue->y_m, error))
-    return false;
-  if (!list->geographic)
-    return true;
-  Projected point = project(projection, (Geographic){.latitude_deg = ue->y_m, .longitude_deg = ue->x_m});
-  if (!(point.x_m * point.x_m + point.y_m * point.y_m <= TOO_FAR_M * TOO_FAR_M))
-    return refuse(
-        error,
-        "%s:%zu: latitude %g, longitude %g is over 1,500 km from the middle of the network, at %g, %g.",
-        list->table.path, list->table.row.line, ue->y_m, ue->x_m, projection->origin.latitude_deg,
-        projection->origin.longitude_deg);
-  ue->x_m = point.x_m;
-  ue->y_m = point.y_m;
-  return true;
-}
-
 static bool add_ue(ListFile *list, const Projection *projection, UeSettings *settings, Box *extent,
                    Error *error) {
   PositionSettings ue = {.height_m = settings->height_m};
   if (settings->positions.count == MAX_UES)
     return refuse(error, "%s:%zu: a run may have %d UEs.", list->table.path, list->table.row.line, MAX_UES);
-  if (!place_ue(list, projection, &ue, error) ||
+  if (!read_position(list, &ue.x_m, &ue.y_m, error) ||
+      (list->geographic && !project_row(list, projection, &ue, error)) ||
       (cell_is_given(list, COLUMN_HEIGHT) && !read_cell(list, COLUMN_HEIGHT, &ue.height_m, error)) ||
       !grow_list(&settings->positions, sizeof ue, error))
     return false;

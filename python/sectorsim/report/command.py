@@ -15,21 +15,28 @@ def main(output: str, figure_format: str, force: str, printing: str, *operands: 
     """The arguments come from cli/report.c. An option that was not given is empty."""
     paths = [Path(operand) for operand in operands]
     sweep = _sweep_summary(paths)
+    is_json = not sweep and any(path.suffix.lower() == ".json" for path in paths)
+    if is_json and len(paths) > 1:
+        raise BadInput("a path or a tuning is reported alone: give one JSON file, or HDF5 files only")
     first = paths[0].resolve() if paths[0].is_dir() else paths[0]
     default_name = (first.name if first.is_dir() else first.stem) + ".html"
     destination = Destination(output or default_name, figure_format)
     destination.check([sweep] if sweep else paths, replace=bool(force))
     with ExitStack() as stack:
-        table, results = (read_sweep(sweep), []) if sweep else (None, _open_files(paths, stack))
+        table, results = (
+            (read_sweep(sweep), []) if sweep else (None, [] if is_json else _open_files(paths, stack))
+        )
         # Here, so that bad input is refused before these slow imports.
         import matplotlib  # noqa: PLC0415
 
-        from . import kinds  # noqa: PLC0415
+        from . import json_files, kinds  # noqa: PLC0415
 
         matplotlib.rcdefaults()  # not the user's matplotlibrc
         page = (
             kinds.draw_sweep(sweep, table, figure_format)
             if sweep and table
+            else json_files.draw_json(paths[0], figure_format)
+            if is_json
             else kinds.draw_files(results, figure_format)
         )
     figures = destination.write(page.html(), page.exports)

@@ -1,0 +1,113 @@
+"""Tunes a model to two public drive tests, and prints its errors on held-out areas.
+
+FOLDER holds recife_cells.csv, recife_drive.csv and powder_drive.csv. Each test is scored twice: by `tune` itself,
+and by the file's own column `split`, for which `tune` sees the rows marked train and `run` predicts the others.
+"""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import h5py
+import numpy as np
+from program import DEFAULT_BINARY, call, call_json, overrides, read_rows
+
+# The real pattern is not published. This one is 65 by 7 degrees.
+RECIFE = """
+carrier = { frequency_ghz = 1.84; };
+sector = { antenna = "tr36814"; tr36814_gain_dbi = 18; tr36814_horizontal_beamwidth_deg = 65;
+           tr36814_vertical_beamwidth_deg = 7; };
+layout = { type = "file"; file = "cells.csv";
+           columns = { name = "cell"; eirp_dbm = "eirp_dbm"; electrical_tilt_deg = "tilt_deg"; }; };
+"""
+# The rooftops' heights are not published.
+POWDER = """
+carrier = { frequency_ghz = 0.4627; };
+sector = { antenna = "isotropic"; height_m = 30; power_dbm = 30; };
+layout = { type = "file"; file = "cells.csv"; };
+measurements = { columns = { rx_dbm = "level_db"; }; };
+"""
+ROOFTOPS = "name,lat,lon\nhonors,40.7644,-111.83699\nbes,40.76134,-111.84629\nhospital,40.77105,-111.83712\n"
+
+
+class Case(NamedTuple):
+    test: str
+    settings: tuple[str, ...]
+    per_cell: bool = False
+    target_db: float | None = None
+
+
+CASES = (
+    Case("Recife", ("propagation.model=cost231_hata",), target_db=9.8),
+    Case("Recife", ("propagation.model=uma", "propagation.los=never"), target_db=9.8),
+    Case("Recife", ("propagation.model=p1812", "terrain.clutter_m=15"), target_db=9.8),
+    Case("Recife", ("propagation.model=cost231_hata",), per_cell=True, target_db=9.8),
+    Case("POWDER", ("propagation.model=okumura_hata",)),
+    Case("POWDER", ("propagation.model=okumura_hata",), per_cell=True, target_db=7.7),
+)
+
+
+def write_rows(path: Path, rows: list[dict[str, str]]) -> None:
+    path.write_text("\n".join(",".join(row) for row in [rows[0], *map(dict.values, rows)]), encoding="utf-8")
+
+
+def rmse_by_run(binary: Path, config: Path, rows: list[dict[str, str]], level: str) -> float:
+    ues, output = config.with_name("ues.csv"), config.with_name("links.h5")
+    write_rows(ues, [{"lat": row["lat"], "lon": row["lon"]} for row in rows])
+    settings = [f"ue.file={ues}", "drops=1", "slots=0", "propagation.shadowing=false", "output.links=true"]
+    call(binary, "run", config, "-o", output, "--force", *overrides(settings))
+    with h5py.File(output) as file:
+        names = [name.decode() for name in file["sector/name"]]
+        levels_dbm = file["sector/power_dbm"][()] - file["link/coupling_loss_db"][0]
+    errors_db = [float(row[level]) - levels_dbm[ue, names.index(row["cell"])] for ue, row in enumerate(rows)]
+    return float(np.sqrt(np.mean(np.square(errors_db))))
+
+
+def check(binary: Path, folder: Path, scratch: Path, case: Case) -> bool:
+    recife = case.test == "Recife"
+    drive = folder / ("recife_drive.csv" if recife else "powder_drive.csv")
+    cells = (folder / "recife_cells.csv").read_text(encoding="utf-8") if recife else ROOFTOPS
+    (scratch / "cells.csv").write_text(cells, encoding="utf-8")
+    (scratch / "plain.cfg").write_text(RECIFE if recife else POWDER, encoding="utf-8")
+    tune = [
+        binary,
+        "tune",
+        scratch / "plain.cfg",
+        "-o",
+        scratch / "tuned.cfg",
+        "--force",
+        *overrides(case.settings),
+    ]
+    tune += ["--offset-per-cell"] * case.per_cell
+    fit = call_json(*tune, "--measurements", drive)
+    rows = read_rows(drive)
+    write_rows(scratch / "train.csv", [row for row in rows if row["split"] == "train"])
+    call(*tune, "--measurements", scratch / "train.csv")
+    tests = [row for row in rows if row["split"] == "test"]
+    split_db = rmse_by_run(binary, scratch / "tuned.cfg", tests, "rx_dbm" if recife else "level_db")
+    passed = case.target_db is None or fit["rmse_after_db"] <= case.target_db
+    print(
+        f"{case.test}, {' '.join(case.settings)}{', an offset per cell' * case.per_cell}\n"
+        f"  RMSE in dB: {fit['rmse_before_db']:.2f} before and {fit['rmse_after_db']:.2f} after "
+        f"(target {case.target_db}){'' if passed else ' MISSED'}; unbinned {fit['unbinned_rmse_before_db']:.2f} and "
+        f"{fit['unbinned_rmse_after_db']:.2f}; on the file's own split, unbinned, {split_db:.2f}\n"
+        f"  {fit['bins']} bins; offset {fit['offset_db']} dB, {fit['total_slope_db']:.1f} dB a decade in all, "
+        f"floor {fit['pattern_floor_db']}"
+    )
+    return bool(passed)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        passed = [check(arguments.binary, arguments.folder, Path(scratch), case) for case in CASES]
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
