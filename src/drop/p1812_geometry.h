@@ -77,7 +77,8 @@ MODEL void add_horizon(Horizons *all, Obstacles one, uint32_t index) {
   add_obstacle(&all->highest, one);
 }
 
-// (83) and (84), for heights over the first point's, which keeps the sums small.
+// (83) and (84), for heights over the first point's and distances from the middle, which keeps the sums
+// small.
 typedef struct {
   float v1, v2, last_km, last_m;
 } GroundFit;
@@ -108,10 +109,9 @@ MODEL void place_horizons(PathShape *shape, const Profile *profile, Horizons *ho
 // (85) to (93). `flat` and `highest_m` are the bare ground's over a flat earth.
 MODEL void smooth_ground(PathShape *shape, const Profile *profile, GroundFit fit, const float ground_m[ENDS],
                          Obstacles flat, float highest_m, const Horizons *horizons) {
-  float length_km = profile->length_km, area = fit.v1 * length_km, ducting_m[ENDS];
+  float length_km = profile->length_km, area = 0.5f * fit.v1 * length_km, ducting_m[ENDS];
   for (int end = TX; end < ENDS; end++) {
-    float fitted_m =
-        ground_m[TX] + (end == TX ? 2.0f * area - fit.v2 : fit.v2 - area) / (length_km * length_km);
+    float fitted_m = ground_m[TX] + (end == TX ? area - fit.v2 : area + fit.v2) / (length_km * length_km);
     float lowered_m =
         highest_m > 0.0f ? highest_m * flat.slope[end] / (flat.slope[TX] + flat.slope[RX]) : 0.0f;
     shape->smooth_ground_m[end] = min_float(fitted_m - lowered_m, ground_m[end]);
@@ -138,7 +138,8 @@ MODEL PathShape path_shape(const Profile *profile, const float height_m[ENDS], f
   shape.at_median = shape.at_beta = no_obstacles();
   Horizons horizons = {no_obstacles(), {1, 1}, 1};
   Obstacles flat = no_obstacles();
-  GroundFit fit = {0.0f, 0.0f, 0.0f, 0.0f};
+  float middle_km = 0.5f * profile->length_km;
+  GroundFit fit = {0.0f, 0.0f, -middle_km, 0.0f};
   float fall = (shape.antenna_m[TX] - shape.antenna_m[RX]) / profile->length_km, highest_m = -INFINITY;
   float curvature = 1.0f / radius_km;
   for (uint32_t index = 1; index < profile->steps; index++) {
@@ -153,9 +154,9 @@ MODEL PathShape path_shape(const Profile *profile, const float height_m[ENDS], f
     if (needs_beta)
       add_obstacle(&shape.at_beta,
                    obstacle_at(spot, fmaf(spot.bulge_m_km, 1.0f / BETA_RADIUS_KM, flat_m) + point.clutter_m));
-    add_to_fit(&fit, point.distance_km, point.ground_m - ground_m[TX]);
+    add_to_fit(&fit, point.distance_km - middle_km, point.ground_m - ground_m[TX]);
   }
-  add_to_fit(&fit, profile->length_km, ground_m[RX] - ground_m[TX]);
+  add_to_fit(&fit, middle_km, ground_m[RX] - ground_m[TX]);
   place_horizons(&shape, profile, &horizons, radius_km);
   smooth_ground(&shape, profile, fit, ground_m, flat, highest_m, &horizons);
   return shape;
