@@ -359,3 +359,22 @@ def test_the_first_study_runs(capsys):
     untilted, best = map(float, re.findall(r"gets (\S+) Mbit/s", capsys.readouterr().out))
     assert best > untilted and len(example.read_text().splitlines()) < 30
     assert {path.name for path in Path().iterdir()} == {"tilt.png", "throughput.png"}
+
+
+def test_path_and_tune_follow_the_commands(tmp_path):
+    settings = {
+        "propagation.model": "free_space",
+        "carrier.frequency_ghz": 1,
+        "ue.height_m": 25,
+        "layout.rings": 0,
+    }
+    settings |= {"layout.wrap_around": False, "sector.antenna": "isotropic"}
+    link = sectorsim.path(settings, sector=0, to=(-600, 800))
+    assert link["path_loss_db"] == pytest.approx(92.448, abs=0.001)
+    with pytest.raises(sectorsim.InputError, match=r"^--sector is"):
+        sectorsim.path(settings, sector="none", to=(0, 0))
+    rows = [f"0,{x},0,{46 - 95.448 - 20 * np.log10(x / 1000)}\n" for x in range(30, 2000, 30)]
+    (tmp_path / "drive.csv").write_text("cell,x_m,y_m,rx_dbm\n" + "".join(rows) + "9,1,1,-80\n")
+    with pytest.warns(sectorsim.SectorsimWarning, match="left out 1 row"):
+        fit = sectorsim.tune(None, settings, measurements=tmp_path / "drive.csv", output=tmp_path / "out.cfg")
+    assert (fit["offset_db"], fit["slope_db"]) == (3, 0)

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from .errors import InputError as InputError
     from .errors import SectorsimWarning as SectorsimWarning
     from .errors import SimulationError as SimulationError
+    from .planning import path as path
+    from .planning import tune as tune
     from .simulation import Simulation as Simulation
     from .version import __version__ as __version__
 
@@ -30,6 +32,8 @@ _MODULES = {
     "sweep": "commands",
     "check": "commands",
     "open": "commands",
+    "path": "planning",
+    "tune": "planning",
     "Simulation": "simulation",
     "channels": "channel_batches",
     "plot": "plot",
