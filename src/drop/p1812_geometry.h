@@ -81,7 +81,16 @@ MODEL void add_horizon(Horizons *all, Obstacles one, uint32_t index) {
 // small.
 typedef struct {
   float v1, v2, last_km, last_m;
+  float earlier_v1, earlier_v2; // of whole blocks of points: one long sum of equal terms would drift
 } GroundFit;
+
+enum { FIT_BLOCK = 64 };
+
+MODEL void end_fit_block(GroundFit *fit) {
+  fit->earlier_v1 += fit->v1;
+  fit->earlier_v2 += fit->v2;
+  fit->v1 = fit->v2 = 0.0f;
+}
 
 MODEL void add_to_fit(GroundFit *fit, float distance_km, float height_m) {
   float step_km = distance_km - fit->last_km, sum_m = height_m + fit->last_m;
@@ -109,9 +118,10 @@ MODEL void place_horizons(PathShape *shape, const Profile *profile, Horizons *ho
 // (85) to (93). `flat` and `highest_m` are the bare ground's over a flat earth.
 MODEL void smooth_ground(PathShape *shape, const Profile *profile, GroundFit fit, const float ground_m[ENDS],
                          Obstacles flat, float highest_m, const Horizons *horizons) {
-  float length_km = profile->length_km, area = 0.5f * fit.v1 * length_km, ducting_m[ENDS];
+  float length_km = profile->length_km, area = 0.5f * fit.earlier_v1 * length_km, ducting_m[ENDS];
   for (int end = TX; end < ENDS; end++) {
-    float fitted_m = ground_m[TX] + (end == TX ? area - fit.v2 : area + fit.v2) / (length_km * length_km);
+    float fitted_m =
+        ground_m[TX] + (end == TX ? area - fit.earlier_v2 : area + fit.earlier_v2) / (length_km * length_km);
     float lowered_m =
         highest_m > 0.0f ? highest_m * flat.slope[end] / (flat.slope[TX] + flat.slope[RX]) : 0.0f;
     shape->smooth_ground_m[end] = min_float(fitted_m - lowered_m, ground_m[end]);
@@ -139,7 +149,7 @@ MODEL PathShape path_shape(const Profile *profile, const float height_m[ENDS], f
   Horizons horizons = {no_obstacles(), {1, 1}, 1};
   Obstacles flat = no_obstacles();
   float middle_km = 0.5f * profile->length_km;
-  GroundFit fit = {0.0f, 0.0f, -middle_km, 0.0f};
+  GroundFit fit = {0.0f, 0.0f, -middle_km, 0.0f, 0.0f, 0.0f};
   float fall = (shape.antenna_m[TX] - shape.antenna_m[RX]) / profile->length_km, highest_m = -INFINITY;
   float curvature = 1.0f / radius_km;
   for (uint32_t index = 1; index < profile->steps; index++) {
@@ -155,8 +165,11 @@ MODEL PathShape path_shape(const Profile *profile, const float height_m[ENDS], f
       add_obstacle(&shape.at_beta,
                    obstacle_at(spot, fmaf(spot.bulge_m_km, 1.0f / BETA_RADIUS_KM, flat_m) + point.clutter_m));
     add_to_fit(&fit, point.distance_km - middle_km, point.ground_m - ground_m[TX]);
+    if (index % FIT_BLOCK == 0)
+      end_fit_block(&fit);
   }
   add_to_fit(&fit, middle_km, ground_m[RX] - ground_m[TX]);
+  end_fit_block(&fit);
   place_horizons(&shape, profile, &horizons, radius_km);
   smooth_ground(&shape, profile, fit, ground_m, flat, highest_m, &horizons);
   return shape;
