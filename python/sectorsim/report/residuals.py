@@ -16,17 +16,19 @@ MAX_NAMED_CELLS = 36
 MIN_BINS_FOR_A_MEAN = 5
 
 
-def map_chart(
-    bins: dict[str, Array], residual_db: Array, cells: list[dict[str, Any]], limit_db: float
-) -> Figure:
+def map_chart(bins: dict[str, Array], residual_db: Array, fit: dict[str, Any], limit_db: float) -> Figure:
+    """The cells that were heard in one place share a dot, or the last would hide the others."""
+    cells, places = fit["cells"], np.floor(np.array([bins["x_m"], bins["y_m"]]) / fit["bin_m"])
+    _, place, counts = np.unique(places, axis=1, return_inverse=True, return_counts=True)
+    x_m, y_m, mean_db = (
+        np.bincount(place.ravel(), values) / counts for values in (bins["x_m"], bins["y_m"], residual_db)
+    )
     figure, axes = charts.chart("East (m)", "North (m)", height=5.0, grid=False)
     axes.set_aspect("equal", adjustable="datalim")
     axes.set_facecolor("#c9ced4")  # a residual of 0 is white
     axes.locator_params(nbins=6)
     colours: dict[str, Any] = {"cmap": "RdBu", "vmin": -limit_db, "vmax": limit_db}
-    dots = axes.scatter(
-        bins["x_m"], bins["y_m"], c=residual_db, s=12, linewidths=0, rasterized=True, **colours
-    )
+    dots = axes.scatter(x_m, y_m, c=mean_db, s=12, linewidths=0, rasterized=True, **colours)
     figure.colorbar(dots, ax=axes, label=LABEL, extend="both")
     axes.scatter([cell["x_m"] for cell in cells], [cell["y_m"] for cell in cells], s=18, c="black")
     for cell in cells if len(cells) <= MAX_NAMED_CELLS else []:
@@ -108,7 +110,9 @@ def describe_tuning(page: Page, fit: dict[str, Any]) -> None:
     limit_db = max(float(np.percentile(np.abs(both_db), 95)), 1)
     for stage, caption in STAGES.items():
         page.figure(
-            f"map-{stage}", map_chart(bins, bins[f"{stage}_db"], fit["cells"], limit_db), caption + "."
+            f"map-{stage}",
+            map_chart(bins, bins[f"{stage}_db"], fit, limit_db),
+            caption + ". A dot is the mean over its cells.",
         )
     page.section("Residuals against distance")
     span_db = (min(both_db.min(), 0) - 1, max(both_db.max(), 0) + 1)
