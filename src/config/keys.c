@@ -331,6 +331,7 @@ static const Key measurement_column_keys[] = {
 #define OWNER MeasurementSettings
 static const Key measurement_keys[] = {
     {KEY(KEY_TEXT, encoding)},
+    {KEY(KEY_TEXT, sheet)},
     {GROUP(columns, measurement_column_keys)},
     {GROUP(units, column_keys + SECTOR_COLUMNS)},
     {0},

@@ -147,7 +147,7 @@ typedef struct {
 } TuningSettings;
 
 typedef struct {
-  const char *encoding;
+  const char *encoding, *sheet;
   ColumnSettings columns, units;
 } MeasurementSettings;
 

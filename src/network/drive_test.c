@@ -121,7 +121,7 @@ static bool read_rows(Reader *reader, DriveTest *test, const char *text, const c
   if (list->geographic && !layout->projection.known)
     return refuse(error,
                   "%s gives latitudes and longitudes, but the network is in metres. Give the measurements as "
-                  "x_m and y_m, or the sectors in a layout.file with latitudes and longitudes.",
+                  "x_m and y_m, or set layout.origin_deg.",
                   path);
   size_t rows = 0;
   for (RowResult result; (result = table_next(&list->table, error)) != ROW_END; rows++)
@@ -150,11 +150,11 @@ bool read_drive_test(DriveTest *test, const char *path, Scenario *scenario, cons
                             .headers = &settings->columns,
                             .units = &settings->units,
                             .quantity_count = settings->columns.height_m ? UE_QUANTITIES : COLUMN_HEIGHT,
-                            .prefers_metres = !layout->projection.known},
+                            .prefers_metres = !layout->projection.known || scenario->layout.origin_deg.count},
                    .extent = EMPTY_BOX};
   *test = (DriveTest){0};
   scenario->callbacks = callbacks;
-  const char *text = scenario_read_list(scenario, path, "measurements.encoding", settings->encoding, error);
+  const char *text = read_command_list(scenario, path, error);
   bool read =
       text && index_names(&reader.names, layout, error) && read_rows(&reader, test, text, path, error);
   scenario->callbacks = NULL;

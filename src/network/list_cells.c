@@ -187,3 +187,10 @@ bool grow_list(List *list, size_t item_size, Error *error) {
   list->items = items;
   return true;
 }
+
+const char *read_command_list(const Scenario *scenario, const char *path, Error *error) {
+  return bundle_add(scenario->inputs, path, NULL, error)
+             ? scenario_read_list(scenario, path, "measurements.encoding", scenario->measurements.encoding,
+                                  error)
+             : NULL;
+}

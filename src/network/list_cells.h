@@ -37,3 +37,7 @@ void blame_cell(const ListFile *list, Quantity quantity, Error *error, const cha
 
 // Room for one more item.
 bool grow_list(List *list, size_t item_size, Error *error);
+
+// A file that an option names, by measurements.encoding and measurements.sheet. It joins the scenario's
+// inputs.
+const char *read_command_list(const Scenario *scenario, const char *path, Error *error);

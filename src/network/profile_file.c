@@ -1,10 +1,8 @@
 #include "network/profile_file.h"
 
-#include "base/text_file.h"
 #include "network/list_cells.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define MIN_STEP_KM 1e-6
@@ -174,18 +172,18 @@ static void warn_of_cells(const ListFile *list) {
   }
 }
 
-bool read_profile(List *rows, const char *path, const Scenario *scenario, const Callbacks *callbacks,
+bool read_profile(List *rows, const char *path, Scenario *scenario, const Callbacks *callbacks,
                   Error *error) {
   ListFile list = {.scenario = scenario};
-  char *text = read_text_file(path, error);
+  scenario->callbacks = callbacks;
+  const char *text = read_command_list(scenario, path, error);
+  scenario->callbacks = NULL;
   *rows = (List){0};
-  bool read = text && bundle_add(scenario->inputs, path, NULL, error) &&
-              table_open(&list.table, text, path, score_header, NULL, error);
+  bool read = text && table_open(&list.table, text, path, score_header, NULL, error);
   list.table.callbacks = callbacks;
   read = read && assign_columns(&list, error) && read_rows(&list, rows, error);
   if (read)
     warn_of_cells(&list);
   table_close(&list.table);
-  free(text);
   return read;
 }

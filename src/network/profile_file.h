@@ -9,5 +9,4 @@ typedef struct {
 } ProfileRow;
 
 // Three or more rows in ascending order from 0 km. Free the list's items whatever the outcome.
-bool read_profile(List *rows, const char *path, const Scenario *scenario, const Callbacks *callbacks,
-                  Error *error);
+bool read_profile(List *rows, const char *path, Scenario *scenario, const Callbacks *callbacks, Error *error);

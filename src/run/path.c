@@ -93,7 +93,7 @@ static float tuning_db(const TuningSettings *tuning, float distance_km, float ri
 }
 
 static bool over_profile(PathAccount *it, const char *path, const Callbacks *callbacks, Error *error) {
-  const Scenario *scenario = &it->network.scenario;
+  Scenario *scenario = &it->network.scenario;
   const PropagationSettings *settings = &scenario->propagation;
   if (settings->model != MODEL_P1812)
     return refuse_key(scenario, "propagation.model", error,
