@@ -39,6 +39,7 @@ SAME_KEYS_AS = {
     "layout.overrides[]": "sector",
     "ue.columns": "layout.columns",
     "ue.units": "layout.units",
+    "measurements.units": "layout.units",
 }
 
 

@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+import rasterio
 from harness import ROOT, run, sampled, simulate, write_config
 
 sys.path.insert(0, str(ROOT / "validate"))
@@ -318,3 +319,20 @@ def test_the_report_draws_the_profile(tmp_path):
     above_m = 190.5 + 500 * 1.5 * 2.5 / RADIUS_KM - (125 - 123.5 * 1.5 / 4)
     radii = above_m / np.sqrt(0.299792458 / 3.5 * 1500 * 2500 / 4000)
     assert f"{-radii:.2f} of the first Fresnel zone&#x27;s radius, or {-above_m:.1f} m, at 1.500 km" in page
+
+
+def test_a_point_beyond_the_networks_area_gets_its_terrain(tmp_path):
+    """A ramp that rises to the east, at the equator, where a degree has a known length."""
+    (tmp_path / "site.csv").write_text("name,lat,lon\nA,0,30\n")
+    shape = {"width": 200, "height": 40, "count": 1, "dtype": "float32", "crs": "EPSG:4326"}
+    with rasterio.open("dem.tif", "w", transform=rasterio.Affine(1e-3, 0, 29.98, 0, -1e-3, 0.02), **shape) as raster:
+        raster.write(np.tile(np.arange(200) + 0.5, (40, 1)), 1)
+    config = {"layout": {"type": "file", "file": "site.csv"}, "propagation.model": "p1812", "map.pixel_m": 100}
+    start = ["path", write_config(tmp_path, config | {"terrain.file": "dem.tif"}), "--sector", "A", "--to"]
+    run(*start, "0,30.1", "-o", "link.json")
+    link = json.loads((tmp_path / "link.json").read_text())
+    assert link["profile"]["h_m"] == pytest.approx(np.linspace(20, 120, 224), abs=0.01)
+    d_km, h_m = np.linspace(0, 11.131949, 224), np.linspace(20, 120, 224)
+    expected = p1812_model.terms(p1812_model.Link(d_km, h_m, 0 * h_m, np.full(224, 4), 3.5, 25, 1.5, latitude_deg=0))
+    assert link["path_loss_db"] == pytest.approx(expected["path_loss_db"], abs=0.01)
+    assert "does not cover" in run(*start, "0,30.3", status=2).stderr

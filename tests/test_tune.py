@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import rasterio
-from harness import read_datasets, run, write_config
+from harness import ROOT, read_datasets, run, write_config
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 SECTORS = {"North": (0, 0, 0), "East": (0, 0, 120), "Far": (900, -400, 250)}
@@ -337,3 +337,14 @@ def test_the_report_shows_the_residuals():
     assert "<td>&lt;i&gt;$</td>" in page
     Path("cut.json").write_text('{"sectorsim": "tune"}')
     assert "is damaged" in run("report", "cut.json", status=2).stderr
+
+
+def test_a_config_that_would_lose_its_antennas_is_not_written(tmp_path):
+    (tmp_path / "lists").mkdir()
+    rows = [f"{name},{x},{y},{az},panel.msi\n" for name, (x, y, az) in SECTORS.items()]
+    Path("lists/cells.csv").write_text("name,x_m,y_m,azimuth,antenna_file\n" + "".join(rows))
+    Path("panel.msi").write_bytes((ROOT / "configs/town/panel_65deg_t6.msi").read_bytes())
+    config = CONFIG | {"layout.type": "file", "layout.sectors": None, "layout.file": "lists/cells.csv"}
+    tune(exact(), config=config)
+    assert "panel.msi" in tune(exact(), "-o", "lists/out.cfg", config=config, status=2)[1]
+    assert not Path("lists/out.cfg").exists()

@@ -133,7 +133,6 @@ static bool read_rows(Reader *reader, DriveTest *test, const char *text, const c
   warn_of_clipping(test, &list->table);
   test->left_out = rows - test->rows.count;
   test->is_rsrp = reader->columns.is_rsrp;
-  test->extent = (Area){reader->extent.west, reader->extent.south, reader->extent.east, reader->extent.north};
   if (!test->rows.count)
     return refuse(
         error,

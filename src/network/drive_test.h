@@ -13,7 +13,6 @@ typedef struct {
   List rows; // of DriveRow
   size_t left_out;
   bool is_rsrp; // or the cell's whole power
-  Area extent;
 } DriveTest;
 
 // Free the rows' items whatever the outcome.

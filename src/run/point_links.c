@@ -1,16 +1,15 @@
 #include "run/point_links.h"
 
 #include "drop/large_scale.h"
+#include "network/ue_region.h"
 #include "run/model_ranges.h"
 
 #include <stdlib.h>
 
 #define MARGIN_M 1.0
-enum { PIXELS = 4096 }; // so many that their centres span the area
 
 static bool load_around(Network *wider, const ConfigSource *source, Area area, Error *error) {
-  ShortText setting = textf("map={ area_m = [%.3f, %.3f, %.3f, %.3f]; }", area.west_m, area.south_m,
-                            area.east_m, area.north_m);
+  ShortText setting = textf("map={ area_m = [%.3f, %.3f, %.3f, %.3f]; }", area.west_m - MARGIN_M, area.south_m - MARGIN_M, area.east_m + MARGIN_M, area.north_m + MARGIN_M);
   const char **overrides = allocate(source->override_count + 1, sizeof(char *), error);
   if (!overrides)
     return false;
@@ -24,21 +23,21 @@ static bool load_around(Network *wider, const ConfigSource *source, Area area, E
   return loaded;
 }
 
-bool point_model_build(PointModel *it, const Network *network, const ConfigSource *source, Area points,
-                       bool downlink, Error *error) {
+// The points stand in for the network's UEs, so that the rasters are checked along their paths.
+bool point_model_build(PointModel *it, const Network *network, const ConfigSource *source, List points, bool downlink, Error *error) {
   memset(it, 0, sizeof *it);
-  Area area = {points.west_m - MARGIN_M, points.south_m - MARGIN_M, points.east_m + MARGIN_M,
-               points.north_m + MARGIN_M};
+  Area area = EMPTY_AREA;
+  const PositionSettings *given = points.items;
+  for (size_t i = 0; i < points.count; i++)
+    area = area_including(area, given[i].x_m, given[i].y_m);
   bool has_rasters = has_points(&network->terrain);
   if (has_rasters && !load_around(&it->wider, source, area, error))
     return false;
   Network seen = has_rasters ? it->wider : *network;
-  if (!downlink)
-    seen.scenario.carrier.downlink_ghz = 0;
-  Grid grid = {
-      area.west_m, area.south_m, (area.east_m - area.west_m) / PIXELS, (area.north_m - area.south_m) / PIXELS,
-      PIXELS,      PIXELS};
-  return large_scale_build(&it->model, &seen, &grid, error);
+  seen.scenario.ue.positions = points;
+  if (downlink && seen.scenario.carrier.downlink_ghz > 0)
+    seen.scenario.carrier.frequency_ghz = seen.scenario.carrier.downlink_ghz;
+  return large_scale_build(&it->model, &seen, NULL, error);
 }
 
 void point_model_free(PointModel *it) {

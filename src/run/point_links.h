@@ -11,8 +11,8 @@ typedef struct {
   LargeScale model;
 } PointModel;
 
-// `network` came from `source`, and must outlive the model. Free that whatever the outcome.
-bool point_model_build(PointModel *it, const Network *network, const ConfigSource *source, Area points,
+// `points` are of PositionSettings. `network` came from `source`, and must outlive the model. Free that whatever the outcome.
+bool point_model_build(PointModel *it, const Network *network, const ConfigSource *source, List points,
                        bool downlink, Error *error);
 void point_model_free(PointModel *it);
 

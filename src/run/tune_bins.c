@@ -84,8 +84,11 @@ bool bin_measurements(TunedModel *it, const ConfigSource *source, const Callback
   it->cells = allocate(sectors, sizeof *it->cells, error);
   it->data.samples = allocate(count, sizeof(Sample), error);
   it->data.bins = allocate(count, sizeof(Bin), error);
-  PointModel points;
-  bool done = point_model_build(&points, &it->network, source, it->test.extent, true, error) &&
+  PositionSettings *positions = allocate(count, sizeof *positions, error);
+  for (size_t i = 0; positions && i < count; i++)
+    positions[i] = rows[i].position;
+  PointModel points = {0};
+  bool done = positions && point_model_build(&points, &it->network, source, (List){count, positions}, true, error) &&
               index.cell_plus_one && index.bin_plus_one && it->cells && it->data.samples && it->data.bins;
   for (size_t i = 0; done && i < count; i++)
     add_measurement(it, &index, &points.model, &rows[i]);
@@ -93,6 +96,7 @@ bool bin_measurements(TunedModel *it, const ConfigSource *source, const Callback
     warn_of_point_ranges(&it->network, points.model.sectors[rows->sector].position.height_m,
                          (float)rows->position.height_m, index.out_of_range, count, callbacks);
   point_model_free(&points);
+  free(positions);
   free(index.cell_plus_one);
   free(index.bin_plus_one);
   return done;
