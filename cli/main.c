@@ -12,8 +12,9 @@
 #include <stdlib.h>
 
 static const Command *const commands[] = {
-    &run_command,  &map_command,     &sweep_command,   &optimise_command, &report_command, &check_command,
-    &keys_command, &explain_command, &path_command, &tune_command, &compare_command, &backends_command, &bench_command};
+    &run_command,     &map_command,      &sweep_command,   &optimise_command, &report_command,
+    &check_command,   &keys_command,     &explain_command, &path_command,     &tune_command,
+    &compare_command, &backends_command, &bench_command};
 
 static void print_overview(FILE *out) {
   fputs("Usage: sectorsim COMMAND [OPTIONS]\n\nSimulates interference in a cellular network.\n\nCommands:\n",

@@ -13,7 +13,7 @@ import p1812_model
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 HILL = "d_km,h_m,clutter_m,zone\n0,100,0,4\n1.5,180.5,10,4\n2.25,120,15,3\n4,0,0,1\n"
-# Rounding decides these, where the method itself jumps: a sea fraction of 0.75, and two equally high horizons.
+# Rounding decides these, where the method itself jumps: a sea fraction of 0.75, and two equal horizons.
 SEEDS_ON_A_JUMP = {184, 1196, 764}
 RADIUS_KM = 6371 * 157 / (157 - 45)
 
@@ -229,7 +229,8 @@ def test_a_tuned_model_adds_its_terms_to_a_profile():
     [
         "Link A to B\n\n" + HILL.replace(",", ";").replace(".", ",").replace("\n", "\r\n"),
         ("# a comment\n" + HILL.upper().replace(",", "\t")).encode("utf-16"),
-        "Zone,Clutter (m),Distance (m),Elevation\ninland,0,0,100\nA2,10,1500,180.5\n\ncoastal,15,2250,120\nSea,0,4000,0",
+        "Zone,Clutter (m),Distance (m),Elevation\n"
+        "inland,0,0,100\nA2,10,1500,180.5\n\ncoastal,15,2250,120\nSea,0,4000,0",
         HILL.replace(",4\n", ",4.0\n"),
     ],
     ids=["semicolons", "utf16", "words", "floats"],
@@ -325,14 +326,22 @@ def test_a_point_beyond_the_networks_area_gets_its_terrain(tmp_path):
     """A ramp that rises to the east, at the equator, where a degree has a known length."""
     (tmp_path / "site.csv").write_text("name,lat,lon\nA,0,30\n")
     shape = {"width": 200, "height": 40, "count": 1, "dtype": "float32", "crs": "EPSG:4326"}
-    with rasterio.open("dem.tif", "w", transform=rasterio.Affine(1e-3, 0, 29.98, 0, -1e-3, 0.02), **shape) as raster:
+    with rasterio.open(
+        "dem.tif", "w", transform=rasterio.Affine(1e-3, 0, 29.98, 0, -1e-3, 0.02), **shape
+    ) as raster:
         raster.write(np.tile(np.arange(200) + 0.5, (40, 1)), 1)
-    config = {"layout": {"type": "file", "file": "site.csv"}, "propagation.model": "p1812", "map.pixel_m": 100}
+    config = {
+        "layout": {"type": "file", "file": "site.csv"},
+        "propagation.model": "p1812",
+        "map.pixel_m": 100,
+    }
     start = ["path", write_config(tmp_path, config | {"terrain.file": "dem.tif"}), "--sector", "A", "--to"]
     run(*start, "0,30.1", "-o", "link.json")
     link = json.loads((tmp_path / "link.json").read_text())
     assert link["profile"]["h_m"] == pytest.approx(np.linspace(20, 120, 224), abs=0.01)
     d_km, h_m = np.linspace(0, 11.131949, 224), np.linspace(20, 120, 224)
-    expected = p1812_model.terms(p1812_model.Link(d_km, h_m, 0 * h_m, np.full(224, 4), 3.5, 25, 1.5, latitude_deg=0))
+    expected = p1812_model.terms(
+        p1812_model.Link(d_km, h_m, 0 * h_m, np.full(224, 4), 3.5, 25, 1.5, latitude_deg=0)
+    )
     assert link["path_loss_db"] == pytest.approx(expected["path_loss_db"], abs=0.01)
     assert "does not cover" in run(*start, "0,30.3", status=2).stderr

@@ -1,7 +1,8 @@
 """Tunes a model to two public drive tests, and prints its errors on held-out areas.
 
-FOLDER holds recife_cells.csv, recife_drive.csv and powder_drive.csv. Each test is scored twice: by `tune` itself,
-and by the file's own column `split`, for which `tune` sees the rows marked train and `run` predicts the others.
+FOLDER holds recife_cells.csv, recife_drive.csv and powder_drive.csv. Each test is scored twice: by `tune`
+itself, and by the file's own column `split`, for which `tune` sees the rows marked train and `run` predicts
+the others.
 """
 
 import argparse
@@ -10,7 +11,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-import h5py
+import h5py  # type: ignore[import-untyped, unused-ignore]
 import numpy as np
 from program import DEFAULT_BINARY, call, call_json, overrides, read_rows
 
@@ -98,10 +99,11 @@ def score(binary: Path, folder: Path, scratch: Path, case: Case) -> float:
     split_db = rmse_by_run(binary, scratch / "tuned.cfg", tests, "rx_dbm" if recife else "level_db")
     print(
         f"{case.test}, {' '.join(case.settings)}{', an offset per cell' * case.per_cell}\n"
-        f"  RMSE in dB of bins (and rows): before {fit['rmse_before_db']:.2f} ({fit['unbinned_rmse_before_db']:.2f}), "
+        "  RMSE in dB of bins (and rows): "
+        f"before {fit['rmse_before_db']:.2f} ({fit['unbinned_rmse_before_db']:.2f}), "
         f"after {fit['rmse_after_db']:.2f} ({fit['unbinned_rmse_after_db']:.2f}), "
         f"on the file's own split {split_db[0]:.2f} ({split_db[1]:.2f})\n"
-        f"  {fit['bins']} bins; offset {fit['offset_db']} dB, {fit['total_slope_db']:.1f} dB a decade in all, "
+        f"  {fit['bins']} bins; offset {fit['offset_db']} dB, {fit['total_slope_db']:.1f} dB a decade, "
         f"floor {fit['pattern_floor_db']}"
     )
     return float(fit["rmse_after_db"])
@@ -118,9 +120,7 @@ def main() -> int:
     for test, target_db in TARGETS_DB.items():
         best_db = min(rmse_db for case, rmse_db in scores_db.items() if case.test == test)
         missed |= best_db > target_db
-        print(
-            f"{test}: at best {best_db:.2f} dB after tuning; target {target_db}{'  MISSED' * (best_db > target_db)}"
-        )
+        print(f"{test}: at best {best_db:.2f} dB; target {target_db}{'  MISSED' * (best_db > target_db)}")
     return int(missed)
 
 

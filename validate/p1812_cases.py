@@ -1,6 +1,6 @@
-"""Runs the ITU's validation cases of P.1812 through `sectorsim path`, and then links over an elevation raster.
+"""Runs the ITU's validation cases of P.1812 through `sectorsim path`, and then links over a raster.
 
-FOLDER holds p1812_itu_cases.csv and p1812_itu_profiles.csv, from the validation set of the reference software,
+FOLDER holds p1812_itu_cases.csv and p1812_itu_profiles.csv, from the reference software's validation set,
 and p1812_jacksboro_links.csv with jacksboro_3s.tif, whose losses Py1812 computed.
 """
 
@@ -81,7 +81,7 @@ def check_cases(binary: Path, folder: Path, scratch: Path) -> bool:
 
 
 def check_links(binary: Path, folder: Path, scratch: Path) -> bool:
-    errors_db = []
+    errors_db: list[float] = []
     for link in read_rows(folder / "p1812_jacksboro_links.csv"):
         site = f"name,lat,lon\nmast,{link['tx_lat']},{link['tx_lon']}\n"
         (scratch / "site.csv").write_text(site, encoding="utf-8")

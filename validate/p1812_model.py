@@ -1,7 +1,7 @@
 """ITU-R P.1812 for the median location, in double precision, equation by equation.
 
-It shares nothing with the C code, which the tests hold to it. Distances are km, heights m, frequencies GHz and
-angles mrad; the symbols and the numbers in brackets are those of P.1812-6.
+It shares nothing with the C code, which the tests hold to it. Distances are km, heights m, frequencies GHz
+and angles mrad; the symbols and the numbers in brackets are those of P.1812-6.
 """
 
 from dataclasses import dataclass
@@ -37,7 +37,9 @@ def inverse_normal(x: float) -> float:
     if x > 0.5:
         return -inverse_normal(1 - x)
     t = sqrt(-2 * log(x))
-    return t - (2.515516698 + 0.802853 * t + 0.010328 * t**2) / (1 + 1.432788 * t + 0.189269 * t**2 + 0.001308 * t**3)
+    return t - (2.515516698 + 0.802853 * t + 0.010328 * t**2) / (
+        1 + 1.432788 * t + 0.189269 * t**2 + 0.001308 * t**3
+    )
 
 
 def knife_edge_db(nu: float) -> float:  # (12)
@@ -63,7 +65,9 @@ def bullington_db(di: Array, d: float, y: Array, ta: float, ra: float, ap: float
     else:
         srim = float(np.max((z - ra) / (d - di)))  # (17)
         dbp = (ra - ta + srim * d) / (stim + srim)  # (18)
-        nu = (ta + stim * dbp - (ta * (d - dbp) + ra * dbp) / d) * sqrt(0.002 * d / (lam * dbp * (d - dbp)))  # (19)
+        nu = (ta + stim * dbp - (ta * (d - dbp) + ra * dbp) / d) * sqrt(
+            0.002 * d / (lam * dbp * (d - dbp))
+        )  # (19)
     luc = knife_edge_db(nu)
     return luc + (1 - exp(-luc / 6)) * (10 + 0.02 * d)  # (21)
 
@@ -117,7 +121,11 @@ def terms(link: Link) -> dict[str, float]:
     tau = 1 - exp(-4.12e-4 * dlm**2.41)  # (3)
     mu1 = min(1, (10 ** (-dtm / (16 - 6.6 * tau)) + 10 ** (-5 * (0.496 + 0.354 * tau))) ** 0.2)  # (2)
     phi = abs(link.latitude_deg)
-    beta0 = 10 ** (1.67 - 0.015 * phi) * mu1 * mu1 ** (-0.935 + 0.0176 * phi) if phi <= 70 else 4.17 * mu1 * mu1**0.3
+    beta0 = (
+        10 ** (1.67 - 0.015 * phi) * mu1 * mu1 ** (-0.935 + 0.0176 * phi)
+        if phi <= 70
+        else 4.17 * mu1 * mu1**0.3
+    )
     ae, ab = 6371 * 157 / (157 - link.delta_n), 6371 * 3  # (6), (7)
 
     # Horizons
@@ -139,7 +147,9 @@ def terms(link: Link) -> dict[str, float]:
     hst, hsr = (2 * v1 * d - v2) / d**2, (v2 - v1 * d) / d**2  # (85), (86)
     above = hi - (hts * (d - di) + hrs * di) / d
     hobs, at, ar = above.max(), np.max(above / di), np.max(above / (d - di))  # (87)
-    hstp, hsrp = (hst - hobs * at / (at + ar), hsr - hobs * ar / (at + ar)) if hobs > 0 else (hst, hsr)  # (88)
+    hstp, hsrp = (
+        (hst - hobs * at / (at + ar), hsr - hobs * ar / (at + ar)) if hobs > 0 else (hst, hsr)
+    )  # (88)
     hstd, hsrd = min(hstp, h[0]), min(hsrp, h[-1])  # (89)
     hst, hsr = min(hst, h[0]), min(hsr, h[-1])  # (90)
     hte, hre = hts - hst, hrs - hsr  # (92)
@@ -147,7 +157,9 @@ def terms(link: Link) -> dict[str, float]:
 
     # Line of sight
     lbfs = 92.4 + 20 * log10(f) + 10 * log10(d**2 + ((hts - hrs) / 1000) ** 2)  # (8)
-    lb0p, lb0b = (lbfs + 2.6 * (1 - exp(-0.1 * (dlt + dlr))) * log10(t / 50) for t in (p, beta0))  # (9) to (11)
+    lb0p, lb0b = (
+        lbfs + 2.6 * (1 - exp(-0.1 * (dlt + dlr))) * log10(t / 50) for t in (p, beta0)
+    )  # (9) to (11)
 
     # Diffraction
     def diffraction(ap: float) -> tuple[float, float, float, float]:
@@ -166,7 +178,9 @@ def terms(link: Link) -> dict[str, float]:
     lbs = 190.1 + lf + 20 * log10(d) + 0.573 * theta - 0.15 * link.n0 - 10.125 * log10(50 / p) ** 0.7  # (44)
 
     # Ducting
-    af = 102.45 + 20 * log10(f) + 20 * log10(dlt + dlr) + (45.375 - 137 * f + 92.5 * f**2 if f < 0.5 else 0)  # (47)
+    af = (
+        102.45 + 20 * log10(f) + 20 * log10(dlt + dlr) + (45.375 - 137 * f + 92.5 * f**2 if f < 0.5 else 0)
+    )  # (47)
     dct = 0 if link.zone[0] == SEA else link.tx_coast_km
     dcr = 0 if link.zone[-1] == SEA else link.rx_coast_km
     for th, dl, dc, hs in ((th_t, dlt, dct, hts), (th_r, dlr, dcr, hrs)):
@@ -187,7 +201,9 @@ def terms(link: Link) -> dict[str, float]:
     # Blending
     fj = 1 - 0.5 * (1 + tanh(2.4 * (theta - 0.3) / 0.3))  # (57)
     fk = 1 - 0.5 * (1 + tanh(1.5 * (d - 20) / 20))  # (58)
-    lminb0p = lb0p + (1 - omega) * ldp if p < beta0 else lbd50 + (lb0b + (1 - omega) * ldp - lbd50) * fi  # (59)
+    lminb0p = (
+        lb0p + (1 - omega) * ldp if p < beta0 else lbd50 + (lb0b + (1 - omega) * ldp - lbd50) * fi
+    )  # (59)
     lminbap = 2.5 * np.logaddexp(lba / 2.5, lb0p / 2.5)  # (60)
     lbda = lbd if lminbap > lbd else lminbap + (lbd - lminbap) * fk  # (61)
     lbam = lbda + (lminb0p - lbda) * fj  # (62)

@@ -65,6 +65,6 @@ def tune(
     offset_per_cell: bool = False,
     force: bool = False,
 ) -> dict[str, Any]:
-    """Fits the model to a drive test, writes the config `output`, and returns what `sectorsim tune --json` prints."""
+    """Fits the model to a drive test, writes the config `output`, and returns what `tune --json` prints."""
     options = {"bin_m": bin_m, "offset_per_cell": offset_per_cell, "force": force}
     return ask_program("tune", config, settings, measurements=measurements, output=output, **options)

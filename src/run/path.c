@@ -207,8 +207,8 @@ static bool to_point(PathAccount *it, const ConfigSource *source, const char *te
   if (!parse_point(text, &it->network.layout.projection, &to, error))
     return false;
   PointModel points;
-  bool done = point_model_build(&points, &it->network, source, (List){1, &(PositionSettings){to.x_m, to.y_m, 0}}, false,
-                                error) &&
+  bool done = point_model_build(&points, &it->network, source,
+                                (List){1, &(PositionSettings){.x_m = to.x_m, .y_m = to.y_m}}, false, error) &&
               trace_to(it, &points.model, to, callbacks, error);
   point_model_free(&points);
   return done;

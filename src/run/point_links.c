@@ -9,7 +9,8 @@
 #define MARGIN_M 1.0
 
 static bool load_around(Network *wider, const ConfigSource *source, Area area, Error *error) {
-  ShortText setting = textf("map={ area_m = [%.3f, %.3f, %.3f, %.3f]; }", area.west_m - MARGIN_M, area.south_m - MARGIN_M, area.east_m + MARGIN_M, area.north_m + MARGIN_M);
+  ShortText setting = textf("map={ area_m = [%.3f, %.3f, %.3f, %.3f]; }", area.west_m - MARGIN_M,
+                            area.south_m - MARGIN_M, area.east_m + MARGIN_M, area.north_m + MARGIN_M);
   const char **overrides = allocate(source->override_count + 1, sizeof(char *), error);
   if (!overrides)
     return false;
@@ -24,7 +25,8 @@ static bool load_around(Network *wider, const ConfigSource *source, Area area, E
 }
 
 // The points stand in for the network's UEs, so that the rasters are checked along their paths.
-bool point_model_build(PointModel *it, const Network *network, const ConfigSource *source, List points, bool downlink, Error *error) {
+bool point_model_build(PointModel *it, const Network *network, const ConfigSource *source, List points,
+                       bool downlink, Error *error) {
   memset(it, 0, sizeof *it);
   Area area = EMPTY_AREA;
   const PositionSettings *given = points.items;

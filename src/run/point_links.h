@@ -11,7 +11,8 @@ typedef struct {
   LargeScale model;
 } PointModel;
 
-// `points` are of PositionSettings. `network` came from `source`, and must outlive the model. Free that whatever the outcome.
+// `points` are of PositionSettings. `network` came from `source`, and must outlive the model. Free that
+// whatever the outcome.
 bool point_model_build(PointModel *it, const Network *network, const ConfigSource *source, List points,
                        bool downlink, Error *error);
 void point_model_free(PointModel *it);

@@ -88,7 +88,8 @@ bool bin_measurements(TunedModel *it, const ConfigSource *source, const Callback
   for (size_t i = 0; positions && i < count; i++)
     positions[i] = rows[i].position;
   PointModel points = {0};
-  bool done = positions && point_model_build(&points, &it->network, source, (List){count, positions}, true, error) &&
+  bool done = positions &&
+              point_model_build(&points, &it->network, source, (List){count, positions}, true, error) &&
               index.cell_plus_one && index.bin_plus_one && it->cells && it->data.samples && it->data.bins;
   for (size_t i = 0; done && i < count; i++)
     add_measurement(it, &index, &points.model, &rows[i]);

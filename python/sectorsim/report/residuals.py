@@ -73,8 +73,8 @@ def decibels(value: float | None) -> str:
 def describe_fit(page: Page, fit: dict[str, Any]) -> None:
     page.section("Fit")
     page.text(
-        f"{fit['rows']} measurements in {fit['bins']} bins of {fit['bin_m']} m; {fit['rows_left_out']} rows were left "
-        f"out. Each bin is scored by a fit that saw nothing of its {fit['square_m']} m square."
+        f"{fit['rows']} measurements in {fit['bins']} bins of {fit['bin_m']} m; {fit['rows_left_out']} "
+        f"rows were left out. Each bin is scored by a fit that saw nothing of its {fit['square_m']} m square."
     )
     scores = {
         "RMSE": "rmse",
