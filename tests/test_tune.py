@@ -259,19 +259,19 @@ def test_a_drive_test_as_users_save_it(respell, settings):
 
 
 def test_rows_that_cannot_be_used_are_counted_and_named():
-    spoiled = "Nort,1,1,-80\nWest,1,1,-80\nNorth,,,-80\n" + "".join(
+    spoiled = "Nort,1,1,-80\nWest,1,1,-80\nNorth,,,-80\nFar,5,NaN,-80\n" + "".join(
         f"Far,1,1,{text}\n" for text in ("", "N/A", -999, 0)
     )
     fit, messages = tune(exact() + spoiled)
-    assert fit == tune(exact())[0] | {"rows_left_out": 7}
+    assert fit == tune(exact())[0] | {"rows_left_out": 8}
     assert (
         '2 rows, the first on line 602, whose cell is no sector of the network: "Nort", "West". Did'
         in messages
     )
     assert (
-        '4 rows, the first on line 605, with no level from -170 to -5 dBm: "", "N/A", "-999", "0"' in messages
+        '4 rows, the first on line 606, with no level from -170 to -5 dBm: "", "N/A", "-999", "0"' in messages
     )
-    assert "1 empty cell, the first on line 604" in messages
+    assert '2 rows, the first on line 604, with no position: "", "NaN"' in messages
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ static void warn_of_left_out(const Reader *reader, int cause) {
        reader->list.table.path, left->rows, left->rows == 1 ? "" : "s", left->first_line,
        cause == NO_LEVEL  ? textf("with no level from %g to %g dBm", LOWEST_DBM, HIGHEST_DBM).text
        : cause == NO_CELL ? "whose cell is no sector of the network"
-                          : "with no fix",
+                          : "with no position",
        samples.text, left->sample_count == SAMPLES ? ", ..." : "",
        cause == NO_CELL ? sector_hint(reader->names.layout, left->samples[0].text).text : "");
 }
@@ -64,6 +64,17 @@ static double level_dbm(const char *text, const Unit *column_unit) {
     return NAN;
   const Unit *unit = *numeral.rest ? find_unit(numeral.rest, POWER) : column_unit;
   return *numeral.rest && !unit ? NAN : convert(numeral.value, unit);
+}
+
+// The text with which a log says that it has no position, or NULL.
+static const char *missing_coordinate(const ListFile *list) {
+  for (Quantity quantity = COLUMN_X; quantity < COLUMN_HEIGHT; quantity++) {
+    const char *text = cell_text(list, quantity);
+    if (list->columns[quantity].present &&
+        (!*text || has_word("nan na n/a #n/a null none - --", text, strlen(text))))
+      return text;
+  }
+  return NULL;
 }
 
 static bool add_row(Reader *reader, DriveTest *test, Error *error) {
@@ -82,8 +93,8 @@ static bool add_row(Reader *reader, DriveTest *test, Error *error) {
   if (sector < 0)
     return leave_out(reader, NO_CELL, cell);
   row.sector = (uint32_t)sector;
-  if (!position_is_given(list)) // warn_of_columns tells of these
-    return true;
+  if (missing_coordinate(list))
+    return leave_out(reader, NO_FIX, missing_coordinate(list));
   if (!read_position(list, &at->x_m, &at->y_m, error))
     return false;
   if (list->geographic && at->x_m == 0 && at->y_m == 0)
