@@ -15,6 +15,7 @@ typedef enum {
   OPTION_ALWAYS = 1 << 8,
   OPTION_PATH = 1 << 12,
   OPTION_TUNE = 1 << 13,
+  OPTION_EXPORT = 1 << 14, // --raster and --with-inputs
 } OptionGroup;
 
 typedef struct {
@@ -24,12 +25,12 @@ typedef struct {
 
 typedef struct {
   Strings operands, overrides, variations;
-  const char *output, *figures;
+  const char *output, *figures, *raster;
   int ue; // -1 if not given
   int drop;
   const char *profile, *sector, *to, *measurements, *bin_m;
   bool offset_per_cell;
-  bool json, quiet, help, version;
+  bool json, quiet, help, version, with_inputs;
 } Arguments;
 
 typedef struct {
@@ -42,7 +43,7 @@ typedef struct {
 } Command;
 
 extern const Command run_command, check_command, explain_command, compare_command, backends_command,
-    bench_command, map_command, sweep_command, report_command, optimise_command, keys_command;
+    bench_command, map_command, sweep_command, report_command, export_command, optimise_command, keys_command;
 extern const Command path_command, tune_command;
 
 // `words` follow the command's name. Free the arguments whatever the outcome.

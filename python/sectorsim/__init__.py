@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .errors import InputError as InputError
     from .errors import SectorsimWarning as SectorsimWarning
     from .errors import SimulationError as SimulationError
+    from .exporting import export as export
     from .planning import path as path
     from .planning import tune as tune
     from .simulation import Simulation as Simulation
@@ -32,6 +33,7 @@ _MODULES = {
     "sweep": "commands",
     "check": "commands",
     "open": "commands",
+    "export": "exporting",
     "path": "planning",
     "tune": "planning",
     "Simulation": "simulation",

@@ -10,18 +10,18 @@ typedef struct {
   double west_m, south_m, east_m, north_m;
 } Area;
 
+// For the optimiser: the patterns of one antenna at its electrical tilts form a ring.
+typedef struct {
+  double tilt_deg; // with which pattern_tilt_deg picks it
+  uint32_t next;
+} PatternTilt;
+
 #define EMPTY_AREA ((Area){INFINITY, INFINITY, -INFINITY, -INFINITY})
 
 static inline Area area_including(Area area, double x_m, double y_m) {
   return (Area){fmin(area.west_m, x_m), fmin(area.south_m, y_m), fmax(area.east_m, x_m),
                 fmax(area.north_m, y_m)};
 }
-
-// For the optimiser: the patterns of one antenna at its electrical tilts form a ring.
-typedef struct {
-  double tilt_deg; // with which pattern_tilt_deg picks it
-  uint32_t next;
-} PatternTilt;
 
 typedef struct {
   uint32_t sector_count, site_count, pattern_count;

@@ -24,7 +24,8 @@ typedef struct {
 } Reading;
 
 static int is_raster_name(const struct dirent *entry) {
-  static const char *const endings[] = {".tif", ".tiff", ".hgt", ".dt0", ".dt1", ".dt2", ".asc", ".bil", ".flt", ".img"};
+  static const char *const endings[] = {".tif", ".tiff", ".hgt", ".dt0", ".dt1",
+                                        ".dt2", ".asc",  ".bil", ".flt", ".img"};
   const char *dot = strrchr(entry->d_name, '.');
   for (size_t i = 0; dot && *entry->d_name != '.' && i < COUNT_OF(endings); i++)
     if (strcasecmp(dot, endings[i]) == 0)
@@ -37,7 +38,8 @@ static int by_bytes(const struct dirent **a, const struct dirent **b) {
 }
 
 // The rasters of a folder, or those that match a wildcard, in the order of their names.
-static bool list_tiles(InputBundle *tiles, const RasterSource *source, const Scenario *scenario, Error *error) {
+static bool list_tiles(InputBundle *tiles, const RasterSource *source, const Scenario *scenario,
+                       Error *error) {
   struct stat status;
   const char *path = source->path, *name = strrchr(path, '/') + 1;
   bool exists = stat(path, &status) == 0;
@@ -45,7 +47,8 @@ static bool list_tiles(InputBundle *tiles, const RasterSource *source, const Sce
     return bundle_add(tiles, path, NULL, error);
   char folder[4096], tile[sizeof folder + 256];
   bool is_pattern = !exists && has_wildcard(path);
-  snprintf(folder, sizeof folder, "%.*s", (int)(is_pattern || !*name ? (size_t)(name - path - 1) : strlen(path)), path);
+  snprintf(folder, sizeof folder, "%.*s",
+           (int)(is_pattern || !*name ? (size_t)(name - path - 1) : strlen(path)), path);
   struct dirent **entries;
   int count = scandir(folder, &entries, is_raster_name, by_bytes);
   if (count < 0)
@@ -80,7 +83,8 @@ static double ground_scale(const Reading *reading, const Tile *tile) {
   const RasterCalls *calls = &reading->calls;
   const RasterSource *source = reading->source;
   GridWindow window = reading->resampler.layer->window;
-  void *earth = new_system(calls, WGS_84), *to_earth = calls->OCTNewCoordinateTransformation(tile->system, earth);
+  void *earth = new_system(calls, WGS_84),
+       *to_earth = calls->OCTNewCoordinateTransformation(tile->system, earth);
   Coordinates middle = {source->origin.x_m + (window.first_column + window.columns / 2.0) * source->pixel_m,
                         source->origin.y_m + (window.first_row + window.rows / 2.0) * source->pixel_m};
   Coordinates from = {NAN, NAN}, to = from;
@@ -100,7 +104,8 @@ static bool adopt_system(Reading *reading, const Tile *tile, Error *error) {
   const Callbacks *callbacks = reading->scenario->callbacks;
   const char *given = calls->OSRGetName(tile->system);
   ShortText name = printable(given ? given : "unnamed", 100);
-  if (!calls->OSRIsProjected(tile->system) || calls->OSRGetTargetLinearUnits(tile->system, "PROJCS", NULL) != 1)
+  if (!calls->OSRIsProjected(tile->system) ||
+      calls->OSRGetTargetLinearUnits(tile->system, "PROJCS", NULL) != 1)
     return refuse(error,
                   "%s is in %s, which is not in metres, and the network has no place on the earth. Set "
                   "layout.origin_deg = [latitude, longitude], or list the sectors by latitude and longitude.",
@@ -110,7 +115,8 @@ static bool adopt_system(Reading *reading, const Tile *tile, Error *error) {
   double scale = ground_scale(reading, tile);
   if (isfinite(scale) && fabs(scale - 1) > 0.01)
     warn(callbacks,
-         "a metre of %s is %.2f m on the ground here, so distances are wrong. List the sectors by latitude and "
+         "a metre of %s is %.2f m on the ground here, so distances are wrong. List the sectors by latitude "
+         "and "
          "longitude",
          name.text, scale);
   char *wkt = NULL;
@@ -138,8 +144,9 @@ static bool aim_at(Reading *reading, const Tile *tile, Error *error) {
   if (!reading->network_system)
     reading->network_system = new_system(calls, reading->place->system);
   forget_tile_system(reading);
-  void *to_tile =
-      reading->network_system ? calls->OCTNewCoordinateTransformation(reading->network_system, tile->system) : NULL;
+  void *to_tile = reading->network_system
+                      ? calls->OCTNewCoordinateTransformation(reading->network_system, tile->system)
+                      : NULL;
   if (!to_tile)
     return refuse(error, "the coordinate system of %s cannot be related to the network's. GDAL says: %s",
                   tile->path, gdal_message(&calls->gdal).text);
@@ -164,9 +171,10 @@ static void widen_extent(Reading *reading, const Tile *tile) {
 static bool read_tile(Reading *reading, const char *path, Error *error) {
   Tile tile;
   const Callbacks *callbacks = reading->scenario->callbacks;
-  bool read = tile_open(&tile, &reading->calls, path, reading->source, reading->tiles ? NULL : callbacks, error) &&
-              aim_at(reading, &tile, error) && resampler_add(&reading->resampler, &tile, error) &&
-              bundle_add(reading->scenario->inputs, path, NULL, error) && may_continue(callbacks, error);
+  bool read =
+      tile_open(&tile, &reading->calls, path, reading->source, reading->tiles ? NULL : callbacks, error) &&
+      aim_at(reading, &tile, error) && resampler_add(&reading->resampler, &tile, error) &&
+      bundle_add(reading->scenario->inputs, path, NULL, error) && may_continue(callbacks, error);
   if (read)
     widen_extent(reading, &tile);
   if (!reading->tiles++)
@@ -184,12 +192,14 @@ static void report(const Reading *reading) {
       reading->place->is_geographic
           ? textf("%s latitudes %.4f to %.4f and longitudes %.4f to %.4f.", subject.text, extent.south_m,
                   extent.north_m, extent.west_m, extent.east_m)
-          : textf("%s x from %.0f to %.0f m and y from %.0f to %.0f m; layout.origin_deg would place the network "
+          : textf("%s x from %.0f to %.0f m and y from %.0f to %.0f m; layout.origin_deg would place the "
+                  "network "
                   "by latitude and longitude.",
                   subject.text, extent.west_m, extent.east_m, extent.south_m, extent.north_m);
   if (resampler->stray_m != 0)
     warn(reading->scenario->callbacks,
-         "%s has a height of %g m, and all outside %g to %g m count as voids. If its heights are in feet, set %s",
+         "%s has a height of %g m, and all outside %g to %g m count as voids. If its heights are in feet, "
+         "set %s",
          source->path, resampler->stray_m, LOWEST_GROUND_M, HIGHEST_GROUND_M, source->unit_key);
   if (source->kind == RASTER_DENSITY && resampler->finest_pixel_m < 0.9 * source->pixel_m)
     warn(reading->scenario->callbacks,

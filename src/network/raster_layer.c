@@ -75,12 +75,13 @@ static bool choose_window(GridWindow *window, const RasterSource *source, Area a
          north = ceil((area.north_m - source->origin.y_m) / source->pixel_m) + margin;
   double columns = east - west + 1, rows = north - south + 1;
   if (columns * rows > MAX_RASTER_POINTS || fmax(fmax(-west, east), fmax(-south, north)) > FARTHEST_PIXELS)
-    return refuse_key(scenario, source->pixel_key, error,
-                      "makes a grid of %.0f by %.0f points, for x from %.0f to %.0f m and y from %.0f to %.0f m. "
-                      "The limits are %d points, and %.0f from the network's middle. Make it larger, or the area "
-                      "smaller.",
-                      columns, rows, area.west_m, area.east_m, area.south_m, area.north_m, MAX_RASTER_POINTS,
-                      FARTHEST_PIXELS);
+    return refuse_key(
+        scenario, source->pixel_key, error,
+        "makes a grid of %.0f by %.0f points, for x from %.0f to %.0f m and y from %.0f to %.0f m. "
+        "The limits are %d points, and %.0f from the network's middle. Make it larger, or the area "
+        "smaller.",
+        columns, rows, area.west_m, area.east_m, area.south_m, area.north_m, MAX_RASTER_POINTS,
+        FARTHEST_PIXELS);
   *window = (GridWindow){(int32_t)west, (int32_t)south, (uint32_t)columns, (uint32_t)rows};
   return true;
 }
@@ -106,7 +107,8 @@ static bool read_window(const char *text, GridWindow *window, double *no_data) {
   for (size_t i = 0; i < COUNT_OF(numbers); i++)
     if (!(fabs(numbers[i] = strtod(rest, &rest)) <= MAX_RASTER_POINTS) || (i >= 2 && numbers[i] < 1))
       return false;
-  *window = (GridWindow){(int32_t)numbers[0], (int32_t)numbers[1], (uint32_t)numbers[2], (uint32_t)numbers[3]};
+  *window =
+      (GridWindow){(int32_t)numbers[0], (int32_t)numbers[1], (uint32_t)numbers[2], (uint32_t)numbers[3]};
   *no_data = strtod(rest, &rest);
   return *rest == '\n' && is_binary_text(rest + 1);
 }
@@ -141,7 +143,8 @@ static bool cut_stored(RasterLayer *layer, const RasterSource *source, const cha
                       (window.first_column - stored.first_column);
   for (size_t row = 0; row < window.rows; row++)
     memmove(layer->values + row * window.columns, from + row * stored.columns, window.columns * sizeof *from);
-  return store(layer, source, recipe, line_of(text, LINE_SYSTEM), line_of(text, LINE_EXTENT), scenario, error);
+  return store(layer, source, recipe, line_of(text, LINE_SYSTEM), line_of(text, LINE_EXTENT), scenario,
+               error);
 }
 
 bool layer_load(RasterLayer *layer, const RasterSource *source, Area area, int margin, const Layout *layout,

@@ -57,16 +57,18 @@ static bool find_place(Tile *tile, Error *error) {
                   "gdal_translate -a_srs and -a_ullr, or gdalwarp if it has control points.",
                   tile->path);
   if (!system || !(calls->OSRIsGeographic(system) || calls->OSRIsProjected(system)))
-    return refuse(error,
-                  "%s has no coordinate system. Give it one, as with: gdal_translate -a_srs EPSG:4326 IN OUT.tif",
-                  tile->path);
+    return refuse(
+        error,
+        "%s has no coordinate system. Give it one, as with: gdal_translate -a_srs EPSG:4326 IN OUT.tif",
+        tile->path);
   tile->system = calls->OSRClone(system);
   calls->OSRDemoteTo2D(tile->system, NULL);
   calls->OSRSetAxisMappingStrategy(tile->system, EAST_THEN_NORTH);
   return true;
 }
 
-static bool check_band(const Tile *tile, const RasterSource *source, const Callbacks *callbacks, Error *error) {
+static bool check_band(const Tile *tile, const RasterSource *source, const Callbacks *callbacks,
+                       Error *error) {
   bool has_colours = tile->calls->GDALGetRasterColorTable(tile->band),
        has_bytes = tile->calls->GDALGetRasterDataType(tile->band) == GDT_BYTE;
   if (has_colours && source->kind != RASTER_CLASSES)
@@ -77,7 +79,8 @@ static bool check_band(const Tile *tile, const RasterSource *source, const Callb
     warn(callbacks, "%s holds bytes, which are taken as heights. If they are classes, give terrain.classes",
          tile->path);
   if (has_bytes && source->kind == RASTER_GROUND)
-    warn(callbacks, "%s holds bytes, which are taken as heights. Check that it is not a picture of the relief",
+    warn(callbacks,
+         "%s holds bytes, which are taken as heights. Check that it is not a picture of the relief",
          tile->path);
   return true;
 }
@@ -86,9 +89,20 @@ static double named_unit_m(const char *name) {
   static const struct {
     const char *name;
     double size_m;
-  } units[] = {{"m", 1}, {"metre", 1}, {"metres", 1}, {"meter", 1}, {"meters", 1}, {"dm", 0.1}, {"cm", 0.01},
-               {"ft", FOOT_M}, {"foot", FOOT_M}, {"feet", FOOT_M}, {"US survey foot", US_FOOT_M},
-               {"ftUS", US_FOOT_M}, {"us-ft", US_FOOT_M}, {"Foot_US", US_FOOT_M}};
+  } units[] = {{"m", 1},
+               {"metre", 1},
+               {"metres", 1},
+               {"meter", 1},
+               {"meters", 1},
+               {"dm", 0.1},
+               {"cm", 0.01},
+               {"ft", FOOT_M},
+               {"foot", FOOT_M},
+               {"feet", FOOT_M},
+               {"US survey foot", US_FOOT_M},
+               {"ftUS", US_FOOT_M},
+               {"us-ft", US_FOOT_M},
+               {"Foot_US", US_FOOT_M}};
   for (size_t i = 0; i < COUNT_OF(units); i++)
     if (strcasecmp(name, units[i].name) == 0)
       return units[i].size_m;
@@ -100,13 +114,14 @@ static bool differ(double a_m, double b_m) {
 }
 
 // The key decides, and else the band's unit or the vertical coordinate system.
-static bool find_unit(const Tile *tile, const RasterSource *source, double *unit_m, const Callbacks *callbacks,
-                      Error *error) {
+static bool find_unit(const Tile *tile, const RasterSource *source, double *unit_m,
+                      const Callbacks *callbacks, Error *error) {
   static const double sizes_m[] = {[UNIT_METRE] = 1, [UNIT_FOOT] = FOOT_M, [UNIT_US_FOOT] = US_FOOT_M};
   const RasterCalls *calls = tile->calls;
   void *system = calls->GDALGetSpatialRef(tile->dataset);
   const char *name = calls->GDALGetRasterUnitType(tile->band);
-  double vertical_m = calls->OSRIsCompound(system) ? calls->OSRGetTargetLinearUnits(system, "VERT_CS", NULL) : NAN;
+  double vertical_m =
+      calls->OSRIsCompound(system) ? calls->OSRGetTargetLinearUnits(system, "VERT_CS", NULL) : NAN;
   double stated_m = isnan(named_unit_m(name)) ? vertical_m : named_unit_m(name);
   *unit_m = source->unit >= 0 ? sizes_m[source->unit] : isnan(stated_m) ? 1 : stated_m;
   if (source->unit >= 0) {
@@ -123,8 +138,8 @@ static bool find_unit(const Tile *tile, const RasterSource *source, double *unit
   else if (isnan(stated_m) && calls->OSRIsProjected(tile->system) &&
            differ(calls->OSRGetTargetLinearUnits(tile->system, "PROJCS", NULL), 1))
     doubt = textf("has coordinates that are not in metres, and does not say whether its heights are in feet");
-  return !*doubt.text ||
-         refuse(error, "%s %s. Set %s to \"m\", \"ft\" or \"us_ft\".", tile->path, doubt.text, source->unit_key);
+  return !*doubt.text || refuse(error, "%s %s. Set %s to \"m\", \"ft\" or \"us_ft\".", tile->path, doubt.text,
+                                source->unit_key);
 }
 
 bool tile_open(Tile *tile, const RasterCalls *calls, const char *path, const RasterSource *source,

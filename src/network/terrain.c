@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #define PIXEL_WITHOUT_PATHS_M 25.0
-#define HIGHEST_CLUTTER_M 655.0f // what LandCover holds
+#define HIGHEST_CLUTTER_M 655.0f  // what LandCover holds
 #define LOWEST_CLUTTER_M (-50.0f) // a surface less the ground is noisy about 0
 
 enum { CLASS_VALUES = 65536 };
@@ -16,7 +16,8 @@ static bool find_area(Area *area, const Layout *layout, const Scenario *scenario
   *area = area_with_region(EMPTY_AREA, &(Region){layout->sites, layout->site_count, false}, layout);
   Grid map;
   if (map_grid(&map, layout, scenario, &(Error){0}))
-    *area = area_including(area_including(*area, map.west_m, map.south_m), map.west_m + map.columns * map.pixel_width_m,
+    *area = area_including(area_including(*area, map.west_m, map.south_m),
+                           map.west_m + map.columns * map.pixel_width_m,
                            map.south_m + map.rows * map.pixel_height_m);
   bool found = true;
   for (UeGroup group = OWN_UES; found && group < UE_GROUPS; group++) {
@@ -43,8 +44,11 @@ static bool load(RasterLayer *layer, TerrainGrid *grid, RasterSource source, Are
 
 static bool load_ground(TerrainGrid *grid, Area area, Layout *layout, Scenario *scenario, Error *error) {
   const TerrainSettings *settings = &scenario->terrain;
-  RasterSource source = {.kind = RASTER_GROUND, .key = "terrain.file", .path = settings->file,
-                         .unit_key = "terrain.height_unit", .unit = settings->height_unit};
+  RasterSource source = {.kind = RASTER_GROUND,
+                         .key = "terrain.file",
+                         .path = settings->file,
+                         .unit_key = "terrain.height_unit",
+                         .unit = settings->height_unit};
   RasterLayer layer;
   bool loaded = load(&layer, grid, source, area, layout, scenario, error);
   grid->ground_m = layer.values;
@@ -57,7 +61,8 @@ static bool load_ground(TerrainGrid *grid, Area area, Layout *layout, Scenario *
     else
       given++;
   if (!given && !isnan(settings->missing_m))
-    return refuse_key(scenario, source.key, error, "has no height anywhere near the network, which is at %s. %s",
+    return refuse_key(scenario, source.key, error,
+                      "has no height anywhere near the network, which is at %s. %s",
                       place_text(layout, layout->sectors->x_m, layout->sectors->y_m).text,
                       layer_extent(scenario, source.key, source.path).text);
   for (SectorSettings *sector = layout->sectors; sector < layout->sectors + layout->sector_count; sector++) {
@@ -72,17 +77,20 @@ static LandCover cover_of(double height_m, size_t class_index, Choice zone) {
 }
 
 // Rasters of buildings or trees have voids where there are none.
-static bool cover_from_heights(LandCover *cover, const RasterLayer *layer, const Scenario *scenario, Error *error) {
+static bool cover_from_heights(LandCover *cover, const RasterLayer *layer, const Scenario *scenario,
+                               Error *error) {
   size_t voids = 0, points = window_points(layer->window);
   for (size_t point = 0; point < points; point++) {
     float height_m = layer->values[point];
     if (height_m > HIGHEST_CLUTTER_M || height_m < LOWEST_CLUTTER_M)
-      return refuse_key(scenario, "terrain.clutter_file", error,
-                        "has a height of %g m. It must hold heights above the ground, of up to %g m, or classes "
-                        "for terrain.classes. Its voids need a no-data value.",
-                        height_m, HIGHEST_CLUTTER_M);
+      return refuse_key(
+          scenario, "terrain.clutter_file", error,
+          "has a height of %g m. It must hold heights above the ground, of up to %g m, or classes "
+          "for terrain.classes. Its voids need a no-data value.",
+          height_m, HIGHEST_CLUTTER_M);
     voids += is_void(height_m);
-    cover[point] = cover_of(height_m > 0 ? height_m : 0, isnan(height_m) && !is_void(height_m) ? NO_COVER : 0, ZONE_INLAND);
+    cover[point] = cover_of(height_m > 0 ? height_m : 0, isnan(height_m) && !is_void(height_m) ? NO_COVER : 0,
+                            ZONE_INLAND);
   }
   if (voids && layer->no_data != 0)
     note(scenario->callbacks, "%s has voids at %.2g%% of the points, which are taken to have no clutter",
@@ -96,7 +104,8 @@ static bool index_classes(uint8_t *indices, const Scenario *scenario, Error *err
   for (size_t i = 0; i < scenario->terrain.classes.count; i++) {
     if (indices[classes[i].value] != NO_COVER)
       return refuse(error, "%s: terrain.classes has the value %d twice.",
-                    scenario_origin(scenario, textf("terrain.classes.[%zu]", i).text).text, (int)classes[i].value);
+                    scenario_origin(scenario, textf("terrain.classes.[%zu]", i).text).text,
+                    (int)classes[i].value);
     indices[classes[i].value] = (uint8_t)i;
   }
   return true;
@@ -107,7 +116,8 @@ static uint8_t class_index(const uint8_t *indices, double value) {
 }
 
 // Names them all, as far as a message has room, so that one edit mends the table.
-static bool check_classes(const uint8_t *indices, const RasterLayer *layer, const Scenario *scenario, Error *error) {
+static bool check_classes(const uint8_t *indices, const RasterLayer *layer, const Scenario *scenario,
+                          Error *error) {
   enum { MOST_NAMED = 20 };
   float lacking[MOST_NAMED];
   size_t count = 0;
@@ -123,20 +133,24 @@ static bool check_classes(const uint8_t *indices, const RasterLayer *layer, cons
     }
   }
   return !count || refuse_key(scenario, "terrain.clutter_file", error,
-                              "has values that terrain.classes lacks: %s%s. Add each, as in { value = %g; }.", names.text,
-                              count == MOST_NAMED ? " and maybe more" : "", lacking[0]);
+                              "has values that terrain.classes lacks: %s%s. Add each, as in { value = %g; }.",
+                              names.text, count == MOST_NAMED ? " and maybe more" : "", lacking[0]);
 }
 
 // The no-data value is a class like any other if the table has it.
-static bool cover_from_classes(LandCover *cover, bool *has_zones, const RasterLayer *layer, const Scenario *scenario, Error *error) {
+static bool cover_from_classes(LandCover *cover, bool *has_zones, const RasterLayer *layer,
+                               const Scenario *scenario, Error *error) {
   const ClutterClassSettings *classes = scenario->terrain.classes.items;
   bool has_paths = scenario->propagation.model == MODEL_P1812;
   uint8_t *indices = allocate(CLASS_VALUES, 1, error);
-  bool made = indices && index_classes(indices, scenario, error) && check_classes(indices, layer, scenario, error);
+  bool made =
+      indices && index_classes(indices, scenario, error) && check_classes(indices, layer, scenario, error);
   for (size_t point = 0; made && point < window_points(layer->window); point++) {
-    uint8_t index = class_index(indices, is_void(layer->values[point]) ? layer->no_data : layer->values[point]);
-    cover[point] = index == NO_COVER || !has_paths ? cover_of(0, index, ZONE_INLAND)
-                                                   : cover_of(classes[index].height_m, index, classes[index].zone);
+    uint8_t index =
+        class_index(indices, is_void(layer->values[point]) ? layer->no_data : layer->values[point]);
+    cover[point] = index == NO_COVER || !has_paths
+                       ? cover_of(0, index, ZONE_INLAND)
+                       : cover_of(classes[index].height_m, index, classes[index].zone);
   }
   for (size_t i = 0; has_paths && i < scenario->terrain.classes.count; i++)
     *has_zones |= classes[i].zone != ZONE_INLAND;
@@ -147,8 +161,10 @@ static bool cover_from_classes(LandCover *cover, bool *has_zones, const RasterLa
 static bool load_cover(TerrainGrid *grid, Area area, const Layout *layout, Scenario *scenario, Error *error) {
   const TerrainSettings *settings = &scenario->terrain;
   bool has_classes = settings->classes.count;
-  RasterSource source = {.kind = has_classes ? RASTER_CLASSES : RASTER_CLUTTER, .key = "terrain.clutter_file",
-                         .path = settings->clutter_file, .unit_key = has_classes ? NULL : "terrain.clutter_unit",
+  RasterSource source = {.kind = has_classes ? RASTER_CLASSES : RASTER_CLUTTER,
+                         .key = "terrain.clutter_file",
+                         .path = settings->clutter_file,
+                         .unit_key = has_classes ? NULL : "terrain.clutter_unit",
                          .unit = has_classes ? -1 : settings->clutter_unit};
   RasterLayer layer;
   LandCover *cover = NULL;

@@ -20,10 +20,13 @@ static bool dropped_region(Region *region, const Layout *layout, const Scenario 
   Area area = layout->area;
   if (scenario->layout.type != LAYOUT_HEX)
     return (scenario->layout.type < LAYOUT_LIST ||
-            chosen_area(&area, layout, scenario, "ue", &scenario->ue.area_m, &scenario->ue.area_deg, error)) &&
+            chosen_area(&area, layout, scenario, "ue", &scenario->ue.area_m, &scenario->ue.area_deg,
+                        error)) &&
            box_region(region, area, layout, error);
-  float side = (float)(scenario->layout.site_distance_m / 2), top = (float)(scenario->layout.site_distance_m / sqrt(3));
-  const Point corners[] = {{0, top}, {side, top / 2}, {side, -top / 2}, {0, -top}, {-side, -top / 2}, {-side, top / 2}};
+  float side = (float)(scenario->layout.site_distance_m / 2),
+        top = (float)(scenario->layout.site_distance_m / sqrt(3));
+  const Point corners[] = {{0, top},  {side, top / 2},   {side, -top / 2},
+                           {0, -top}, {-side, -top / 2}, {-side, top / 2}};
   if (!start_region(region, COUNT_OF(corners) * layout->cell_count, true, error))
     return false;
   for (const Point *cell = layout->cells; cell < layout->cells + layout->cell_count; cell++)
@@ -52,8 +55,9 @@ bool ue_region(Region *region, UeGroup group, const Layout *layout, const Scenar
   if (!start_region(region, count, false, error))
     return false;
   for (size_t i = 0; i < count; i++)
-    region->points[region->count++] = group == OWN_UES ? local_point(layout, ues[i].x_m, ues[i].y_m)
-                                                       : local_point(layout, interferers[i].x_m, interferers[i].y_m);
+    region->points[region->count++] = group == OWN_UES
+                                          ? local_point(layout, ues[i].x_m, ues[i].y_m)
+                                          : local_point(layout, interferers[i].x_m, interferers[i].y_m);
   return true;
 }
 
