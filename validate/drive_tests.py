@@ -15,7 +15,7 @@ import h5py  # type: ignore[import-untyped, unused-ignore]
 import numpy as np
 from program import DEFAULT_BINARY, call, call_json, overrides, read_rows
 
-# The real pattern is not published. This one is 65 by 7 degrees.
+# The real pattern is not in the data. This one is 65 by 7 degrees.
 RECIFE = """
 carrier = { frequency_ghz = 1.84; };
 sector = { antenna = "tr36814"; tr36814_gain_dbi = 18; tr36814_horizontal_beamwidth_deg = 65;
@@ -23,7 +23,7 @@ sector = { antenna = "tr36814"; tr36814_gain_dbi = 18; tr36814_horizontal_beamwi
 layout = { type = "file"; file = "cells.csv";
            columns = { name = "cell"; eirp_dbm = "eirp_dbm"; electrical_tilt_deg = "tilt_deg"; }; };
 """
-# The rooftops' heights are not published.
+# The rooftops' heights are not in the data.
 POWDER = """
 carrier = { frequency_ghz = 0.4627; };
 sector = { antenna = "isotropic"; height_m = 30; power_dbm = 30; };
