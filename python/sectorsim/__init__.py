@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from .errors import SectorsimWarning as SectorsimWarning
     from .errors import SimulationError as SimulationError
     from .exporting import export as export
+    from .planning import path as path
+    from .planning import tune as tune
     from .simulation import Simulation as Simulation
     from .version import __version__ as __version__
 
@@ -32,6 +34,8 @@ _MODULES = {
     "check": "commands",
     "open": "commands",
     "export": "exporting",
+    "path": "planning",
+    "tune": "planning",
     "Simulation": "simulation",
     "channels": "channel_batches",
     "plot": "plot",
