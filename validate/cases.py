@@ -331,4 +331,76 @@ CLUSTERS = [
     *spatial_cases("uplink"),
 ]
 
-CASES = FULL_LOAD + CLOSED_LOOP + OWN_NETWORKS + COEXISTENCE + CLUSTERS
+STORED_TERRAIN = str(ROOT / "validate" / "terrain.h5")
+FADED = "drops=2 slots=3 output.samples=true output.links=true"
+TUNED = "tuning.offset_db=3.5 tuning.slope_db=-4 tuning.pattern_floor_db=17"
+
+
+def on_terrain(
+    name: str, settings: str, options: str = "", command: str = "run", sanitize: bool = False
+) -> Case:
+    return Case(name, tuple(settings.split()), tuple(options.split()), sanitize, (command, STORED_TERRAIN))
+
+
+TERRAIN = [
+    on_terrain("terrain", FADED, sanitize=True),
+    on_terrain(
+        "terrain, 1% of the time, tuned", f"{FADED} {TUNED} propagation.time_percent=1 terrain.step_m=13"
+    ),
+    on_terrain(
+        "terrain, 30 MHz, long steps, indoors",
+        f"{FADED} carrier.frequency_ghz=0.03 propagation.polarisation=horizontal terrain.step_m=700 ue.indoor_fraction=0.5 ue.per_sector=9",
+        "--memory-limit 100K",
+    ),
+    on_terrain(
+        "terrain, uplink, interferers",
+        f"{FADED} {FAIR} warmup_slots=2 direction=uplink interferers=({STEADY},{PULSED})",
+    ),
+    on_terrain("terrain, second network", f"{FADED} second_network.layout=co_sited sector[4].height_m=40"),
+    on_terrain("terrain, map", "map.pixel_m=200", "--memory-limit 20K", command="map"),
+    case(
+        "terrain, flat, beyond the horizon",
+        "propagation.model=p1812 layout.site_distance_m=50000 terrain.step_m=900 propagation.time_percent=5",
+    ),
+    case("terrain, tuned UMa", TUNED),
+]
+
+SEARCH = (
+    "layout.rings=1 optimise.drops=2 optimise.sweeps=2 optimise.check_drops=0 optimise.electrical_tilt_deg=[2,14] "
+    "optimise.tilt_step_deg=3 optimise.azimuth_change_deg=[-20,20] optimise.azimuth_step_deg=20"
+)
+
+
+def search(name: str, settings: str, *config: str, options: str = "", sanitize: bool = False) -> Case:
+    return Case(
+        f"optimise, {name}",
+        (*SEARCH.split(), *settings.split()),
+        tuple(options.split()),
+        sanitize,
+        ("optimise", *config),
+    )
+
+
+OPTIMISE = [
+    search("edge", "optimise.max_changes=6 optimise.min_angle_deg=100"),
+    search(
+        "mean",
+        f"optimise.objective=mean_sinr sector.antenna=tr36814 optimise.power_change_db=[-2,0] optimise.links_per_ue=9 {BOTH}",
+    ),
+    search(
+        "fair",
+        "optimise.objective=fair_throughput layout.rings=0 ue.per_sector=50 sector[1].selection_bias_db=3 optimise.sweeps=1",
+        sanitize=True,
+    ),
+    search(
+        "fair, terrain",
+        f"optimise.objective=fair_throughput ue.per_sector=20 optimise.max_coverage_loss=0.01 {TUNED}",
+        STORED_TERRAIN,
+    ),
+    search(
+        "coverage, antenna files",
+        f"optimise.objective=coverage sector.antenna={ROOT / 'validate' / 'level_cut.msi'} optimise.mechanical_tilt_deg=[0,6]",
+    ),
+]
+
+CASES = FULL_LOAD + CLOSED_LOOP + OWN_NETWORKS + COEXISTENCE + CLUSTERS + TERRAIN + OPTIMISE

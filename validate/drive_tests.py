@@ -2,7 +2,7 @@
 
 FOLDER holds recife_cells.csv, recife_drive.csv and powder_drive.csv. Each test is scored twice: by `tune`
 itself, and by the file's own column `split`, for which `tune` sees the rows marked train and `run` predicts
-the others.
+the others. The targets were set on that column, and hold for each test's Hata model without offsets by cell.
 """
 
 import argparse
@@ -106,7 +106,7 @@ def score(binary: Path, folder: Path, scratch: Path, case: Case) -> float:
         f"  {fit['bins']} bins; offset {fit['offset_db']} dB, {fit['total_slope_db']:.1f} dB a decade, "
         f"floor {fit['pattern_floor_db']}"
     )
-    return float(fit["rmse_after_db"])
+    return split_db[0]
 
 
 def main() -> int:
@@ -118,9 +118,9 @@ def main() -> int:
         scores_db = {case: score(arguments.binary, arguments.folder, Path(scratch), case) for case in CASES}
     missed = False
     for test, target_db in TARGETS_DB.items():
-        best_db = min(rmse_db for case, rmse_db in scores_db.items() if case.test == test)
-        missed |= best_db > target_db
-        print(f"{test}: at best {best_db:.2f} dB; target {target_db}{'  MISSED' * (best_db > target_db)}")
+        rmse_db = next(rmse_db for case, rmse_db in scores_db.items() if case.test == test)
+        missed |= rmse_db > target_db
+        print(f"{test}: {rmse_db:.2f} dB; target {target_db}{'  MISSED' * (rmse_db > target_db)}")
     return int(missed)
 
 

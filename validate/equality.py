@@ -50,11 +50,21 @@ def cpu_contenders(binary: Path) -> list[Contender]:
     return found
 
 
+def compare(binary: Path, expected: Path, actual: Path) -> None:
+    """An optimiser's folder has the same plan, and the same gains of every row."""
+    if not expected.is_dir():
+        call(binary, "compare", expected, actual)
+    for path in expected.glob("*.csv"):
+        if path.read_text() != (actual / path.name).read_text():
+            raise ProgramError(f"{path.name} differs")
+
+
 def differences(binary: Path, case: Case, contenders: Sequence[Contender]) -> list[str]:
     """What went wrong in one case; nothing if every contender gave the reference's bits."""
     problems = []
     with tempfile.TemporaryDirectory() as name:
-        expected, actual = Path(name) / "reference.h5", Path(name) / "contender.h5"
+        ending = "" if case.command[0] == "optimise" else ".h5"
+        expected, actual = Path(name, f"reference{ending}"), Path(name, f"contender{ending}")
         command = [binary, *case.command, *overrides(case.settings), "--force"]
         call_json(*command, "--backend", "reference", "-o", expected)
         for contender in contenders:
@@ -69,7 +79,7 @@ def differences(binary: Path, case: Case, contenders: Sequence[Contender]) -> li
                     actual,
                     env=contender.environment(),
                 )
-                call(binary, "compare", expected, actual)
+                compare(binary, expected, actual)
             except ProgramError as error:
                 problems.append(f"{case.name} on {contender}:\n{error}")
     return problems

@@ -1,6 +1,6 @@
-"""Times the benchmarks' workloads on sectorsim, in compiled PyTorch and in Sionna, on one GPU in one run.
+"""Times the benchmarks' workloads on sectorsim, in compiled PyTorch, in Sionna and in pycraf, in one run.
 
-Neither peer is a dependency: one that is not installed is reported and left out. A sample is one link on
+No peer is a dependency: one that is not installed is reported and left out. A sample is one link on
 one resource block in one slot.
 """
 
@@ -14,12 +14,15 @@ from pathlib import Path
 from typing import Any
 
 from peer_clusters import cluster_model
+from peer_terrain import compare_terrain
 from program import BENCHMARK, DEFAULT_BINARY, GPU_BACKENDS, MIMO_BENCHMARK, ProgramError, backends, bench
 
 # As configs/benchmark.cfg.
 SECTORS, UES, RBS, TAPS = 57, 570, 52, 24
 RB_HZ, SLOT_S, CARRIER_HZ, SPEED_M_S, DELAY_SPREAD_S = 180e3, 1e-3, 3.5e9, 30 / 3.6, 300e-9
 PROCESS_POINTS, POINTS_PER_SLOT = 8192, 1.594
+
+BENCHMARKS = ("tapped", "clusters", "terrain")
 
 Work = tuple[Callable[[], Any], int]  # one call, and the network-slots that it covers
 
@@ -130,16 +133,22 @@ def compare(binary: Path, usable: list[str], clusters: bool) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
-    parser.add_argument("--only", choices=("tapped", "clusters"), help="one of the two benchmarks")
+    parser.add_argument("--only", choices=BENCHMARKS, help="one of the benchmarks")
+    parser.add_argument(
+        "--terrain", type=Path, metavar="OUT.h5", help="keeps the terrain, for a machine without GDAL"
+    )
     args = parser.parse_args()
     try:
         listed = backends(args.binary)
         usable = [name for name in GPU_BACKENDS if listed[name]["usable"]]
-        if not usable:
+        if not usable and args.only != "terrain":
             raise ProgramError(f"this needs a GPU: {listed['lean']['reason']}")
-        print(listed[usable[0]]["device"])
-        for benchmark in [args.only] if args.only else ["tapped", "clusters"]:
-            compare(args.binary, usable, benchmark == "clusters")
+        print(listed[usable[0] if usable else "cpu"]["device"])
+        for benchmark in [args.only] if args.only else BENCHMARKS:
+            if benchmark == "terrain":
+                compare_terrain(args.binary, bool(usable), args.terrain)
+            else:
+                compare(args.binary, usable, benchmark == "clusters")
     except ProgramError as error:
         print(error, file=sys.stderr)
         return 1
