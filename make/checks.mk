@@ -45,7 +45,7 @@ NO_NEW_C := build correlated_shadowing docs fading link_budget no_libm placement
 # These judge the numbers of the cluster code, which the equality cases and the combinations run here.
 NO_NEW_C += cluster_closed_forms linear_algebra mimo_closed_forms mimo_codebooks mimo_model
 # Of these, only the tests marked `sanitized` reach a branch that the rest miss, or try an extreme.
-LITTLE_NEW_C := coexistence link_adaptation link_draws released_bits schedulers uplink
+LITTLE_NEW_C := coexistence link_adaptation link_draws released_bits schedulers uplink rasters density workbooks
 SANITIZED_TESTS := (bad_input or not test_report.py) $(foreach name,$(LITTLE_NEW_C),and (sanitized or not test_$(name).py))
 test-sanitized:
 	@$(MAKE) test $(SANITIZED) \

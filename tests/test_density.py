@@ -27,6 +27,7 @@ def test_counts_follow_the_weights_within_the_area(tmp_path):
     assert_same(job(tmp_path, tmp_path / "out.h5", "--backend", "reference", name="again.h5")[0], data)
 
 
+@pytest.mark.sanitized
 def test_hexagons_are_filled_to_their_edges(tmp_path):
     """The east has three times the west's density, and the grid's middle column of sites lies between."""
     local_raster(tmp_path / "people.tif", lambda x, _: np.where(x > 0, 3, 1))

@@ -69,6 +69,7 @@ def test_tiles_leave_no_seam(tmp_path, name, driver):
     assert "is the input" in job(tmp_path, {"terrain.file": name}, status=2, name=tile)[1]
 
 
+@pytest.mark.sanitized
 def test_srtm_tiles_meet_at_the_180th_meridian(tmp_path):
     origin = (-16.5, 179.998)
     row, column = np.mgrid[:1201, :1201]
@@ -178,6 +179,7 @@ def test_a_random_path_is_refused_by_its_distance_from_a_void(tmp_path, seed):
     assert ("has a void" in messages) == (miss_m < 100)
 
 
+@pytest.mark.sanitized
 def test_a_job_may_reach_the_edge_and_no_further(tmp_path):
     local_raster(tmp_path / "dem.tif", pixel_m=49, size=60)  # to 1,470 m, which is no point of the grid
     config = {"terrain.file": "dem.tif", "map.area_m": [-3000, -3000, 3000, 3000]}
@@ -250,6 +252,7 @@ def stripes(x_m, _):
 CLASSES = [{"value": 10, "loss_db": 3}, {"value": 0, "loss_db": -4}, {"value": 80, "loss_db": 11}]
 
 
+@pytest.mark.sanitized
 def test_an_output_reruns_without_the_files_and_without_gdal(tmp_path, monkeypatch):
     transform = square(UTM, 40)
     dem = save(tmp_path / "dem.tif", rough(*centres(UTM, transform)), UTM, transform)

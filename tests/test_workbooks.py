@@ -63,6 +63,7 @@ def test_the_only_sheet_in_use_is_read(tmp_path):
     assert list(data["sector/height_m"]) == [28.125, 25]
 
 
+@pytest.mark.sanitized
 def test_two_sheets_give_two_lists_and_rerun(tmp_path):
     write_xlsx(tmp_path / "plan.xlsx", {"Phones": UES, "Sites": SECTORS})
     data = simulate(tmp_path, {"layout.sheet": "sites", "ue.file": "plan.xlsx", "ue.sheet": "Phones"})
