@@ -20,8 +20,8 @@ typedef struct {
   Knots knots;
   float *weights; // of the pixels that a point has so far
   uint8_t *states;
-  double stray_m;         // a height that no ground has, or 0
-  double finest_pixel_m;  // of the tiles in use
+  double stray_m;        // a height that no ground has, or 0
+  double finest_pixel_m; // of the tiles in use
 } Resampler;
 
 // Free it whatever the outcome.

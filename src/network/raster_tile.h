@@ -5,8 +5,8 @@
 #include "network/raster_layer.h"
 
 typedef struct {
-  void *(*GDALOpenEx)(const char *path, unsigned flags, const char *const *drivers, const char *const *options,
-                      const char *const *siblings);
+  void *(*GDALOpenEx)(const char *path, unsigned flags, const char *const *drivers,
+                      const char *const *options, const char *const *siblings);
   void (*GDALClose)(void *dataset);
   int (*GDALGetRasterXSize)(void *dataset);
   int (*GDALGetRasterYSize)(void *dataset);

@@ -26,7 +26,8 @@ static int west_to_east(const void *first, const void *second) {
 }
 
 static bool turns_left(Point a, Point b, Point c) {
-  return ((double)b.x_m - a.x_m) * ((double)c.y_m - a.y_m) > ((double)b.y_m - a.y_m) * ((double)c.x_m - a.x_m);
+  return ((double)b.x_m - a.x_m) * ((double)c.y_m - a.y_m) >
+         ((double)b.y_m - a.y_m) * ((double)c.x_m - a.x_m);
 }
 
 // Andrew's monotone chain. It sorts the points, and `hull` needs room for twice as many.
@@ -66,18 +67,20 @@ static bool polygon_has_gap(Search *search, const Point *corners, size_t count) 
        !search->found && row <= last_row; row++) {
     double west_m = INFINITY, east_m = -INFINITY, y = row + grid->first_row;
     for (size_t i = 0; i < count; i++)
-      add_edge(corners[i], corners[(i + 1) % count], (y - reach) * pixel_m, (y + reach) * pixel_m, &west_m, &east_m);
+      add_edge(corners[i], corners[(i + 1) % count], (y - reach) * pixel_m, (y + reach) * pixel_m, &west_m,
+               &east_m);
     double first = fmax(ceil(west_m / pixel_m - reach) - grid->first_column, 0),
            last = fmin(floor(east_m / pixel_m + reach) - grid->first_column, grid->columns - 1);
     if (first <= last)
-      search->found = memchr(search->gaps + (size_t)row * grid->columns + (size_t)first, 1, (size_t)(last - first) + 1);
+      search->found =
+          memchr(search->gaps + (size_t)row * grid->columns + (size_t)first, 1, (size_t)(last - first) + 1);
   }
   return search->found;
 }
 
 // Of the hull round `outline` and `more`. `work` has room for three times all of those.
-static bool hull_has_gap(Search *search, const Point *outline, size_t count, const Point *more, size_t more_count,
-                         Point *work) {
+static bool hull_has_gap(Search *search, const Point *outline, size_t count, const Point *more,
+                         size_t more_count, Point *work) {
   memcpy(work, outline, count * sizeof *work);
   memcpy(work + count, more, more_count * sizeof *work);
   Point *hull = work + count + more_count;
@@ -85,7 +88,8 @@ static bool hull_has_gap(Search *search, const Point *outline, size_t count, con
 }
 
 // Leaves a gap in search->found, if the region or a path from one of `site_count` sites to it has one.
-static bool search_region(Search *search, Region *region, const Point *sites, size_t site_count, Error *error) {
+static bool search_region(Search *search, Region *region, const Point *sites, size_t site_count,
+                          Error *error) {
   Point *outline = allocate(2 * region->count, sizeof *outline, error);
   size_t corners = outline ? convex_hull(outline, region->points, region->count) : 0;
   Point *work = outline ? allocate(3 * (corners + site_count), sizeof *work, error) : NULL;
@@ -113,18 +117,26 @@ static bool refuse_gap(const Search *search, bool of_ground, const char *need, c
                        const Layout *layout, const Scenario *scenario, Error *error) {
   const TerrainGrid *grid = search->grid;
   size_t point = (size_t)(search->found - search->gaps);
-  int32_t column = grid->first_column + (int32_t)(point % grid->columns), row = grid->first_row + (int32_t)(point / grid->columns);
+  int32_t column = grid->first_column + (int32_t)(point % grid->columns),
+          row = grid->first_row + (int32_t)(point / grid->columns);
   const char *key = of_ground ? "terrain.file" : "terrain.clutter_file";
-  bool in_void = of_ground && is_void(grid->ground_m[point]), has_classes = !of_ground && scenario->terrain.classes.count;
+  bool in_void = of_ground && is_void(grid->ground_m[point]),
+       has_classes = !of_ground && scenario->terrain.classes.count;
   scenario_blame(scenario, key, error, "%s %s, which %s.",
-                 in_void ? "has a void at" : has_classes ? "does not cover, or has no data at," : "does not cover",
+                 in_void       ? "has a void at"
+                 : has_classes ? "does not cover, or has no data at,"
+                               : "does not cover",
                  place_text(layout, layout->origin.x_m + column * (double)grid->pixel_m,
-                            layout->origin.y_m + row * (double)grid->pixel_m).text, need);
+                            layout->origin.y_m + row * (double)grid->pixel_m)
+                     .text,
+                 need);
   if (in_void)
     error_append(error, "Fill its voids, as gdal_fillnodata does. %s", remedy);
   else
-    error_append(error, "%s Add the tiles that are missing. %s",
-                 layer_extent(scenario, key, of_ground ? scenario->terrain.file : scenario->terrain.clutter_file).text, remedy);
+    error_append(
+        error, "%s Add the tiles that are missing. %s",
+        layer_extent(scenario, key, of_ground ? scenario->terrain.file : scenario->terrain.clutter_file).text,
+        remedy);
   if (of_ground)
     error_append(error, "For the sea, terrain.missing_m = 0 stands in wherever there is no height.");
   else if (has_classes)
@@ -132,7 +144,8 @@ static bool refuse_gap(const Search *search, bool of_ground, const char *need, c
   return false;
 }
 
-static const char *remedy_for(UeGroup group, const Region *region, const Grid *map, const Scenario *scenario) {
+static const char *remedy_for(UeGroup group, const Region *region, const Grid *map,
+                              const Scenario *scenario) {
   return map                                   ? "Or choose the map's area with map.area_m or map.area_deg."
          : group == INTERFERING_UES            ? "Or move the interferers."
          : !region->is_area                    ? "Or leave out those UEs."
@@ -145,29 +158,39 @@ static bool check_gaps(Search *search, bool of_ground, const Layout *layout, con
   bool has_paths = scenario->propagation.model == MODEL_P1812;
   for (uint32_t s = 0; has_paths && s < layout->sector_count; s++)
     if (polygon_has_gap(search, &layout->sites[layout->sectors[s].site], 1))
-      return refuse_gap(search, of_ground,
-                        textf("is where %s stands", s < layout->own_sectors ? sector_label(layout, s).text : "an aggressor").text,
-                        "Or check its position.", layout, scenario, error);
+      return refuse_gap(
+          search, of_ground,
+          textf("is where %s stands", s < layout->own_sectors ? sector_label(layout, s).text : "an aggressor")
+              .text,
+          "Or check its position.", layout, scenario, error);
   bool covered = true;
   for (UeGroup group = OWN_UES; covered && group < (map ? SECOND_UES : UE_GROUPS); group++) {
     Region region;
-    covered = (map ? map_region(&region, map, layout, error) : ue_region(&region, group, layout, scenario, error)) &&
-              (!region.count || search_region(search, &region, layout->sites, has_paths ? layout->site_count : 0, error)) &&
-              (!search->found ||
-               refuse_gap(search, of_ground, map ? "the map needs" : group == SECOND_UES ? "the second network's UEs need" : "the UEs' links need",
-                          remedy_for(group, &region, map, scenario), layout, scenario, error));
+    covered =
+        (map ? map_region(&region, map, layout, error)
+             : ue_region(&region, group, layout, scenario, error)) &&
+        (!region.count ||
+         search_region(search, &region, layout->sites, has_paths ? layout->site_count : 0, error)) &&
+        (!search->found || refuse_gap(search, of_ground,
+                                      map                   ? "the map needs"
+                                      : group == SECOND_UES ? "the second network's UEs need"
+                                                            : "the UEs' links need",
+                                      remedy_for(group, &region, map, scenario), layout, scenario, error));
     free(region.points);
   }
   return covered;
 }
 
-static bool check_layer(const TerrainGrid *grid, bool of_ground, const Layout *layout, const Scenario *scenario,
-                        const Grid *map, Error *error) {
+static bool check_layer(const TerrainGrid *grid, bool of_ground, const Layout *layout,
+                        const Scenario *scenario, const Grid *map, Error *error) {
   size_t points = (size_t)grid->columns * grid->rows;
-  Search search = {grid, allocate(points, 1, error), of_ground ? GROUND_REACH_PIXELS : COVER_REACH_PIXELS, NULL};
+  Search search = {grid, allocate(points, 1, error), of_ground ? GROUND_REACH_PIXELS : COVER_REACH_PIXELS,
+                   NULL};
   for (size_t point = 0; search.gaps && point < points; point++)
-    search.gaps[point] = of_ground ? isnan(grid->ground_m[point]) != 0 : grid->cover[point].class_index == NO_COVER;
-  bool covered = search.gaps && (!memchr(search.gaps, 1, points) || check_gaps(&search, of_ground, layout, scenario, map, error));
+    search.gaps[point] =
+        of_ground ? isnan(grid->ground_m[point]) != 0 : grid->cover[point].class_index == NO_COVER;
+  bool covered = search.gaps && (!memchr(search.gaps, 1, points) ||
+                                 check_gaps(&search, of_ground, layout, scenario, map, error));
   free(search.gaps);
   return covered;
 }
