@@ -116,8 +116,7 @@ static bool adopt_system(Reading *reading, const Tile *tile, Error *error) {
   if (isfinite(scale) && fabs(scale - 1) > 0.01)
     warn(callbacks,
          "a metre of %s is %.2f m on the ground here, so distances are wrong. List the sectors by latitude "
-         "and "
-         "longitude",
+         "and longitude",
          name.text, scale);
   char *wkt = NULL;
   calls->OSRExportToWkt(tile->system, &wkt);
@@ -193,8 +192,7 @@ static void report(const Reading *reading) {
           ? textf("%s latitudes %.4f to %.4f and longitudes %.4f to %.4f.", subject.text, extent.south_m,
                   extent.north_m, extent.west_m, extent.east_m)
           : textf("%s x from %.0f to %.0f m and y from %.0f to %.0f m; layout.origin_deg would place the "
-                  "network "
-                  "by latitude and longitude.",
+                  "network by latitude and longitude.",
                   subject.text, extent.west_m, extent.east_m, extent.south_m, extent.north_m);
   if (resampler->stray_m != 0)
     warn(reading->scenario->callbacks,
