@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from cases import CASES, Case
+from equality import compare
 from program import DEFAULT_BINARY, ROOT, ProgramError, call, overrides
 
 CPU_BACKENDS = ("reference", "cpu")
@@ -71,12 +72,12 @@ def differences(case: Case, built: Path, installed: Path) -> list[str]:
     problems = []
     with tempfile.TemporaryDirectory() as folder:
         for number, (binary, backend) in enumerate(runs):
-            output = f"{folder}/{number}.h5"
+            output = Path(folder, str(number))
             options = ("--backend", backend, "--threads", 1, "-o", output)
             try:
                 call(binary, *case.command, *overrides(case.settings), *options)
                 if number:
-                    call(binary, "compare", f"{folder}/0.h5", output)
+                    compare(binary, Path(folder, "0"), output)
             except ProgramError as error:
                 problems.append(f"{case.name}, {binary}, {backend}:\n{error}")
     return problems

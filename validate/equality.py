@@ -63,8 +63,7 @@ def differences(binary: Path, case: Case, contenders: Sequence[Contender]) -> li
     """What went wrong in one case; nothing if every contender gave the reference's bits."""
     problems = []
     with tempfile.TemporaryDirectory() as name:
-        ending = "" if case.command[0] == "optimise" else ".h5"
-        expected, actual = Path(name, f"reference{ending}"), Path(name, f"contender{ending}")
+expected, actual = Path(name, "reference"), Path(name, "contender")
         command = [binary, *case.command, *overrides(case.settings), "--force"]
         call_json(*command, "--backend", "reference", "-o", expected)
         for contender in contenders:
