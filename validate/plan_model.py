@@ -84,6 +84,7 @@ class Objective:
     max_sinr_db: float = 30
     load_sharing: bool = True
     weight: Array | None = None
+    scored: Array | bool = True  # the other UEs only load their cells
     bias_db: Array | float = 0
     aggressors_over_noise: Array | float = 0
 
@@ -91,7 +92,8 @@ class Objective:
         """The last axis is the UEs'."""
         noise_mw = 10**-16.5 * self.subcarriers * self.subcarrier_hz  # a noise figure of 9 dB
         sinr = signal_mw / (total_mw - signal_mw + noise_mw * (1 + self.aggressors_over_noise))
-        weight = np.ones(sinr.shape[-1]) if self.weight is None else self.weight
+        traffic = np.ones(sinr.shape[-1]) if self.weight is None else self.weight
+        weight = traffic * self.scored
         if self.name == "edge_sinr":
             order = np.argsort(sinr, axis=-1)
             rank = np.argmax(20 * np.cumsum(weight[order], axis=-1) > weight.sum(), axis=-1, keepdims=True)
@@ -105,7 +107,7 @@ class Objective:
         else:
             values = np.log(np.log2(1 + np.minimum(sinr, 10 ** (self.max_sinr_db / 10))))
             for cell in np.unique(serving[..., weight > 0]) if self.load_sharing else ():
-                load = (serving == cell) @ weight
+                load = (serving == cell) @ traffic
                 values -= (serving == cell) * np.log(np.where(load > 0, load, 1))[..., None]
         return np.asarray(values @ weight / weight.sum())
 
