@@ -26,9 +26,10 @@ SECTORS = [
 ]
 POINTS = [{"x_m": x, "y_m": y} for x, y in np.random.default_rng(0).uniform(-200, 600, (301, 2)).round()]
 WEIGHTS = np.random.default_rng(1).choice([0, 0.3, 1, 7.1], len(POINTS))
-BASE = {"drops": 4, "slots": 0, "output.links": True, "layout.type": "list", "layout.sectors": SECTORS}
-BASE |= {"ue.per_sector": 57, "optimise": {"drops": 4, "sweeps": 2, "check_drops": 0, "sinr_threshold_db": 3}}
+BASE = {"drops": 16, "slots": 0, "output.links": True, "layout.type": "list", "layout.sectors": SECTORS}
+BASE |= {"ue.per_sector": 23, "optimise": {"drops": 16, "sweeps": 2, "check_drops": 0, "sinr_threshold_db": 3}}
 EXACT = {"ue.per_sector": None, "ue.positions": POINTS, "propagation": {"shadowing": False, "los": "never"}}
+EXACT |= {"drops": 1, "optimise.drops": 1}
 ALL_RANGES = {
     "optimise": {"electrical_tilt_deg": [0, 14], "mechanical_tilt_deg": [0, 4], "tilt_step_deg": 2}
     | {"azimuth_change_deg": [-20, 20], "azimuth_step_deg": 10, "power_change_db": [-2, 1]}
@@ -79,7 +80,7 @@ def test_small_cases_reach_the_best_of_all_plans(sectors, name):
 
 @pytest.mark.parametrize("budget", [1, 2, 4])
 def test_a_budget_does_as_well_as_the_best_change_first(tmp_path, budget):
-    config = merged(BASE, EXACT, {"drops": 1, "optimise": {"drops": 1, "sweeps": 10, "max_changes": budget}})
+    config = merged(BASE, EXACT, {"optimise": {"sweeps": 10, "max_changes": budget}})
     optimise(tmp_path, config | {"optimise.objective": "mean_sinr", "optimise.azimuth_change_deg": [-20, 20]}
              | {"optimise.electrical_tilt_deg": [0, 15]})
     before = simulate(config)
@@ -169,7 +170,7 @@ def test_gains_accumulate_with_the_largest_first(tmp_path, name):
 
 
 def test_a_gain_that_fresh_drops_do_not_confirm_is_not_proposed(tmp_path):
-    config = merged(BASE, {"ue.per_sector": 2, "optimise": {"objective": "mean_sinr"}})
+    config = merged(BASE, {"ue.per_sector": 2, "optimise": {"objective": "mean_sinr", "drops": 4}})
     config["layout.sectors"] = [sector | {"electrical_tilt_deg": 12} for sector in SECTORS]
     done = optimise(tmp_path, config | {"optimise.electrical_tilt_deg": [10, 13]}, "--json")
     report = json.loads(done.stdout)
@@ -193,7 +194,8 @@ def random_constraints(seed):
         "sinr_threshold_db": random.choice([-3, 12]),
         "frozen": random.choice([None, "B-*", "A-1, C-?"]),
         "area_m": [-200, -200, 600, 300] if random.random() < 0.3 else None,
-        "max_changes": random.choice([None, 3, 4, 6]),
+        "max_changes": random.choice([None, None, 5, 6]),
+"links_per_ue": random.choice([3, 9]),
     }
     own = {
         "s0": {"max_electrical_tilt_deg": 5, "min_azimuth_deg": 350, "max_azimuth_deg": 15},
@@ -252,7 +254,7 @@ def test_constraints_hold_in_every_plan(tmp_path, first_seed):
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"optimise.electrical_tilt_deg": [9, 3]}, "optimise.electrical_tilt_deg is empty"),
+        ({"optimise.electrical_tilt_deg": [9, 3]}, "(9, 3) is empty"),
         (with_sectors(s4={"min_electrical_tilt_deg": 20}), "B-1 has no electrical_tilt_deg"),
         ({"optimise.frozen": "*"}, "no sector can change"),
         ({"optimise.frozen": "D-*"}, '"D-*", which is no sector'),
@@ -261,7 +263,7 @@ def test_constraints_hold_in_every_plan(tmp_path, first_seed):
         ({"optimise": {"min_angle_deg": 125, "azimuth_change_deg": [-60, 60]}}, "min_angle_deg"),
         (with_sectors(s1={"azimuth_deg": 30}) | {"optimise.min_angle_deg": 60}, "min_angle_deg"),
         ({"optimise": {"electrical_tilt_deg": [8, 12], "max_changes": 8}}, "9 sectors must change"),
-        ({"optimise": {"power_change_db": [-60, -55], "max_coverage_loss": 0.01}}, "max_coverage_loss cannot"),
+        ({"optimise": {"power_change_db": [-60, -55], "max_coverage_loss": 0.01}}, "0.01 cannot be kept"),
     ],
 )
 def test_impossible_constraints_are_refused(tmp_path, settings, cause):
@@ -295,7 +297,7 @@ def cpu_seconds(process):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("budget", [None, 3])
+@pytest.mark.parametrize("budget", [None, 5])
 def test_an_interrupt_keeps_the_best_plan_so_far(tmp_path, budget):
     config = random_constraints(1) | {"optimise.sweeps": 100_000, "optimise.max_changes": budget}
     command = [BINARY, "optimise", write_config(tmp_path, config), "-o", tmp_path / "plan"]
@@ -304,16 +306,16 @@ def test_an_interrupt_keeps_the_best_plan_so_far(tmp_path, budget):
             time.sleep(0.02)
         process.send_signal(signal.SIGINT)
         assert "The best plan so far" in process.communicate()[1]
-    assert process.returncode in (-signal.SIGINT, 128 + signal.SIGINT)
+    assert process.returncode == 3
     assert check_constraints(tmp_path, config) > 1
     before, objective = simulate(config), Objective(config["optimise.objective"])
     assert gain_of(objective, Links(before), plan_of(before), plan_of(read_datasets(tmp_path / "after.h5"))) > 0
 
 
 def test_a_plan_is_replaced_only_with_force(tmp_path):
-    optimise(tmp_path, merged(BASE))
+    optimise(tmp_path, merged(BASE, EXACT))
     first = {path: path.read_bytes() for path in (tmp_path / "plan").iterdir()}
-    other = merged(BASE, {"optimise.max_changes": 1})
+    other = merged(BASE, EXACT, {"optimise.max_changes": 1})
     assert "--force" in optimise(tmp_path, other, status=2).stderr
     run("optimise", tmp_path / "plan" / "plan.cfg", "-o", tmp_path / "plan", "--force", status=2)
     assert first == {path: path.read_bytes() for path in (tmp_path / "plan").iterdir()}

@@ -18,6 +18,7 @@ Pattern = Callable[[Array, Array, Array], Array]
 
 PARAMETERS = ("electrical_tilt_deg", "mechanical_tilt_deg", "azimuth_deg", "power_dbm")
 OBJECTIVES = ("edge_sinr", "mean_sinr", "fair_throughput", "coverage")
+MIN_BPS_HZ = 1e-3  # the floor under the rate in fair_throughput
 
 
 def from_db(level_db: Array | float) -> Array:
@@ -105,7 +106,7 @@ class Objective:
             strong = signal_mw / self.subcarriers >= from_db(self.rsrp_threshold_dbm)
             values = strong & (sinr >= from_db(self.sinr_threshold_db))
         else:
-            values = np.log(np.log2(1 + np.minimum(sinr, 10 ** (self.max_sinr_db / 10))))
+            values = np.log(np.log2(1 + np.clip(sinr, 2**MIN_BPS_HZ - 1, 10 ** (self.max_sinr_db / 10))))
             for cell in np.unique(serving[..., weight > 0]) if self.load_sharing else ():
                 load = (serving == cell) @ traffic
                 values -= (serving == cell) * np.log(np.where(load > 0, load, 1))[..., None]

@@ -10,6 +10,17 @@ MODEL float planned_snr(const SearchStep *step, uint32_t sector, LinkGeometry li
   return link_snr(&from, step->patterns, link);
 }
 
+MODEL Server planned_server(const SearchStep *step, uint32_t sector, LinkGeometry link) {
+  float snr = planned_snr(step, sector, link);
+  Server server = {sector, snr, snr * step->sectors[sector].bias};
+  return server;
+}
+
+// A tie goes to the first sector, as in the drop step.
+MODEL bool is_preferred(Server a, Server b) {
+  return a.selection > b.selection || (a.selection == b.selection && a.sector < b.sector);
+}
+
 MODEL uint32_t weakest_link(const LinkSignal *signals, uint32_t count) {
   uint32_t weakest = 0;
   float least = signals[0].snr;
@@ -34,6 +45,8 @@ MODEL void keep_links(const SearchStep *step, const DropStep *drop, uint32_t at)
   for (uint32_t link = 0; link < count; link++)
     signals[link] = none;
   double fixed = 1.0;
+  LinkGeometry spare_link = {0.0f, 0.0f, 0.0f, 0.0f};
+  Server spare = {NO_SECTOR, 0.0f, 0.0f}; // the best of those left out
   for (LinkWalk walk = start_walk(); next_link(model, &dropped, &walk);) {
     const Sector *sector = &model->sectors[walk.sector];
     const Path *path = &walk.path;
@@ -55,8 +68,21 @@ MODEL void keep_links(const SearchStep *step, const DropStep *drop, uint32_t at)
       link = left_link;
       signal = left;
     }
-    if (signal.sector != NO_SECTOR)
-      fixed += (double)planned_snr(step, signal.sector, link);
+    if (signal.sector == NO_SECTOR)
+      continue;
+    Server left_out = planned_server(step, signal.sector, link);
+    fixed += (double)left_out.snr;
+    if (is_preferred(left_out, spare)) {
+      spare = left_out;
+      spare_link = link;
+    }
+  }
+  // It takes the last place if the plan prefers it, so that the serving link is always kept.
+  Server last = planned_server(step, signals[weakest].sector, geometry[weakest]);
+  if (is_preferred(spare, last)) {
+    fixed += (double)last.snr - (double)spare.snr;
+    geometry[weakest] = spare_link;
+    signals[weakest].sector = spare.sector;
   }
   for (uint32_t link = 0; link < count; link++)
     fetch_and_increment(&step->entry_ends[signals[link].sector]);
@@ -69,11 +95,6 @@ MODEL void keep_links(const SearchStep *step, const DropStep *drop, uint32_t at)
 MODEL void list_links(const SearchStep *step, uint32_t ue) {
   for (uint32_t link = ue * step->links_per_ue; link < (ue + 1) * step->links_per_ue; link++)
     step->entries[fetch_and_increment(&step->entry_ends[step->signals[link].sector])] = link;
-}
-
-// A tie goes to the first sector, as in the drop step.
-MODEL bool is_preferred(Server a, Server b) {
-  return a.selection > b.selection || (a.selection == b.selection && a.sector < b.sector);
 }
 
 MODEL void find_servers(const SearchStep *step, uint32_t ue) {

@@ -1,5 +1,6 @@
 // Heat-bath annealing, one parameter of one sector at a time. Thresholds are soft at first, which suits other
-// drops better. A small network has time left for further rounds on the exact objective.
+// drops better. A small network has time left to disturb its best plan and descend again, on the exact
+// objective.
 #include "engine/annealing.h"
 
 #include <stdlib.h>
@@ -7,6 +8,7 @@
 // In the mean utility of one cell's UEs, on the scale of the log of a rate.
 #define FIRST_TEMPERATURE 0.05f
 #define LAST_TEMPERATURE 0.001f
+#define RANDOM_TEMPERATURE 1e6f // every allowed value is as likely
 #define SOFT_SHARPNESS 0.5f
 #define HARD_SHARPNESS 1e4f
 #define EDGE_MARGIN_DB 1e-3f // above the best percentile so far
@@ -14,37 +16,61 @@
 #define WORK_PER_SWEEP 3e6   // in links scored, that even the smallest network gets
 #define LEAST_COST 1e-6f     // of a change, in the same units as the temperatures
 
-enum { SHORT_SWEEPS = 10, MAX_GREEDY_SWEEPS = 8, MAX_BUDGET_SWEEPS = 80, VISITS_PER_POLL = 64 };
+enum { MAX_GREEDY_SWEEPS = 8, MAX_BUDGET_SWEEPS = 80, FILLING_PASSES = 20, VISITS_PER_POLL = 64 };
 
 // What raises the log of a rate by 1, roughly, in each objective's own utility.
 static const float utility_scales[] = {
     [EDGE_SINR] = 0.1f, [MEAN_SINR] = 6.0f, [FAIR_THROUGHPUT] = 1.0f, [COVERAGE] = 0.2f};
 
 typedef struct {
+  float rating;
+  uint32_t sector;
+} Rated;
+
+static int best_first(const void *first, const void *second) {
+  const Rated *a = first, *b = second;
+  return a->rating != b->rating ? (a->rating > b->rating ? -1 : 1)
+                                : (a->sector > b->sector) - (a->sector < b->sector);
+}
+
+typedef struct {
   SearchTable *table;
   const OptimiseSettings *settings;
-  Setting *best;
-  double best_value, start_value, total_work;
-  uint32_t best_changes, budget;
-  Outcome *start; // kept for edge_sinr
-  float unit;     // of temperatures and costs
+  FoundPlan *best;
+  double best_merit, start_value, total_work;
+  uint32_t best_changes, budget; // the first counts parameters; the second sectors, at most the movable ones
+  uint32_t first_turn;           // of a sweep, among the movable sectors
+  Outcome *start;                // kept for edge_sinr
+  Setting *trial;                // these three by sector
+  Rated *rated;
+  float *ratings;
+  float unit; // of temperatures and costs
   bool exact;
 } Annealing;
 
-static bool is_allowed(const Annealing *it) {
-  return it->table->totals.changes <= it->budget &&
-         it->table->totals.covered >= it->table->step.rules.min_covered;
+static bool has_budget(const Annealing *it) {
+  return it->budget < it->table->space->movable_count;
 }
 
+static double share_per_change(const Annealing *it) {
+  return it->settings->min_gain_share / (it->budget + !it->budget);
+}
+
+// A plan with more changes must gain their share more.
 static void keep_if_best(Annealing *it) {
   const SearchTable *table = it->table;
-  double value = table->score.value;
-  if (!is_allowed(it) || value < it->best_value ||
-      (value == it->best_value && table->totals.changes >= it->best_changes))
+  uint32_t changes = 0;
+  for (uint32_t s = 0; s < table->step.sector_count; s++)
+    for (uint32_t parameter = 0; parameter < PARAMETERS; parameter++)
+      changes += choice_of(table->plan[s] ^ table->space->start[s], parameter) != 0;
+  double merit = (table->score.value - it->start_value) / (1 + share_per_change(it) * changes);
+  if (table->totals.changes > it->budget || table->totals.covered < table->step.rules.min_covered ||
+      merit < it->best_merit || (merit == it->best_merit && changes >= it->best_changes))
     return;
-  it->best_value = value;
-  it->best_changes = table->totals.changes;
-  memcpy(it->best, table->plan, table->step.sector_count * sizeof *it->best);
+  it->best_merit = merit;
+  it->best_changes = changes;
+  *it->best = (FoundPlan){it->best->settings, table->score.value, true};
+  memcpy(it->best->settings, table->plan, table->step.sector_count * sizeof(Setting));
 }
 
 // A percentile rises above a level just when few enough UEs are below that level, so edge_sinr counts those.
@@ -54,12 +80,28 @@ static void follow_plan(const Annealing *it) {
   table->step.goal.sharpness = it->exact ? HARD_SHARPNESS : SOFT_SHARPNESS;
   if (it->start) {
     table->step.goal.over_sinr =
-        from_db(it->exact ? -(float)fmax(it->best_value, value) - EDGE_MARGIN_DB : -(float)value);
+        from_db(it->exact ? -(float)fmax(it->best->value, value) - EDGE_MARGIN_DB : -(float)value);
     gain = share_below(&table->scoring, it->start, value) - EDGE_SHARE;
   }
-  table->step.rules.parameter_cost = (float)fmax(
-      it->settings->min_gain_share * gain / min_u32(table->space->movable_count, it->budget + !it->budget),
-      LEAST_COST * it->unit);
+  table->step.rules.parameter_cost = (float)fmax(share_per_change(it) * gain, LEAST_COST * it->unit);
+}
+
+static void visit_parameter(SearchTable *table, uint32_t sector, uint32_t parameter) {
+  if (table->space->sectors[sector].value_count[parameter] > 1)
+    queue_visit(table, CHOOSE_BEST, sector, parameter, table->space->start[sector]);
+}
+
+static void visit_sector(SearchTable *table, uint32_t sector) {
+  for (uint32_t parameter = 0; parameter < PARAMETERS; parameter++)
+    visit_parameter(table, sector, parameter);
+}
+
+static bool take_stock(Annealing *it, Error *error) {
+  if (!measure_plan(it->table, error))
+    return false;
+  keep_if_best(it);
+  send_progress(it->table->callbacks, fmin(it->table->work / it->total_work, 1));
+  return true;
 }
 
 static bool sweep(Annealing *it, bool *moved, Error *error) {
@@ -69,16 +111,45 @@ static bool sweep(Annealing *it, bool *moved, Error *error) {
   follow_plan(it);
   for (uint32_t parameter = 0; parameter < PARAMETERS; parameter++)
     for (uint32_t i = 0; i < space->movable_count; i++) {
-      uint32_t sector = space->movable[i];
-      if (space->sectors[sector].value_count[parameter] > 1)
-        queue_visit(table, CHOOSE_BEST, sector, parameter, space->start[sector]);
+      visit_parameter(table, space->movable[(it->first_turn + i) % space->movable_count], parameter);
       if (i % VISITS_PER_POLL == 0 && !may_continue(table->callbacks, error))
         return false;
     }
-  if (!measure_plan(table, error))
+  if (!take_stock(it, error))
     return false;
-  send_progress(table->callbacks, table->work / it->total_work);
   *moved = table->totals.moves != moves;
+  return true;
+}
+
+// Changes the untouched sector that gains the most, again and again; in a large budget, several at once. A
+// sector is rated by what it loses when its best setting is taken back.
+static bool fill_budget(Annealing *it, Error *error) {
+  SearchTable *table = it->table;
+  const SearchSpace *space = table->space;
+  for (uint32_t before = UINT32_MAX; table->totals.changes < it->budget && table->totals.changes != before;) {
+    uint32_t count = 0;
+    before = table->totals.changes;
+    follow_plan(it);
+    for (uint32_t i = 0; i < space->movable_count; i++) {
+      uint32_t sector = space->movable[i];
+      if (table->plan[sector] == space->original[sector]) {
+        it->rated[count++].sector = sector;
+        visit_sector(table, sector);
+        queue_visit(table, TAKE_TARGET, sector, PARAMETERS, space->original[sector]);
+      }
+      if (i % VISITS_PER_POLL == 0 && !may_continue(table->callbacks, error))
+        return false;
+    }
+    if (!read_ratings(table, it->ratings, error))
+      return false;
+    for (Rated *one = it->rated; one < it->rated + count; one++)
+      one->rating = isinf(it->ratings[one->sector]) ? 0.0f : -it->ratings[one->sector];
+    qsort(it->rated, count, sizeof *it->rated, best_first);
+    for (uint32_t i = 0; i < min_u32(count, divide_up(it->budget, FILLING_PASSES)); i++)
+      visit_sector(table, it->rated[i].sector);
+    if (!take_stock(it, error))
+      return false;
+  }
   return true;
 }
 
@@ -93,42 +164,86 @@ static void price_budget(const Annealing *it, float factor) {
                                    : 0.0f;
 }
 
-// Without noise, until no sector moves. Once the budget holds, the changes that are worth the most fill it.
-static bool settle(Annealing *it, Error *error) {
+// Without noise, until the budget holds and no sector moves.
+static bool settle(Annealing *it, int sweeps, Error *error) {
   SearchRules *rules = &it->table->step.rules;
   rules->temperature = 0.0f;
   rules->max_changes = it->budget;
-  bool moved = true;
-  for (int count = 0;
-       count < MAX_BUDGET_SWEEPS && (it->table->totals.changes > it->budget ||
-                                     (it->table->totals.changes < it->budget && rules->sector_cost > 0.0f));
-       count++) {
+  bool moved;
+  for (int count = 0; count < MAX_BUDGET_SWEEPS && it->table->totals.changes > it->budget; count++) {
     if (!sweep(it, &moved, error))
       return false;
     price_budget(it, 1.3f);
   }
   rules->sector_cost = 0.0f;
-  moved = true;
-  for (int count = 0; moved && count < MAX_GREEDY_SWEEPS; count++)
+  if (has_budget(it) && !fill_budget(it, error))
+    return false;
+  for (moved = true; moved && sweeps > 0; sweeps--)
     if (!sweep(it, &moved, error))
       return false;
-  keep_if_best(it);
   return true;
 }
 
-static bool cool(Annealing *it, uint32_t sweeps, float first_temperature, Error *error) {
+static bool cool(Annealing *it, uint32_t sweeps, Error *error) {
   SearchRules *rules = &it->table->step.rules;
   bool moved;
   rules->max_changes = UINT32_MAX;
-  rules->sector_cost = it->budget < it->table->space->movable_count ? first_temperature * it->unit : 0.0f;
+  rules->sector_cost = has_budget(it) ? FIRST_TEMPERATURE * it->unit : 0.0f;
   for (uint32_t count = 0; count < sweeps; count++) {
-    rules->temperature = it->unit * first_temperature *
-                         strict_pow(LAST_TEMPERATURE / first_temperature, (float)count / (float)sweeps);
+    rules->temperature = it->unit * FIRST_TEMPERATURE *
+                         strict_pow(LAST_TEMPERATURE / FIRST_TEMPERATURE, (float)count / (float)sweeps);
     if (!sweep(it, &moved, error))
       return false;
     price_budget(it, 1.2f);
   }
-  return settle(it, error);
+  return settle(it, MAX_GREEDY_SWEEPS, error);
+}
+
+// Some sectors of the best plan take random values or, to free the budget, go back. The others answer first.
+static bool disturb(Annealing *it, uint32_t round, Error *error) {
+  SearchTable *table = it->table;
+  const SearchSpace *space = table->space;
+  if (!set_plan(table, it->best->settings, error))
+    return false;
+  table->step.rules.temperature = RANDOM_TEMPERATURE;
+  for (uint32_t i = 0; i < 2 + round % (2 * space->movable_count); i++) {
+    Words words = draw(table->step.seed, DRAW_SEARCH, round, i, 1);
+    uint32_t turn = words.a % space->movable_count, sector = space->movable[turn];
+    if (has_budget(it) && words.b % 2)
+      queue_visit(table, CHOOSE_BEST, sector, PARAMETERS, space->start[sector]);
+    else
+      visit_sector(table, sector);
+    it->first_turn = turn + 1;
+  }
+  return take_stock(it, error) && settle(it, MAX_GREEDY_SWEEPS, error);
+}
+
+static uint32_t nearest_choice(const SearchSpace *space, uint32_t sector, uint32_t parameter, float value) {
+  const ParameterValue *values = space->values + space->sectors[sector].first_value[parameter];
+  uint32_t nearest = 0;
+  for (uint32_t choice = 1; choice < space->sectors[sector].value_count[parameter]; choice++)
+    nearest = fabsf(values[choice].value - value) < fabsf(values[nearest].value - value) ? choice : nearest;
+  return nearest;
+}
+
+// One tilt for all sectors, or the nearest that each has. The sector with the most tilts gives those to try.
+static bool try_common_tilts(Annealing *it, uint32_t parameter, Error *error) {
+  SearchTable *table = it->table;
+  const SearchSpace *space = table->space;
+  const SearchSector *most = space->sectors;
+  for (const SearchSector *sector = most; sector < space->sectors + space->sector_count; sector++)
+    most = sector->value_count[parameter] > most->value_count[parameter] ? sector : most;
+  for (uint32_t choice = 0; most->value_count[parameter] > 1 && choice < most->value_count[parameter];
+       choice++) {
+    float tilt_deg = space->values[most->first_value[parameter] + choice].value;
+    for (uint32_t s = 0; s < space->sector_count; s++)
+      it->trial[s] =
+          with_choice(it->best->settings[s], parameter, nearest_choice(space, s, parameter, tilt_deg));
+    if (!set_plan(table, it->trial, error) || !may_continue(table->callbacks, error))
+      return false;
+    keep_if_best(it);
+  }
+  return true;
 }
 
 static double sweep_work(const SearchTable *table) {
@@ -144,27 +259,29 @@ static double sweep_work(const SearchTable *table) {
   return work;
 }
 
-// One sweep without noise comes first, so that an early stop has most of the gain.
-static bool run_rounds(Annealing *it, Error *error) {
+// A descent comes before the cooling, so that an early stop has most of the gain.
+static bool run_rounds(Annealing *it, FoundPlan *plain, Error *error) {
   SearchTable *table = it->table;
   uint32_t sweeps = (uint32_t)it->settings->sweeps;
   double least_work = sweeps * WORK_PER_SWEEP;
-  bool moved;
   it->total_work = fmax(least_work, (sweeps + MAX_GREEDY_SWEEPS) * sweep_work(table));
-  table->step.rules.max_changes = it->budget;
-  if (!sweep(it, &moved, error))
+  if (!has_budget(it) &&
+      !(try_common_tilts(it, ELECTRICAL_TILT, error) && try_common_tilts(it, MECHANICAL_TILT, error) &&
+        set_plan(table, it->best->settings, error)))
     return false;
-  keep_if_best(it);
-  if (!cool(it, sweeps, FIRST_TEMPERATURE, error))
+  *plain = (FoundPlan){plain->settings, it->best->value, it->best->allowed};
+  memcpy(plain->settings, it->best->settings, table->step.sector_count * sizeof(Setting));
+  if (!settle(it, has_budget(it) ? MAX_GREEDY_SWEEPS : 1, error) || !cool(it, sweeps, error))
     return false;
   it->exact = true;
   for (uint32_t round = 0; table->work < least_work; round++)
-    if (!cool(it, SHORT_SWEEPS, FIRST_TEMPERATURE * (float)(1 << 2 * (round % 3)), error))
+    if (!disturb(it, round, error))
       return false;
   return true;
 }
 
-bool anneal(SearchTable *table, const OptimiseSettings *settings, Setting *best, Error *error) {
+bool anneal(SearchTable *table, const OptimiseSettings *settings, FoundPlan *best, FoundPlan *plain,
+            Error *error) {
   const SearchSpace *space = table->space;
   double scored = scored_of(table->score.total), loss = settings->max_coverage_loss;
   uint32_t cells = 0;
@@ -176,38 +293,38 @@ bool anneal(SearchTable *table, const OptimiseSettings *settings, Setting *best,
                                                : scored_of(table->score.covered) -
                                                      (int64_t)((1 - COVERAGE_RESERVE) * loss * scored),
                     .min_angle_deg = (float)settings->min_angle_deg};
+  uint32_t sectors = space->sector_count;
   Annealing it = {table,
                   settings,
                   best,
-                  .best_value = -INFINITY,
-                  .budget = settings->max_changes < 0 ? UINT32_MAX : (uint32_t)settings->max_changes,
+                  .best_merit = -INFINITY,
+                  .budget = min_u32(space->movable_count,
+                                    settings->max_changes < 0 ? sectors : (uint32_t)settings->max_changes),
+                  .start = settings->objective == EDGE_SINR
+                               ? allocate(table->step.ue_count, sizeof(Outcome), error)
+                               : NULL,
+                  .trial = allocate(sectors, sizeof(Setting), error),
+                  .rated = allocate(sectors, sizeof(Rated), error),
+                  .ratings = allocate(sectors, sizeof(float), error),
                   .unit = utility_scales[settings->objective] / (float)cells};
-  memcpy(best, space->start, space->sector_count * sizeof *best);
-  if ((space->required_changes && !set_plan(table, space->start, error)) ||
-      (settings->objective == EDGE_SINR &&
-       !(it.start = allocate(table->step.ue_count, sizeof *it.start, error))))
-    return false;
-  if (it.start)
-    memcpy(it.start, table->outcomes, table->step.ue_count * sizeof *it.start);
-  it.start_value = table->score.value;
-  keep_if_best(&it);
-  bool done = run_rounds(&it, error);
+  memcpy(best->settings, space->start, sectors * sizeof(Setting));
+  bool done =
+      error->status == STATUS_OK && (!space->required_changes || set_plan(table, space->start, error));
+  best->value = it.start_value = table->score.value;
+  if (done) {
+    if (it.start)
+      memcpy(it.start, table->outcomes, table->step.ue_count * sizeof *it.start);
+    keep_if_best(&it);
+    done = run_rounds(&it, plain, error);
+  }
   free(it.start);
+  free(it.trial);
+  free(it.rated);
+  free(it.ratings);
   table->step.goal.sharpness = SOFT_SHARPNESS;
-  if (settings->objective == EDGE_SINR && it.best_value > -INFINITY)
-    table->step.goal.over_sinr = from_db(-(float)(it.start_value + it.best_value) / 2);
+  if (settings->objective == EDGE_SINR)
+    table->step.goal.over_sinr = from_db(-(float)(it.start_value + best->value) / 2);
   return done;
-}
-
-typedef struct {
-  float rating;
-  uint32_t sector;
-} Rated;
-
-static int best_first(const void *first, const void *second) {
-  const Rated *a = first, *b = second;
-  return a->rating != b->rating ? (a->rating > b->rating ? -1 : 1)
-                                : (a->sector > b->sector) - (a->sector < b->sector);
 }
 
 // While many are left, several are taken at once, which keeps the time linear.

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #define FIRST_SEARCH_DROP (1u << 30)
+#define FIRST_VALIDATION_DROP (3u << 29)
 
 enum { UES_PER_SECTOR = 200, LEAST_UES = 20000, MIN_CORRELATED_DROPS = 8 };
 
@@ -83,7 +84,26 @@ static void cut_changes(Optimisation *it, uint32_t count) {
   }
 }
 
-static bool search(Optimisation *it, SearchTable *table, Error *error) {
+// A setting for each sector also fits the sample's noise, so it must beat the plain plan on a second sample.
+static bool validate(const Optimisation *it, SearchTable *table, FoundPlan *best, const FoundPlan *plain,
+                     Outcome *outcomes, Error *error) {
+  size_t bytes = it->space.sector_count * sizeof(Setting);
+  if (drops_are_alike(&it->original.job.plan) || memcmp(plain->settings, it->space.original, bytes) == 0)
+    return true;
+  if (!fill_table(table, FIRST_VALIDATION_DROP, plain->settings, error))
+    return false;
+  memcpy(outcomes, table->outcomes, table->step.ue_count * sizeof *outcomes);
+  if (!set_plan(table, best->settings, error))
+    return false;
+  Comparison comparison = compare_outcomes(&table->scoring, outcomes, table->outcomes, false);
+  if (plain->allowed && !(comparison.after - comparison.before > comparison.ci95)) {
+    memcpy(best->settings, plain->settings, bytes);
+    best->value = plain->value;
+  }
+  return true;
+}
+
+static bool search(Optimisation *it, SearchTable *table, Outcome *outcomes, Error *error) {
   if (!fill_table(table, FIRST_SEARCH_DROP, it->space.original, error))
     return false;
   Score before = table->score;
@@ -93,14 +113,18 @@ static bool search(Optimisation *it, SearchTable *table, Error *error) {
     warn(&it->context.callbacks,
          "every UE is covered already. Raise optimise.rsrp_threshold_dbm or sinr_threshold_db.");
   uint32_t *order = allocate(it->space.sector_count, sizeof *order, error);
-  bool found = order && anneal(table, settings_of(it), it->plan, error) &&
-               order_changes(table, it->plan, order, error) && measure_plan(table, error);
-  if (order) {
+  FoundPlan best = {.settings = it->plan},
+            plain = {.settings = allocate(it->space.sector_count, sizeof(Setting), error)};
+  bool found = order && plain.settings && anneal(table, settings_of(it), &best, &plain, error) &&
+               validate(it, table, &best, &plain, outcomes, error) &&
+               order_changes(table, it->plan, order, error);
+  if (order && plain.settings) {
     list_changes(it, found ? order : NULL);
     it->gains[it->gain_count++] =
-        objective_gain(it, "search", &table->scoring, (Comparison){before.value, table->score.value, NAN});
+        objective_gain(it, "search", &table->scoring, (Comparison){before.value, best.value, NAN});
   }
   free(order);
+  free(plain.settings);
   return found;
 }
 
@@ -153,11 +177,17 @@ static bool measure_gain(Optimisation *it, SearchTable *table, const Outcome *be
 static bool confirm(Optimisation *it, SearchTable *table, Outcome *before, Error *error) {
   const Callbacks *callbacks = &it->context.callbacks;
   const Gain *gain = &it->gains[FRESH_GAIN];
-  if (!fill_table(table, 0, it->space.original, error))
-    return false;
-  memcpy(before, table->outcomes, table->step.ue_count * sizeof *before);
-  if (!try_changes(it, table, error) || !measure_gain(it, table, before, error))
-    return false;
+  // The links that a UE does not keep may tip the coverage over its limit. Then the last change goes too.
+  for (;; cut_changes(it, it->change_count - 1)) {
+    if (!fill_table(table, 0, it->space.original, error))
+      return false;
+    double coverage = table->score.coverage;
+    memcpy(before, table->outcomes, table->step.ue_count * sizeof *before);
+    if (!try_changes(it, table, error) || !measure_gain(it, table, before, error))
+      return false;
+    if (!(coverage - table->score.coverage > settings_of(it)->max_coverage_loss))
+      break;
+  }
   if (!(gain->gain > gain->ci95) && it->change_count && !it->space.required_changes) {
     warn(callbacks,
          "fresh drops do not confirm the search's gain: they give %.3g +/- %.2g %s. So no change is "
@@ -192,8 +222,8 @@ static bool find_plan(Optimisation *it, Error *error) {
   Outcome *before = NULL;
   bool found = search_table_open(&table, plan, &it->space, sample_drops(plan), &it->context.options.backend,
                                  &it->backend, &it->context.callbacks, error) &&
-               (before = allocate(table.step.ue_count, sizeof *before, error)) && search(it, &table, error) &&
-               confirm(it, &table, before, error);
+               (before = allocate(table.step.ue_count, sizeof *before, error)) &&
+               search(it, &table, before, error) && confirm(it, &table, before, error);
   it->goal = table.step.goal;
   it->search_s = clock_seconds() - start_s;
   free(before);
