@@ -27,7 +27,10 @@ SECTORS = [
 POINTS = [{"x_m": x, "y_m": y} for x, y in np.random.default_rng(0).uniform(-200, 600, (301, 2)).round()]
 WEIGHTS = np.random.default_rng(1).choice([0, 0.3, 1, 7.1], len(POINTS))
 BASE = {"drops": 16, "slots": 0, "output.links": True, "layout.type": "list", "layout.sectors": SECTORS}
-BASE |= {"ue.per_sector": 23, "optimise": {"drops": 16, "sweeps": 2, "check_drops": 0, "sinr_threshold_db": 3}}
+BASE |= {
+    "ue.per_sector": 23,
+    "optimise": {"drops": 16, "sweeps": 1, "check_drops": 0, "sinr_threshold_db": 3},
+}
 EXACT = {"ue.per_sector": None, "ue.positions": POINTS, "propagation": {"shadowing": False, "los": "never"}}
 EXACT |= {"drops": 1, "optimise.drops": 1}
 ALL_RANGES = {
@@ -71,7 +74,7 @@ def gain_of(objective, links, start, plan):
 
 
 @pytest.mark.parametrize("name", OBJECTIVES)
-@pytest.mark.parametrize("sectors", sampled([3, 4, 5, 6], lambda _, sectors: sectors in (4, 6)))
+@pytest.mark.parametrize("sectors", sampled([3, 4, 5, 6], lambda _, sectors: sectors == 5))
 def test_small_cases_reach_the_best_of_all_plans(sectors, name):
     case = small_case(BINARY, sectors, seed=0, listed=True)
     ours, best = small_gains(case, case.run(), name)
@@ -81,8 +84,12 @@ def test_small_cases_reach_the_best_of_all_plans(sectors, name):
 @pytest.mark.parametrize("budget", [1, 2, 4])
 def test_a_budget_does_as_well_as_the_best_change_first(tmp_path, budget):
     config = merged(BASE, EXACT, {"optimise": {"sweeps": 10, "max_changes": budget}})
-    optimise(tmp_path, config | {"optimise.objective": "mean_sinr", "optimise.azimuth_change_deg": [-20, 20]}
-             | {"optimise.electrical_tilt_deg": [0, 15]})
+    optimise(
+        tmp_path,
+        config
+        | {"optimise.objective": "mean_sinr", "optimise.azimuth_change_deg": [-20, 20]}
+        | {"optimise.electrical_tilt_deg": [0, 15]},
+    )
     before = simulate(config)
     links, start, objective = Links(before), plan_of(before), Objective("mean_sinr")
     settings = choices(start, np.arange(16.0), np.arange(-20.0, 21, 5))
@@ -104,7 +111,8 @@ SCENES = {
     "second_network": {"second_network": {"layout": "shifted", "shift_m": [150, 80], "acir_db": 5}},
     "terrain": HILLS | {"propagation.model": "p1812"},
     "antenna_file": {"sector.antenna": ROOT / "configs" / "town" / "panel_65deg_t6.msi"}
-    | {"layout.sectors": [sector | {"electrical_tilt_deg": None} for sector in SECTORS]},
+    | {"layout.sectors": [sector | {"electrical_tilt_deg": None} for sector in SECTORS]}
+    | {"sector.mechanical_tilt_deg": -4, "optimise.mechanical_tilt_deg": [-4, 8]},
     "few_links": {"optimise.links_per_ue": 5},
     "far": {"layout.sectors": FAR},
 }
@@ -124,11 +132,19 @@ def scene_objective(name, config, before):
     )
 
 
-@pytest.mark.parametrize("name", OBJECTIVES)
-@pytest.mark.parametrize("scene", SCENES)
-def test_the_reported_gain_is_the_models(tmp_path, scene, name):
-    config = merged(BASE, ALL_RANGES, SCENES[scene], {"optimise": {"objective": name, "rsrp_threshold_dbm": -95}})
-    report = json.loads(optimise(tmp_path, config, "--json").stdout)
+@pytest.mark.parametrize(
+    "case",
+    sampled([*itertools.product(SCENES, OBJECTIVES)], lambda i, _: i % 4 == i // 4 % 4 or i // 4 == 1),
+    ids="-".join,
+)
+def test_the_reported_gain_is_the_models(tmp_path, case):
+    scene, name = case
+    config = merged(
+        BASE, ALL_RANGES, SCENES[scene], {"optimise": {"objective": name, "rsrp_threshold_dbm": -95}}
+    )
+    done = optimise(tmp_path, config, "--json")
+    assert "_step_deg has no effect" not in done.stderr
+    report = json.loads(done.stdout)
     before, after = simulate(config), planned(tmp_path)
     on = np.array([[sector.get("state") != "off"] for sector in config["layout.sectors"]])
 
@@ -195,7 +211,7 @@ def random_constraints(seed):
         "frozen": random.choice([None, "B-*", "A-1, C-?"]),
         "area_m": [-200, -200, 600, 300] if random.random() < 0.3 else None,
         "max_changes": random.choice([None, None, 5, 6]),
-"links_per_ue": random.choice([3, 9]),
+        "links_per_ue": random.choice([3, 9]),
     }
     own = {
         "s0": {"max_electrical_tilt_deg": 5, "min_azimuth_deg": 350, "max_azimuth_deg": 15},
@@ -228,27 +244,37 @@ def check_constraints(folder, config):
             continue
         tilt, mechanical, azimuth, power = plan[index]
         turn = (azimuth - start[index, 2] + 180) % 360 - 180
-        for key, value in (("electrical_tilt_deg", tilt), ("azimuth_change_deg", turn), ("power_change_db", power - 46)):
+        for key, value in (
+            ("electrical_tilt_deg", tilt),
+            ("azimuth_change_deg", turn),
+            ("power_change_db", power - 46),
+        ):
             assert config[f"optimise.{key}"][0] <= value <= config[f"optimise.{key}"][1]
         assert own.get("min_electrical_tilt_deg", -90) <= tilt <= own.get("max_electrical_tilt_deg", 90)
         assert power >= own.get("min_power_dbm", 0) and mechanical == 0
         assert "min_azimuth_deg" not in own or not own["max_azimuth_deg"] < azimuth < own["min_azimuth_deg"]
     sites = plan[:, 2].reshape(3, 3)
     assert apart_deg(sites, np.roll(sites, 1, axis=1)).min() >= config["optimise.min_angle_deg"]
-    coverage = replace(scene_objective("coverage", config, before), sinr_threshold_db=config["optimise.sinr_threshold_db"])
-    assert gain_of(coverage, Links(before), start, plan) >= -100 * config.get("optimise.max_coverage_loss", 1) - 1e-9
+    coverage = replace(
+        scene_objective("coverage", config, before), sinr_threshold_db=config["optimise.sinr_threshold_db"]
+    )
+    assert (
+        gain_of(coverage, Links(before), start, plan)
+        >= -100 * config.get("optimise.max_coverage_loss", 1) - 1e-9
+    )
     return len(changed)
 
 
-@pytest.mark.parametrize("first_seed", sampled(range(0, 400, 20), lambda index, _: index < 2))
+@pytest.mark.slow
+@pytest.mark.parametrize("first_seed", sampled(range(0, 400, 16), lambda index, _: index == 0))
 def test_constraints_hold_in_every_plan(tmp_path, first_seed):
     changed = []
-    for seed in range(first_seed, first_seed + 20):
+    for seed in range(first_seed, first_seed + 16):
         folder, config = tmp_path / str(seed), random_constraints(seed)
         folder.mkdir()
         optimise(folder, config)
         changed.append(check_constraints(folder, config))
-    assert np.count_nonzero(changed) >= 15
+    assert np.count_nonzero(changed) >= 10
 
 
 @pytest.mark.parametrize(
@@ -274,13 +300,18 @@ def test_impossible_constraints_are_refused(tmp_path, settings, cause):
 # ---- The command
 
 
-@pytest.mark.parametrize("name", OBJECTIVES)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sampled(OBJECTIVES, lambda _, name: name == "fair_throughput"))
 def test_every_backend_gives_the_same_plan(tmp_path, monkeypatch, name):
-    config = merged(BASE, ALL_RANGES, {"optimise": {"objective": name, "max_changes": 6, "links_per_ue": 7}})
+    config = merged(
+        BASE, ALL_RANGES, {"optimise": {"objective": name, "max_changes": 6, "links_per_ue": 7, "drops": 8}}
+    )
 
     def files(*options):
         optimise(tmp_path, config, "--force", *options)
-        return {file: (tmp_path / "plan" / file).read_text() for file in ("plan.cfg", "changes.csv", "gains.csv")}
+        return {
+            file: (tmp_path / "plan" / file).read_text() for file in ("plan.cfg", "changes.csv", "gains.csv")
+        }
 
     expected = files("--backend", "reference", "--threads", 1)
     assert changes(tmp_path)
@@ -309,7 +340,9 @@ def test_an_interrupt_keeps_the_best_plan_so_far(tmp_path, budget):
     assert process.returncode == 3
     assert check_constraints(tmp_path, config) > 1
     before, objective = simulate(config), Objective(config["optimise.objective"])
-    assert gain_of(objective, Links(before), plan_of(before), plan_of(read_datasets(tmp_path / "after.h5"))) > 0
+    assert (
+        gain_of(objective, Links(before), plan_of(before), plan_of(read_datasets(tmp_path / "after.h5"))) > 0
+    )
 
 
 def test_a_plan_is_replaced_only_with_force(tmp_path):

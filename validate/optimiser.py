@@ -82,7 +82,9 @@ def compared(case: Case, dropping: str, points: Points, subcarriers: int, seeds:
     gains: dict[str, list[float]] = {}
     for seed in range(seeds):
         dropped = case.plus(f"seed={seed}", dropping, "ue.indoor_fraction=0", "ue.min_distance_m=0")
-        listed = replace(case.plus(f"seed={seed}"), points_m=points(np.random.default_rng(seed), SEARCH_POINTS))
+        listed = replace(
+            case.plus(f"seed={seed}"), points_m=points(np.random.default_rng(seed), SEARCH_POINTS)
+        )
         problem = Links(listed.run(), panel_dbi), objective, start, settings
         plans = {
             "one at a time": Search(*problem).one_at_a_time(),
@@ -96,7 +98,11 @@ def compared(case: Case, dropping: str, points: Points, subcarriers: int, seeds:
             plans[f"ours, same points, {budget}"] = listed.plus(limit).optimise(start)[0]
             plans[f"ours, default UEs, {budget}"] = dropped.plus(limit).optimise(start)[0]
         for name, plan in plans.items():
-            scores = [objective.of(links.received_mw(each)) for links in (fresh, problem[0]) for each in (start, plan)]
+            scores = [
+                objective.of(links.received_mw(each))
+                for links in (fresh, problem[0])
+                for each in (start, plan)
+            ]
             gains.setdefault(name, []).append([objective.gain(*scores[:2]), objective.gain(*scores[2:])])
     means = {name: np.mean(values, axis=0) for name, values in gains.items()}
     for name, (mean, own) in means.items():
@@ -122,7 +128,9 @@ def sector_list(binary: Path, path: Path, seeds: int) -> Iterator[Row]:
         return random.uniform(-600, 600, (count, 2)).round(1) @ np.array([1, 1j])
 
     case = Case(binary, (*PANELS, *NOTHING_RANDOM, "layout.type=file", f"layout.file={path}"))
-    return compared(case.plus("carrier.bandwidth_mhz=10"), "ue.area_m=[-600,-600,600,600]", in_square, 600, seeds)
+    return compared(
+        case.plus("carrier.bandwidth_mhz=10"), "ue.area_m=[-600,-600,600,600]", in_square, 600, seeds
+    )
 
 
 def main() -> int:

@@ -99,7 +99,8 @@ typedef struct {
   int64_t utility[MAX_VISIT_CANDIDATES], covering[MAX_VISIT_CANDIDATES];
 } SearchTotals;
 
-typedef enum { CHOOSE_BEST, TAKE_TARGET, RATE_TARGET } VisitKind;
+// CHOOSE_NEAR_TARGET varies the parameter in the target, and not in the present setting.
+typedef enum { CHOOSE_BEST, CHOOSE_NEAR_TARGET, TAKE_TARGET, RATE_TARGET } VisitKind;
 
 // One sector's turn. Its candidates are its present setting, the target, and each value of one parameter.
 typedef struct {

@@ -9,7 +9,8 @@ MODEL Setting candidate_setting(const SearchStep *step, uint32_t candidate) {
   Setting present = step->plan[visit->sector];
   return candidate == PRESENT  ? present
          : candidate == TARGET ? visit->target
-                               : with_choice(present, visit->parameter, candidate - FIRST_VALUE);
+                               : with_choice(visit->kind == CHOOSE_NEAR_TARGET ? visit->target : present,
+                                             visit->parameter, candidate - FIRST_VALUE);
 }
 
 // It is not scored, and never chosen.
@@ -123,7 +124,8 @@ MODEL void adopt_best(const SearchStep *step, ChoiceScratch *scratch) {
   const Visit *visit = &step->visit;
   SearchTotals *totals = step->totals;
   uint32_t chosen = visit->kind == TAKE_TARGET && !is_repeated(step, TARGET) ? TARGET : PRESENT;
-  for (uint32_t candidate = 0; visit->kind == CHOOSE_BEST && candidate < visit->candidates; candidate++)
+  for (uint32_t candidate = 0; visit->kind <= CHOOSE_NEAR_TARGET && candidate < visit->candidates;
+       candidate++)
     chosen = scratch->scores[candidate] > scratch->scores[chosen] ? candidate : chosen;
   step->ratings[visit->sector] = scratch->scores[TARGET];
   Setting setting = candidate_setting(step, chosen), present = step->plan[visit->sector],

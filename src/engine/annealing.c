@@ -3,35 +3,34 @@
 // objective.
 #include "engine/annealing.h"
 
+#include "engine/change_order.h"
+
 #include <stdlib.h>
 
 // In the mean utility of one cell's UEs, on the scale of the log of a rate.
-#define FIRST_TEMPERATURE 0.05f
-#define LAST_TEMPERATURE 0.001f
+#define FIRST_TEMPERATURE 0.2f
+#define LAST_TEMPERATURE 0.01f
 #define RANDOM_TEMPERATURE 1e6f // every allowed value is as likely
 #define SOFT_SHARPNESS 0.5f
 #define HARD_SHARPNESS 1e4f
 #define EDGE_MARGIN_DB 1e-3f // above the best percentile so far
 #define COVERAGE_RESERVE 0.2 // of the loss that is allowed, for other drops
-#define WORK_PER_SWEEP 3e6   // in links scored, that even the smallest network gets
+#define WORK_PER_SWEEP 3e6   // in links scored; a smaller network gets as much for disturbing its plan
+#define AMPLE_WORK 1.5e7     // of a sweep; cheaper ones are repeated, up to MAX_REPEATS times
 #define LEAST_COST 1e-6f     // of a change, in the same units as the temperatures
 
-enum { MAX_GREEDY_SWEEPS = 8, MAX_BUDGET_SWEEPS = 80, FILLING_PASSES = 20, VISITS_PER_POLL = 64 };
+enum {
+  MAX_REPEATS = 4,
+  MAX_GREEDY_SWEEPS = 8,
+  MAX_BUDGET_SWEEPS = 80,
+  FILLING_PASSES = 20,
+  LEADERS = 16,
+  VISITS_PER_POLL = 64
+};
 
 // What raises the log of a rate by 1, roughly, in each objective's own utility.
 static const float utility_scales[] = {
     [EDGE_SINR] = 0.1f, [MEAN_SINR] = 6.0f, [FAIR_THROUGHPUT] = 1.0f, [COVERAGE] = 0.2f};
-
-typedef struct {
-  float rating;
-  uint32_t sector;
-} Rated;
-
-static int best_first(const void *first, const void *second) {
-  const Rated *a = first, *b = second;
-  return a->rating != b->rating ? (a->rating > b->rating ? -1 : 1)
-                                : (a->sector > b->sector) - (a->sector < b->sector);
-}
 
 typedef struct {
   SearchTable *table;
@@ -96,6 +95,16 @@ static void visit_sector(SearchTable *table, uint32_t sector) {
     visit_parameter(table, sector, parameter);
 }
 
+// Every pair of azimuth and tilt, as a turn may pay only with another tilt. The sector must not have moved
+// since measure_plan.
+static void visit_pairs(SearchTable *table, uint32_t sector) {
+  const uint8_t *counts = table->space->sectors[sector].value_count;
+  uint32_t tilt = counts[ELECTRICAL_TILT] > 1 ? ELECTRICAL_TILT : MECHANICAL_TILT;
+  for (uint32_t choice = 0; counts[tilt] > 1 && counts[AZIMUTH] > 1 && choice < counts[AZIMUTH]; choice++)
+    queue_visit(table, CHOOSE_NEAR_TARGET, sector, tilt, with_choice(table->plan[sector], AZIMUTH, choice));
+  visit_sector(table, sector);
+}
+
 static bool take_stock(Annealing *it, Error *error) {
   if (!measure_plan(it->table, error))
     return false;
@@ -121,32 +130,56 @@ static bool sweep(Annealing *it, bool *moved, Error *error) {
   return true;
 }
 
-// Changes the untouched sector that gains the most, again and again; in a large budget, several at once. A
-// sector is rated by what it loses when its best setting is taken back.
+static bool sweep_pairs(Annealing *it, Error *error) {
+  SearchTable *table = it->table;
+  const SearchSpace *space = table->space;
+  bool full = table->totals.changes >= it->budget;
+  follow_plan(it);
+  for (uint32_t i = 0; i < space->movable_count; i++) {
+    uint32_t sector = space->movable[(it->first_turn + i) % space->movable_count];
+    if (!full || table->plan[sector] != space->original[sector])
+      visit_pairs(table, sector);
+    if (!may_continue(table->callbacks, error))
+      return false;
+  }
+  return take_stock(it, error);
+}
+
+// Sorts them by what each loses when its best setting is taken back.
+static bool rate_untouched(Annealing *it, Rated *rated, uint32_t count, Error *error) {
+  for (uint32_t i = 0; i < count; i++) {
+    visit_pairs(it->table, rated[i].sector);
+    queue_visit(it->table, TAKE_TARGET, rated[i].sector, PARAMETERS, it->table->plan[rated[i].sector]);
+    if (!may_continue(it->table->callbacks, error))
+      return false;
+  }
+  if (!read_ratings(it->table, it->ratings, error))
+    return false;
+  for (Rated *one = rated; one < rated + count; one++)
+    one->rating = isinf(it->ratings[one->sector]) ? 0.0f : -it->ratings[one->sector];
+  sort_best_first(rated, count);
+  return true;
+}
+
+// Changes the untouched sector that gains the most, again and again; in a large budget, several at once.
+// After the first pass, only the leading ones are rated anew.
 static bool fill_budget(Annealing *it, Error *error) {
   SearchTable *table = it->table;
   const SearchSpace *space = table->space;
-  for (uint32_t before = UINT32_MAX; table->totals.changes < it->budget && table->totals.changes != before;) {
-    uint32_t count = 0;
+  Rated *left = it->rated;
+  uint32_t count = 0, at_once = divide_up(it->budget, FILLING_PASSES), before = UINT32_MAX;
+  for (const uint32_t *sector = space->movable; sector < space->movable + space->movable_count; sector++)
+    if (table->plan[*sector] == space->original[*sector])
+      left[count++].sector = *sector;
+  for (uint32_t leading = count; table->totals.changes < it->budget && table->totals.changes != before;
+       leading = min_u32(count, LEADERS * at_once)) {
     before = table->totals.changes;
     follow_plan(it);
-    for (uint32_t i = 0; i < space->movable_count; i++) {
-      uint32_t sector = space->movable[i];
-      if (table->plan[sector] == space->original[sector]) {
-        it->rated[count++].sector = sector;
-        visit_sector(table, sector);
-        queue_visit(table, TAKE_TARGET, sector, PARAMETERS, space->original[sector]);
-      }
-      if (i % VISITS_PER_POLL == 0 && !may_continue(table->callbacks, error))
-        return false;
-    }
-    if (!read_ratings(table, it->ratings, error))
+    if (!rate_untouched(it, left, leading, error))
       return false;
-    for (Rated *one = it->rated; one < it->rated + count; one++)
-      one->rating = isinf(it->ratings[one->sector]) ? 0.0f : -it->ratings[one->sector];
-    qsort(it->rated, count, sizeof *it->rated, best_first);
-    for (uint32_t i = 0; i < min_u32(count, divide_up(it->budget, FILLING_PASSES)); i++)
-      visit_sector(table, it->rated[i].sector);
+    for (uint32_t taken = min_u32(count, at_once); taken > 0; taken--, count--)
+      visit_pairs(table, left++->sector);
+    sort_best_first(left, count);
     if (!take_stock(it, error))
       return false;
   }
@@ -165,7 +198,7 @@ static void price_budget(const Annealing *it, float factor) {
 }
 
 // Without noise, until the budget holds and no sector moves.
-static bool settle(Annealing *it, int sweeps, Error *error) {
+static bool settle(Annealing *it, Error *error) {
   SearchRules *rules = &it->table->step.rules;
   rules->temperature = 0.0f;
   rules->max_changes = it->budget;
@@ -178,8 +211,9 @@ static bool settle(Annealing *it, int sweeps, Error *error) {
   rules->sector_cost = 0.0f;
   if (has_budget(it) && !fill_budget(it, error))
     return false;
-  for (moved = true; moved && sweeps > 0; sweeps--)
-    if (!sweep(it, &moved, error))
+  moved = true;
+  for (int count = 0; moved && count < MAX_GREEDY_SWEEPS; count++)
+    if (!(count ? sweep(it, &moved, error) : sweep_pairs(it, error)))
       return false;
   return true;
 }
@@ -196,7 +230,7 @@ static bool cool(Annealing *it, uint32_t sweeps, Error *error) {
       return false;
     price_budget(it, 1.2f);
   }
-  return settle(it, MAX_GREEDY_SWEEPS, error);
+  return settle(it, error);
 }
 
 // Some sectors of the best plan take random values or, to free the budget, go back. The others answer first.
@@ -215,7 +249,7 @@ static bool disturb(Annealing *it, uint32_t round, Error *error) {
       visit_sector(table, sector);
     it->first_turn = turn + 1;
   }
-  return take_stock(it, error) && settle(it, MAX_GREEDY_SWEEPS, error);
+  return take_stock(it, error) && settle(it, error);
 }
 
 static uint32_t nearest_choice(const SearchSpace *space, uint32_t sector, uint32_t parameter, float value) {
@@ -262,19 +296,23 @@ static double sweep_work(const SearchTable *table) {
 // A descent comes before the cooling, so that an early stop has most of the gain.
 static bool run_rounds(Annealing *it, FoundPlan *plain, Error *error) {
   SearchTable *table = it->table;
-  uint32_t sweeps = (uint32_t)it->settings->sweeps;
-  double least_work = sweeps * WORK_PER_SWEEP;
-  it->total_work = fmax(least_work, (sweeps + MAX_GREEDY_SWEEPS) * sweep_work(table));
+  double work = sweep_work(table), effort = (double)it->settings->sweeps,
+         spare_work = work < WORK_PER_SWEEP ? effort * WORK_PER_SWEEP : 0;
+  uint32_t sweeps = (uint32_t)(effort * fmin(fmax(AMPLE_WORK / work, 1), MAX_REPEATS));
+  bool moved;
+  it->total_work = (sweeps + 2 * MAX_GREEDY_SWEEPS) * work + spare_work + 1;
   if (!has_budget(it) &&
       !(try_common_tilts(it, ELECTRICAL_TILT, error) && try_common_tilts(it, MECHANICAL_TILT, error) &&
         set_plan(table, it->best->settings, error)))
     return false;
   *plain = (FoundPlan){plain->settings, it->best->value, it->best->allowed};
   memcpy(plain->settings, it->best->settings, table->step.sector_count * sizeof(Setting));
-  if (!settle(it, has_budget(it) ? MAX_GREEDY_SWEEPS : 1, error) || !cool(it, sweeps, error))
+  table->step.rules.max_changes = it->budget;
+  if (!(has_budget(it) ? settle(it, error) : sweep(it, &moved, error)) || !cool(it, sweeps, error))
     return false;
   it->exact = true;
-  for (uint32_t round = 0; table->work < least_work; round++)
+  double last_work = table->work + spare_work;
+  for (uint32_t round = 0; table->work < last_work; round++)
     if (!disturb(it, round, error))
       return false;
   return true;
@@ -325,45 +363,4 @@ bool anneal(SearchTable *table, const OptimiseSettings *settings, FoundPlan *bes
   if (settings->objective == EDGE_SINR)
     table->step.goal.over_sinr = from_db(-(float)(it.start_value + best->value) / 2);
   return done;
-}
-
-// While many are left, several are taken at once, which keeps the time linear.
-static bool take_in_order(SearchTable *table, const Setting *best, Rated *left, uint32_t count,
-                          float *ratings, uint32_t *sectors, Error *error) {
-  enum { PASSES = 16 };
-  while (count) {
-    for (uint32_t i = 0; i < count; i++)
-      queue_visit(table, RATE_TARGET, left[i].sector, PARAMETERS, best[left[i].sector]);
-    if (!read_ratings(table, ratings, error) || !may_continue(table->callbacks, error))
-      return false;
-    for (uint32_t i = 0; i < count; i++)
-      left[i].rating = table->space->start[left[i].sector] != table->space->original[left[i].sector]
-                           ? INFINITY
-                           : ratings[left[i].sector];
-    qsort(left, count, sizeof *left, best_first);
-    for (uint32_t taken = divide_up(count, PASSES); taken > 0; taken--, count--, left++) {
-      queue_visit(table, TAKE_TARGET, left->sector, PARAMETERS, best[left->sector]);
-      *sectors++ = left->sector;
-    }
-  }
-  return true;
-}
-
-bool order_changes(SearchTable *table, const Setting *best, uint32_t *sectors, Error *error) {
-  const SearchSpace *space = table->space;
-  Rated *left = allocate(space->sector_count, sizeof *left, error);
-  float *ratings = allocate(space->sector_count, sizeof *ratings, error);
-  uint32_t count = 0;
-  for (uint32_t s = 0; left && s < space->sector_count; s++)
-    if (best[s] != space->original[s])
-      left[count++].sector = s;
-  SearchRules *rules = &table->step.rules;
-  *rules = (SearchRules){.score_per_unit = rules->score_per_unit,
-                         .max_changes = UINT32_MAX,
-                         .min_angle_deg = rules->min_angle_deg};
-  bool ordered = left && ratings && set_plan(table, space->original, error) &&
-                 take_in_order(table, best, left, count, ratings, sectors, error);
-  free(left);
-  free(ratings);
-  return ordered;
 }

@@ -1,4 +1,4 @@
-// Searches for the best plan on one sample of UEs, and orders its changes.
+// Searches for the best plan on one sample of UEs.
 #pragma once
 
 #include "engine/search_table.h"
@@ -13,7 +13,3 @@ typedef struct {
 // constraints, also after a failure or a stop. `plain` is the start or, if that is better, one tilt for all.
 bool anneal(SearchTable *table, const OptimiseSettings *settings, FoundPlan *best, FoundPlan *plain,
             Error *error);
-
-// After that: the changed sectors, first those that the constraints require, and then each time the one that
-// adds the most.
-bool order_changes(SearchTable *table, const Setting *best, uint32_t *sectors, Error *error);

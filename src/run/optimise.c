@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "engine/annealing.h"
+#include "engine/change_order.h"
 #include "run/model_ranges.h"
 
 #include <stdlib.h>
