@@ -5,7 +5,7 @@ Every plan is scored by that model. Prints a table, and fails on a miss.
 
 import argparse
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,8 +31,9 @@ def enumerated(binary: Path) -> Iterator[Row]:
             gains.append([small_gains(case, run, name) for name in OBJECTIVES])
         for name, (ours, best) in zip(OBJECTIVES, np.transpose(gains, (1, 2, 0)), strict=True):
             shares = 100 * (ours + ROUNDING) / (best + ROUNDING)
+            label = "listed" if listed else "dropped"
             yield (
-                f"{'listed' if listed else 'dropped':8}{name:16} of the best gain: least {shares.min():5.1f}%, "
+                f"{label:8}{name:16} least {shares.min():5.1f}% of the best gain, "
                 f"in all {100 * ours.sum() / best.sum():5.1f}%; {sum(shares >= 99)} of {len(ours)} reach 99%",
                 bool(shares.min() >= 99) if listed else None,
             )
@@ -72,14 +73,18 @@ def grid(binary: Path) -> Iterator[Row]:
             )
 
 
+def gains_on(links: Links, objective: Objective, start: Array, plans: Iterable[Array]) -> list[float]:
+    before = objective.of(links.received_mw(start))
+    return [objective.gain(before, objective.of(links.received_mw(plan))) for plan in plans]
+
+
 def compared(case: Case, dropping: str, points: Points, subcarriers: int, seeds: int) -> Iterator[Row]:
     """Gains on fresh points in per cent, as means over several sets of search points."""
     objective = Objective("fair_throughput", subcarriers, 15e3, max_sinr_db=22.25, load_sharing=False)
     run = replace(case, points_m=points(np.random.default_rng(FRESH_SEED), FRESH_POINTS)).run()
     fresh, start = Links(run, panel_dbi), plan_of(run)
     settings = choices(start, np.arange(15.0), np.arange(-30.0, 31, 10))
-    before = objective.of(fresh.received_mw(start))
-    gains: dict[str, list[float]] = {}
+    gains: dict[str, list[list[float]]] = {}
     for seed in range(seeds):
         dropped = case.plus(f"seed={seed}", dropping, "ue.indoor_fraction=0", "ue.min_distance_m=0")
         listed = replace(
@@ -96,14 +101,9 @@ def compared(case: Case, dropping: str, points: Points, subcarriers: int, seeds:
             limit = f"optimise.max_changes={budget}"
             plans[f"best first, {budget}"] = Search(*problem).best_change_first(budget)
             plans[f"ours, same points, {budget}"] = listed.plus(limit).optimise(start)[0]
-            plans[f"ours, default UEs, {budget}"] = dropped.plus(limit).optimise(start)[0]
-        for name, plan in plans.items():
-            scores = [
-                objective.of(links.received_mw(each))
-                for links in (fresh, problem[0])
-                for each in (start, plan)
-            ]
-            gains.setdefault(name, []).append([objective.gain(*scores[:2]), objective.gain(*scores[2:])])
+        both = [gains_on(links, objective, start, plans.values()) for links in (fresh, problem[0])]
+        for name, *pair in zip(plans, *both, strict=True):
+            gains.setdefault(name, []).append(pair)
     means = {name: np.mean(values, axis=0) for name, values in gains.items()}
     for name, (mean, own) in means.items():
         rivals = ("one at a time", "annealing") if name[-1] == "s" else (f"best first, {name.split()[-1]}",)
@@ -116,7 +116,9 @@ def compared(case: Case, dropping: str, points: Points, subcarriers: int, seeds:
 
 def hills(binary: Path, seeds: int) -> Iterator[Row]:
     def in_disc(random: np.random.Generator, count: int) -> Array:
-        return (3500 * np.sqrt(random.random(count)) * np.exp(2j * np.pi * random.random(count))).round(1)
+        return np.asarray(
+            3500 * np.sqrt(random.random(count)) * np.exp(2j * np.pi * random.random(count))
+        ).round(1)
 
     return compared(Case(binary, HILLS), "ue.per_sector=10", in_disc, 1200, seeds)
 
@@ -125,7 +127,7 @@ def sector_list(binary: Path, path: Path, seeds: int) -> Iterator[Row]:
     """A list of 10 MHz LTE sectors that lie within about 500 m of their middle."""
 
     def in_square(random: np.random.Generator, count: int) -> Array:
-        return random.uniform(-600, 600, (count, 2)).round(1) @ np.array([1, 1j])
+        return np.asarray(random.uniform(-600, 600, (count, 2)).round(1) @ np.array([1, 1j]))
 
     case = Case(binary, (*PANELS, *NOTHING_RANDOM, "layout.type=file", f"layout.file={path}"))
     return compared(

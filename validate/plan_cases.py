@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import h5py
+import h5py  # type: ignore[import-untyped, unused-ignore]
 import numpy as np
 from plan_model import PARAMETERS, Array, Links, Objective, Run, best_of_all, choices, plan_of
 from program import ROOT, call, call_json, overrides
