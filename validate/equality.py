@@ -63,7 +63,7 @@ def differences(binary: Path, case: Case, contenders: Sequence[Contender]) -> li
     """What went wrong in one case; nothing if every contender gave the reference's bits."""
     problems = []
     with tempfile.TemporaryDirectory() as name:
-expected, actual = Path(name, "reference"), Path(name, "contender")
+        expected, actual = Path(name, "reference"), Path(name, "contender")
         command = [binary, *case.command, *overrides(case.settings), "--force"]
         call_json(*command, "--backend", "reference", "-o", expected)
         for contender in contenders:
