@@ -154,6 +154,7 @@ MODEL PathShape path_shape(const Profile *profile, const float height_m[ENDS], f
   float fall = (shape.antenna_m[TX] - shape.antenna_m[RX]) / profile->length_km, highest_m = -INFINITY;
   float curvature = 1.0f / radius_km;
   for (uint32_t index = 1; index < profile->steps; index++) {
+    prefetch_ground(profile, index);
     ProfilePoint point = profile_point(profile, index);
     Spot spot = spot_of(point);
     float flat_m = fmaf(fall, point.distance_km, point.ground_m - shape.antenna_m[TX]);

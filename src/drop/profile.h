@@ -56,6 +56,23 @@ MODEL Profile grid_profile(const TerrainGrid *grid, Position from, Position to, 
   return profile;
 }
 
+// A processor would otherwise wait for each row of the grid that a path crosses. A GPU has other warps to
+// run.
+// gcc would drop a call of it, as having no effect.
+__attribute__((always_inline)) MODEL void prefetch_ground(const Profile *profile, uint32_t index) {
+#ifndef __CUDA_ARCH__
+  enum { STEPS_AHEAD = 16 };
+  if (profile->given || !profile->grid->ground_m)
+    return;
+  float steps = (float)min_u32(index + STEPS_AHEAD, profile->steps);
+  GridPlace ahead = {profile->start.point, steps * profile->east_per_step + profile->start.east,
+                     steps * profile->north_per_step + (profile->start.north - 0.5f)};
+  const float *south = profile->grid->ground_m + from_nearest_point(profile->grid, ahead).point;
+  __builtin_prefetch(south);
+  __builtin_prefetch(south + profile->grid->columns);
+#endif
+}
+
 MODEL ProfilePoint profile_point(const Profile *profile, uint32_t index) {
   if (profile->given)
     return profile->given[index];
