@@ -2,13 +2,15 @@
 #include "run/optimise.h"
 #include "cli/command.h"
 #include "cli/json.h"
+#include "cli/python.h"
 
 enum { SHOWN_CHANGES = 10 };
 
-static void print_json(const Optimisation *it) {
+static void print_json(const Optimisation *it, bool reported) {
   Json json = {0};
   json_object(&json, NULL);
   json_text(&json, "output", it->folder);
+  json_flag(&json, "report", reported);
   json_text(&json, "backend", it->backend.name);
   json_number(&json, "search_s", it->search_s);
   json_number(&json, "changes", it->change_count);
@@ -44,7 +46,7 @@ static void print_change(const Optimisation *it, const Change *change) {
   putchar('\n');
 }
 
-static void print_text(const Optimisation *it) {
+static void print_text(const Optimisation *it, bool reported) {
   printf("%u of %u sectors change\nBackend %s (%s): %s for the search\n", it->change_count,
          it->space.sector_count, it->backend.name, it->backend.status.detail,
          duration_text(it->search_s).text);
@@ -60,16 +62,31 @@ static void print_text(const Optimisation *it) {
     printf("  %-12s %-25s %9.3f %9.3f   %+.2f +/- %.2f %s\n", gain->check,
            textf("%s (%s)", gain->quantity, gain->unit).text, gain->before, gain->after, gain->gain,
            gain->ci95, gain->gain_unit);
-  printf("\nWrote " PLAN_FILE " and " CHANGES_FILE " in %s\n", it->folder);
+  printf("\nWrote " PLAN_FILE "%s in %s\n",
+         reported ? ", " CHANGES_FILE " and " REPORT_FILE : " and " CHANGES_FILE, it->folder);
+}
+
+// The plan stands without it.
+static bool draw_report(const Optimisation *it) {
+  const char *folder = it->folder, *format = NULL;
+  Error error = {0};
+  note(&it->context.callbacks, "drawing the report");
+  if (run_python("report", (Strings){1, &format}, &(Arguments){.operands = {1, &folder}, .quiet = true}, true,
+                 &error))
+    return true;
+  size_t length = strlen(error.message);
+  warn(&it->context.callbacks, "there is no report: %s%s Draw it later with: sectorsim report %s",
+       error.message, length && error.message[length - 1] == '.' ? "" : ".", folder);
+  return false;
 }
 
 static bool write_plan_folder(const Arguments *arguments, sectorsim *simulator, Error *error) {
   ShortText fallback = default_output(arguments->operands.items[0], "-plan");
   Optimisation it = {simulator->source, simulator->context,
                      .folder = arguments->output ? arguments->output : fallback.text};
-  bool done = optimise(&it, error);
+  bool done = optimise(&it, error), reported = done && draw_report(&it);
   if (done && (arguments->json || !arguments->quiet))
-    (arguments->json ? print_json : print_text)(&it);
+    (arguments->json ? print_json : print_text)(&it, reported);
   optimisation_free(&it);
   return done;
 }

@@ -6,12 +6,27 @@
 #include <strings.h>
 #include <unistd.h>
 
-// A folder or a .csv is a sweep, as in command.py, which opens everything else as HDF5.
+static bool screen_plan(const char *folder, Error *error) {
+  static const char *const names[] = {"before.h5", "after.h5", "before-map.h5", "after-map.h5"};
+  char path[PATH_MAX + sizeof "/before-map.h5"];
+  snprintf(path, sizeof path, "%s/changes.csv", folder);
+  bool is_plan = access(path, F_OK) == 0;
+  for (size_t i = 0; is_plan && i < COUNT_OF(names); i++) {
+    snprintf(path, sizeof path, "%s/%s", folder, names[i]);
+    if (access(path, F_OK) == 0 && !screen_finished_output(path, error))
+      return false;
+  }
+  return true;
+}
+
+// A folder is a plan or a sweep, and a .csv a sweep, as in command.py, which opens everything else as HDF5.
 static bool screen_input(const char *path, Error *error) {
   char other[PATH_MAX + sizeof "/"];
   const char *suffix = strrchr(path, '.');
   snprintf(other, sizeof other, "%s/", path);
-  if (access(other, F_OK) == 0 || (suffix && strcasecmp(suffix, ".csv") == 0))
+  if (access(other, F_OK) == 0)
+    return screen_plan(path, error);
+  if ((suffix && strcasecmp(suffix, ".csv") == 0))
     return true;
   return screen_finished_output(path, error);
 }
@@ -27,8 +42,8 @@ static bool report(const Arguments *arguments, sectorsim *simulator, Error *erro
 }
 
 const Command report_command = {.name = "report",
-                                .usage = "A.h5 [B.h5 ...] | SWEEP_FOLDER",
-                                .summary = "Draw runs, maps or a sweep as one HTML page",
+                                .usage = "A.h5 [B.h5 ...] | FOLDER",
+                                .summary = "Draw runs, maps, a sweep or a plan as one HTML page",
                                 .options = OPTION_OUTPUT | OPTION_FORCE | OPTION_FIGURES,
                                 .min_operands = 1,
                                 .max_operands = INT_MAX,

@@ -73,6 +73,11 @@ sectorsim_status sectorsim_map(sectorsim *simulator, const char *path, sectorsim
 sectorsim_status sectorsim_sweep(sectorsim *simulator, const char *const *variations, size_t count,
                                  const char *folder, sectorsim_result **result);
 
+// Searches for a plan of changes, and writes the command's files, other than its report, into a folder. With
+// a NULL folder it writes nothing. The result has the plan as its config, the changes as its table, and
+// gains.
+sectorsim_status sectorsim_optimise(sectorsim *simulator, const char *folder, sectorsim_result **result);
+
 // ---- Reading a result
 
 void sectorsim_result_free(sectorsim_result *result); // which may be NULL
@@ -81,8 +86,10 @@ const char *sectorsim_result_error(const sectorsim_result *result);
 // Every key that had an effect, in libconfig syntax.
 const char *sectorsim_config(const sectorsim_result *result);
 
-// The text of a sweep's summary.csv, and "" for any other result.
+// The text of a sweep's summary.csv or a plan's changes.csv, and of a plan's gains.csv; "" for any other
+// result.
 const char *sectorsim_table(const sectorsim_result *result);
+const char *sectorsim_gains(const sectorsim_result *result);
 
 // The backend that a check chose, or that a run or map used.
 const char *sectorsim_backend(const sectorsim_result *result);

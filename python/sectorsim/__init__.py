@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from .errors import SectorsimWarning as SectorsimWarning
     from .errors import SimulationError as SimulationError
     from .exporting import export as export
+    from .optimising import optimise as optimise
     from .simulation import Simulation as Simulation
+    from .simulator import Plan as Plan
     from .version import __version__ as __version__
 
 # Each public name's module. One that is its module's name stands for the module.
@@ -29,6 +31,8 @@ _MODULES = {
     "run": "commands",
     "map": "commands",
     "sweep": "commands",
+    "optimise": "optimising",
+    "Plan": "simulator",
     "check": "commands",
     "open": "commands",
     "export": "exporting",

@@ -12,13 +12,41 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from .errors import InputError
-from .report import antennas, charts, comparison, distributions, maps, pairing, plan, runs, sweeps
+from .report import (
+    antennas,
+    charts,
+    comparison,
+    distributions,
+    maps,
+    pairing,
+    plan,
+    plan_charts,
+    runs,
+    sweeps,
+)
 from .report.errors import BadInput
+from .report.plan_tables import SectorChange, changes_from, gains_from
 from .report.result import Result
 from .report.sweep_table import sweep_from_rows
 from .report.tree_result import TreeResult
+from .simulator import Plan
 
-__all__ = ["cdf", "change", "histogram", "interference", "layout", "map", "map_change", "sweep", "ues"]
+__all__ = [
+    "cdf",
+    "change",
+    "cumulative_gain",
+    "gains",
+    "histogram",
+    "interference",
+    "layout",
+    "losers",
+    "losses",
+    "map",
+    "map_change",
+    "sector_changes",
+    "sweep",
+    "ues",
+]
 
 Results: TypeAlias = xr.DataTree | Sequence[xr.DataTree] | Mapping[str, xr.DataTree]
 
@@ -154,3 +182,57 @@ def sweep(table: pd.DataFrame, metric: str = "throughput_mbps_mean", key: str | 
     if len(lines) > charts.MAX_LINES:
         raise InputError(f"a plot has up to {charts.MAX_LINES} lines, not {len(lines)}. Select some rows.")
     return sweeps.metric_chart(found, key, metric, lines)
+
+
+def _checked(plan: Plan) -> Plan:
+    if not isinstance(plan, Plan):
+        raise InputError(f"this plot takes the plan that optimise returns, not this {type(plan).__name__}")
+    return plan
+
+
+def _changes(plan: Plan) -> list[SectorChange]:
+    if _checked(plan).changes.empty:
+        raise InputError("the plan has no changes to draw")
+    return changes_from(plan.changes.to_dict("records"))
+
+
+def _paired(results: Results) -> list[Result]:
+    found = _several(results)
+    if len(found) != 2 or any(result.is_map for result in found):
+        raise InputError("this plot takes two runs: before and after")
+    if reason := pairing.mismatch(*found):
+        raise InputError(f"{found[1].label} cannot be paired with {found[0].label}: {reason}.")
+    return found
+
+
+@_drawing()
+def gains(plan: Plan) -> Figure:
+    """A plan's gain in each check, with its interval."""
+    return plan_charts.gain_chart(gains_from(_checked(plan).gains.to_dict("records")))
+
+
+@_drawing()
+def cumulative_gain(plan: Plan) -> Figure:
+    """A plan's gain on fresh drops against the number of changes."""
+    return plan_charts.cumulative_chart(_changes(plan), gains_from(plan.gains.to_dict("records")))
+
+
+@_drawing()
+def sector_changes(plan: Plan, result: xr.DataTree, parameter: str | None = None) -> Figure:
+    """Where a plan changes a parameter, such as "azimuth_deg". `result` is a run or map of the network."""
+    changes = _changes(plan)
+    moved = plan_charts.moved_parameters(changes)
+    _check_choice("changed parameter", parameter or moved[0], moved)
+    return plan_charts.change_map(changes, _one(result), parameter or moved[0])[0]
+
+
+@_drawing()
+def losses(results: Results) -> Figure:
+    """The distribution of each UE's own change in geometry, from the first run to the second."""
+    return plan_charts.loss_chart(*_paired(results))[0]
+
+
+@_drawing()
+def losers(results: Results) -> Figure:
+    """Where the UEs are that lose over 1 dB of geometry from the first run to the second."""
+    return plan_charts.loser_map(*_paired(results))[0]

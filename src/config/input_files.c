@@ -135,10 +135,17 @@ static bool find_file(char path[MAX_PATH_BYTES], const char *name, const char *b
   return false;
 }
 
-static bool find_beside_either(char path[MAX_PATH_BYTES], const char *name, const Scenario *scenario,
-                               const InputBundle *inputs) {
-  return find_file(path, name, scenario->layout.file, inputs) ||
-         find_file(path, name, scenario->inputs->config_path, inputs);
+static bool find_in_folders(char path[MAX_PATH_BYTES], const char *name, Scenario *scenario,
+                            const InputBundle *inputs) {
+  char folder[MAX_PATH_BYTES];
+  if (find_file(path, name, scenario->layout.file, inputs) ||
+      (scenario->layout.antenna_folder &&
+       snprintf(folder, sizeof folder, "%s/", scenario->layout.antenna_folder) < MAX_PATH_BYTES &&
+       find_file(path, name, folder, inputs)))
+    return true;
+  bool found = find_file(path, name, scenario->inputs->config_path, inputs);
+  scenario->has_antenna_beside_config |= found;
+  return found;
 }
 
 const char *scenario_find_antenna(Scenario *scenario, const char *name, Error *error) {
@@ -147,8 +154,8 @@ const char *scenario_find_antenna(Scenario *scenario, const char *name, Error *e
   // own.
   const InputBundle *stored = scenario->rerun;
   bool stored_first = bundle_find(stored, scenario->layout.file) != NULL;
-  if (!find_beside_either(path, name, scenario, stored_first ? stored : NULL) &&
-      !(stored && find_beside_either(path, name, scenario, stored_first ? NULL : stored)))
+  if (!find_in_folders(path, name, scenario, stored_first ? stored : NULL) &&
+      !(stored && find_in_folders(path, name, scenario, stored_first ? NULL : stored)))
     return NULL;
   const char *kept = scenario_keep_path(scenario, path, NULL, error);
   return kept && bundle_add(scenario->inputs, kept, NULL, error) ? kept : NULL;

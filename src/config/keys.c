@@ -142,8 +142,14 @@ static const Key sector_keys[] = {
 #undef OWNER
 
 #define OWNER ColumnSettings
-// The first seven have no unit, and a list of UEs lacks the first seventeen.
-enum { TEXT_COLUMNS = 7, SECTOR_COLUMNS = 17 };
+#define POSITION_COLUMNS                                                                                     \
+  {KEY(KEY_TEXT, x_m)}, {KEY(KEY_TEXT, y_m)}, {KEY(KEY_TEXT, latitude)}, {KEY(KEY_TEXT, longitude)},         \
+      {KEY(KEY_TEXT, position_lat_lon)}, {KEY(KEY_TEXT, position_lon_lat)}, {                                \
+    KEY(KEY_TEXT, height_m)                                                                                  \
+  }
+// The first of these have no unit.
+enum { TEXT_COLUMNS = 7, UNITLESS_UE_COLUMNS = 1 };
+static const Key ue_column_keys[] = {{KEY(KEY_TEXT, weight)}, POSITION_COLUMNS, {0}};
 static const Key column_keys[] = {
     {KEY(KEY_TEXT, name)},
     {KEY(KEY_TEXT, antenna)},
@@ -162,13 +168,15 @@ static const Key column_keys[] = {
     {KEY(KEY_TEXT, nrarfcn)},
     {KEY(KEY_TEXT, eirp_dbm)},
     {KEY(KEY_TEXT, elevation_deg)},
-    {KEY(KEY_TEXT, x_m)},
-    {KEY(KEY_TEXT, y_m)},
-    {KEY(KEY_TEXT, latitude)},
-    {KEY(KEY_TEXT, longitude)},
-    {KEY(KEY_TEXT, position_lat_lon)},
-    {KEY(KEY_TEXT, position_lon_lat)},
-    {KEY(KEY_TEXT, height_m)},
+    POSITION_COLUMNS,
+    {KEY(KEY_TEXT, min_electrical_tilt_deg)},
+    {KEY(KEY_TEXT, max_electrical_tilt_deg)},
+    {KEY(KEY_TEXT, min_mechanical_tilt_deg)},
+    {KEY(KEY_TEXT, max_mechanical_tilt_deg)},
+    {KEY(KEY_TEXT, min_azimuth_deg)},
+    {KEY(KEY_TEXT, max_azimuth_deg)},
+    {KEY(KEY_TEXT, min_power_dbm)},
+    {KEY(KEY_TEXT, max_power_dbm)},
     {0},
 };
 #undef OWNER
@@ -184,6 +192,7 @@ static const Key layout_keys[] = {
     {LIST(sectors, sector_keys + OVERRIDE_KEYS, SectorSettings, MAX_SECTORS), .low = 1, .inherits = "sector",
      .when = "type=list", .clashes = true},
     {KEY(KEY_PATH, file), .when = FROM_FILE, .clashes = true},
+    {KEY(KEY_PATH, antenna_folder), .when = FROM_FILE, .clashes = true},
     {GROUP(columns, column_keys), .when = FROM_FILE, .clashes = true},
     {GROUP(units, column_keys + TEXT_COLUMNS), .when = FROM_FILE, .clashes = true},
     {AREA(area_m, FAR_M), .when = FROM_FILE, .clashes = true},
@@ -211,7 +220,7 @@ static const Key position_keys[] = {
     {NUMBER(x_m, NAN, -FAR_M, FAR_M), .required = true},
     {NUMBER(y_m, NAN, -FAR_M, FAR_M), .required = true},
     {NUMBER(height_m, 1.5, 0, 1000)},
-    {NUMBER(weight, NAN, 0, 1e15)},
+    {NUMBER(weight, NAN, 0, MAX_UE_WEIGHT)},
     {0},
 };
 #undef OWNER
@@ -241,8 +250,8 @@ static const Key ue_keys[] = {
     {KEY(KEY_PATH, file)},
     {KEY(KEY_TEXT, encoding), .when = "file!=none", .clashes = true},
     {KEY(KEY_TEXT, sheet), .when = "file!=none", .clashes = true},
-    {GROUP(columns, column_keys + SECTOR_COLUMNS), .when = "file!=none", .clashes = true},
-    {GROUP(units, column_keys + SECTOR_COLUMNS), .when = "file!=none", .clashes = true},
+    {GROUP(columns, ue_column_keys), .when = "file!=none", .clashes = true},
+    {GROUP(units, ue_column_keys + UNITLESS_UE_COLUMNS), .when = "file!=none", .clashes = true},
     {0},
 };
 #undef OWNER
@@ -491,7 +500,7 @@ static const Key optimise_keys[] = {
     {FLAG(load_sharing, true), .when = "objective=fair_throughput"},
     {AREA(area_m, FAR_M)},
     {AREA(area_deg, 180), .when = FROM_FILE " & area_m=none", .clashes = true},
-    {KEY(KEY_TEXT, frozen)},
+    {KEY(KEY_TEXT, frozen), .lists_sectors = true},
     {WHOLE(max_changes, NAN, 0, MAX_SECTORS)},
     {NUMBER(min_angle_deg, 0, 0, 180)},
     {NUMBER(max_coverage_loss, NAN, 0, 1)},

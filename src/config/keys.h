@@ -24,7 +24,8 @@ struct Key {
   bool sparse;   // a list whose items have no defaults
   bool required; // in a list's item
   bool names_sector;
-  bool names_tiles; // a path that may have a wildcard
+  bool names_tiles;   // a path that may have a wildcard
+  bool lists_sectors; // a text that may also be given as a list of names and indices
   size_t offset;
   double fallback;            // the default; NAN for none
   const char *text;           // the default of a text

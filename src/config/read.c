@@ -148,6 +148,33 @@ static bool read_text(const Reader *reader, const config_setting_t *setting, Val
                 value.key->type == KEY_ANTENNA ? legal_values(value.key).text : "the path of a file");
 }
 
+// As the one text that means the same: commas part the names, a backslash escapes, and #3 is an index.
+static void print_sectors(FILE *out, const void *list) {
+  for (int i = 0; i < config_setting_length(list); i++) {
+    const config_setting_t *item = config_setting_get_elem(list, (unsigned)i);
+    const char *name = config_setting_get_string(item);
+    fputs(i ? ", " : "", out);
+    if (!name)
+      fprintf(out, "#%lld", config_setting_get_int64(item));
+    for (const char *c = name; c && *c; c++)
+      fprintf(out, "%s%c", *c == ',' || *c == '\\' || (*c == '#' && c == name) ? "\\" : "", *c);
+  }
+}
+
+static bool read_sectors(const Reader *reader, const config_setting_t *list, Value value) {
+  for (int i = 0; i < config_setting_length(list); i++) {
+    const config_setting_t *item = config_setting_get_elem(list, (unsigned)i);
+    const char *name = config_setting_get_string(item);
+    if (name ? !*name : config_setting_type(item) != CONFIG_TYPE_INT64 || config_setting_get_int64(item) < 0)
+      return false;
+  }
+  char *text = print_to_text(print_sectors, list, reader->error);
+  bool read = text && (!*text || (*(const char **)value.at =
+                                      scenario_keep_text(reader->scenario, text, reader->error)));
+  free(text);
+  return read;
+}
+
 static bool read_group(const Reader *reader, const config_setting_t *group, Scope scope);
 
 static bool read_setting(const Reader *reader, const config_setting_t *setting, Value value) {
@@ -164,7 +191,8 @@ static bool read_setting(const Reader *reader, const config_setting_t *setting, 
   case KEY_TEXT:
   case KEY_PATH:
   case KEY_ANTENNA:
-    return read_text(reader, setting, value);
+    return (value.key->lists_sectors && config_setting_is_list(setting) ? read_sectors
+                                                                        : read_text)(reader, setting, value);
   case KEY_NUMBERS:
     return read_numbers(reader, setting, value);
   case KEY_GROUP:

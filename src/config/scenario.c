@@ -52,7 +52,8 @@ bool scenario_load(Scenario *scenario, const ConfigSource *source, const Callbac
                          .callbacks = callbacks,
                          .tree = allocate(1, sizeof(config_t), error),
                          .rerun = source->rerun,
-                         .added_files = source->added_files};
+                         .added_files = source->added_files,
+                         .optimising = source->optimising};
   if (!scenario->tree)
     return false;
   config_init(scenario->tree);

@@ -57,6 +57,8 @@ typedef struct {
   bool states_tilt; // its own row or group gives an electrical tilt
 } SectorSettings;
 
+#define MAX_UE_WEIGHT 1e15
+
 typedef struct {
   double x_m, y_m, height_m, weight;
 } PositionSettings;
@@ -74,6 +76,9 @@ typedef struct {
   const char *electrical_tilt_deg, *mechanical_tilt_deg, *antenna, *frequency_mhz, *earfcn;
   const char *nrarfcn, *eirp_dbm, *elevation_deg, *position_lat_lon, *position_lon_lat;
   const char *pattern_name, *status, *technology, *band, *site;
+  const char *min_electrical_tilt_deg, *max_electrical_tilt_deg, *min_mechanical_tilt_deg,
+      *max_mechanical_tilt_deg;
+  const char *min_azimuth_deg, *max_azimuth_deg, *min_power_dbm, *max_power_dbm, *weight;
 } ColumnSettings;
 
 // What became of one column of a list, or of a quantity that has none.
@@ -102,6 +107,7 @@ typedef struct {
   double site_radius_m;
   uint64_t override_antenna_keys; // not a key: a bit for each key of a listed sector that an override's
                                   // antenna uses
+  const char *antenna_folder;
 } LayoutSettings;
 
 typedef struct {
@@ -260,6 +266,7 @@ typedef struct {
   List column_uses;                       // of ColumnUse
   InputBundle *inputs;                    // its files so far; the network adds the resolved config
   const InputBundle *rerun, *added_files; // while it loads
+  bool optimising, has_antenna_beside_config;
   const char *correction; // what versions up to 0.2.0 got wrong in this job's results; NULL if nothing
 } Scenario;
 
@@ -271,6 +278,7 @@ typedef struct {
   size_t override_count;
   const InputBundle *added_files; // if given, its texts take the place of stored files and those on the disk
   const struct Preset *preset;    // a default of the caller's, before those of keys.c; may be NULL
+  bool optimising; // it also reads the lists' limits and weights, and the antenna files' other tilts
 } ConfigSource;
 
 // Free the scenario whatever the outcome.

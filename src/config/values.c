@@ -189,7 +189,8 @@ ShortText legal_values(const Key *key) {
   case KEY_FLAG:
     return textf("true or false");
   case KEY_TEXT:
-    return textf("text in double quotes");
+    return textf("text in double quotes%s",
+                 key->lists_sectors ? ", or a list of such texts and of indices from 0" : "");
   case KEY_PATH:
     return textf("a path in double quotes");
   case KEY_ANTENNA:

@@ -55,7 +55,10 @@ static bool read_ranges(Builder *builder, Error *error) {
   return true;
 }
 
-static double present_value(const SectorSettings *sector, uint32_t parameter) {
+// A file's pattern goes by the tilt that picks it, from which its cut's peak may differ.
+static double present_value(const Layout *layout, const SectorSettings *sector, uint32_t parameter) {
+  if (parameter == ELECTRICAL_TILT && antenna_kind(sector) == ANTENNA_PATTERN && layout->pattern_tilts)
+    return layout->pattern_tilts[sector->pattern].tilt_deg;
   return (double[]){sector->electrical_tilt_deg, sector->mechanical_tilt_deg, sector->azimuth_deg,
                     sector->power_dbm}[parameter];
 }
@@ -67,7 +70,8 @@ static double within_turn(double degrees) {
 // The sector's own limits narrow the range. Those of an azimuth are an arc, clockwise from the first.
 static Range range_for(const Builder *builder, const SectorSettings *sector, uint32_t parameter) {
   Range range = builder->ranges[parameter];
-  double present = present_value(sector, parameter), shift = parameter >= AZIMUTH ? present : 0;
+  double present = present_value(&builder->network->layout, sector, parameter),
+         shift = parameter >= AZIMUTH ? present : 0;
   double low = (double[]){sector->min_electrical_tilt_deg, sector->min_mechanical_tilt_deg,
                           sector->min_azimuth_deg, sector->min_power_dbm}[parameter];
   double high = (double[]){sector->max_electrical_tilt_deg, sector->max_mechanical_tilt_deg,
@@ -92,7 +96,7 @@ static bool has_effect(const Layout *layout, const SectorSettings *sector, uint3
   if (parameter != ELECTRICAL_TILT)
     return parameter == POWER_LEVEL || kind != ANTENNA_ISOTROPIC;
   return kind == ANTENNA_TR36814 || (kind == ANTENNA_3GPP && sector->elements > 1) ||
-         (kind == ANTENNA_PATTERN && !sector->pattern_name && layout->pattern_tilts &&
+         (kind == ANTENNA_PATTERN && layout->pattern_tilts &&
           layout->pattern_tilts[sector->pattern].next != sector->pattern);
 }
 
@@ -115,7 +119,7 @@ static bool is_within(Range range, double value) {
 static bool list_other_values(const Builder *builder, const SectorSettings *sector, uint32_t parameter,
                               Range range, Values *list) {
   const PatternTilt *tilts = builder->network->layout.pattern_tilts;
-  double present = present_value(sector, parameter),
+  double present = present_value(&builder->network->layout, sector, parameter),
          origin = parameter >= AZIMUTH ? present : builder->ranges[parameter].low;
   if (parameter == ELECTRICAL_TILT && antenna_kind(sector) == ANTENNA_PATTERN) {
     for (uint32_t p = tilts[sector->pattern].next; p != sector->pattern && list->count < MAX_PARAMETER_VALUES;
@@ -174,7 +178,7 @@ static bool add_parameter(Builder *builder, uint32_t index, uint32_t parameter, 
   if (wanted && !varies && parameter == ELECTRICAL_TILT && !builder->untiltable++)
     builder->first_untiltable = index;
   Range range = range_for(builder, sector, parameter);
-  double present = present_value(sector, parameter);
+  double present = present_value(&builder->network->layout, sector, parameter);
   Values list = {0};
   if (varies && !list_other_values(builder, sector, parameter, range, &list))
     return refuse(error, "%s gives %s over %d values. Use a larger step, or a smaller range.",
@@ -200,21 +204,34 @@ static bool add_parameter(Builder *builder, uint32_t index, uint32_t parameter, 
   return store_values(builder, sector, parameter, &list, error);
 }
 
-// A sector without a name goes by its index.
+// Up to the first comma that no backslash escapes.
+static size_t item_length(const char *text) {
+  size_t length = 0;
+  while (text[length] && text[length] != ',')
+    length += text[length] == '\\' && text[length + 1] ? 2 : 1;
+  return length;
+}
+
+// #3 is an index, and a sector without a name goes by its index.
 static bool mark_frozen(const Network *network, bool *frozen, Error *error) {
   const Layout *layout = &network->layout;
   for (const char *rest = network->scenario.optimise.frozen; rest && *(rest += strspn(rest, ", "));) {
-    size_t length = strcspn(rest, ",");
+    size_t length = item_length(rest);
     while (rest[length - 1] == ' ')
       length--;
     ShortText pattern = textf("%.*s", (int)length, rest);
     Nearest nearest = nearest_to(pattern.text);
-    bool found = false;
+    bool found = false, is_index = *rest == '#' && length > 1 && strspn(rest + 1, "0123456789") == length - 1;
     for (uint32_t s = 0; s < layout->own_sectors; s++) {
-      ShortText name = layout->sectors[s].name ? sector_label(layout, s) : textf("%u", s);
+      ShortText name = layout->sectors[s].name && !is_index ? sector_label(layout, s)
+                                                            : textf("%s%u", is_index ? "#" : "", s);
       if (strcmp(pattern.text, name.text) == 0 || fnmatch(pattern.text, name.text, 0) == 0)
         found = frozen[s] = true;
     }
+    if (!found && is_index)
+      return refuse(error, "%s: optimise.frozen has the index %s, but indices go from 0 to %u.",
+                    scenario_origin(&network->scenario, "optimise.frozen").text, pattern.text + 1,
+                    layout->own_sectors - 1);
     for (uint32_t s = 0; !found && s < layout->own_sectors; s++)
       nearest_consider(&nearest, sector_label(layout, s).text, sector_label(layout, s).text);
     if (!found)

@@ -33,6 +33,8 @@ bool add_aggressors(Layout *layout, const Scenario *scenario, Error *error) {
     sector->power_is_eirp &= isnan(second->power_dbm) != 0;
     sector->state = SWITCHED_ON;
     sector->name = NULL;
+    if (sector->states_tilt && scenario->layout.type != LAYOUT_LIST) // it picks the same pattern
+      sector->pattern_tilt_deg = sector->electrical_tilt_deg;
     sector->states_tilt = false;
   }
   const InterfererSettings *interferers = scenario->interferers.items;

@@ -102,3 +102,16 @@ bool choose_measurement(const AntennaFile *file, PatternChoice choice, size_t *i
   return left.count == 1 ||
          refuse_choice(&left, textf("holds %zu patterns that fit", left.count).text, "", error);
 }
+
+bool is_picked_by_tilt(const AntennaFile *file, PatternChoice choice, size_t index, size_t like) {
+  const Measurement *each = &file->measurements[index];
+  double mhz = file->measurements[like].frequency_mhz;
+  if ((isnan(mhz) ? !isnan(each->frequency_mhz) : each->frequency_mhz != mhz) || isnan(each->gain_dbi) ||
+      !(fabs(each->tilt_deg) <= 90) ||
+      (choice.name && strcmp(each->name, choice.name) != 0 && strcmp(each->other_name, choice.name) != 0))
+    return false;
+  size_t picked;
+  bool by_tilt;
+  choice.tilt_deg = each->tilt_deg;
+  return choose_measurement(file, choice, &picked, &by_tilt, &(Error){0}) && by_tilt && picked == index;
+}

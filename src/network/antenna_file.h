@@ -35,3 +35,6 @@ typedef struct {
 // is left. `by_tilt` tells whether the tilt took part.
 bool choose_measurement(const AntennaFile *file, PatternChoice choice, size_t *index, bool *by_tilt,
                         Error *error);
+
+// Whether `choice` with the tilt of pattern `index` picks just that one, and it has the frequency of `like`.
+bool is_picked_by_tilt(const AntennaFile *file, PatternChoice choice, size_t index, size_t like);

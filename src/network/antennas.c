@@ -14,6 +14,7 @@ typedef struct {
   double gain_dbi, tilt_deg;
   uint32_t other_tilts, example; // sectors that state another tilt, and the first of them
   double example_tilt_deg;
+  const char *name; // for the optimiser, the pattern_name among whose patterns a tilt chooses
 } Entry;
 
 typedef struct {
@@ -46,18 +47,52 @@ static double stated_tilt_deg(const Scenario *scenario, const SectorSettings *se
              : NAN;
 }
 
-static bool add_pattern(const Loader *loader, const AntennaFile *file, Entry entry, Error *error) {
+static bool make_room(Loader *loader) {
+  Layout *layout = loader->layout;
+  size_t count = layout->pattern_count + 1;
+  Pattern *patterns = realloc(layout->patterns, count * sizeof *patterns);
+  layout->patterns = patterns ? patterns : layout->patterns;
+  Entry *entries = realloc(loader->entries, count * sizeof *entries);
+  loader->entries = entries ? entries : loader->entries;
+  PatternTilt *tilts =
+      loader->scenario->optimising ? realloc(layout->pattern_tilts, count * sizeof *tilts) : NULL;
+  layout->pattern_tilts = tilts ? tilts : layout->pattern_tilts;
+  return patterns && entries && (tilts || !loader->scenario->optimising);
+}
+
+static bool add_pattern(Loader *loader, const AntennaFile *file, Entry entry, Error *error) {
   Layout *layout = loader->layout;
   const Measurement *measurement = &file->measurements[entry.measurement];
-  Pattern *grown = realloc(layout->patterns, (layout->pattern_count + 1) * sizeof *grown);
-  if (!grown)
+  if (!make_room(loader))
     return fail(error, "out of host memory while reading %s", file->path);
-  layout->patterns = grown;
-  Pattern *pattern = &grown[layout->pattern_count];
+  Pattern *pattern = &layout->patterns[layout->pattern_count];
   build_pattern(pattern, entry.gain_dbi, &measurement->horizontal, &measurement->vertical);
   entry.tilt_deg = peak_tilt_deg(pattern);
+  if (layout->pattern_tilts)
+    layout->pattern_tilts[layout->pattern_count] = (PatternTilt){entry.tilt_deg, layout->pattern_count};
   loader->entries[layout->pattern_count++] = entry;
-  if (departs_from_sum(pattern))
+  return true;
+}
+
+static bool same_name(const char *a, const char *b) {
+  return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+// The number of patterns, if it is not yet among them.
+static uint32_t find_pattern(const Loader *loader, Entry wanted, uint32_t first_pattern) {
+  uint32_t p = first_pattern;
+  while (p < loader->layout->pattern_count &&
+         (loader->entries[p].measurement != wanted.measurement ||
+          loader->entries[p].gain_dbi != wanted.gain_dbi || !same_name(loader->entries[p].name, wanted.name)))
+    p++;
+  return p;
+}
+
+static bool add_used_pattern(Loader *loader, const AntennaFile *file, Entry entry, Error *error) {
+  const Measurement *measurement = &file->measurements[entry.measurement];
+  if (!add_pattern(loader, file, entry, error))
+    return false;
+  if (departs_from_sum(&loader->layout->patterns[loader->layout->pattern_count - 1]))
     loader->scenario->correction = "the gain between an antenna file's two cuts";
   if (file->count > 1)
     note(file->callbacks, "%s: took pattern #%zu of %zu, \"%s\", with a tilt of %g degrees%s.", file->path,
@@ -71,18 +106,19 @@ static bool add_pattern(const Loader *loader, const AntennaFile *file, Entry ent
 }
 
 // The file's patterns start at `first_pattern`.
-static bool attach_pattern(const Loader *loader, const AntennaFile *file, uint32_t index,
-                           uint32_t first_pattern, Error *error) {
+static bool attach_pattern(Loader *loader, const AntennaFile *file, uint32_t index, uint32_t first_pattern,
+                           Error *error) {
   Layout *layout = loader->layout;
   const Scenario *scenario = loader->scenario;
   SectorSettings *sector = &layout->sectors[index];
-  if (is_second_network(layout, scenario, index)) {
+  bool is_copy = is_second_network(layout, scenario, index);
+  if (is_copy && scenario->second_network.copied_overrides < 0) {
     sector->pattern = layout->sectors[index - layout->own_sectors].pattern;
     return true;
   }
   PatternChoice choice = {sector->pattern_name, choosing_tilt_deg(scenario, sector),
                           1e3 * scenario->carrier.frequency_ghz};
-  Entry wanted = {0};
+  Entry wanted = {.name = scenario->optimising ? sector->pattern_name : NULL};
   bool by_tilt;
   if (!choose_measurement(file, choice, &wanted.measurement, &by_tilt, error)) {
     error_append(error, "This is for %s.", sector_label(layout, index).text);
@@ -95,21 +131,44 @@ static bool attach_pattern(const Loader *loader, const AntennaFile *file, uint32
         "%s is a 720-line .ant file, which holds no gain. Give its peak gain in pattern_gain_dbi, as "
         "with --set sector.pattern_gain_dbi=17.",
         file->path);
-  Entry *entry = loader->entries + first_pattern, *end = loader->entries + layout->pattern_count;
-  while (entry < end && (entry->measurement != wanted.measurement || entry->gain_dbi != wanted.gain_dbi))
-    entry++;
-  if (entry == end && !add_pattern(loader, file, wanted, error))
+  sector->pattern = find_pattern(loader, wanted, first_pattern);
+  if (sector->pattern == layout->pattern_count && !add_used_pattern(loader, file, wanted, error))
     return false;
-  sector->pattern = (uint32_t)(entry - loader->entries);
+  Entry *entry = &loader->entries[sector->pattern];
   double stated_deg = stated_tilt_deg(scenario, sector, index < layout->own_sectors);
-  if (!by_tilt && fabs(stated_deg - entry->tilt_deg) > TILT_TOLERANCE_DEG && !entry->other_tilts++) {
+  if (!by_tilt && !is_copy && fabs(stated_deg - entry->tilt_deg) > TILT_TOLERANCE_DEG &&
+      !entry->other_tilts++) {
     entry->example = index;
     entry->example_tilt_deg = stated_deg;
   }
   return true;
 }
 
-static bool load_file(const Loader *loader, uint32_t first_sector, Error *error) {
+// Links a pattern with those that pattern_tilt_deg picks in its place.
+static bool link_tilts(Loader *loader, const AntennaFile *file, uint32_t pattern, uint32_t first_pattern,
+                       Error *error) {
+  Layout *layout = loader->layout;
+  Entry own = loader->entries[pattern];
+  PatternChoice choice = {own.name, NAN, 1e3 * loader->scenario->carrier.frequency_ghz};
+  if (layout->pattern_tilts[pattern].next != pattern ||
+      !is_picked_by_tilt(file, choice, own.measurement, own.measurement))
+    return true;
+  layout->pattern_tilts[pattern].tilt_deg = file->measurements[own.measurement].tilt_deg;
+  for (size_t m = 0; m < file->count; m++) {
+    if (m == own.measurement || !is_picked_by_tilt(file, choice, m, own.measurement))
+      continue;
+    Entry wanted = {m, file->measurements[m].gain_dbi, .name = own.name};
+    uint32_t other = find_pattern(loader, wanted, first_pattern);
+    if (other == layout->pattern_count && !add_pattern(loader, file, wanted, error))
+      return false;
+    layout->pattern_tilts[other] =
+        (PatternTilt){file->measurements[m].tilt_deg, layout->pattern_tilts[pattern].next};
+    layout->pattern_tilts[pattern].next = other;
+  }
+  return true;
+}
+
+static bool load_file(Loader *loader, uint32_t first_sector, Error *error) {
   const Layout *layout = loader->layout;
   const Callbacks *callbacks = loader->scenario->callbacks;
   const char *path = layout->sectors[first_sector].antenna,
@@ -127,20 +186,22 @@ static bool load_file(const Loader *loader, uint32_t first_sector, Error *error)
     warn(callbacks, "pattern_name has no effect on %s, which holds one pattern.", path);
   if (loaded && given_gain && !isnan(file.measurements->gain_dbi))
     warn(callbacks, "pattern_gain_dbi has no effect on %s, which gives its own gain.", path);
-  for (const Entry *entry = loader->entries + first_pattern;
-       loaded && entry < loader->entries + layout->pattern_count; entry++)
+  for (uint32_t p = first_pattern, used = layout->pattern_count; loaded && p < used; p++) {
+    const Entry *entry = &loader->entries[p];
     if (entry->other_tilts)
       warn(callbacks,
            "%s holds an electrical tilt of %g degrees, which is used. %u of its sectors state another, as %s "
            "does with %g. Take the file for that tilt, or change mechanical_tilt_deg.",
            path, entry->tilt_deg, entry->other_tilts, sector_label(layout, entry->example).text,
            entry->example_tilt_deg);
+    loaded = !layout->pattern_tilts || link_tilts(loader, &file, p, first_pattern, error);
+  }
   free_antenna_file(&file);
   return loaded;
 }
 
 // Chains the sectors of each file, so that only one file is held at a time.
-static bool load_files(const Loader *loader, Error *error) {
+static bool load_files(Loader *loader, Error *error) {
   const Layout *layout = loader->layout;
   size_t buckets = 2 * (size_t)layout->sector_count;
   uint32_t *first_plus_one = allocate(buckets, sizeof(uint32_t), error); // by path
@@ -226,7 +287,7 @@ static bool convert_eirp(const Layout *layout, uint32_t index, Error *error) {
 
 bool load_antennas(Layout *layout, Scenario *scenario, Error *error) {
   bool has_panels = has_clusters(scenario);
-  Loader loader = {layout, scenario, allocate(layout->sector_count, sizeof(Entry), error),
+  Loader loader = {layout, scenario, allocate(1, sizeof(Entry), error),
                    allocate(layout->sector_count, sizeof(uint32_t), error)};
   bool loaded = loader.entries && loader.next_sector && load_files(&loader, error);
   if (loaded)

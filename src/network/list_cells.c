@@ -58,7 +58,7 @@ static MarkRole role_of(ListFile *list, Quantity quantity, char mark) {
     learn_habits(list);
   unsigned habits = list->columns[quantity].habits;
   if (!habits)
-    for (int other = 0; other < QUANTITIES; other++)
+    for (int other = 0; other < SECTOR_QUANTITIES; other++)
       habits |= list->columns[other].habits;
   bool decimal = habits & (mark == '.' ? DECIMAL_POINT : DECIMAL_COMMA);
   bool grouping = habits & (mark == '.' ? GROUPING_POINT : GROUPING_COMMA);
@@ -118,7 +118,7 @@ static bool refuse_text(const ListFile *list, Quantity quantity, bool numeric, E
   if (quantity == COLUMN_LATITUDE || quantity == COLUMN_LONGITUDE)
     return refuse_cell(list, quantity, error, "but must be a %s, such as 12.5 or 12°30'00\"%c.",
                        quantity_key(quantity), quantity == COLUMN_LATITUDE ? 'N' : 'E');
-  if (numeric && dimension != CHANNEL)
+  if (numeric && dimension != CHANNEL && dimension != AMOUNT)
     return refuse_cell(list, quantity, error, "but must be one number, alone or with a unit: %s.",
                        unit_names(dimension));
   return refuse_cell(

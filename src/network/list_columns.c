@@ -1,5 +1,6 @@
 #include "network/list_columns.h"
 
+#include "network/list_limits.h"
 #include "network/list_numeral.h"
 
 #include <string.h>
@@ -56,7 +57,9 @@ static int mapped_fit(const char *header, const char *mapping) {
 
 static int fit_for(const ListFile *list, const char *header, Quantity quantity) {
   const char *mapping = quantity_setting(list->headers, quantity);
-  return !*header ? FIT_NONE : mapping ? mapped_fit(header, mapping) : match_header(header, quantity).fit;
+  int fit = !*header ? FIT_NONE : mapping ? mapped_fit(header, mapping) : match_header(header, quantity).fit;
+  return fit == FIT_ODD_UNIT && !is_for_optimiser(quantity) && names_limit(header) ? FIT_NONE
+                                                                                   : fit; // "Tilt (max)"
 }
 
 static bool is_placed(const bool found[QUANTITIES]) {
@@ -136,7 +139,8 @@ static Candidate best_up_to(const ListFile *list, Quantity quantity, int most) {
 // Of two that fit among further words, neither is taken, and the warning of unread columns names both.
 static Candidate best_column(const ListFile *list, Quantity quantity) {
   Candidate best = best_up_to(list, quantity, FIT_SURE);
-  bool tied = best.fit == FIT_WORDS && best.rival != best.index && quantity >= COLUMN_HEIGHT;
+  bool tied = best.fit == FIT_WORDS && best.rival != best.index && quantity >= COLUMN_HEIGHT &&
+              !is_for_optimiser(quantity);
   return tied ? best_up_to(list, quantity, FIT_GUESS) : best;
 }
 
@@ -147,6 +151,10 @@ static bool refuse_mapping(const ListFile *list, Quantity quantity, const char *
   return refuse_key(list->scenario, textf("%s.columns.%s", list->group, quantity_key(quantity)).text, error,
                     "is not a header on line %zu of %s.%s The headers are: %s.", list->table.header.line,
                     list->table.path, nearest_hint(&nearest).text, all_headers(list).text);
+}
+
+static bool is_read(const ListFile *list, Quantity quantity) {
+  return !is_for_optimiser(quantity) || list->scenario->optimising;
 }
 
 static bool choose_unit(ListFile *list, Quantity quantity, int fit, Error *error) {
@@ -165,9 +173,9 @@ static bool choose_unit(ListFile *list, Quantity quantity, int fit, Error *error
   column->unit = (column->mapped ? match_name : match_header)(header, quantity).unit;
   if (!column->unit && column->mapped && !(column->unit = header_unit(header, dimension))) {
     column->unit = inner_unit(header, dimension);
-    list->corrected |= column->unit && column->unit != base_unit(dimension);
+    list->corrected |= column->unit && column->unit != base_unit(dimension) && !is_for_optimiser(quantity);
   }
-  if (fit != FIT_ODD_UNIT)
+  if (fit != FIT_ODD_UNIT || !is_read(list, quantity))
     return true;
   return refuse(error,
                 "%s:%zu: %s may be %s, but the text in brackets is none of its units (%s). Set %s, or set "
@@ -181,7 +189,8 @@ static bool assign_column(ListFile *list, Quantity quantity, Error *error) {
   Candidate best = best_column(list, quantity);
   if (!best.fit)
     return !mapping || strcasecmp(mapping, NO_COLUMN) == 0 || refuse_mapping(list, quantity, mapping, error);
-  if (best.rival != best.index && quantity < COLUMN_STATUS)
+  if (best.rival != best.index && (quantity < COLUMN_STATUS || is_for_optimiser(quantity)) &&
+      is_read(list, quantity))
     return refuse(
         error, "%s:%zu: %s and %s could both be %s. %s %s.columns.%s.", list->table.path,
         list->table.header.line, column_label(list, best.index).text, column_label(list, best.rival).text,
@@ -196,7 +205,7 @@ static bool assign_column(ListFile *list, Quantity quantity, Error *error) {
                       "names the same column as %s.columns.%s.", list->group, quantity_key(other));
   list->columns[quantity] = (Column){
       .present = true, .mapped = mapping != NULL, .guessed = best.fit == FIT_GUESS, .index = best.index};
-  list->corrected |= best.fit == FIT_WORDS && quantity != COLUMN_NRARFCN;
+  list->corrected |= best.fit == FIT_WORDS && quantity != COLUMN_NRARFCN && !is_for_optimiser(quantity);
   return choose_unit(list, quantity, best.fit, error);
 }
 
@@ -300,6 +309,8 @@ static void read_units_row(ListFile *list) {
     const Column *column = &list->columns[quantity];
     const char *cell = column->present ? row_cell(&preview.row, column->index) : "";
     units[quantity] = header_unit(cell, quantity_dimension(quantity));
+    if (is_for_optimiser(quantity))
+      continue;
     stated |= units[quantity] || strcmp(cell, "-") == 0;
     fits = !strpbrk(cell, "0123456789") &&
            (units[quantity] ? !column->unit || column->unit == units[quantity]
@@ -362,12 +373,27 @@ static bool refuse_both_forms(const ListFile *list, Quantity quantity, Quantity 
                      "cannot be used beside %s.columns.%s. Remove one.", list->group, quantity_key(usual));
 }
 
+static bool check_unit_is_used(const ListFile *list, Quantity quantity, Error *error) {
+  return list->columns[quantity].present || !quantity_setting(list->units, quantity) ||
+         refuse_key(list->scenario, textf("%s.units.%s", list->group, quantity_key(quantity)).text, error,
+                    "has no effect, as no column of %s is read as %s.", list->table.path,
+                    quantity_key(quantity));
+}
+
+static bool assign_for_optimiser(ListFile *list, bool mapped, Error *error) {
+  for (int quantity = list->first_for_optimiser; quantity < list->end_for_optimiser; quantity++)
+    if ((quantity_setting(list->headers, quantity) != NULL) == mapped &&
+        !(assign_column(list, quantity, error) && check_unit_is_used(list, quantity, error)))
+      return false;
+  return true;
+}
+
 static bool assign_columns(ListFile *list, Error *error) {
   // Mappings go first, since they take their columns out of the guessing.
   for (int quantity = 0; quantity < list->quantity_count; quantity++)
     if (quantity_setting(list->headers, quantity) && !assign_column(list, quantity, error))
       return false;
-  if (refuse_both_forms(list, COLUMN_EIRP, COLUMN_POWER, error) ||
+  if (!assign_for_optimiser(list, true, error) || refuse_both_forms(list, COLUMN_EIRP, COLUMN_POWER, error) ||
       refuse_both_forms(list, COLUMN_ELEVATION, COLUMN_ELECTRICAL_TILT, error) ||
       refuse_both_forms(list, COLUMN_LONGITUDE_LATITUDE, COLUMN_LATITUDE_LONGITUDE, error) ||
       !choose_position(list, error))
@@ -378,14 +404,14 @@ static bool assign_columns(ListFile *list, Error *error) {
     else if (!quantity_setting(list->headers, quantity) && !list->columns[quantity].present &&
              !assign_column(list, quantity, error))
       return false;
-    if (!list->columns[quantity].present && quantity_setting(list->units, quantity))
-      return refuse_key(list->scenario, textf("%s.units.%s", list->group, quantity_key(quantity)).text, error,
-                        "has no effect, as no column of %s is read as %s.", list->table.path,
-                        quantity_key(quantity));
+    if (!check_unit_is_used(list, quantity, error))
+      return false;
   }
   find_parts(list, COLUMN_LATITUDE);
   find_parts(list, COLUMN_LONGITUDE);
   move_radiated_power(list);
+  if (!assign_for_optimiser(list, false, error))
+    return false;
   read_units_row(list);
   return true;
 }
@@ -503,7 +529,7 @@ void describe_columns(const ListFile *list, size_t row_count, const char *defaul
     const Unit *unit = column->unit;
     if (column->present && quantity != COLUMN_CHANNEL) {
       ShortText item = textf("%s as %s", header_text(list, column->index).text,
-                             quantity < KEYED_QUANTITIES ? quantity_key(quantity) : "name");
+                             has_column_key(quantity) ? quantity_key(quantity) : "name");
       if (unit && unit != base_unit(unit->dimension))
         text_append(&item, " (from %s)", unit->symbol);
       append_item(&used, item.text);
@@ -521,6 +547,7 @@ void describe_columns(const ListFile *list, size_t row_count, const char *defaul
        unaimed ? " No azimuth column, so every azimuth is 0." : "",
        *missing.text ? textf(" From the `%s` defaults: %s.", defaults, missing.text).text : "",
        *ignored.text ? " Ignored: " : "", ignored.text, *ignored.text ? "." : "");
+  describe_for_optimiser(list);
   for (int quantity = 0; quantity < list->quantity_count; quantity++)
     if (list->columns[quantity].present)
       warn_of_column(list, quantity, defaults);

@@ -25,7 +25,8 @@ typedef struct {
   const char *group; // "layout" or "ue"
   const ColumnSettings *headers, *units;
   int quantity_count;
-  bool prefers_metres; // if the list has both kinds of position
+  int first_for_optimiser, end_for_optimiser; // its further quantities
+  bool prefers_metres;                        // if the list has both kinds of position
 
   Table table;
   Column columns[QUANTITIES];
@@ -34,7 +35,7 @@ typedef struct {
   bool assumed_order; // of two coordinates in one cell
 } ListFile;
 
-// The caller sets the first five members, and closes `table` whatever the outcome.
+// The caller sets the members before `table`, and closes `table` whatever the outcome.
 bool open_list(ListFile *list, const char *text, const char *path, Error *error);
 
 // Says which columns were used as what, which were not, and which keys of `defaults` fill the gaps.

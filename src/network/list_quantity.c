@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 typedef struct {
   const char *key;
@@ -82,6 +83,18 @@ static const Description descriptions[QUANTITIES] = {
                           "cellid cell localcellid", "id"},
     [COLUMN_CHANNEL] = {"channel", 0, TEXT, "earfcnul ulearfcn uplinkearfcn uarfcn arfcn",
                         "channelnumber channelno", "carrier channel channelid carrierid"},
+    [COLUMN_MIN_ELECTRICAL_TILT] = {KEYED(min_electrical_tilt_deg), ANGLE, "", "", ""},
+    [COLUMN_MAX_ELECTRICAL_TILT] = {KEYED(max_electrical_tilt_deg), ANGLE, "", "", ""},
+    [COLUMN_MIN_MECHANICAL_TILT] = {KEYED(min_mechanical_tilt_deg), ANGLE, "", "", ""},
+    [COLUMN_MAX_MECHANICAL_TILT] = {KEYED(max_mechanical_tilt_deg), ANGLE, "", "", ""},
+    [COLUMN_MIN_AZIMUTH] = {KEYED(min_azimuth_deg), ANGLE, "", "", ""},
+    [COLUMN_MAX_AZIMUTH] = {KEYED(max_azimuth_deg), ANGLE, "", "", ""},
+    [COLUMN_MIN_POWER] = {KEYED(min_power_dbm), POWER, "", "", ""},
+    [COLUMN_MAX_POWER] = {KEYED(max_power_dbm), POWER, "", "", ""},
+    [COLUMN_WEIGHT] = {KEYED(weight), AMOUNT, "weight weights ueweight trafficweight gewicht poids peso",
+                       "traffic trafficvolume trafficdemand population pop demand users usercount numusers "
+                       "subscribers inhabitants",
+                       ""},
 };
 
 // Names that count as FIT_WORDS, alone or among fillers.
@@ -135,7 +148,7 @@ const char *unit_names(Dimension dimension) {
   static const char *const names[] = {[TEXT] = "none",        [LENGTH] = "m, km, cm or ft",
                                       [ANGLE] = "deg or rad", [POWER] = "dBm, dBW, W, mW or kW",
                                       [LOSS] = "dB",          [FREQUENCY] = "MHz, GHz, kHz or Hz",
-                                      [CHANNEL] = "none"};
+                                      [CHANNEL] = "none",     [AMOUNT] = "none"};
   return names[dimension];
 }
 
@@ -157,6 +170,9 @@ void quantity_range(Quantity quantity, double *low, double *high) {
   } else if (quantity_dimension(quantity) == CHANNEL) {
     *low = quantity == COLUMN_NRARFCN ? MIN_NRARFCN : 0;
     *high = MAX_NRARFCN;
+  } else if (quantity == COLUMN_WEIGHT) {
+    *low = 0;
+    *high = MAX_UE_WEIGHT;
   } else if (quantity == COLUMN_EIRP) {
     *low = -100;
     *high = 120;
@@ -167,7 +183,7 @@ void quantity_range(Quantity quantity, double *low, double *high) {
 }
 
 const char *quantity_setting(const ColumnSettings *settings, Quantity quantity) {
-  if ((int)quantity >= KEYED_QUANTITIES)
+  if (!has_column_key(quantity))
     return NULL;
   return *(const char *const *)((const char *)settings + descriptions[quantity].setting);
 }
@@ -325,8 +341,43 @@ static bool match_words(const char *text, Quantity quantity, bool named, const U
   return false;
 }
 
+// A limit has a header of its quantity, with "min" or "max" anywhere in it.
+static HeaderMatch match_limit(const char *header, Quantity limit) {
+  static const Quantity limited[] = {COLUMN_ELECTRICAL_TILT, COLUMN_MECHANICAL_TILT, COLUMN_AZIMUTH,
+                                     COLUMN_POWER};
+  int place = (int)limit - COLUMN_MIN_ELECTRICAL_TILT;
+  const char *word = place % 2 ? "maximum" : "minimum", *at = header;
+  while (*at && strncasecmp(at, word, 3) != 0)
+    at++;
+  if (!*at)
+    return (HeaderMatch){FIT_NONE, NULL};
+  const char *rest = at + (strncasecmp(at, word, strlen(word)) == 0 ? strlen(word) : 3);
+  return match_header(textf("%.*s%s", (int)(at - header), header, rest).text, limited[place / 2]);
+}
+
+bool names_limit(const char *header) {
+  for (int limit = COLUMN_MIN_ELECTRICAL_TILT; limit <= COLUMN_MAX_POWER; limit++)
+    if (match_limit(header, limit).fit > FIT_ODD_UNIT)
+      return true;
+  return false;
+}
+
+// Only the ratios of weights count, so any unit will do.
+static HeaderMatch match_weight(const char *header) {
+  ShortText plain = plain_header(textf("%.*s", (int)strcspn(header, "(["), header).text);
+  size_t total = strlen(plain.text);
+  int fit = FIT_NONE;
+  for (size_t length = total < 32 ? total : 32; length && !fit; length--)
+    if (length == total || has_word("bps kbps mbps gbps mbits kb mb gb tb erl erlang count",
+                                    plain.text + length, total - length))
+      fit = fit_of(&descriptions[COLUMN_WEIGHT], plain.text, length);
+  return (HeaderMatch){fit, NULL};
+}
+
 HeaderMatch match_header(const char *header, Quantity quantity) {
   enum { LONGEST = 48 };
+  if (is_for_optimiser(quantity))
+    return quantity == COLUMN_WEIGHT ? match_weight(header) : match_limit(header, quantity);
   HeaderMatch match = match_name(header, quantity), among_words = {FIT_WORDS, NULL};
   ShortText plain = plain_header(header);
   return match.fit < FIT_GUESS && descriptions[quantity].dimension != TEXT && strlen(plain.text) <= LONGEST &&

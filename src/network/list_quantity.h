@@ -34,11 +34,29 @@ typedef enum {
   COLUMN_SITE_ID,
   COLUMN_SECTOR_ID,
   COLUMN_CHANNEL, // of an unknown numbering
+  // For the optimiser alone. They take the columns that the others leave, and change no other job.
+  COLUMN_MIN_ELECTRICAL_TILT,
+  COLUMN_MAX_ELECTRICAL_TILT,
+  COLUMN_MIN_MECHANICAL_TILT,
+  COLUMN_MAX_MECHANICAL_TILT,
+  COLUMN_MIN_AZIMUTH,
+  COLUMN_MAX_AZIMUTH,
+  COLUMN_MIN_POWER,
+  COLUMN_MAX_POWER,
+  COLUMN_WEIGHT, // of a UE
   QUANTITIES
 } Quantity;
-enum { UE_QUANTITIES = COLUMN_NAME, KEYED_QUANTITIES = COLUMN_SITE_ID };
+enum { UE_QUANTITIES = COLUMN_NAME, SECTOR_QUANTITIES = COLUMN_MIN_ELECTRICAL_TILT };
 
-typedef enum { TEXT, LENGTH, ANGLE, POWER, LOSS, FREQUENCY, CHANNEL } Dimension;
+static inline bool is_for_optimiser(Quantity quantity) {
+  return quantity >= COLUMN_MIN_ELECTRICAL_TILT;
+}
+
+static inline bool has_column_key(Quantity quantity) {
+  return quantity < COLUMN_SITE_ID || is_for_optimiser(quantity);
+}
+
+typedef enum { TEXT, LENGTH, ANGLE, POWER, LOSS, FREQUENCY, CHANNEL, AMOUNT } Dimension;
 
 typedef struct {
   Dimension dimension;
@@ -71,6 +89,7 @@ bool has_word(const char *words, const char *text, size_t length);
 bool has_stem(const char *plain, const char *stems);
 HeaderMatch match_name(const char *header, Quantity quantity); // quicker, as it never gives FIT_WORDS
 HeaderMatch match_header(const char *header, Quantity quantity);
+bool names_limit(const char *header);
 // The unit that ends any header, as in "Mast (ft)" or "mast_ft", or NULL.
 const Unit *header_unit(const char *header, Dimension dimension);
 // The longest that stands anywhere in it, as in "dBW at PA" or "PotenciaWatts", or NULL.

@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "network/antenna_cut.h"
 #include "network/list_carriers.h"
+#include "network/list_limits.h"
 #include "network/list_sector_text.h"
 #include "network/list_survey.h"
 #include "network/lists.h"
@@ -108,6 +109,7 @@ static bool read_settings(Import *import, SectorSettings *sector, Error *error) 
          read_optional(list, COLUMN_ELECTRICAL_TILT, &sector->electrical_tilt_deg, error) &&
          read_optional(list, COLUMN_MECHANICAL_TILT, &sector->mechanical_tilt_deg, error) &&
          read_eirp(import, sector, error) && read_elevation(list, sector, error) &&
+         read_limits(list, sector, error) &&
          (!cell_is_given(list, COLUMN_PATTERN_NAME) ||
           read_text_cell(list, COLUMN_PATTERN_NAME, import->scenario, &sector->pattern_name, error)) &&
          read_text_cell(list, COLUMN_SITE, import->scenario, &sector->site_id, error) &&
@@ -414,7 +416,9 @@ static Import *start_import(Scenario *scenario, Error *error) {
                             .group = "layout",
                             .headers = &scenario->layout.columns,
                             .units = &scenario->layout.units,
-                            .quantity_count = QUANTITIES,
+                            .quantity_count = SECTOR_QUANTITIES,
+                            .first_for_optimiser = COLUMN_MIN_ELECTRICAL_TILT,
+                            .end_for_optimiser = COLUMN_WEIGHT,
                             .prefers_metres = scenario->layout.area_m.count != 0};
   return import;
 }

@@ -293,7 +293,7 @@ static bool list_uses(const Survey *survey, const ListFile *list, Scenario *scen
         list->table.path,
         scenario_keep_text(scenario, printable(row_cell(&list->table.header, i), 200).text, error),
         quantity < 0 || quantity == COLUMN_CHANNEL ? NULL
-        : quantity < KEYED_QUANTITIES              ? quantity_key(quantity)
+        : has_column_key(quantity)                 ? quantity_key(quantity)
                                                    : "name",
         unit && unit != base_unit(unit->dimension) ? unit->symbol : NULL,
         {NULL}};

@@ -1,5 +1,6 @@
 // A list of UEs. Equal rows stay, since several UEs may share a spot.
 #include "network/list_cells.h"
+#include "network/list_limits.h"
 #include "network/list_survey.h"
 #include "network/lists.h"
 
@@ -32,7 +33,7 @@ static bool add_ue(ListFile *list, const Projection *projection, UeSettings *set
     return refuse(error, "%s:%zu: a run may have %d UEs.", list->table.path, list->table.row.line, MAX_UES);
   if (!place_ue(list, projection, &ue, error) ||
       (cell_is_given(list, COLUMN_HEIGHT) && !read_cell(list, COLUMN_HEIGHT, &ue.height_m, error)) ||
-      !grow_list(&settings->positions, sizeof ue, error))
+      !read_weight(list, &ue, error) || !grow_list(&settings->positions, sizeof ue, error))
     return false;
   widen_box(extent, ue.x_m, ue.y_m);
   ((PositionSettings *)settings->positions.items)[settings->positions.count++] = ue;
@@ -70,6 +71,8 @@ bool import_ues(Scenario *scenario, const char *text, const Projection *projecti
                    .headers = &scenario->ue.columns,
                    .units = &scenario->ue.units,
                    .quantity_count = UE_QUANTITIES,
+                   .first_for_optimiser = COLUMN_WEIGHT,
+                   .end_for_optimiser = QUANTITIES,
                    .prefers_metres = !projection->known || scenario->layout.origin_deg.count};
   free(scenario->ue.positions.items);
   scenario->ue.positions = (List){0};

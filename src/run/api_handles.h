@@ -21,7 +21,8 @@ struct sectorsim {
 struct sectorsim_result {
   Run run;
   Bytes dataset_names, metric_names;
-  char *table; // of a sweep, whose `run` stays zeroed
+  char *plan, *gains;
+  char *table; // of a sweep or a plan, whose `run` stays zeroed
   Error error;
 };
 

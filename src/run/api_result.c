@@ -19,6 +19,8 @@ void sectorsim_result_free(sectorsim_result *result) {
   bytes_free(&result->dataset_names);
   bytes_free(&result->metric_names);
   free(result->table);
+  free(result->plan);
+  free(result->gains);
   free(result);
 }
 
@@ -27,11 +29,15 @@ const char *sectorsim_result_error(const sectorsim_result *result) {
 }
 
 const char *sectorsim_config(const sectorsim_result *result) {
-  return result->table ? "" : result->run.network.scenario.inputs->config_text;
+  return result->plan ? result->plan : result->table ? "" : result->run.network.scenario.inputs->config_text;
 }
 
 const char *sectorsim_table(const sectorsim_result *result) {
   return result->table ? result->table : "";
+}
+
+const char *sectorsim_gains(const sectorsim_result *result) {
+  return result->gains ? result->gains : "";
 }
 
 static bool is_check(const sectorsim_result *result) {

@@ -1,6 +1,7 @@
 #include "base/text_file.h"
 #include "base/version.h"
 #include "run/api_handles.h"
+#include "run/optimise.h"
 #include "run/sweep.h"
 
 #include "store/provenance.h"
@@ -222,5 +223,18 @@ sectorsim_status sectorsim_sweep(sectorsim *simulator, const char *const *variat
   if (made && run_sweep(&sweep, variations, count, error))
     made->table = sweep_table_text(&sweep.table, error);
   sweep_free(&sweep);
+  return hand_over(simulator, made, result);
+}
+
+sectorsim_status sectorsim_optimise(sectorsim *simulator, const char *folder, sectorsim_result **result) {
+  Error *error = begin_call(simulator);
+  sectorsim_result *made = allocate(1, sizeof *made, error);
+  Optimisation it = {simulator->source, simulator->context, .folder = folder};
+  if (made && optimise(&it, error)) {
+    made->plan = copy_text(it.plan_text, error);
+    made->table = changes_text(&it, error);
+    made->gains = gains_text(&it, error);
+  }
+  optimisation_free(&it);
   return hand_over(simulator, made, result);
 }

@@ -204,6 +204,7 @@ static bool find_plan(Optimisation *it, Error *error) {
 static bool prepare(Optimisation *it, Error *error) {
   const Callbacks *callbacks = &it->context.callbacks;
   const Scenario *scenario = &it->original.network.scenario;
+  it->source.optimising = true;
   if (!load_and_plan(&it->original, &it->source, plan_run, callbacks, error))
     return false;
   if (scenario->direction == UPLINK)
@@ -230,7 +231,7 @@ bool optimise(Optimisation *it, Error *error) {
   if (!write_plan(it, &writing))
     return error_pass(error, &writing);
   bool checked = found && write_gains(it, error) && simulate_checks(it, error) && write_gains(it, error);
-  if (!checked)
+  if (!checked && it->folder)
     error_append(error,
                  found ? "The plan is in %s, without all of its checks."
                        : "The best plan so far is in %s; it is not checked on fresh drops.",
@@ -244,4 +245,5 @@ void optimisation_free(Optimisation *it) {
   free(it->plan);
   free(it->changes);
   bytes_free(&it->overrides);
+  free(it->plan_text);
 }

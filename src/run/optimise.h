@@ -27,7 +27,7 @@ enum { MAX_GAINS = 8, SEARCH_GAIN = 0, FRESH_GAIN = 1 };
 typedef struct {
   ConfigSource source;
   RunContext context;
-  const char *folder;
+  const char *folder; // with NULL nothing is written
 
   Run original; // loaded and planned only
   SearchSpace space;
@@ -38,6 +38,7 @@ typedef struct {
   uint32_t change_count, gain_count;
   Gain gains[MAX_GAINS];
   Bytes overrides; // KEY=VALUE, which make the plan of the original
+  char *plan_text;
   double search_s;
 } Optimisation;
 
@@ -53,7 +54,9 @@ Gain objective_gain(const Optimisation *it, const char *check, const Scoring *sc
 bool check_plan_folder(const Optimisation *it, Error *error);
 bool write_plan(Optimisation *it, Error *error);
 bool write_gains(const Optimisation *it, Error *error);
-// The caller frees it.
+// The caller frees these.
+char *changes_text(const Optimisation *it, Error *error);
+char *gains_text(const Optimisation *it, Error *error);
 char *plan_file(const Optimisation *it, const char *name, Error *error);
 
 // Runs and maps the network before and after, into the folder.

@@ -67,7 +67,9 @@ static bool simulate_pair(const Optimisation *it, const Bytes *settings, Planner
   context.callbacks.message = NULL;
   context.options.force = true;
   for (int after = 0; after < 2 && error->status == STATUS_OK; after++) {
-    char *path = ending ? plan_file(it, textf("%s%s", after ? "after" : "before", ending).text, error) : NULL;
+    char *path = ending && it->folder
+                     ? plan_file(it, textf("%s%s", after ? "after" : "before", ending).text, error)
+                     : NULL;
     ConfigSource source;
     Run run = {0};
     if (extend_source(&source, it, after, settings, error) &&
@@ -183,5 +185,5 @@ bool simulate_checks(Optimisation *it, Error *error) {
          (run_check(it, check_scheduled, "checking with fading and the scheduler", error) &&
           (scenario->propagation.model > MODEL_INH ||
            run_check(it, check_with_clusters, "checking under the cluster channel", error)) &&
-          run_check(it, draw_maps, "mapping before and after", error));
+          (!it->folder || run_check(it, draw_maps, "mapping before and after", error)));
 }

@@ -4,6 +4,7 @@
 #include "run/csv.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -21,6 +22,8 @@ static bool is_same_file(const char *path, const char *other) {
 }
 
 bool check_plan_folder(const Optimisation *it, Error *error) {
+  if (!it->folder)
+    return true;
   bool usable = check_folder(it->folder, error);
   for (size_t i = 0; usable && i < COUNT_OF(own_files); i++) {
     char *path = plan_file(it, own_files[i], error);
@@ -61,8 +64,11 @@ static void list_overrides(Optimisation *it) {
     uint32_t sector = change->sector;
     ShortText item = textf("sector[%u]", sector);
     bool from_file = antenna_kind(&network->layout.sectors[sector]) == ANTENNA_PATTERN;
+    bool pins_power =
+        from_file && network->layout.sectors[sector].power_is_eirp; // it would follow the pattern's gain
     for (uint32_t parameter = 0; parameter < PARAMETERS; parameter++)
-      if (choice_of(it->plan[sector], parameter) != choice_of(it->space.original[sector], parameter)) {
+      if (choice_of(it->plan[sector], parameter) != choice_of(it->space.original[sector], parameter) ||
+          (parameter == POWER_LEVEL && pins_power)) {
         bytes_add_text(
             &it->overrides,
             textf("%s.%s=%s", item.text,
@@ -73,6 +79,18 @@ static void list_overrides(Optimisation *it) {
             textf("layout.overrides[%zu]", scenario->layout.overrides.count + (size_t)(change - it->changes));
       }
   }
+}
+
+// The plan lies in another folder than the config.
+static void name_antenna_folder(Optimisation *it) {
+  const Scenario *scenario = &it->original.network.scenario;
+  if (!scenario->has_antenna_beside_config)
+    return;
+  const char *config = scenario->inputs->config_path;
+  char setting[PATH_MAX + sizeof "layout.antenna_folder="];
+  snprintf(setting, sizeof setting, "layout.antenna_folder=%.*s", (int)(strrchr(config, '/') + 1 - config),
+           config);
+  bytes_add_text(&it->overrides, setting);
 }
 
 static double rounded_gain(double value) {
@@ -142,15 +160,25 @@ bool write_plan(Optimisation *it, Error *error) {
   ConfigSource source;
   Network planned = {0};
   list_overrides(it);
-  bool written = extend_source(&source, it, true, NULL, error) &&
-                 network_load(&planned, &source, NULL, error) && remove_checks(it, error) &&
-                 write_text_as(it, PLAN_FILE, planned.scenario.inputs->config_text, error) &&
-                 write_table(it, CHANGES_FILE, print_changes, error);
+  name_antenna_folder(it);
+  bool written =
+      extend_source(&source, it, true, NULL, error) && network_load(&planned, &source, NULL, error) &&
+      (it->plan_text = copy_text(planned.scenario.inputs->config_text, error)) &&
+      (!it->folder || (remove_checks(it, error) && write_text_as(it, PLAN_FILE, it->plan_text, error) &&
+                       write_table(it, CHANGES_FILE, print_changes, error)));
   network_free(&planned);
   free((void *)source.overrides);
   return written;
 }
 
 bool write_gains(const Optimisation *it, Error *error) {
-  return write_table(it, GAINS_FILE, print_gains, error);
+  return !it->folder || write_table(it, GAINS_FILE, print_gains, error);
+}
+
+char *changes_text(const Optimisation *it, Error *error) {
+  return print_to_text(print_changes, it, error);
+}
+
+char *gains_text(const Optimisation *it, Error *error) {
+  return print_to_text(print_gains, it, error);
 }

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from .destination import Destination
 from .errors import BadInput
+from .plan_tables import is_plan_folder
 from .result import FileResult
 from .sweep_table import read_sweep
 
@@ -14,6 +15,11 @@ from .sweep_table import read_sweep
 def main(output: str, force: str, printing: str, figure_format: str, *operands: str) -> None:
     """The arguments come from cli/report.c. An option that was not given is empty."""
     paths = [Path(operand) for operand in operands]
+    if len(paths) == 1 and is_plan_folder(paths[0]):
+        _report_plan(
+            paths[0], Destination(output or str(paths[0] / "report.html"), figure_format), force, printing
+        )
+        return
     sweep = _sweep_summary(paths)
     first = paths[0].resolve() if paths[0].is_dir() else paths[0]
     default_name = (first.name if first.is_dir() else first.stem) + ".html"
@@ -32,7 +38,22 @@ def main(output: str, force: str, printing: str, figure_format: str, *operands: 
             if sweep and table
             else kinds.draw_files(results, figure_format)
         )
-    figures = destination.write(page.html(), page.exports)
+    _print_paths(destination, destination.write(page.html(), page.exports), printing)
+
+
+def _report_plan(folder: Path, destination: Destination, force: str, printing: str) -> None:
+    inputs = [path for ending in ("cfg", "csv", "h5") for path in folder.glob(f"*.{ending}")]
+    destination.check(inputs, replace=bool(force))
+    import matplotlib  # noqa: PLC0415
+
+    from .plan_page import draw_plan  # noqa: PLC0415
+
+    matplotlib.rcdefaults()
+    page = draw_plan(folder, destination.figure_format)
+    _print_paths(destination, destination.write(page.html(), page.exports), printing)
+
+
+def _print_paths(destination: Destination, figures: Sequence[Path], printing: str) -> None:
     if printing == "json":
         print(json.dumps({"output": str(destination.page), "figures": list(map(str, figures))}))
     elif printing == "text":
@@ -44,7 +65,7 @@ def _sweep_summary(paths: Sequence[Path]) -> Path | None:
     if not any(path.is_dir() or path.name.lower().endswith(".csv") for path in paths):
         return None
     if len(paths) > 1:
-        raise BadInput("a sweep is reported alone: give one folder, or HDF5 files only")
+        raise BadInput("a sweep is reported alone, and so is a plan: give one folder, or HDF5 files only")
     return paths[0] / "summary.csv" if paths[0].is_dir() else paths[0]
 
 

@@ -27,7 +27,7 @@ def read_sweep(path: Path) -> Sweep:
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             reader = csv.reader(file, strict=True)
-            rows = [(reader.line_num, list(map(_unescape, row))) for row in reader if row]
+            rows = [(reader.line_num, list(map(unescape, row))) for row in reader if row]
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}") from error
     except (UnicodeError, csv.Error) as error:
@@ -59,6 +59,6 @@ def sweep_from_rows(rows: list[tuple[int, list[str]]], path: str) -> Sweep:
     return Sweep(keys, [column for column in columns if not column.endswith("_ci95")], points)
 
 
-def _unescape(cell: str) -> str:
+def unescape(cell: str) -> str:
     """Drops the apostrophe that keeps a spreadsheet from taking text for a formula."""
     return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell
