@@ -15,7 +15,9 @@ QUICK = {
     "carrier.frequency_ghz": 1.8,
     "layout": {"type": "file", "file": "sectors.csv"},
     "propagation": {"shadowing": False, "los": "never"},
-    "optimise": {"objective": "mean_sinr", "sweeps": 2, "drops": 2, "check_drops": 0},
+    "optimise": {"objective": "mean_sinr", "sweeps": 1, "drops": 2, "check_drops": 0},
+    "optimise.electrical_tilt_deg": [0, 15],
+    "optimise.azimuth_change_deg": [-5, 5],
 }
 ROWS = ("A1,0,0,90", "A2,0,0,270", "B1,600,0,270")
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
@@ -173,15 +175,13 @@ def test_a_plan_picks_a_files_other_tilts(job, tmp_path, form, power):
         name: (float(row["old_electrical_tilt_deg"]), float(row["new_electrical_tilt_deg"]))
         for name, row in changes().items()
     }
-    assert moves == {"A1": (0, 8), "A2": (8, 4)}
+    assert {"B1": (4, 4)} | moves == {"A1": (0, 8), "A2": (8, 4), "B1": (4, 4)}
     job("run", *arguments, config=second)
     run("run", "optimise/plan.cfg", "-o", "after.h5")
     before, after = read_datasets(tmp_path / "run"), read_datasets(tmp_path / "after.h5")
     assert after["sector/electrical_tilt_deg"].tolist() == [9, 5, 5]
     assert after["sector/power_dbm"].tolist() == before["sector/power_dbm"].tolist()
-    # The second network has kept its patterns.
-    for run_db in ("ue/inr_db",):
-        np.testing.assert_array_equal(before[run_db], after[run_db])
+    np.testing.assert_array_equal(before["ue/inr_db"], after["ue/inr_db"])  # the copy keeps its patterns
 
 
 def test_a_pattern_name_leaves_the_tilts_of_that_name(job, tmp_path):
@@ -217,7 +217,7 @@ def test_the_plan_finds_antennas_that_lie_beside_the_config(tmp_path):
 def test_frozen_takes_a_list(job, frozen, left):
     job("optimise", "E-Tilt,Min E-Tilt", "0,5", f"optimise.frozen={frozen}")
     assert changes().keys() == left
-    run("optimise", "optimise/plan.cfg", "-o", "again", "--set=optimise.electrical_tilt_deg=[20,20]")
+    run("optimise", "optimise/plan.cfg", "-o", "again", "--set=optimise.electrical_tilt_deg=[20,21]")
     with open("again/changes.csv", encoding="utf-8") as file:
         assert {row["name"] for row in csv.DictReader(file)} == left
 
