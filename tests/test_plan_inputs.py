@@ -49,7 +49,7 @@ def changes():
 
 
 def uses(done):
-    return {use["header"]: use["key"] for use in json.loads(done.stdout)["columns"] if use["header"]}
+    return {use["header"]: use["key"] for use in json.loads(done.stdout)["columns"] if "header" in use}
 
 
 def assert_same_results(first, second):

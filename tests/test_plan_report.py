@@ -18,7 +18,7 @@ SMALL = {
     "layout.rings": 0,
     "layout.wrap_around": False,
     "sector.electrical_tilt_deg": 2,
-    "sector[0].name": "=<b>$x$",
+    "sector[1].name": "=<b>$x$",
     "slots": 4,
     "map.pixel_m": 50,
     "optimise.sweeps": 1,

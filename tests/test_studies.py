@@ -14,6 +14,7 @@ STUDIES = re.split(r"^## ", PAGE.read_text(encoding="utf-8"), flags=re.MULTILINE
 SMALL = {
     "run": ["drops=1"],
     "map": ["map.pixel_m=100"],
+    "optimise": ["optimise.sweeps=1", "optimise.drops=20", "optimise.check_drops=0"],
     "sweep": ["drops=1", "slots=20", "layout.rings=0"],
 }
 
@@ -38,7 +39,7 @@ def keep_one_metric(summary: Path, metric: str) -> None:
 
 def test_every_picture_is_shown_and_small():
     files = list((ROOT / "docs" / "studies").iterdir())
-    assert len(STUDIES) == 5
+    assert len(STUDIES) == 6
     assert sorted(name for study in STUDIES for name in pictures(study)) == sorted(
         file.name for file in files
     )

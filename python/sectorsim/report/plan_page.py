@@ -124,6 +124,7 @@ def _add_maps(page: Page, before: Result, after: Result) -> None:
     if reason := comparison.grid_mismatch(before, after):
         page.text(f"The maps cannot be compared: {reason}.")
         return
+    page.text("Outdoors and at full load. A plan that helps indoor UEs can still lower the SINR here.")
     for result in (before, after):
         figure, caption = maps.map_chart(result, "sinr_db", result.label)
         page.figure(f"map-sinr_db-{result.label}", figure, f"{result.label}: {caption}")
