@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -25,7 +25,7 @@ WHOLE_COLUMNS = ("rank", "sector", "drops", "ues")
 def table_of(text: str) -> pd.DataFrame:
     """read_csv would take a sector named 007 or NA for a number."""
     header, rows = rows_of(text)
-    columns = {}
+    columns: dict[str, Any] = {}
     for name in header:
         cells = [row[name] for row in rows]
         if name in TEXT_COLUMNS:

@@ -121,7 +121,7 @@ def _wedge(azimuth_deg: float) -> Path:
 
 def geometry_change(before: Result, after: Result) -> Array:
     """By drop and UE. Rounding must not decide a change of exactly LOSS_DB."""
-    return np.round(after.read("ue/geometry_db").astype(float) - before.read("ue/geometry_db"), 3)
+    return np.asarray(after.read("ue/geometry_db").astype(float) - before.read("ue/geometry_db")).round(3)
 
 
 def loss_chart(before: Result, after: Result) -> charts.Captioned:

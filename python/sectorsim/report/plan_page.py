@@ -153,16 +153,16 @@ def _add_losers(page: Page, before: Result, after: Result) -> None:
     page.figure("losses", *plan_charts.loss_chart(before, after))
     page.figure("losers", *plan_charts.loser_map(before, after))
     change = plan_charts.geometry_change(before, after).ravel()
-    rows = [[f"Geometry, by over {limit} dB", change < -limit, change > limit] for limit in LOSSES_DB]
+    rows = [(f"Geometry, by over {limit} dB", change < -limit, change > limit) for limit in LOSSES_DB]
     if all("ue/throughput_mbps" in run for run in (before, after)):
         old, new = before.read("ue/throughput_mbps"), after.read("ue/throughput_mbps")
         rows += [
-            [f"Throughput, by over {limit}%", new < old * (1 - limit / 100), new > old * (1 + limit / 100)]
+            (f"Throughput, by over {limit}%", new < old * (1 - limit / 100), new > old * (1 + limit / 100))
             for limit in LOSSES_PERCENT
         ]
     page.table(
         ["Share of the UEs (%)", "Lose", "Gain"],
-        ([str(name), *(number(100 * float(np.mean(each))) for each in masks)] for name, *masks in rows),
+        ([name, number(100 * lose.mean()), number(100 * gain.mean())] for name, lose, gain in rows),
     )
     serving, loses = before.read("ue/serving_sector").ravel(), change < -LOSS_DB
     ues, losers, loss_db = (
