@@ -19,14 +19,15 @@ static bool screen_plan(const char *folder, Error *error) {
   return true;
 }
 
-// A folder is a plan or a sweep, and a .csv a sweep, as in command.py, which opens everything else as HDF5.
+// A folder is a plan or a sweep, a .csv a sweep, and a .json is from path or tune, as in command.py, which
+// opens everything else as HDF5.
 static bool screen_input(const char *path, Error *error) {
   char other[PATH_MAX + sizeof "/"];
   const char *suffix = strrchr(path, '.');
   snprintf(other, sizeof other, "%s/", path);
   if (access(other, F_OK) == 0)
     return screen_plan(path, error);
-  if ((suffix && strcasecmp(suffix, ".csv") == 0))
+  if (suffix && (strcasecmp(suffix, ".csv") == 0 || strcasecmp(suffix, ".json") == 0))
     return true;
   return screen_finished_output(path, error);
 }
@@ -42,8 +43,9 @@ static bool report(const Arguments *arguments, sectorsim *simulator, Error *erro
 }
 
 const Command report_command = {.name = "report",
-                                .usage = "A.h5 [B.h5 ...] | FOLDER",
-                                .summary = "Draw runs, maps, a sweep or a plan as one HTML page",
+                                .usage = "A.h5 [B.h5 ...] | FOLDER | FILE.json",
+                                .summary =
+                                    "Draw runs, maps, a sweep, a plan, a path or a tuning as one HTML page",
                                 .options = OPTION_OUTPUT | OPTION_FORCE | OPTION_FIGURES,
                                 .min_operands = 1,
                                 .max_operands = INT_MAX,

@@ -138,7 +138,12 @@ def test_bad_limits_are_refused(job, headers, cells, cause):
 
 @pytest.mark.parametrize(
     ("header", "settings"),
-    [("weight", []), ("Traffic (Mbit/s)", []), ("POPULATION", []), ("Load", ["ue.columns.weight=Load"])],
+    [
+        ("weight", []),
+        ("Traffic (Mbit/s)", []),
+        ("POPULATION （k）", []),
+        ("Load", ["ue.columns.weight=Load"]),
+    ],
 )
 def test_weights_weigh_the_objective(job, tmp_path, header, settings):
     (tmp_path / "ues.csv").write_text(f"x_m,y_m,{header}\n100,20,3\n300,-50,\n-200,0,0\n")

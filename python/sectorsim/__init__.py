@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from .errors import SimulationError as SimulationError
     from .exporting import export as export
     from .optimising import optimise as optimise
+    from .planning import path as path
+    from .planning import tune as tune
     from .simulation import Simulation as Simulation
     from .simulator import Plan as Plan
     from .version import __version__ as __version__
@@ -36,6 +38,8 @@ _MODULES = {
     "check": "commands",
     "open": "commands",
     "export": "exporting",
+    "path": "planning",
+    "tune": "planning",
     "Simulation": "simulation",
     "channels": "channel_batches",
     "plot": "plot",

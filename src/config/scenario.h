@@ -79,6 +79,7 @@ typedef struct {
   const char *min_electrical_tilt_deg, *max_electrical_tilt_deg, *min_mechanical_tilt_deg,
       *max_mechanical_tilt_deg;
   const char *min_azimuth_deg, *max_azimuth_deg, *min_power_dbm, *max_power_dbm, *weight;
+  const char *cell, *rsrp_dbm, *rx_dbm; // of a drive test
 } ColumnSettings;
 
 // What became of one column of a list, or of a quantity that has none.
@@ -153,6 +154,11 @@ typedef struct {
 typedef struct {
   double offset_db, slope_db, pattern_floor_db;
 } TuningSettings;
+
+typedef struct {
+  const char *encoding, *sheet;
+  ColumnSettings columns, units;
+} MeasurementSettings;
 
 typedef struct {
   Choice profile;
@@ -246,6 +252,7 @@ typedef struct {
   PropagationSettings propagation;
   TerrainSettings terrain;
   TuningSettings tuning;
+  MeasurementSettings measurements;
   FadingSettings fading;
   MimoSettings mimo;
   SchedulerSettings scheduler;

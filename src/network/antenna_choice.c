@@ -110,8 +110,8 @@ bool is_picked_by_tilt(const AntennaFile *file, PatternChoice choice, size_t ind
       !(fabs(each->tilt_deg) <= 90) ||
       (choice.name && strcmp(each->name, choice.name) != 0 && strcmp(each->other_name, choice.name) != 0))
     return false;
-  size_t picked;
-  bool by_tilt;
+  size_t picked = 0;
+  bool by_tilt = false;
   choice.tilt_deg = each->tilt_deg;
   return choose_measurement(file, choice, &picked, &by_tilt, &(Error){0}) && by_tilt && picked == index;
 }

@@ -365,7 +365,8 @@ bool names_limit(const char *header) {
 // Only the ratios of weights count, so any unit will do.
 static HeaderMatch match_weight(const char *header) {
   ShortText plain = plain_header(textf("%.*s", (int)strcspn(header, "(["), header).text);
-  size_t total = strlen(plain.text);
+  const char *wide_bracket = strstr(plain.text, "（");
+  size_t total = wide_bracket ? (size_t)(wide_bracket - plain.text) : strlen(plain.text);
   int fit = FIT_NONE;
   for (size_t length = total < 32 ? total : 32; length && !fit; length--)
     if (length == total || has_word("bps kbps mbps gbps mbits kb mb gb tb erl erlang count",
