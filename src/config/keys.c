@@ -351,7 +351,7 @@ static const Key measurement_keys[] = {
     {KEY(KEY_TEXT, encoding)},
     {KEY(KEY_TEXT, sheet)},
     {GROUP(columns, measurement_column_keys)},
-    {GROUP(units, column_keys + SECTOR_COLUMNS)},
+    {GROUP(units, ue_column_keys + UNITLESS_UE_COLUMNS)},
     {0},
 };
 #undef OWNER
