@@ -141,7 +141,7 @@ def test_bad_limits_are_refused(job, headers, cells, cause):
     [
         ("weight", []),
         ("Traffic (Mbit/s)", []),
-        ("POPULATION （k）", []),
+        ("POPULATION \uff08k\uff09", []),
         ("Load", ["ue.columns.weight=Load"]),
     ],
 )
