@@ -8,14 +8,18 @@ from collections.abc import Mapping
 from typing import Any
 
 from .callbacks import warn_at_users_line
-from .errors import SimulationError
+from .errors import InputError, SimulationError
 from .library import encode, locations, raise_for
 from .settings import flatten, spell
-from .simulator import Config, FilePath, Settings
+from .simulator import Config, FilePath, Plan, Settings
 
 
 def ask_program(command: str, config: Config, settings: Settings, **options: Any) -> dict[str, Any]:
     """An option is left out if it is None or False."""
+    if isinstance(config, Plan):
+        raise InputError(
+            f"{command} takes a plan as a file: give optimise an output=, and name its plan.cfg."
+        )
     groups = [config, settings or {}] if isinstance(config, Mapping) else [settings or {}]
     words = [f"--set={key}={spell(key, value)}" for group in groups for key, value in flatten(group)]
     for name, value in options.items():
