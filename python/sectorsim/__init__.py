@@ -21,9 +21,11 @@ if TYPE_CHECKING:
     from .errors import SectorsimWarning as SectorsimWarning
     from .errors import SimulationError as SimulationError
     from .exporting import export as export
+    from .optimising import optimise as optimise
     from .planning import path as path
     from .planning import tune as tune
     from .simulation import Simulation as Simulation
+    from .simulator import Plan as Plan
     from .version import __version__ as __version__
 
 # Each public name's module. One that is its module's name stands for the module.
@@ -31,6 +33,8 @@ _MODULES = {
     "run": "commands",
     "map": "commands",
     "sweep": "commands",
+    "optimise": "optimising",
+    "Plan": "simulator",
     "check": "commands",
     "open": "commands",
     "export": "exporting",
