@@ -349,7 +349,8 @@ TERRAIN = [
     ),
     on_terrain(
         "terrain, 30 MHz, long steps, indoors",
-        f"{FADED} carrier.frequency_ghz=0.03 propagation.polarisation=horizontal terrain.step_m=700 ue.indoor_fraction=0.5 ue.per_sector=9",
+        f"{FADED} carrier.frequency_ghz=0.03 propagation.polarisation=horizontal terrain.step_m=700 "
+        "ue.indoor_fraction=0.5 ue.per_sector=9",
         "--memory-limit 100K",
     ),
     on_terrain(
@@ -366,7 +367,8 @@ TERRAIN = [
 ]
 
 SEARCH = (
-    "layout.rings=1 optimise.drops=2 optimise.sweeps=2 optimise.check_drops=0 optimise.electrical_tilt_deg=[2,14] "
+    "layout.rings=1 optimise.drops=2 optimise.sweeps=2 optimise.check_drops=0 "
+    "optimise.electrical_tilt_deg=[2,14] "
     "optimise.tilt_step_deg=3 optimise.azimuth_change_deg=[-20,20] optimise.azimuth_step_deg=20"
 )
 
@@ -385,11 +387,13 @@ OPTIMISE = [
     search("edge", "optimise.max_changes=6 optimise.min_angle_deg=100"),
     search(
         "mean",
-        f"optimise.objective=mean_sinr sector.antenna=tr36814 optimise.power_change_db=[-2,0] optimise.links_per_ue=9 {BOTH}",
+        "optimise.objective=mean_sinr sector.antenna=tr36814 optimise.power_change_db=[-2,0] "
+        f"optimise.links_per_ue=9 {BOTH}",
     ),
     search(
         "fair",
-        "optimise.objective=fair_throughput layout.rings=0 ue.per_sector=50 sector[1].selection_bias_db=3 optimise.sweeps=1",
+        "optimise.objective=fair_throughput layout.rings=0 ue.per_sector=50 "
+        "sector[1].selection_bias_db=3 optimise.sweeps=1",
         sanitize=True,
     ),
     search(
@@ -399,7 +403,8 @@ OPTIMISE = [
     ),
     search(
         "coverage, antenna files",
-        f"optimise.objective=coverage sector.antenna={ROOT / 'validate' / 'level_cut.msi'} optimise.mechanical_tilt_deg=[0,6]",
+        f"optimise.objective=coverage sector.antenna={ROOT / 'validate' / 'level_cut.msi'} "
+        "optimise.mechanical_tilt_deg=[0,6]",
     ),
 ]
 

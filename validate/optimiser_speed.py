@@ -28,7 +28,8 @@ def main() -> None:
             seconds = time.perf_counter() - start
         sectors = 3 + 9 * rings * (rings + 1)
         print(
-            f"{sectors} sectors, {200 * sectors} UEs on {plan['backend']}: {seconds:.1f} s, of which the search "
+            f"{sectors} sectors, {200 * sectors} UEs on {plan['backend']}: {seconds:.1f} s, of which the "
+            "search "
             f"{plan['search_s']:.1f}; {plan['gain']:+.2f} {plan['gain_unit']} with {plan['changes']} changes",
             flush=True,
         )

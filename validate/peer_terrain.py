@@ -83,5 +83,6 @@ def compare_terrain(binary: Path, has_gpu: bool, stored: Path | None) -> None:
         if has_gpu:
             seconds = map_seconds(binary, stored, Path(name, "map.h5"))
             print(
-                f"A map of 2,000 x 2,000 pixels, {SITES} sites of 3 sectors, as a whole process: {seconds:.1f} s"
+                f"A map of 2,000 x 2,000 pixels, {SITES} sites of 3 sectors, as a whole process: "
+                f"{seconds:.1f} s"
             )
