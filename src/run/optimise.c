@@ -207,8 +207,8 @@ static bool confirm(Optimisation *it, SearchTable *table, Outcome *before, Error
   coverage.objective = COVERAGE;
   coverage.shares_cells = false;
   for (size_t ue = 0; ue < table->step.ue_count; ue++) {
-    before[ue].value = before[ue].covered;
-    table->outcomes[ue].value = table->outcomes[ue].covered;
+    before[ue].value = (float)before[ue].covered;
+    table->outcomes[ue].value = (float)table->outcomes[ue].covered;
   }
   it->gains[it->gain_count++] = objective_gain(
       it, "fresh_drops", &coverage,
