@@ -84,7 +84,8 @@ static bool write_plan_folder(const Arguments *arguments, sectorsim *simulator, 
   ShortText fallback = default_output(arguments->operands.items[0], "-plan");
   Optimisation it = {simulator->source, simulator->context,
                      .folder = arguments->output ? arguments->output : fallback.text};
-  bool done = optimise(&it, error), reported = done && draw_report(&it);
+  bool done = optimise(&it, error),
+       reported = done && it.original.network.scenario.optimise.check_drops != 0 && draw_report(&it);
   if (done && (arguments->json || !arguments->quiet))
     (arguments->json ? print_json : print_text)(&it, reported);
   optimisation_free(&it);

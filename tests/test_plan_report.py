@@ -118,7 +118,7 @@ def test_bad_folders_and_outputs_are_refused(folder, tmp_path):
 
 def test_without_python_the_plan_stands(tmp_path, monkeypatch):
     monkeypatch.setenv("SECTORSIM_PYTHON", str(tmp_path / "absent"))
-    done = run("optimise", *SETS, "--set=optimise.check_drops=0", "-o", "plan", "--json")
+    done = run("optimise", *SETS, "-o", "plan", "--json")
     assert json.loads(done.stdout)["report"] is False
     assert "pip install" in done.stderr and "sectorsim report plan" in done.stderr
     assert {path.name for path in (tmp_path / "plan").iterdir()} == {"plan.cfg", "changes.csv", "gains.csv"}

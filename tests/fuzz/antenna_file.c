@@ -31,8 +31,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   Error error = {0};
   AntennaFile file = {0};
   const char *bytes = (const char *)data;
-  char *text = binary_format(bytes, size).is_pafx ? binary_to_text(bytes, size, &error)
-                                                  : decode_text(bytes, size, "fuzz.msi", &error);
+  char *text = binary_format(bytes, size).kind == BINARY_PAFX ? binary_to_text(bytes, size, &error)
+                                                              : decode_text(bytes, size, "fuzz.msi", &error);
   size_t index = 0;
   bool chosen = text && parse_antenna_file(text, "fuzz.msi", &file, NULL, &error) &&
                 choose_measurement(&file, (PatternChoice){NULL, 4, 1800}, &index, &(bool){false}, &error);
