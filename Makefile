@@ -23,7 +23,7 @@ all: $(BUILD)/sectorsim $(LIBRARIES)
 
 run:
 	@make/setup build
-	+@$(QUICK_BUILD) all
+	+@$(QUICK_BUILD) all $(if $(filter file,$(origin SIMD)),SIMD=$(QUICK_SIMD))
 	$(BUILD)/sectorsim run -o $(BUILD)/default.h5 --force
 
 clean:

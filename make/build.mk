@@ -20,7 +20,7 @@ MPI_INCLUDES = $(patsubst -I%,-isystem %,$(MPI_CFLAGS))
 WITH_MPI := $(filter-out 0,$(MPI))
 
 # ---- Flags
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2 -g1
 # Bit equality needs every operation rounded as written, so these come after any that the user gives.
 EXACT := -fno-fast-math -ffp-contract=off -fno-math-errno
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wvla $(if $(WERROR),-Werror)
@@ -33,7 +33,13 @@ STATIC_OPENMP := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,
 LIBS := $(HDF5_LIBS) $(LIBCONFIG_LIBS) $(PAFX_LIBS) $(if $(WITH_MPI),$(MPI_LIBS)) $(STATIC_OPENMP) -ldl -lpthread -lm
 
 # ---- Host objects
-VECTOR_SETS := portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
+X86 := $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null))
+SIMD := all
+VECTOR_SETS := portable $(if $(X86),$(filter $(SIMD:all=%),avx2 avx512))
+# For `make run`: the widest that this processor has. A build for all is kept, as with the GPU's.
+QUICK_SIMD = $(or $(shell grep -qsx SIMD=all $(BUILD_RECORD) && echo all),$(shell grep -qsw avx512bw /proc/cpuinfo && echo avx512),avx2)
+# Where it is only the fallback, it spends its time in libm's fmaf.
+VECTOR_FLAGS_portable := $(if $(X86),-O1)
 VECTOR_FLAGS_avx2 := -mavx2 -mfma
 VECTOR_FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mfma
 VECTOR_SOURCES := src/engine/cpu_vector_clusters.c src/engine/cpu_vector_kernels.c
@@ -153,7 +159,7 @@ nvcc-version:
 # Each file holds the settings that its objects were built with, and changes only when they do.
 SETTINGS_c = $(CC) $(C_FLAGS)
 SETTINGS_nvcc = $(NVCC) $(NVCC_FLAGS)
-SETTINGS_link = $(LDFLAGS) $(PROGRAM_LIBS) $(WITH_MPI)
+SETTINGS_link = $(LDFLAGS) $(PROGRAM_LIBS) $(WITH_MPI) $(VECTOR_SETS)
 SETTINGS_mpi = $(MPI_CFLAGS)
 SETTINGS := $(addprefix $(BUILD)/settings/,c nvcc link mpi)
 $(SETTINGS): settings ;

@@ -5,7 +5,7 @@
 #include "base/maths.h"
 
 #ifdef __CUDACC__
-#include <curand_kernel.h>
+#include <curand_philox4x32_x.h> // alone, as curand_kernel.h takes a second to compile
 #endif
 
 // These values are part of every result: append, never renumber.

@@ -7,15 +7,19 @@
 
 #define OVERRIDE_VARIABLE "SECTORSIM_CPU"
 
+// Weak, so that `make run` can leave one out.
+#pragma weak avx2_kernels
+#pragma weak avx512_kernels
+
 // The widest kernels, or those of that name; NULL if they do not run here.
 static const VectorKernels *find_kernels(const char *name) {
   const VectorKernels *usable[3];
   size_t count = 0;
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+  if (&avx512_kernels && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
       __builtin_cpu_supports("avx512dq"))
     usable[count++] = &avx512_kernels;
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+  if (&avx2_kernels && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
     usable[count++] = &avx2_kernels;
 #endif
   usable[count++] = &portable_kernels;
@@ -43,7 +47,8 @@ static BackendStatus probe(const Backend *backend, const BackendOptions *options
              chosen->name);
   else
     snprintf(status.detail, sizeof status.detail,
-             OVERRIDE_VARIABLE " must be avx512, avx2 or portable, and this processor runs %s at most",
+             OVERRIDE_VARIABLE
+             " must be avx512, avx2 or portable, and this processor and build run %s at most",
              widest_vector_kernels()->name);
   return status;
 }
