@@ -74,11 +74,8 @@ MODEL float pattern_gain_db(const Pattern *pattern, float azimuth_deg, float ele
   return pattern->gain_dbi - clamp_float(sum_db - pattern->shared_db, pattern->least_db, pattern->deepest_db);
 }
 
-MODEL float antenna_gain_db(const Antenna *antenna, const Pattern *patterns, float east_m, float north_m,
-                            float up_m) {
-  if (antenna->kind == ANTENNA_ISOTROPIC)
-    return 0.0f;
-  Bearing bearing = antenna_bearing(antenna, east_m, north_m, up_m);
+// Not for an isotropic antenna.
+MODEL float gain_at_bearing(const Antenna *antenna, const Pattern *patterns, Bearing bearing) {
   if (antenna->kind == ANTENNA_PATTERN)
     return pattern_gain_db(&patterns[antenna->pattern], antenna->rotation * bearing.azimuth_deg,
                            bearing.elevation_deg);
@@ -87,4 +84,11 @@ MODEL float antenna_gain_db(const Antenna *antenna, const Pattern *patterns, flo
     return element_gain_db(antenna, bearing);
   }
   return element_gain_db(antenna, bearing) + array_factor_db(antenna, bearing);
+}
+
+MODEL float antenna_gain_db(const Antenna *antenna, const Pattern *patterns, float east_m, float north_m,
+                            float up_m) {
+  return antenna->kind == ANTENNA_ISOTROPIC
+             ? 0.0f
+             : gain_at_bearing(antenna, patterns, antenna_bearing(antenna, east_m, north_m, up_m));
 }

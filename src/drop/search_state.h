@@ -171,10 +171,13 @@ MODEL Transmitter transmitter_at(const SearchStep *step, uint32_t sector, Settin
   return it;
 }
 
+MODEL float snr_with_gain(const Transmitter *from, float link_db, float antenna_db) {
+  return over_noise(from->power_dbm + link_db + max_float(antenna_db, from->antenna.floor_dbi), 0.0f);
+}
+
 MODEL float link_snr(const Transmitter *from, const Pattern *patterns, LinkGeometry link) {
-  return over_noise(from->power_dbm + link.gain_db +
-                        gain_along(&from->antenna, patterns, link.east_m, link.north_m, link.up_m),
-                    0.0f);
+  return snr_with_gain(from, link.gain_db,
+                       antenna_gain_db(&from->antenna, patterns, link.east_m, link.north_m, link.up_m));
 }
 
 // The signal of the serving sector, and its SINR.

@@ -11,7 +11,10 @@ typedef struct {
   uint32_t count;
   const uint32_t *links;
   float east_m[SEARCH_BLOCK], north_m[SEARCH_BLOCK], up_m[SEARCH_BLOCK], gain_db[SEARCH_BLOCK];
-  float snr[SEARCH_BLOCK]; // under one candidate
+  // Under one candidate:
+  Setting aim; // its azimuth and mechanical tilt
+  float azimuth_deg[SEARCH_BLOCK], elevation_deg[SEARCH_BLOCK], sin_elevation[SEARCH_BLOCK];
+  float snr[SEARCH_BLOCK];
 } LinkBlock;
 
 typedef struct {
@@ -37,6 +40,7 @@ static inline void search_phase_on_host(Session *session, const SearchStep *step
 
 static inline void gather_links(const SearchStep *step, uint32_t first, LinkBlock *block) {
   block->count = min_u32(step->visit.entries - first, SEARCH_BLOCK);
+  block->aim = UINT32_MAX;
   block->links = step->entries + step->visit.first_entry + first;
   for (uint32_t i = 0; i < block->count; i++) {
     LinkGeometry link = step->geometry[block->links[i]];
@@ -47,29 +51,44 @@ static inline void gather_links(const SearchStep *step, uint32_t first, LinkBloc
   }
 }
 
-// With a constant `kind`, the loop has no branch.
-static inline void fill_snrs_as(AntennaKind kind, Transmitter from, const Pattern *patterns,
-                                LinkBlock *block) {
-  from.antenna.kind = kind;
-  uint32_t count = block->count;
-  INDEPENDENT_ITERATIONS
-  for (size_t i = 0; i < count; i++)
-    block->snr[i] =
-        link_snr(&from, patterns,
-                 (LinkGeometry){block->east_m[i], block->north_m[i], block->up_m[i], block->gain_db[i]});
+// Another electrical tilt or power leaves them as they are.
+static inline void fill_bearings(const Antenna *antenna, Setting setting, LinkBlock *block) {
+  Setting aim = with_choice(with_choice(setting, ELECTRICAL_TILT, 0), POWER_LEVEL, 0);
+  for (size_t i = 0, count = aim == block->aim ? 0 : block->count; i < count; i++) {
+    Bearing bearing = antenna_bearing(antenna, block->east_m[i], block->north_m[i], block->up_m[i]);
+    block->azimuth_deg[i] = bearing.azimuth_deg;
+    block->elevation_deg[i] = bearing.elevation_deg;
+    block->sin_elevation[i] = bearing.sin_elevation;
+  }
+  block->aim = aim;
 }
 
+// With a constant `kind`, the loop has no branch.
+static inline void fill_gains_as(AntennaKind kind, Antenna antenna, const Pattern *patterns,
+                                 LinkBlock *block) {
+  antenna.kind = kind;
+  for (size_t i = 0, count = block->count; i < count; i++)
+    block->snr[i] =
+        gain_at_bearing(&antenna, patterns,
+                        (Bearing){block->azimuth_deg[i], block->elevation_deg[i], block->sin_elevation[i]});
+}
+
+// As link_snr, step by step.
 __attribute__((flatten, noinline)) static void fill_snrs(const SearchStep *step, uint32_t candidate,
                                                          LinkBlock *block) {
-  Transmitter from = transmitter_at(step, step->visit.sector, candidate_setting(step, candidate));
+  Setting setting = candidate_setting(step, candidate);
+  Transmitter from = transmitter_at(step, step->visit.sector, setting);
+  fill_bearings(&from.antenna, setting, block);
   if (from.antenna.kind == ANTENNA_3GPP)
-    fill_snrs_as(ANTENNA_3GPP, from, step->patterns, block);
+    fill_gains_as(ANTENNA_3GPP, from.antenna, step->patterns, block);
   else if (from.antenna.kind == ANTENNA_TR36814)
-    fill_snrs_as(ANTENNA_TR36814, from, step->patterns, block);
+    fill_gains_as(ANTENNA_TR36814, from.antenna, step->patterns, block);
   else if (from.antenna.kind == ANTENNA_PATTERN)
-    fill_snrs_as(ANTENNA_PATTERN, from, step->patterns, block);
+    fill_gains_as(ANTENNA_PATTERN, from.antenna, step->patterns, block);
   else
-    fill_snrs_as(ANTENNA_ISOTROPIC, from, step->patterns, block);
+    memset(block->snr, 0, sizeof block->snr);
+  for (size_t i = 0, count = block->count; i < count; i++)
+    block->snr[i] = snr_with_gain(&from, block->gain_db[i], block->snr[i]);
 }
 
 static inline Rival rival_in(const RivalBlock *rivals, size_t i) {

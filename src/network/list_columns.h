@@ -4,6 +4,8 @@
 #include "network/list_quantity.h"
 #include "network/list_table.h"
 
+#define NO_COLUMN "none"
+
 // What further columns add to the degrees of a coordinate.
 enum { PART_MINUTES, PART_SECONDS, PART_HEMISPHERE, PARTS };
 
@@ -44,6 +46,8 @@ void warn_of_columns(const ListFile *list, const char *defaults); // its warning
 
 // column 3 ("Lat")
 ShortText column_label(const ListFile *list, size_t index);
+ShortText header_text(const ListFile *list, size_t index); // in quotes, and cut short
+ShortText all_headers(const ListFile *list);
 // The whole header, as a config spells it.
 ShortText header_literal(const ListFile *list, size_t index);
 // The plain header of the quantity's column; empty if it has none.
