@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from raster_scenes import assert_same, job, local_raster, refusal
+from harness import run, write_config
+from raster_scenes import BASE, assert_same, job, local_raster, refusal
 from scipy.stats import chisquare
 
 UES = 20000
@@ -59,3 +60,12 @@ def test_hexagons_are_filled_to_their_edges(tmp_path):
 def test_a_raster_that_cannot_place_ues(tmp_path, formula, change, cause):
     local_raster(tmp_path / "people.tif", formula)
     assert cause in refusal(tmp_path, {**BY_RASTER, **change})
+
+
+def test_a_path_does_not_depend_on_the_density(tmp_path):
+    local_raster(tmp_path / "people.tif")
+    even, uneven = (
+        run("path", write_config(tmp_path, BASE | more), "--sector=0", "--to=36.604,-84.245", "--json").stdout
+        for more in ({}, {"ue.density_file": "people.tif"})
+    )
+    assert "path_loss_db" in even and even == uneven

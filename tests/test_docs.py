@@ -154,6 +154,10 @@ def test_the_readmes_maps_have_no_speckle(tmp_path):
         assert np.median(np.abs(np.diff(rsrp_dbm))) < 1.5, command
 
 
+def test_no_page_has_the_markers_of_a_merge():
+    assert not [page for page in PAGES if re.search("^(<{7}|>{7}) ", page.read_text("utf-8"), re.MULTILINE)]
+
+
 @pytest.mark.parametrize("coarse", sample_and_whole(True, False))
 def test_the_readmes_three_commands_give_a_kmz_and_its_picture(tmp_path, monkeypatch, coarse):
     monkeypatch.setenv("SECTORSIM_PYTHON", sys.executable)

@@ -7,6 +7,7 @@ import random
 import numpy as np
 import pytest
 from harness import read_datasets, run, write_config
+from sectorsim.report.plan_tables import read_plan
 from test_antenna_formats import WITH_PAFX, atoll, pafx, pattern
 
 QUICK = {
@@ -245,3 +246,30 @@ def test_a_listed_name_may_have_a_comma_or_look_like_an_index(job):
 )
 def test_bad_frozen_lists_are_refused(job, frozen, cause):
     assert cause in job("optimise", "", "", f"optimise.frozen={frozen}", status=2).stderr
+
+
+def test_a_plan_keeps_its_sectors_when_the_list_is_sorted(job, tmp_path):
+    job("optimise", "E-Tilt,Min E-Tilt,Max E-Tilt", ["0,3,3", "0,5,5", "0,7,7"])
+    header, *rows = (tmp_path / "sectors.csv").read_text().splitlines()
+    (tmp_path / "sectors.csv").write_text("\n".join([header, *reversed(rows)]))
+    run("run", "optimise/plan.cfg", "-o", "sorted.h5")
+    assert read_datasets(tmp_path / "sorted.h5")["sector/electrical_tilt_deg"].tolist() == [7, 5, 3]
+
+
+@pytest.mark.parametrize(
+    ("names", "cells"),
+    [
+        (["007", "1-2", "12"], ["'007", "'1-2", "12"]),
+        (["A", "A", "a"], ["A", "A", "a"]),
+        (['Süd, "1" \\', "=A1].x=", '"' * 200], ['Süd, "1" \\', "'=A1].x=", '"' * 200]),
+    ],
+)
+def test_a_plan_keeps_any_names_apart_and_as_text(job, tmp_path, names, cells):
+    settings = [f"sector[{s}].name={json.dumps(name, ensure_ascii=False)}" for s, name in enumerate(names)]
+    job("optimise", "E-Tilt,Min E-Tilt,Max E-Tilt", ["0,3,3", "0,5,5", "0,7,7"], *settings)
+    run("run", "optimise/plan.cfg", "-o", "planned.h5")
+    assert read_datasets(tmp_path / "planned.h5")["sector/electrical_tilt_deg"].tolist() == [3, 5, 7]
+    text = (tmp_path / "optimise/changes.csv").read_text("utf-8")
+    assert text.startswith("\ufeff") != "".join(names).isascii()
+    assert sorted(row["name"] for row in csv.DictReader(text.splitlines())) == sorted(cells)
+    assert sorted(change.name for change in read_plan(tmp_path / "optimise")[0]) == sorted(names)

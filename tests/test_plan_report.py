@@ -121,7 +121,11 @@ def test_without_python_the_plan_stands(tmp_path, monkeypatch):
     done = run("optimise", *SETS, "-o", "plan", "--json")
     assert json.loads(done.stdout)["report"] is False
     assert "pip install" in done.stderr and "sectorsim report plan" in done.stderr
-    assert {path.name for path in (tmp_path / "plan").iterdir()} == {"plan.cfg", "changes.csv", "gains.csv"}
+    assert {path.name for path in (tmp_path / "plan").iterdir() if path.suffix != ".h5"} == {
+        "plan.cfg",
+        "changes.csv",
+        "gains.csv",
+    }
 
 
 def test_python_gives_the_commands_plan(folder, plan):

@@ -373,6 +373,8 @@ def test_path_and_tune_follow_the_commands(tmp_path):
     assert link["path_loss_db"] == pytest.approx(92.448, abs=0.001)
     with pytest.raises(sectorsim.InputError, match=r"^--sector is"):
         sectorsim.path(settings, sector="none", to=(0, 0))
+    with pytest.raises(sectorsim.InputError, match="takes a file's path"):
+        sectorsim.path(profile=pd.DataFrame({"d_km": [0, 1, 2], "h_m": 0}))
     rows = [f"0,{x},0,{46 - 95.448 - 20 * np.log10(x / 1000)}\n" for x in range(30, 2000, 30)]
     (tmp_path / "drive.csv").write_text("cell,x_m,y_m,rx_dbm\n" + "".join(rows) + "9,1,1,-80\n")
     with pytest.warns(sectorsim.SectorsimWarning, match="left out 1 row"):

@@ -321,3 +321,16 @@ def test_resuming_sees_a_changed_raster(tmp_path):
     run("run", config, "-o", "out.h5", "--resume")
     run("run", config, "-o", "whole.h5")
     run("compare", "out.h5", "whole.h5")
+
+
+def test_pixels_may_reach_past_the_stored_grid_and_the_raster(tmp_path):
+    dem = local_raster(tmp_path / "dem.tif")
+    config = {"terrain.file": "dem.tif", "map.area_m": [-1450, -1450, 1450, 1450], "map.pixel_m": 400}
+    data, messages = job(tmp_path, {**config, "propagation.shadowing": True}, command="map")
+    assert "own shadowing." in messages and "los =" not in messages
+    # An eighth centre, at 1,550 m, would be off the raster.
+    assert data["map/x"].tolist() == data["map/y"].tolist() == list(range(-1250, 1450, 400))
+    job(tmp_path, {"terrain.file": "dem.tif"})
+    dem.unlink()
+    data, _ = job(tmp_path, tmp_path / "out.h5", "--set=map.pixel_m=300", command="map", name="map.h5")
+    assert data["map/x"].tolist() == list(range(-850, 1000, 300))

@@ -158,6 +158,7 @@ def test_a_run_of_the_tuned_config_gives_the_measured_levels_with_each_cells_off
     measured_dbm = levels_dbm(cell, x, y, TRUTH) + np.array([5, 0, -4])[cell]
     assert "--offset-per-cell" in tune(as_csv(cell, x, y, measured_dbm))[1]
     tune(as_csv(cell, x, y, measured_dbm), "--offset-per-cell")
+    assert "index =" not in Path("out.cfg").read_text()  # the list's rows may be sorted later
     Path("out.cfg").rename("first.cfg")
     fit, _ = tune(as_csv(cell, x, y, measured_dbm), "--offset-per-cell", config=Path("first.cfg"))
     assert fit["rmse_before_db"] < 0.01
@@ -346,5 +347,8 @@ def test_a_config_that_would_lose_its_antennas_is_not_written(tmp_path):
     Path("panel.msi").write_bytes((ROOT / "configs/town/panel_65deg_t6.msi").read_bytes())
     config = CONFIG | {"layout.type": "file", "layout.sectors": None, "layout.file": "lists/cells.csv"}
     tune(exact(), config=config)
+    tune(exact(), "-o", "lists/elsewhere.cfg", config=config)
+    run("check", "lists/elsewhere.cfg")
+    config["layout.antenna_folder"] = "lists"  # so the key cannot name the config's folder
     assert "panel.msi" in tune(exact(), "-o", "lists/out.cfg", config=config, status=2)[1]
     assert not Path("lists/out.cfg").exists()

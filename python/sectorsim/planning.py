@@ -23,6 +23,8 @@ def ask_program(command: str, config: Config, settings: Settings, **options: Any
     groups = [config, settings or {}] if isinstance(config, Mapping) else [settings or {}]
     words = [f"--set={key}={spell(key, value)}" for group in groups for key, value in flatten(group)]
     for name, value in options.items():
+        if hasattr(value, "to_csv"):
+            raise InputError(f"{name}= takes a file's path. Save the table with to_csv first.")
         if value is not None and value is not False:
             text = os.fspath(value) if isinstance(value, os.PathLike) else value
             words.append(f"--{name.replace('_', '-')}" + ("" if value is True else f"={text}"))

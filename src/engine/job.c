@@ -138,8 +138,10 @@ bool plan_map(Job *job, const Network *network, const Callbacks *callbacks, Erro
                         .link_model = has_clusters(&network->scenario) ? &cluster_model : &map_model}};
   const LinkModel *model = job->plan.link_model;
   Grid grid;
-  if (!map_grid(&grid, layout, &network->scenario, error) ||
-      !large_scale_build(&job->plan.large_scale, network, &grid, error) ||
+  if (!map_grid(&grid, layout, &network->scenario, error))
+    return false;
+  fit_map_to_terrain(&grid, &network->terrain, layout, &network->scenario);
+  if (!large_scale_build(&job->plan.large_scale, network, &grid, error) ||
       (model->build && !model->build(&job->plan, error)))
     return false;
   job->plan.spec = (OutputSpec){.contents = HAS_RASTERS | position_contents(network),
@@ -156,8 +158,10 @@ bool plan_map(Job *job, const Network *network, const Callbacks *callbacks, Erro
   if (!network->scenario.propagation.spatial_correlation &&
       (propagation->shadowing || propagation->los == LOS_RANDOM))
     note(callbacks,
-         "each pixel draws its own shadowing and line of sight. For a smooth map set "
-         "propagation.spatial_correlation = true, or shadowing = false with los = \"never\" or \"always\".");
+         "each pixel draws its own shadowing%s. For a smooth map set "
+         "propagation.spatial_correlation = true, or shadowing = false%s.",
+         propagation->los == LOS_RANDOM ? " and line of sight" : "",
+         propagation->los == LOS_RANDOM ? " with los = \"never\" or \"always\"" : "");
   return true;
 }
 

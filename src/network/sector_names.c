@@ -41,6 +41,20 @@ int64_t sector_numbered(const Layout *layout, const char *number) {
   return index < layout->own_sectors ? index : -1;
 }
 
+ShortText new_override(const SectorNames *names, uint32_t index) {
+  const SectorSettings *sector = &names->layout->sectors[index], **first = names->sorted,
+                       **at = sector->name ? bsearch(&sector, first, names->count, sizeof sector, by_name)
+                                           : NULL;
+  ShortText by_index = textf("sector[%u].index=%u", index, index), setting = textf("sector[x].name=\"");
+  if (!at || (at > first && strcasecmp(at[-1]->name, sector->name) == 0) ||
+      (at + 1 < first + names->count && strcasecmp(at[1]->name, sector->name) == 0))
+    return by_index;
+  for (const unsigned char *c = (const unsigned char *)sector->name; *c; c++)
+    text_append(&setting, *c < ' ' || *c == '"' || *c == '\\' ? "\\x%02x" : "%c", *c);
+  text_append(&setting, "\"");
+  return strlen(setting.text) + 1 < sizeof setting.text ? setting : by_index;
+}
+
 ShortText sector_hint(const Layout *layout, const char *name) {
   Nearest nearest = nearest_to(name);
   for (uint32_t s = 0; s < layout->own_sectors; s++)

@@ -14,5 +14,8 @@ bool index_names(SectorNames *names, const Layout *layout, Error *error);
 int64_t sector_named(const SectorNames *names, const char *name);
 // From a whole number. -1 for none.
 int64_t sector_numbered(const Layout *layout, const char *number);
+// The KEY=VALUE that adds an item for a sector to layout.overrides. It goes by name if no other sector has
+// that, so that it stays true when the list's rows change.
+ShortText new_override(const SectorNames *names, uint32_t index);
 // ` Did you mean X?`, or nothing.
 ShortText sector_hint(const Layout *layout, const char *name);

@@ -11,14 +11,24 @@
 
 enum { CLASS_VALUES = 65536 };
 
+// Of a map that map_grid has accepted.
+static Area map_area(const Layout *layout, const Scenario *scenario) {
+  Area area = layout->area;
+  chosen_area(&area, layout, scenario, "map", &scenario->map.area_m, &scenario->map.area_deg, &(Error){0});
+  return area;
+}
+
 // The network does not know yet whether it will be run or mapped. A map that cannot be made is refused then.
 static bool find_area(Area *area, const Layout *layout, const Scenario *scenario, Error *error) {
   *area = area_with_region(EMPTY_AREA, &(Region){layout->sites, layout->site_count, false}, layout);
   Grid map;
-  if (map_grid(&map, layout, scenario, &(Error){0}))
-    *area = area_including(area_including(*area, map.west_m, map.south_m),
-                           map.west_m + map.columns * map.pixel_width_m,
-                           map.south_m + map.rows * map.pixel_height_m);
+  if (map_grid(&map, layout, scenario, &(Error){0})) {
+    Area asked = map_area(layout, scenario); // all of it, for a rerun with smaller pixels
+    *area =
+        area_including(area_including(*area, map.west_m, map.south_m),
+                       fmax(asked.east_m, pixel_centre_m(map.west_m, map.pixel_width_m, map.columns - 1)),
+                       fmax(asked.north_m, pixel_centre_m(map.south_m, map.pixel_height_m, map.rows - 1)));
+  }
   bool found = true;
   for (UeGroup group = OWN_UES; found && group < UE_GROUPS; group++) {
     Region region;
@@ -191,6 +201,16 @@ bool terrain_load(TerrainGrid *grid, Layout *layout, Scenario *scenario, Error *
   return find_area(&area, layout, scenario, error) &&
          (!has_ground || load_ground(grid, area, layout, scenario, error)) &&
          (!has_cover || load_cover(grid, area, layout, scenario, error));
+}
+
+void fit_map_to_terrain(Grid *map, const TerrainGrid *grid, const Layout *layout, const Scenario *scenario) {
+  if (check_terrain_covers(grid, layout, scenario, map, &(Error){0}))
+    return;
+  Area asked = map_area(layout, scenario);
+  if (map->columns > 1 && pixel_centre_m(map->west_m, map->pixel_width_m, map->columns - 1) > asked.east_m)
+    map->columns--;
+  if (map->rows > 1 && pixel_centre_m(map->south_m, map->pixel_height_m, map->rows - 1) > asked.north_m)
+    map->rows--;
 }
 
 void terrain_free(TerrainGrid *grid) {

@@ -14,3 +14,5 @@ void terrain_free(TerrainGrid *grid);
 // pixels of `map`, or with NULL to the UEs.
 bool check_terrain_covers(const TerrainGrid *grid, const Layout *layout, const Scenario *scenario,
                           const Grid *map, Error *error);
+// If the map would be refused, leaves out a last row and column whose centres lie past its area.
+void fit_map_to_terrain(Grid *map, const TerrainGrid *grid, const Layout *layout, const Scenario *scenario);

@@ -1,6 +1,7 @@
 // The plan as a config, and its changes and gains as tables.
 #include "run/optimise.h"
 
+#include "network/sector_names.h"
 #include "run/csv.h"
 
 #include <errno.h>
@@ -54,7 +55,7 @@ bool extend_source(ConfigSource *source, const Optimisation *it, bool planned, c
 }
 
 // A second network is a copy of the first, and must not follow its changes.
-static void list_overrides(Optimisation *it) {
+static void list_overrides(Optimisation *it, const SectorNames *names) {
   const Network *network = &it->original.network;
   const Scenario *scenario = &network->scenario;
   if (scenario->second_network.layout != SECOND_NONE && scenario->second_network.copied_overrides < 0)
@@ -62,22 +63,21 @@ static void list_overrides(Optimisation *it) {
                    textf("second_network.copied_overrides=%zu", scenario->layout.overrides.count).text);
   for (const Change *change = it->changes; change < it->changes + it->change_count; change++) {
     uint32_t sector = change->sector;
-    ShortText item = textf("sector[%u]", sector);
+    bytes_add_text(&it->overrides, new_override(names, sector).text);
+    ShortText item =
+        textf("layout.overrides[%zu]", scenario->layout.overrides.count + (size_t)(change - it->changes));
     bool from_file = antenna_kind(&network->layout.sectors[sector]) == ANTENNA_PATTERN;
     bool pins_power =
         from_file && network->layout.sectors[sector].power_is_eirp; // it would follow the pattern's gain
     for (uint32_t parameter = 0; parameter < PARAMETERS; parameter++)
       if (choice_of(it->plan[sector], parameter) != choice_of(it->space.original[sector], parameter) ||
-          (parameter == POWER_LEVEL && pins_power)) {
+          (parameter == POWER_LEVEL && pins_power))
         bytes_add_text(
             &it->overrides,
             textf("%s.%s=%s", item.text,
                   parameter == ELECTRICAL_TILT && from_file ? "pattern_tilt_deg" : parameter_keys[parameter],
                   number_text(exact_value(&it->space, sector, it->plan[sector], parameter)).text)
                 .text);
-        item =
-            textf("layout.overrides[%zu]", scenario->layout.overrides.count + (size_t)(change - it->changes));
-      }
   }
 }
 
@@ -97,6 +97,16 @@ static double rounded_gain(double value) {
   return round(value * 1e6) / 1e6;
 }
 
+// A spreadsheet would make a date of 1-2, and 7 of 007.
+static ShortText name_cell(const Layout *layout, uint32_t sector) {
+  ShortText label = sector_label(layout, sector);
+  const char *name = label.text;
+  size_t digits = strspn(name, "0123456789");
+  bool converted =
+      digits && !name[strspn(name, "0123456789-/.:eE")] && (name[digits] || (*name == '0' && digits > 1));
+  return textf("%s%s", converted ? "'" : "", name);
+}
+
 static void print_changes(FILE *out, const void *context) {
   const Optimisation *it = context;
   const Layout *layout = &it->original.network.layout;
@@ -107,7 +117,7 @@ static void print_changes(FILE *out, const void *context) {
   for (const Change *change = it->changes; change < it->changes + it->change_count; change++) {
     uint32_t sector = change->sector;
     fprintf(out, "%td,%u,", change - it->changes + 1, sector);
-    write_csv_text(out, sector_label(layout, sector).text);
+    write_csv_text(out, name_cell(layout, sector).text);
     for (uint32_t parameter = 0; parameter < PARAMETERS; parameter++) {
       write_csv_number(out, exact_value(&it->space, sector, it->space.original[sector], parameter));
       write_csv_number(out, exact_value(&it->space, sector, it->plan[sector], parameter));
@@ -117,6 +127,17 @@ static void print_changes(FILE *out, const void *context) {
     write_csv_number(out, rounded_gain(100 * change->coverage));
     fputs(it->space.start[sector] != it->space.original[sector] ? ",yes\n" : ",no\n", out);
   }
+}
+
+// Excel needs a byte-order mark to read more than ASCII.
+static void print_changes_file(FILE *out, const void *context) {
+  const Optimisation *it = context;
+  bool is_ascii = true;
+  for (const Change *change = it->changes; change < it->changes + it->change_count; change++)
+    for (const char *c = it->original.network.layout.sectors[change->sector].name; c && *c; c++)
+      is_ascii &= (unsigned char)*c < 0x80;
+  fputs(is_ascii ? "" : "\xEF\xBB\xBF", out);
+  print_changes(out, it);
 }
 
 static void print_gains(FILE *out, const void *context) {
@@ -159,13 +180,17 @@ static bool remove_checks(const Optimisation *it, Error *error) {
 bool write_plan(Optimisation *it, Error *error) {
   ConfigSource source;
   Network planned = {0};
-  list_overrides(it);
+  SectorNames names;
+  if (!index_names(&names, &it->original.network.layout, error))
+    return false;
+  list_overrides(it, &names);
+  free(names.sorted);
   name_antenna_folder(it);
   bool written =
       extend_source(&source, it, true, NULL, error) && network_load(&planned, &source, NULL, error) &&
       (it->plan_text = copy_text(planned.scenario.inputs->config_text, error)) &&
       (!it->folder || (remove_checks(it, error) && write_text_as(it, PLAN_FILE, it->plan_text, error) &&
-                       write_table(it, CHANGES_FILE, print_changes, error)));
+                       write_table(it, CHANGES_FILE, print_changes_file, error)));
   network_free(&planned);
   free((void *)source.overrides);
   return written;

@@ -37,6 +37,7 @@ bool point_model_build(PointModel *it, const Network *network, const ConfigSourc
     return false;
   Network seen = has_rasters ? it->wider : *network;
   seen.scenario.ue.positions = points;
+  seen.density = (RasterLayer){0};
   if (downlink && seen.scenario.carrier.downlink_ghz > 0)
     seen.scenario.carrier.frequency_ghz = seen.scenario.carrier.downlink_ghz;
   return large_scale_build(&it->model, &seen, NULL, error);

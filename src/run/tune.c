@@ -1,5 +1,7 @@
 #include "run/tune.h"
 
+#include "network/sector_names.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -98,23 +100,42 @@ static bool check_same_files(const TunedModel *it, const Network *tuned, Error *
   return true;
 }
 
+// The tuned config may lie in another folder.
+static bool name_antenna_folder(Scenario *scenario, Error *error) {
+  if (!scenario->has_antenna_beside_config || scenario->layout.antenna_folder)
+    return true;
+  char *folder = copy_text(scenario->inputs->config_path, error);
+  if (folder) {
+    *strrchr(folder, '/') = '\0';
+    scenario->layout.antenna_folder = scenario_keep_text(scenario, folder, error);
+  }
+  free(folder);
+  return scenario->layout.antenna_folder;
+}
+
 // Loads the config as `run` will, with each cell's own offset as an override of its power.
 static bool resolve_config(TunedModel *it, Error *error) {
   size_t cells = it->data.cell_count;
   char *text = scenario_text(&it->network.scenario, error);
-  ShortText *settings = allocate(cells, sizeof *settings, error);
-  const char **overrides = allocate(cells, sizeof(char *), error);
+  ShortText *settings = allocate(2 * cells, sizeof *settings, error);
+  const char **overrides = allocate(2 * cells, sizeof(char *), error);
   ConfigSource source = {.path = it->request.output, .text = text, .overrides = overrides};
-  for (size_t i = 0; settings && overrides && i < cells; i++) {
+  SectorNames names;
+  bool ready = index_names(&names, &it->network.layout, error) && text && settings && overrides;
+  for (size_t i = 0, item = it->network.scenario.layout.overrides.count; ready && i < cells; i++) {
+    if (it->fit.cell_db[i] == 0)
+      continue;
     uint32_t index = it->cells[i].sector;
     const SectorSettings *sector = &it->network.layout.sectors[index];
-    settings[i] = textf("sector[%u].power_dbm=%.2f", index, sector->power_dbm - it->fit.cell_db[i]);
-    if (it->fit.cell_db[i] != 0)
-      overrides[source.override_count++] = settings[i].text;
+    settings[2 * i] = new_override(&names, index);
+    settings[2 * i + 1] =
+        textf("layout.overrides[%zu].power_dbm=%.2f", item++, sector->power_dbm - it->fit.cell_db[i]);
+    overrides[source.override_count++] = settings[2 * i].text;
+    overrides[source.override_count++] = settings[2 * i + 1].text;
   }
   Network tuned = {0};
   Error cause = {0};
-  if (text && settings && overrides) {
+  if (ready) {
     if (network_load(&tuned, &source, NULL, &cause) && check_same_files(it, &tuned, &cause))
       it->config_text = copy_text(tuned.scenario.inputs->config_text, error);
     else
@@ -122,6 +143,7 @@ static bool resolve_config(TunedModel *it, Error *error) {
                 cause.message);
   }
   network_free(&tuned);
+  free(names.sorted);
   free(overrides);
   free(settings);
   free(text);
@@ -150,7 +172,7 @@ bool tune_model(TunedModel *it, const ConfigSource *source, TuneRequest request,
     return false;
   apply_fit(it);
   judge_fit(it, callbacks);
-  return resolve_config(it, error);
+  return name_antenna_folder(scenario, error) && resolve_config(it, error);
 }
 
 void tuned_model_free(TunedModel *it) {

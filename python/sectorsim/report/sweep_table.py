@@ -60,5 +60,5 @@ def sweep_from_rows(rows: list[tuple[int, list[str]]], path: str) -> Sweep:
 
 
 def unescape(cell: str) -> str:
-    """Drops the apostrophe that keeps a spreadsheet from taking text for a formula."""
-    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell
+    """Drops the apostrophe that keeps a spreadsheet from taking text for a formula, number or date."""
+    return cell[1:] if cell.startswith(tuple(f"'{first}" for first in "=+-@0123456789")) else cell
