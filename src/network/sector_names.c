@@ -43,8 +43,9 @@ int64_t sector_numbered(const Layout *layout, const char *number) {
 
 ShortText new_override(const SectorNames *names, uint32_t index) {
   const SectorSettings *sector = &names->layout->sectors[index], **first = names->sorted,
-                       **at = sector->name ? bsearch(&sector, first, names->count, sizeof sector, by_name)
-                                           : NULL;
+                       **at = sector->name
+                                  ? bsearch(&sector, first, names->count, sizeof(SectorSettings *), by_name)
+                                  : NULL;
   ShortText by_index = textf("sector[%u].index=%u", index, index), setting = textf("sector[x].name=\"");
   if (!at || (at > first && strcasecmp(at[-1]->name, sector->name) == 0) ||
       (at + 1 < first + names->count && strcasecmp(at[1]->name, sector->name) == 0))
