@@ -121,9 +121,12 @@ lint:
 	shellcheck make/setup make/install make/dist .ci/run $(call sources,sh bash)
 	+@$(AFTER_SETUP) $(TIDIED:%=tidy/%)
 
+# The steps that the analyser may take in one function. Its own default, 225000, takes three times as long.
+TIDY_NODES ?= 30000
+
 tidy/%:
 	@echo "  TIDY  $*"
-	@output=$$(clang-tidy --quiet $* -- -std=c11 -fopenmp $(INCLUDES) $(CUDA_INCLUDES) $(if $(findstring mpi,$*),$(MPI_INCLUDES)) 2>&1) || { echo "$$output"; exit 1; }
+	@output=$$(clang-tidy --quiet $* -- -std=c11 -fopenmp $(INCLUDES) $(CUDA_INCLUDES) -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) $(if $(findstring mpi,$*),$(MPI_INCLUDES)) 2>&1) || { echo "$$output"; exit 1; }
 
 format:
 	@make/setup lint

@@ -39,8 +39,8 @@ static void *open_dataset(const RasterCalls *calls, const char *path) {
   for (size_t i = 0, count = 1; i < COUNT_OF(names); i++) {
     names[i] = i ? textf("%.*s%s", stem_length, name, side_endings[i - 1]) : textf("%s.aux.xml", name);
     char side[4096];
-    snprintf(side, sizeof side, "%.*s%s", (int)(name - path), path, names[i].text);
-    if (access(side, R_OK) == 0)
+    int length = snprintf(side, sizeof side, "%.*s%s", (int)(name - path), path, names[i].text);
+    if (length < (int)sizeof side && access(side, R_OK) == 0)
       siblings[count++] = names[i].text;
   }
   calls->gdal.CPLErrorReset();

@@ -10,6 +10,7 @@
 
 #define FIRST_SEARCH_DROP (1u << 30)
 #define FIRST_VALIDATION_DROP (3u << 29)
+#define NOTABLE_LOSS_POINTS 2.0
 
 enum { UES_PER_SECTOR = 200, LEAST_UES = 20000, MIN_CORRELATED_DROPS = 8 };
 
@@ -213,6 +214,11 @@ static bool confirm(Optimisation *it, SearchTable *table, Outcome *before, Error
   it->gains[it->gain_count++] = objective_gain(
       it, "fresh_drops", &coverage,
       compare_outcomes(&coverage, before, table->outcomes, drops_are_alike(&it->original.job.plan)));
+  double lost_points = -it->gains[it->gain_count - 1].gain;
+  if (isnan(settings_of(it)->max_coverage_loss) && lost_points > NOTABLE_LOSS_POINTS)
+    warn(callbacks,
+         "the plan covers %.1f points fewer of the UEs. optimise.max_coverage_loss would limit that.",
+         lost_points);
   return true;
 }
 

@@ -130,7 +130,7 @@ static const Kernels *kernels_in_groups(void) {
   kernels = *reference_backend.kernels();
   static struct ClusterKernels clusters;
   clusters = (struct ClusterKernels){drop_in_groups, slot_in_groups, kernels.clusters->fade,
-                                     kernels.clusters->apply_precoders};
+                                     kernels.clusters->apply_precoders, NULL};
   kernels.run_mac_phase = phase_in_groups;
   kernels.clusters = &clusters;
   return &kernels;
