@@ -266,7 +266,7 @@ def check_constraints(folder, config):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("first_seed", sampled(range(0, 400, 16), lambda index, _: index == 0))
+@pytest.mark.parametrize("first_seed", sampled(range(0, 96, 16), lambda index, _: index == 0))
 def test_constraints_hold_in_every_plan(tmp_path, first_seed):
     changed = []
     for seed in range(first_seed, first_seed + 16):

@@ -85,6 +85,7 @@ def sionna_links_per_s(ues: int, slots: int) -> float:
 
 
 def time_channels(slots: int) -> None:
+    torch.cuda.empty_cache()
     batches = sectorsim.channels(CHANNELS, {"slots": slots}, batches=None, arrays="torch")
     shape = next(batches)["channel"].shape
     own = shape[2] * shape[3] / median_seconds(lambda: next(batches), 20)

@@ -152,10 +152,12 @@ MODEL PathShape path_shape(const Profile *profile, const float height_m[ENDS], f
   float middle_km = 0.5f * profile->length_km;
   GroundFit fit = {0.0f, 0.0f, -middle_km, 0.0f, 0.0f, 0.0f};
   float fall = (shape.antenna_m[TX] - shape.antenna_m[RX]) / profile->length_km, highest_m = -INFINITY;
-  float curvature = 1.0f / radius_km;
+  float curvature = 1.0f / radius_km, block_m[GROUND_BLOCK] = {0.0f};
   for (uint32_t index = 1; index < profile->steps; index++) {
-    prefetch_ground(profile, index);
+    if ((index - 1) % GROUND_BLOCK == 0)
+      read_ground(profile, index, block_m);
     ProfilePoint point = profile_point(profile, index);
+    point.ground_m = block_m[(index - 1) % GROUND_BLOCK];
     Spot spot = spot_of(point);
     float flat_m = fmaf(fall, point.distance_km, point.ground_m - shape.antenna_m[TX]);
     float curved_m = fmaf(spot.bulge_m_km, curvature, flat_m);

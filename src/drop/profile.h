@@ -56,29 +56,17 @@ MODEL Profile grid_profile(const TerrainGrid *grid, Position from, Position to, 
   return profile;
 }
 
-// A processor would otherwise wait for each row of the grid that a path crosses. A GPU has other warps to
-// run.
-// gcc would drop a call of it, as having no effect.
-__attribute__((always_inline)) MODEL void prefetch_ground(const Profile *profile, uint32_t index) {
-#ifndef __CUDA_ARCH__
-  enum { STEPS_AHEAD = 16 };
-  if (profile->given || !profile->grid->ground_m)
-    return;
-  float steps = (float)min_u32(index + STEPS_AHEAD, profile->steps);
-  GridPlace ahead = {profile->start.point, steps * profile->east_per_step + profile->start.east,
-                     steps * profile->north_per_step + (profile->start.north - 0.5f)};
-  const float *south = profile->grid->ground_m + from_nearest_point(profile->grid, ahead).point;
-  __builtin_prefetch(south);
-  __builtin_prefetch(south + profile->grid->columns);
-#endif
+MODEL GridPlace place_of_point(const Profile *profile, float steps) {
+  GridPlace place = {profile->start.point, fmaf(steps, profile->east_per_step, profile->start.east),
+                     fmaf(steps, profile->north_per_step, profile->start.north)};
+  return place;
 }
 
 MODEL ProfilePoint profile_point(const Profile *profile, uint32_t index) {
   if (profile->given)
     return profile->given[index];
   float steps = (float)index;
-  GridPlace place = {profile->start.point, fmaf(steps, profile->east_per_step, profile->start.east),
-                     fmaf(steps, profile->north_per_step, profile->start.north)};
+  GridPlace place = place_of_point(profile, steps);
   ProfilePoint point = {steps * profile->step_km, ((float)profile->steps - steps) * profile->step_km,
                         ground_at(profile->grid, place), profile->clutter_m, ZONE_INLAND};
   if (profile->grid->cover) {
@@ -87,4 +75,25 @@ MODEL ProfilePoint profile_point(const Profile *profile, uint32_t index) {
     point.zone = (Zone)cover.zone;
   }
   return point;
+}
+
+// A processor reads the ground a block of points ahead, in vectors and with many reads in flight. A GPU has
+// other warps to run.
+#ifdef __CUDA_ARCH__
+enum { GROUND_BLOCK = 1 };
+#else
+enum { GROUND_BLOCK = 32 };
+#endif
+
+// Points past the end repeat the last.
+MODEL void read_ground(const Profile *profile, uint32_t first, float ground_m[GROUND_BLOCK]) {
+  if (profile->given || !profile->grid->ground_m) {
+    for (uint32_t i = 0; i < GROUND_BLOCK; i++)
+      ground_m[i] = profile_point(profile, min_u32(first + i, profile->steps)).ground_m;
+    return;
+  }
+  for (int32_t i = 0; i < GROUND_BLOCK; i++)
+    ground_m[i] =
+        ground_at(profile->grid,
+                  place_of_point(profile, min_float((float)((int32_t)first + i), (float)profile->steps)));
 }

@@ -65,10 +65,11 @@ MODEL float ground_at(const TerrainGrid *grid, GridPlace place) {
     return 0.0f;
   GridPlace shifted = {place.point, place.east - 0.5f, place.north - 0.5f};
   shifted = from_nearest_point(grid, shifted);
-  const float *south = grid->ground_m + shifted.point, *north = south + grid->columns;
+  const float *ground_m = grid->ground_m;
+  int32_t south = shifted.point, north = south + (int32_t)grid->columns;
   float east_share = shifted.east + 0.5f;
-  float south_m = fmaf(east_share, south[1] - south[0], south[0]);
-  float north_m = fmaf(east_share, north[1] - north[0], north[0]);
+  float south_m = fmaf(east_share, ground_m[south + 1] - ground_m[south], ground_m[south]);
+  float north_m = fmaf(east_share, ground_m[north + 1] - ground_m[north], ground_m[north]);
   return fmaf(shifted.north + 0.5f, north_m - south_m, south_m);
 }
 
