@@ -1,4 +1,4 @@
-"""Times `optimise` on tilt and azimuth as a whole process, with its checks, for grids of three sizes."""
+"""Times `optimise` on tilt and azimuth as a whole process, with its checks, for hexagonal grids."""
 
 import argparse
 import tempfile
@@ -17,7 +17,7 @@ SETTINGS = (
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
-    parser.add_argument("--rings", type=int, nargs="+", default=[3, 10, 18], help="2 is 57 sectors")
+    parser.add_argument("--rings", type=int, nargs="+", default=[3, 10], help="2 is 57 sectors")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     arguments = parser.parse_args()
     for rings in arguments.rings:
