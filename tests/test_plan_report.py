@@ -40,6 +40,7 @@ SECTORS = pd.DataFrame(
 UES = pd.DataFrame({"x_m": [100, 250, 500], "y_m": [10, -30, 0], "traffic": [1, 2, 3]})
 LISTED = {"carrier.frequency_ghz": 1.8, "slots": 0, "optimise": {"sweeps": 1, "drops": 2, "check_drops": 0}}
 pytestmark = [
+    pytest.mark.slow,  # Python cannot load a library that is built with the sanitizers
     pytest.mark.usefixtures("in_empty_folder"),
     pytest.mark.filterwarnings("ignore::sectorsim.SectorsimWarning"),
 ]
