@@ -209,17 +209,7 @@ const Key ue_keys[] = {
 
 #define OWNER ColumnSettings
 static const Key measurement_column_keys[] = {
-    {KEY(KEY_TEXT, cell)},
-    {KEY(KEY_TEXT, rsrp_dbm)},
-    {KEY(KEY_TEXT, rx_dbm)},
-    {KEY(KEY_TEXT, x_m)},
-    {KEY(KEY_TEXT, y_m)},
-    {KEY(KEY_TEXT, latitude)},
-    {KEY(KEY_TEXT, longitude)},
-    {KEY(KEY_TEXT, position_lat_lon)},
-    {KEY(KEY_TEXT, position_lon_lat)},
-    {KEY(KEY_TEXT, height_m)},
-    {0},
+    {KEY(KEY_TEXT, cell)}, {KEY(KEY_TEXT, rsrp_dbm)}, {KEY(KEY_TEXT, rx_dbm)}, POSITION_COLUMNS, {0},
 };
 #undef OWNER
 

@@ -4,10 +4,8 @@
 #include "network/sector_names.h"
 #include "run/csv.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const own_files[] = {PLAN_FILE,   CHANGES_FILE, GAINS_FILE,      REPORT_FILE,
@@ -15,11 +13,6 @@ static const char *const own_files[] = {PLAN_FILE,   CHANGES_FILE, GAINS_FILE,  
 
 char *plan_file(const Optimisation *it, const char *name, Error *error) {
   return path_with(it->folder, textf("/%s", name).text, error);
-}
-
-static bool is_same_file(const char *path, const char *other) {
-  struct stat a, b;
-  return other && stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
 bool check_plan_folder(const Optimisation *it, Error *error) {
@@ -30,8 +23,7 @@ bool check_plan_folder(const Optimisation *it, Error *error) {
     char *path = plan_file(it, own_files[i], error);
     usable =
         path && check_inputs_are_kept(&it->original.network.scenario, path, error) &&
-        (!is_same_file(path, it->source.path) ||
-         refuse(error, "%s is this job's config. Give -o another folder.", path)) &&
+
         (it->context.options.force || access(path, F_OK) != 0 ||
          refuse(error, "%s exists. Give --force to replace the plan in that folder, or -o another.", path));
     free(path);
