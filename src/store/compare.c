@@ -155,8 +155,10 @@ typedef struct {
   int side;
 } Walk;
 
-// Every run with slots has these figures, but 0.2.0 did not write them. They follow from two that it did.
+// Earlier versions did not write these. /aggressor follows from the config, and the figures from two others.
 static bool predates(H5File *file, const char *path) {
+  if (strncmp(path, "aggressor/", strlen("aggressor/")) == 0)
+    return !h5_exists(file, "aggressor");
   char *version = strncmp(path, "summary/channel_", strlen("summary/channel_")) == 0
                       ? h5_get_text(file, "/", "sectorsim_version")
                       : NULL;

@@ -9,6 +9,9 @@ void add_fields(H5File *file, const Layout *layout, const OutputSpec *spec);
 
 void add_summary(H5File *file, const Summary *summary);
 
+// The group /aggressor, if there are any.
+void add_aggressor_places(H5File *file, const Network *network);
+
 // A map's axes and coordinate system, by the CF conventions, which GDAL, QGIS and xarray read.
 void add_map_axes(H5File *file, const Grid *grid, const Projection *projection);
 

@@ -281,6 +281,7 @@ bool output_finish(Output *output, const Summary *summary, const RunRecord *reco
     return false;
   HDF5_SECTION();
   add_summary(file, summary);
+  add_aggressor_places(file, output->network);
   h5_set_text(file, "/run", "backend", record->backend.text);
   h5_set_text(file, "/run", "device", record->device.text);
   h5_set_number(file, "/run", "ranks", TYPE_INT32, &record->ranks);
