@@ -70,7 +70,11 @@ static bool check_layout(const Scenario *scenario, Error *error) {
                       layout->site_distance_m / 2, scenario_origin(scenario, "layout.site_distance_m").text);
   if (layout->type == LAYOUT_FILE && !layout->file)
     return refuse_key(scenario, "layout.type", error, "needs layout.file = \"sectors.csv\";");
-  return check_area(scenario, "layout", error) && check_area(scenario, "ue", error) &&
+  if (has_second_list(scenario) && !scenario->second_network.list.file)
+    return refuse_key(scenario, "second_network.layout", error,
+                      "needs second_network.file = \"sectors.csv\";");
+  return check_area(scenario, "second_network", error) && check_area(scenario, "second_network.ue", error) &&
+         check_area(scenario, "layout", error) && check_area(scenario, "ue", error) &&
          check_area(scenario, "map", error) && check_area(scenario, "optimise", error);
 }
 
@@ -121,7 +125,7 @@ void warn_of_idle_defaults(const Scenario *scenario) {
   Scope defaults = group_scope(find_value(root_scope(scenario), "sector"));
   for (const Key *key = defaults.keys; key->name; key++) {
     ShortText name = textf("sector.%s", key->name), origin = scenario_origin(scenario, name.text);
-    if (!scenario_overrides(scenario, name.text))
+    if (!scenario_overrides(scenario, name.text) || has_second_list(scenario)) // whose rows may take it
       continue;
     if (scenario->layout.type == LAYOUT_LIST && every_sector_gives(scenario, key->name))
       warn(scenario->callbacks, "%s: %s has no effect, as each of layout.sectors gives its own", origin.text,

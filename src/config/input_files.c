@@ -135,27 +135,27 @@ static bool find_file(char path[MAX_PATH_BYTES], const char *name, const char *b
   return false;
 }
 
-static bool find_in_folders(char path[MAX_PATH_BYTES], const char *name, Scenario *scenario,
-                            const InputBundle *inputs) {
+static bool find_in_folders(char path[MAX_PATH_BYTES], const char *name, const Scenario *scenario,
+                            LayoutSettings *list, const InputBundle *inputs) {
   char folder[MAX_PATH_BYTES];
-  if (find_file(path, name, scenario->layout.file, inputs) ||
-      (scenario->layout.antenna_folder &&
-       snprintf(folder, sizeof folder, "%s/", scenario->layout.antenna_folder) < MAX_PATH_BYTES &&
+  if (find_file(path, name, list->file, inputs) ||
+      (list->antenna_folder &&
+       snprintf(folder, sizeof folder, "%s/", list->antenna_folder) < MAX_PATH_BYTES &&
        find_file(path, name, folder, inputs)))
     return true;
   bool found = find_file(path, name, scenario->inputs->config_path, inputs);
-  scenario->has_antenna_beside_config |= found;
+  list->has_antenna_beside_config |= found;
   return found;
 }
 
-const char *scenario_find_antenna(Scenario *scenario, const char *name, Error *error) {
+const char *scenario_find_antenna(Scenario *scenario, LayoutSettings *list, const char *name, Error *error) {
   char path[MAX_PATH_BYTES];
   // A stored list's antennas are the stored ones. Another list may use them too, if it brings none of its
   // own.
   const InputBundle *stored = scenario->rerun;
-  bool stored_first = bundle_find(stored, scenario->layout.file) != NULL;
-  if (!find_in_folders(path, name, scenario, stored_first ? stored : NULL) &&
-      !(stored && find_in_folders(path, name, scenario, stored_first ? NULL : stored)))
+  bool stored_first = bundle_find(stored, list->file) != NULL;
+  if (!find_in_folders(path, name, scenario, list, stored_first ? stored : NULL) &&
+      !(stored && find_in_folders(path, name, scenario, list, stored_first ? NULL : stored)))
     return NULL;
   const char *kept = scenario_keep_path(scenario, path, NULL, error);
   return kept && bundle_add(scenario->inputs, kept, NULL, error) ? kept : NULL;

@@ -27,7 +27,10 @@
 #define AREA(member, limit) KEY(KEY_NUMBERS, member), .count = 4, .low = -(limit), .high = (limit)
 #define SCHEDULED "scheduler.type!=equal_share"
 #define SECOND "second_network.layout!=none"
+#define SECOND_COPY "second_network.layout=co_sited|shifted"
+#define SECOND_LIST "second_network.layout=file"
 #define ANY_DROPPED SECOND " / " DROPPED
+#define IN_OWN_AREA SECOND_COPY " / " DROPPED
 #define BY_ACS "interferers=given / " SECOND " & second_network.acir_db=none"
 #define COLUMN "antenna=3gpp"
 #define TILTS "antenna=3gpp|tr36814"

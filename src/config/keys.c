@@ -90,6 +90,8 @@ const Preset presets[] = {
     {"layout.type=indoor", "propagation.model", MODEL_INH},
     {"carrier.technology=lte", "carrier.subcarrier_khz", LTE_SUBCARRIER_KHZ},
     {"propagation.model=inh", "layout.site_radius_m", 1},
+    {"propagation.model=inh", "second_network.site_radius_m", 1},
+    {"second_network.file!=none", "second_network.layout", SECOND_FILE},
     // TR 38.901 Table 7.2-1
     {"propagation.model=umi", "layout.site_distance_m", 200},
     {"propagation.model=umi", "sector.height_m", 10},

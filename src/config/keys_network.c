@@ -133,6 +133,10 @@ static const Key column_keys[] = {
 #undef OWNER
 
 #define OWNER LayoutSettings
+#define GROUP_SITES                                                                                          \
+  CHOICE(group_sites, [SITES_BY_POSITION] = "position", [SITES_BY_ID] = "id",                                \
+         [SITES_BY_DISTANCE] = "distance"),                                                                  \
+      .fallback = NAN
 const Key layout_keys[] = {
     {CHOICE(type, [LAYOUT_HEX] = "hex", [LAYOUT_INDOOR] = "indoor", [LAYOUT_LIST] = "list",
             [LAYOUT_FILE] = "file")},
@@ -156,9 +160,7 @@ const Key layout_keys[] = {
     {KEY(KEY_TEXT, status), .when = FROM_FILE, .clashes = true},
     {KEY(KEY_TEXT, encoding), .when = FROM_FILE, .clashes = true},
     {KEY(KEY_TEXT, sheet), .when = FROM_FILE, .clashes = true},
-    {CHOICE(group_sites, [SITES_BY_POSITION] = "position", [SITES_BY_ID] = "id",
-            [SITES_BY_DISTANCE] = "distance"),
-     .fallback = NAN, .when = "type=list|file", .clashes = true},
+    {GROUP_SITES, .when = "type=list|file", .clashes = true},
     {NUMBER(site_radius_m, 10, 0.001, 1000), .when = "type=list|file & group_sites=distance",
      .clashes = true},
     {LIST(overrides, sector_keys, SectorSettings, MAX_SECTORS), .sparse = true},
@@ -192,8 +194,8 @@ const Key ue_keys[] = {
     {NUMBER(max_power_dbm, 23, -50, 60), .when = SENDS_UP},
     {GROUP(panel, ue_panel_keys), .when = CLUSTERS, .clashes = true},
     {NUMBER(acs_db, 33, 0, 300), .when = "direction=downlink & " BY_ACS},
-    {AREA(area_m, FAR_M), .when = "layout.type!=hex|indoor & " ANY_DROPPED, .clashes = true},
-    {AREA(area_deg, 180), .when = FROM_FILE " & area_m=none & " ANY_DROPPED, .clashes = true},
+    {AREA(area_m, FAR_M), .when = "layout.type!=hex|indoor & " IN_OWN_AREA, .clashes = true},
+    {AREA(area_deg, 180), .when = FROM_FILE " & area_m=none & " IN_OWN_AREA, .clashes = true},
     {KEY(KEY_PATH, density_file), .names_tiles = true, .when = DROPPED, .clashes = true},
     {NUMBER(density_pixel_m, 25, 0.5, 10000), .when = DROPPED " & density_file!=none", .clashes = true},
     {LIST(positions, position_keys, PositionSettings, MAX_UES), .low = 1, .inherits = "ue",
@@ -236,10 +238,21 @@ const Key interferer_keys[] = {
 };
 #undef OWNER
 
+#define OWNER SecondUeSettings
+static const Key second_ue_keys[] = {
+    {AREA(area_m, FAR_M)},
+    {AREA(area_deg, 180), .when = "area_m=none", .clashes = true},
+    {0},
+};
+#undef OWNER
+
+_Static_assert(offsetof(SecondNetworkSettings, list) == 0,
+               "the list's keys have the offsets of the layout's");
 #define OWNER SecondNetworkSettings
 const Key second_network_keys[] = {
-    {CHOICE(layout, [SECOND_NONE] = "none", [SECOND_CO_SITED] = "co_sited", [SECOND_SHIFTED] = "shifted")},
-    {KEY(KEY_NUMBERS, shift_m), .count = 2, .low = -FAR_M, .high = FAR_M, .when = "layout=shifted",
+    {CHOICE(layout, [SECOND_NONE] = "none", [SECOND_CO_SITED] = "co_sited", [SECOND_SHIFTED] = "shifted",
+            [SECOND_FILE] = "file")},
+    {KEY(KEY_NUMBERS, shift_m), .count = 2, .low = -FAR_M, .high = FAR_M, .when = "layout=shifted|file",
      .clashes = true},
     {WHOLE(ues_per_sector, 10, 1, MAX_UES), .when = SECOND, .clashes = true},
     {NUMBER(power_dbm, NAN, -100, 90), .when = SECOND, .clashes = true},
@@ -247,8 +260,26 @@ const Key second_network_keys[] = {
     {NUMBER(p0_dbm, NAN, -202, 24), .when = SECOND " & " SENDS_UP},
     {NUMBER(load, 1, 0, 1), .when = SECOND, .clashes = true},
     {NUMBER(aclr_db, 45, 0, 300), .when = SECOND " & acir_db=none", .clashes = true},
-    {WHOLE(copied_overrides, NAN, 0, MAX_SECTORS), .when = SECOND},
+    {WHOLE(copied_overrides, NAN, 0, MAX_SECTORS), .when = SECOND_COPY},
     {NUMBER(acir_db, NAN, 0, 300), .when = SECOND, .clashes = true},
+    {GROUP(ue, second_ue_keys), .when = SECOND_LIST, .clashes = true},
+#undef OWNER
+#define OWNER LayoutSettings
+    {KEY(KEY_PATH, file), .when = SECOND_LIST, .clashes = true},
+    {KEY(KEY_PATH, antenna_folder), .when = SECOND_LIST, .clashes = true},
+    {GROUP(columns, column_keys), .when = SECOND_LIST, .clashes = true},
+    {GROUP(units, column_keys + TEXT_COLUMNS), .when = SECOND_LIST, .clashes = true},
+    {AREA(area_m, FAR_M), .when = SECOND_LIST, .clashes = true},
+    {AREA(area_deg, 180), .when = SECOND_LIST " & area_m=none", .clashes = true},
+    {NUMBER(carrier_mhz, NAN, 100, 1e5), .when = SECOND_LIST, .clashes = true},
+    {WHOLE(earfcn, NAN, 0, 262143), .when = SECOND_LIST " & carrier_mhz=none", .clashes = true},
+    {WHOLE(nrarfcn, NAN, MIN_NRARFCN, MAX_NRARFCN), .when = SECOND_LIST " & carrier_mhz=none & earfcn=none",
+     .clashes = true},
+    {KEY(KEY_TEXT, status), .when = SECOND_LIST, .clashes = true},
+    {KEY(KEY_TEXT, encoding), .when = SECOND_LIST, .clashes = true},
+    {KEY(KEY_TEXT, sheet), .when = SECOND_LIST, .clashes = true},
+    {GROUP_SITES, .when = SECOND_LIST, .clashes = true},
+    {NUMBER(site_radius_m, 10, 0.001, 1000), .when = SECOND_LIST " & group_sites=distance", .clashes = true},
     {0},
 };
 #undef OWNER

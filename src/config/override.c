@@ -142,6 +142,10 @@ bool apply_override(config_t *tree, const char *argument, Error *error) {
     name = bracket + 2;
   }
   for (char *dot; parent && (dot = strchr(name, '.')); name = dot + 1) {
+    if (dot[1] == '[' && strchr(dot + 1, '.')) { // list.[0].key, as libconfig spells it
+      memmove(dot, dot + 1, strlen(dot));
+      dot = strchr(dot, '.');
+    }
     *dot = '\0';
     parent = descend(parent, name, argument, error);
   }

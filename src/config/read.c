@@ -140,7 +140,7 @@ static bool read_text(const Reader *reader, const config_setting_t *setting, Val
     return bundle_add(reader->scenario->inputs, *target, NULL, reader->error);
   ShortText cause = textf("%s: %s", *target, strerror(errno));
   if (reader->in_override && reader->scenario->layout.file &&
-      (*target = scenario_find_antenna(reader->scenario, text, reader->error)))
+      (*target = scenario_find_antenna(reader->scenario, &reader->scenario->layout, text, reader->error)))
     return true;
   return refuse(reader->error, "%s: %s is %s. Cannot read %s. It must be %s.",
                 setting_origin(setting, reader->scenario->path).text, setting_name(setting).text,

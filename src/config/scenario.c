@@ -63,12 +63,14 @@ bool scenario_load(Scenario *scenario, const ConfigSource *source, const Callbac
   for (size_t i = 0; i < source->override_count; i++)
     if (!apply_override(scenario->tree, source->overrides[i], error))
       return false;
-  return (!scenario_gives(scenario, "layout.file") || note_config_path(scenario, error)) &&
-         read_values(scenario, source->preset, error) && check_consistency(scenario, error);
+  bool has_list = scenario_gives(scenario, "layout.file") || scenario_gives(scenario, "second_network.file");
+  return (!has_list || note_config_path(scenario, error)) && read_values(scenario, source->preset, error) &&
+         check_consistency(scenario, error);
 }
 
 void scenario_free(Scenario *scenario) {
   free_values(root_scope(scenario));
+  free(scenario->second_network.list.sectors.items); // they are no key
   if (scenario->tree)
     config_destroy(scenario->tree);
   free(scenario->tree);

@@ -109,6 +109,7 @@ typedef struct {
   uint64_t override_antenna_keys; // not a key: a bit for each key of a listed sector that an override's
                                   // antenna uses
   const char *antenna_folder;
+  bool has_antenna_beside_config; // not a key
 } LayoutSettings;
 
 typedef struct {
@@ -213,6 +214,12 @@ typedef struct {
 } InterfererSettings;
 
 typedef struct {
+  List area_m, area_deg; // of double
+} SecondUeSettings;
+
+typedef struct {
+  LayoutSettings list; // its file, how to read that, and the rows
+  SecondUeSettings ue;
   Choice layout;
   List shift_m; // of double
   int64_t ues_per_sector, copied_overrides;
@@ -273,7 +280,7 @@ typedef struct {
   List column_uses;                       // of ColumnUse
   InputBundle *inputs;                    // its files so far; the network adds the resolved config
   const InputBundle *rerun, *added_files; // while it loads
-  bool optimising, has_antenna_beside_config;
+  bool optimising;
   const char *correction; // what versions up to 0.2.0 got wrong in this job's results; NULL if nothing
 } Scenario;
 
@@ -307,7 +314,7 @@ bool scenario_has_file(const Scenario *scenario, const char *path);
 // Whether `name`, from the current folder, is a file on the disk or an added one.
 bool scenario_finds_here(Scenario *scenario, const char *name, Error *error);
 // The file that a sector list means by that name, or NULL.
-const char *scenario_find_antenna(Scenario *scenario, const char *name, Error *error);
+const char *scenario_find_antenna(Scenario *scenario, LayoutSettings *list, const char *name, Error *error);
 // As read_text_file gives them, but they live as long as the scenario. A list's `encoding` may be NULL, and a
 // PAFX file comes as binary_to_text gives it. A workbook comes as CSV; a key `sheet` beside `encoding_key`
 // picks one.
@@ -339,6 +346,10 @@ void warn_of_frequency(const Scenario *scenario);
 
 // Whether any UEs, the network's own or a second network's, are placed at random.
 bool drops_ues(const Scenario *scenario);
+
+static inline bool has_second_list(const Scenario *scenario) {
+  return scenario->second_network.layout == SECOND_FILE;
+}
 
 bool has_clusters(const Scenario *scenario);
 bool has_cars(const Scenario *scenario);

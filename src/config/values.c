@@ -263,5 +263,6 @@ bool key_applies(const Scenario *scenario, Scope scope, const Key *key, Unmet *u
       if (condition_holds(scenario, item_scope(lists[list], i), key->when, NULL))
         return true;
   // A file's rows are not known at first, and later even an unused tilt decides which of them are duplicates.
-  return layout->type == LAYOUT_FILE && scenario_gives(scenario, textf("sector.%s", key->name).text);
+  return (layout->type == LAYOUT_FILE || has_second_list(scenario)) &&
+         scenario_gives(scenario, textf("sector.%s", key->name).text);
 }

@@ -30,6 +30,30 @@ static bool couple_interferer(Sector *sector, const Scenario *scenario, size_t i
                 settings->band_end, settings->band_start);
 }
 
+static bool place_listed_network(LargeScale *model, const Network *network, Error *error) {
+  const Layout *layout = &network->layout;
+  Placement *placement = &model->aggressors.placement;
+  Area area;
+  if (!second_ue_area(&area, layout, &network->scenario, error))
+    return false;
+  model->aggressors.listed = true;
+  ((Sector *)model->sectors)[layout->own_sectors].same_position = false; // the path before may wrap around
+  placement->kind = PLACE_IN_BOX;
+  placement->density.starts = NULL;
+  placement->sites = layout->second_sites;
+  placement->site_count = layout->second_site_count;
+  Point low = local_point(layout, area.west_m, area.south_m),
+        high = local_point(layout, area.east_m, area.north_m);
+  placement->box_corner = low;
+  placement->box_size = (Point){high.x_m - low.x_m, high.y_m - low.y_m};
+  return placement_has_room(placement) ||
+         refuse_key(
+             &network->scenario, "ue.min_distance_m", error,
+             "leaves less than %g%% of the second network's area free for its UEs. Make it smaller, or "
+             "second_network.ue.area_m larger.",
+             100 * MIN_FREE_AREA_SHARE);
+}
+
 bool couple_aggressors(LargeScale *model, const Network *network, Error *error) {
   const Scenario *scenario = &network->scenario;
   const Layout *layout = &network->layout;
@@ -55,7 +79,7 @@ bool couple_aggressors(LargeScale *model, const Network *network, Error *error) 
   for (size_t i = 0; i < scenario->interferers.count; i++)
     if (!couple_interferer(&sectors[aggressors->first_external + i], scenario, i, network->rbs, error))
       return false;
-  return true;
+  return !has_second_list(scenario) || place_listed_network(model, network, error);
 }
 
 bool aggressors_vary(const LargeScale *model, uint32_t rbs) {

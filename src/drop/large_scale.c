@@ -202,7 +202,8 @@ static bool build_placement(Placement *placement, const Scenario *scenario, cons
   };
   if (placement->kind == PLACE_AS_LISTED && !list_positions(placement, &ue->positions, layout, error))
     return false;
-  return hexagons || !drops_ues(scenario) || placement_has_room(placement) ||
+  bool is_unused = has_second_list(scenario) ? ue->positions.count != 0 : !drops_ues(scenario);
+  return hexagons || is_unused || placement_has_room(placement) ||
          refuse_key(scenario, "ue.min_distance_m", error,
                     "leaves less than %g%% of the area free for UEs (x from %g to %g m, y from %g to %g m). "
                     "Make it smaller, or the area larger.",

@@ -36,6 +36,7 @@ typedef struct {
   uint32_t first_ue, first_external_ue;
   Placement placement; // of the second network's UEs, before the shift
   Point shift;
+  bool listed; // the second network has sites and an area of its own
 } Aggressors;
 
 // TR 38.901 clauses 7.4.4 and 7.6.3.3.
@@ -82,6 +83,11 @@ typedef struct {
   float selection_dbm; // what the UE attaches by
   bool may_serve;
 } LinkBudget;
+
+// An interferer or a listed network is where it is said to be, also outside the grid.
+MODEL bool wraps_around(const LargeScale *model, uint8_t network) {
+  return model->wrap_around && network < (model->aggressors.listed ? SECOND_NETWORK : EXTERNAL);
+}
 
 // Wrap-around by geographical distance: the nearest of a site and its six images.
 MODEL Point nearest_image_offset(const LargeScale *model, Position from, Position to, bool wraps) {
@@ -199,8 +205,7 @@ MODEL float draw_shadowing(const LargeScale *model, const DroppedUe *dropped, ui
 MODEL Path trace_path(const LargeScale *model, const Sector *sector, const DroppedUe *dropped) {
   const Propagation *propagation = &model->propagation;
   const Ue *ue = &dropped->ue;
-  // An interferer is where it is said to be, also outside the grid.
-  bool wraps = model->wrap_around && sector->network != EXTERNAL && dropped->home->network != EXTERNAL;
+  bool wraps = wraps_around(model, sector->network) && wraps_around(model, dropped->home->network);
   Point offset = nearest_image_offset(model, sector->position, ue->position, wraps);
   Words words = draw(model->seed, DRAW_PATH, dropped->drop, dropped->key, sector->site);
   Path path;

@@ -24,7 +24,10 @@ static void upload_tables(Runner *runner) {
   model->patterns = upload_table(runner, model->patterns, network->layout.pattern_count * sizeof(Pattern));
   model->placement.sites =
       upload_table(runner, model->placement.sites, model->placement.site_count * sizeof(Point));
-  model->aggressors.placement.sites = model->placement.sites;
+  Placement *second = &model->aggressors.placement;
+  second->sites = model->aggressors.listed
+                      ? upload_table(runner, second->sites, second->site_count * sizeof(Point))
+                      : model->placement.sites;
   Density *density = &model->placement.density;
   density->starts = upload_table(runner, density->starts, density->cells * sizeof *density->starts);
   if (model->aggressors.placement.density.starts)

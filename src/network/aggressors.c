@@ -1,11 +1,16 @@
 #include "network/layout_steps.h"
 
-static bool has_second(const Scenario *scenario) {
-  return scenario->second_network.layout != SECOND_NONE;
+size_t count_second_sectors(const Scenario *scenario, size_t own_sectors) {
+  const SecondNetworkSettings *second = &scenario->second_network;
+  return second->layout == SECOND_NONE ? 0
+         : has_second_list(scenario)   ? second->list.sectors.count
+                                       : own_sectors;
 }
 
-size_t aggressor_sectors(const Scenario *scenario, size_t own_sectors) {
-  return (has_second(scenario) ? own_sectors : 0) + scenario->interferers.count;
+void join_second_network(SectorSettings *sector, const SecondNetworkSettings *settings) {
+  sector->power_dbm = isnan(settings->power_dbm) ? sector->power_dbm : settings->power_dbm;
+  sector->power_is_eirp &= isnan(settings->power_dbm) != 0;
+  sector->state = SWITCHED_ON;
 }
 
 // By default to a corner of the first site's hexagon: the uncoordinated case of TR 36.942.
@@ -23,15 +28,15 @@ bool add_aggressors(Layout *layout, const Scenario *scenario, Error *error) {
   if (second->layout == SECOND_SHIFTED && !second->shift_m.count && scenario->layout.type != LAYOUT_HEX)
     return refuse_key(scenario, "second_network.layout", error,
                       "needs second_network.shift_m = [east, north], unless layout.type is \"hex\".");
+  if (has_second_list(scenario) && !add_listed_network(layout, scenario, error))
+    return false;
   Point shift = second_shift(scenario);
-  for (uint32_t s = 0; has_second(scenario) && s < layout->own_sectors; s++) {
+  for (uint32_t s = 0; !has_second_list(scenario) && s < layout->second_sectors; s++) {
     SectorSettings *sector = &layout->sectors[layout->sector_count++];
     *sector = layout->sectors[s];
     sector->x_m += shift.x_m;
     sector->y_m += shift.y_m;
-    sector->power_dbm = isnan(second->power_dbm) ? sector->power_dbm : second->power_dbm;
-    sector->power_is_eirp &= isnan(second->power_dbm) != 0;
-    sector->state = SWITCHED_ON;
+    join_second_network(sector, second);
     sector->name = NULL;
     if (sector->states_tilt && scenario->layout.type != LAYOUT_LIST) // it picks the same pattern
       sector->pattern_tilt_deg = sector->electrical_tilt_deg;

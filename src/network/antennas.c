@@ -24,24 +24,31 @@ typedef struct {
   uint32_t *next_sector; // with the same file, or 0
 } Loader;
 
-static bool is_second_network(const Layout *layout, const Scenario *scenario, uint32_t sector) {
-  return sector >= layout->own_sectors && sector < layout->sector_count - scenario->interferers.count;
+static bool is_second_network(const Layout *layout, uint32_t sector) {
+  return sector >= layout->own_sectors && sector < layout->own_sectors + layout->second_sectors;
+}
+
+// The list of which a sector is a row, or NULL.
+static const char *file_of(const Layout *layout, const Scenario *scenario, uint32_t sector) {
+  if (sector < layout->own_sectors)
+    return scenario->layout.type == LAYOUT_FILE ? scenario->layout.file : NULL;
+  return is_second_network(layout, sector) && has_second_list(scenario) ? scenario->second_network.list.file
+                                                                        : NULL;
 }
 
 // The resolved config drops the electrical tilt of a sector that it lists with a file, so that one cannot
 // choose.
-static double choosing_tilt_deg(const Scenario *scenario, const SectorSettings *sector) {
-  return sector->states_tilt && scenario->layout.type != LAYOUT_LIST ? sector->electrical_tilt_deg
-                                                                     : sector->pattern_tilt_deg;
+static double choosing_tilt_deg(const Scenario *scenario, const SectorSettings *sector, bool is_row) {
+  return sector->states_tilt && (is_row || scenario->layout.type != LAYOUT_LIST) ? sector->electrical_tilt_deg
+                                                                                 : sector->pattern_tilt_deg;
 }
 
 // In a config that --set has not changed, nothing else warns of a tilt for all the rows of a list.
-static double stated_tilt_deg(const Scenario *scenario, const SectorSettings *sector, bool is_own) {
+static double stated_tilt_deg(const Scenario *scenario, const SectorSettings *sector, bool is_row) {
   const char *key = "sector.electrical_tilt_deg";
   if (sector->states_tilt || !isnan(sector->pattern_tilt_deg))
     return sector->states_tilt ? sector->electrical_tilt_deg : sector->pattern_tilt_deg;
-  return is_own && scenario->layout.type == LAYOUT_FILE && scenario_gives(scenario, key) &&
-                 !scenario_overrides(scenario, key) &&
+  return is_row && scenario_gives(scenario, key) && !scenario_overrides(scenario, key) &&
                  scenario->sector.electrical_tilt_deg != default_sector().electrical_tilt_deg
              ? scenario->sector.electrical_tilt_deg
              : NAN;
@@ -111,12 +118,12 @@ static bool attach_pattern(Loader *loader, const AntennaFile *file, uint32_t ind
   Layout *layout = loader->layout;
   const Scenario *scenario = loader->scenario;
   SectorSettings *sector = &layout->sectors[index];
-  bool is_copy = is_second_network(layout, scenario, index);
+  bool is_row = file_of(layout, scenario, index), is_copy = is_second_network(layout, index) && !is_row;
   if (is_copy && scenario->second_network.copied_overrides < 0) {
     sector->pattern = layout->sectors[index - layout->own_sectors].pattern;
     return true;
   }
-  PatternChoice choice = {sector->pattern_name, choosing_tilt_deg(scenario, sector),
+  PatternChoice choice = {sector->pattern_name, choosing_tilt_deg(scenario, sector, is_row),
                           1e3 * scenario->carrier.frequency_ghz};
   Entry wanted = {.name = scenario->optimising ? sector->pattern_name : NULL};
   bool by_tilt;
@@ -135,7 +142,7 @@ static bool attach_pattern(Loader *loader, const AntennaFile *file, uint32_t ind
   if (sector->pattern == layout->pattern_count && !add_used_pattern(loader, file, wanted, error))
     return false;
   Entry *entry = &loader->entries[sector->pattern];
-  double stated_deg = stated_tilt_deg(scenario, sector, index < layout->own_sectors);
+  double stated_deg = stated_tilt_deg(scenario, sector, is_row);
   if (!by_tilt && !is_copy && fabs(stated_deg - entry->tilt_deg) > TILT_TOLERANCE_DEG &&
       !entry->other_tilts++) {
     entry->example = index;
@@ -229,10 +236,11 @@ static bool load_files(Loader *loader, Error *error) {
 static bool asks_for_tilt(const Layout *layout, const Scenario *scenario, uint32_t index) {
   const SectorSettings *sector = &layout->sectors[index];
   size_t first_interferer = layout->sector_count - scenario->interferers.count;
-  ShortText key = index < layout->own_sectors
+  ShortText key = index < first_interferer
                       ? textf("sector.electrical_tilt_deg")
                       : textf("interferers.[%zu].electrical_tilt_deg", index - first_interferer);
-  return sector->electrical_tilt_deg != 0 && !is_second_network(layout, scenario, index) &&
+  return sector->electrical_tilt_deg != 0 &&
+         (!is_second_network(layout, index) || has_second_list(scenario)) &&
          (sector->states_tilt || (scenario->rerun ? scenario_overrides : scenario_gives)(scenario, key.text));
 }
 
@@ -242,7 +250,7 @@ static void warn_of_idle_tilts(const Layout *layout, const Scenario *scenario) {
   for (uint32_t s = 0; s < layout->sector_count; s++) {
     const SectorSettings *sector = &layout->sectors[s];
     bool isotropic = antenna_kind(sector) == ANTENNA_ISOTROPIC;
-    bool idle = isotropic ? scenario->layout.type == LAYOUT_FILE && s < layout->own_sectors &&
+    bool idle = isotropic ? file_of(layout, scenario, s) &&
                                 ((sector->states_tilt && sector->electrical_tilt_deg != 0) ||
                                  (sector->mechanical_tilt_deg != 0 && !has_clusters(scenario)))
                           : antenna_kind(sector) == ANTENNA_3GPP && sector->elements == 1 &&
@@ -258,7 +266,7 @@ static void warn_of_idle_tilts(const Layout *layout, const Scenario *scenario) {
          sector_label(layout, examples[0]).text, counts[0] - 1);
   if (counts[1])
     warn(scenario->callbacks, "%s: a tilt has no effect on an isotropic antenna, as on %s and %u more.",
-         scenario->layout.file, sector_label(layout, examples[1]).text, counts[1] - 1);
+         file_of(layout, scenario, examples[1]), sector_label(layout, examples[1]).text, counts[1] - 1);
 }
 
 // As a data sheet gives it: a column's is that of its untilted beam.

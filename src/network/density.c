@@ -9,9 +9,9 @@ bool density_load(RasterLayer *layer, const Layout *layout, Scenario *scenario, 
   *layer = (RasterLayer){0};
   if (!ue->density_file || ue->positions.count)
     return true;
-  if (scenario->second_network.layout == SECOND_SHIFTED)
-    warn(scenario->callbacks, "the UEs of a shifted second network are dropped evenly, and not by %s",
-         ue->density_file);
+  if (scenario->second_network.layout == SECOND_SHIFTED || has_second_list(scenario))
+    warn(scenario->callbacks, "the UEs of a %s second network are dropped evenly, and not by %s",
+         has_second_list(scenario) ? "listed" : "shifted", ue->density_file);
   double half_m = ue->density_pixel_m / 2;
   RasterSource source = {.kind = RASTER_DENSITY,
                          .key = "ue.density_file",

@@ -99,20 +99,18 @@ static bool number_sites(Layout *layout, Error *error) {
   return true;
 }
 
-// The sites' bounding box, widened by about half the distance between them.
-static void enclose_sites(Layout *layout) {
-  Point low = layout->sites[0], high = low;
-  for (uint32_t s = 1; s < layout->own_sites; s++) {
-    low = (Point){min_float(low.x_m, layout->sites[s].x_m), min_float(low.y_m, layout->sites[s].y_m)};
-    high = (Point){max_float(high.x_m, layout->sites[s].x_m), max_float(high.y_m, layout->sites[s].y_m)};
+Area enclose_sites(const Layout *layout, const Point *sites, uint32_t count) {
+  Point low = sites[0], high = low;
+  for (uint32_t s = 1; s < count; s++) {
+    low = (Point){min_float(low.x_m, sites[s].x_m), min_float(low.y_m, sites[s].y_m)};
+    high = (Point){max_float(high.x_m, sites[s].x_m), max_float(high.y_m, sites[s].y_m)};
   }
-  double width_m = high.x_m - low.x_m, depth_m = high.y_m - low.y_m, sites = layout->own_sites;
+  double width_m = high.x_m - low.x_m, depth_m = high.y_m - low.y_m;
   double spacing_m =
-      sites > 1 ? fmax(sqrt(width_m * depth_m / sites), fmax(width_m, depth_m) / (sites - 1)) : 0;
-  float margin_m = (float)(sites > 1 ? spacing_m / 2 : LONE_SITE_MARGIN_M);
-  layout->area =
-      (Area){layout->origin.x_m + (low.x_m - margin_m), layout->origin.y_m + (low.y_m - margin_m),
-             layout->origin.x_m + (high.x_m + margin_m), layout->origin.y_m + (high.y_m + margin_m)};
+      count > 1 ? fmax(sqrt(width_m * depth_m / count), fmax(width_m, depth_m) / (count - 1)) : 0;
+  float margin_m = (float)(count > 1 ? spacing_m / 2 : LONE_SITE_MARGIN_M);
+  return (Area){layout->origin.x_m + (low.x_m - margin_m), layout->origin.y_m + (low.y_m - margin_m),
+                layout->origin.x_m + (high.x_m + margin_m), layout->origin.y_m + (high.y_m + margin_m)};
 }
 
 // Before the overrides, so that moving one sector changes no other link.
@@ -143,8 +141,10 @@ static bool has_sector_on(const Layout *layout, const Scenario *scenario, Error 
 }
 
 bool layout_build(Layout *layout, Scenario *scenario, Projection projection, Error *error) {
-  size_t count = count_sectors(&scenario->layout), room = count + aggressor_sectors(scenario, count);
+  size_t count = count_sectors(&scenario->layout), second = count_second_sectors(scenario, count),
+         room = count + second + scenario->interferers.count;
   *layout = (Layout){.own_sectors = (uint32_t)count,
+                     .second_sectors = (uint32_t)second,
                      .sectors = allocate(room, sizeof *layout->sectors, error),
                      .sites = allocate(room, sizeof *layout->sites, error),
                      .cells = allocate(count, sizeof *layout->cells, error),
@@ -159,7 +159,7 @@ bool layout_build(Layout *layout, Scenario *scenario, Projection projection, Err
   } else {
     memcpy(layout->sectors, scenario->layout.sectors.items, count * sizeof *layout->sectors);
     layout->sector_count = (uint32_t)count;
-    if (!group_sites(layout, scenario, error))
+    if (!group_sites(layout, scenario, &scenario->layout, "layout", error))
       return false;
     choose_origin(layout, scenario);
   }
@@ -172,14 +172,14 @@ bool layout_build(Layout *layout, Scenario *scenario, Projection projection, Err
   for (size_t s = 0; s < room; s++) {
     SectorSettings *sector = &layout->sectors[s];
     sector->reuse_group = sector->reuse_group < 0 ? (int64_t)(s % count % 3) : sector->reuse_group;
-    layout->has_names |= sector->name != NULL;
+    layout->has_names |= s < count && sector->name != NULL;
   }
   if (!fit_panels(layout, scenario, error) || !load_antennas(layout, scenario, error) ||
       !number_sites(layout, error))
     return false;
   if (scenario->layout.type != LAYOUT_INDOOR)
-    enclose_sites(layout);
-  return true;
+    layout->area = enclose_sites(layout, layout->sites, layout->own_sites);
+  return !has_second_list(scenario) || find_second_sites(layout, error);
 }
 
 bool place_layout(Layout *layout, const Scenario *scenario, Projection projection, Error *error) {
@@ -202,6 +202,7 @@ bool place_layout(Layout *layout, const Scenario *scenario, Projection projectio
 void layout_free(Layout *layout) {
   free(layout->sectors);
   free(layout->sites);
+  free(layout->second_sites);
   free(layout->cells);
   free(layout->patterns);
   free(layout->pattern_tilts);
@@ -239,6 +240,7 @@ bool chosen_area(Area *area, const Layout *layout, const Scenario *scenario, con
   if (corners)
     *area = (Area){corners[0], corners[1], corners[2], corners[3]};
   bool takes_degrees = scenario->layout.type == LAYOUT_FILE ||
+                       degrees == &scenario->second_network.ue.area_deg ||
                        (layout->projection.known && degrees == &scenario->map.area_deg);
   if (corners || !degrees->count || !takes_degrees)
     return true;

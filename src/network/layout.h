@@ -26,6 +26,8 @@ static inline Area area_including(Area area, double x_m, double y_m) {
 typedef struct {
   uint32_t sector_count, site_count, pattern_count;
   uint32_t own_sectors, own_sites; // the aggressors' follow
+  uint32_t second_sectors, second_site_count;
+  Point *second_sites; // of a second network from a list, which may share some with the first
   SectorSettings *sectors;
   Origin origin; // of `sites`; `sectors` and `area` have the user's coordinates
   Point *sites;
@@ -61,6 +63,9 @@ ShortText sector_label(const Layout *layout, uint32_t sector);
 // Replaces `area` if a group of keys gives one, in metres or in degrees.
 bool chosen_area(Area *area, const Layout *layout, const Scenario *scenario, const char *group,
                  const List *metres, const List *degrees, Error *error);
+
+// Where a second network from a list has its UEs.
+bool second_ue_area(Area *area, const Layout *layout, const Scenario *scenario, Error *error);
 
 // The pixels of a map.
 bool map_grid(Grid *grid, const Layout *layout, const Scenario *scenario, Error *error);

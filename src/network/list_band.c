@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define SAME_FREQUENCY 0.01
+#define FARTHEST_ADJACENT_WIDTHS 3 // between the middles, as the neighbour may be five times as wide
 
 typedef struct {
   int number;
@@ -153,4 +154,21 @@ bool adopt_carrier(const Carriers *carriers, const ListFile *list, Scenario *sce
                : band_holds(band.number, carrier.frequency_mhz) ? band.number
                                                                 : 0;
   return isnan(carrier.frequency_mhz) || adopt_frequency(carriers, list, carrier, number, scenario, error);
+}
+
+void compare_carrier(const Carriers *carriers, const ListFile *list) {
+  const Scenario *scenario = list->scenario;
+  const CarrierSettings *own = &scenario->carrier;
+  if (!carriers->kept.count || !isnan(scenario->second_network.acir_db))
+    return;
+  RowCarrier listed = carriers->kept.entries[0].carrier;
+  double own_mhz = 1e3 * (own->downlink_ghz > 0 ? own->downlink_ghz : own->frequency_ghz),
+         widths = fabs(listed.frequency_mhz - own_mhz) * 1e6 / channel_bandwidth_hz(own);
+  if (widths < 0.5 || widths > FARTHEST_ADJACENT_WIDTHS)
+    warn(scenario->callbacks,
+         "%s is at %s, %s the first network's channel at %.9g MHz, but is isolated as the adjacent channel "
+         "is. "
+         "Set second_network.acir_db%s.",
+         list->table.path, spell_carrier(listed).text, widths < 0.5 ? "in" : "far from", own_mhz,
+         widths < 0.5 ? ", to 0 for the same channel" : "");
 }

@@ -15,22 +15,23 @@ static bool same_carrier(double a_mhz, double b_mhz) {
 }
 
 bool start_carriers(Carriers *carriers, const ListFile *list, Error *error) {
-  const LayoutSettings *layout = &list->scenario->layout;
+  const LayoutSettings *layout = list->layout;
   if (!isnan(layout->carrier_mhz))
-    *carriers = (Carriers){.key = "layout.carrier_mhz", .wanted_mhz = layout->carrier_mhz};
+    *carriers = (Carriers){.key = "carrier_mhz", .wanted_mhz = layout->carrier_mhz};
   else if (layout->earfcn >= 0)
-    *carriers = (Carriers){.key = "layout.earfcn", .wanted_mhz = earfcn_mhz(layout->earfcn)};
+    *carriers = (Carriers){.key = "earfcn", .wanted_mhz = earfcn_mhz(layout->earfcn)};
   else if (layout->nrarfcn >= 0)
-    *carriers = (Carriers){.key = "layout.nrarfcn", .wanted_mhz = nrarfcn_mhz(layout->nrarfcn)};
+    *carriers = (Carriers){.key = "nrarfcn", .wanted_mhz = nrarfcn_mhz(layout->nrarfcn)};
   else
     return true;
   if (isnan(carriers->wanted_mhz))
-    return refuse_key(list->scenario, carriers->key, error, "is not a downlink EARFCN of any LTE band.");
-  return has_carrier_column(list) || refuse_key(list->scenario, carriers->key, error,
+    return refuse_key(list->scenario, list_key(list, carriers->key).text, error,
+                      "is not a downlink EARFCN of any LTE band.");
+  return has_carrier_column(list) || refuse_key(list->scenario, list_key(list, carriers->key).text, error,
                                                 "selects rows, but %s has no frequency or EARFCN column, nor "
-                                                "one of NR-ARFCNs. Name one in layout.columns, or "
+                                                "one of NR-ARFCNs. Name one in %s.columns, or "
                                                 "set carrier.frequency_ghz instead.",
-                                                list->table.path);
+                                                list->table.path, list->group);
 }
 
 bool read_carrier(ListFile *list, RowCarrier *carrier, Error *error) {
@@ -40,8 +41,8 @@ bool read_carrier(ListFile *list, RowCarrier *carrier, Error *error) {
     return false;
   carrier->frequency_mhz = carrier->nominal_mhz;
   // A row with both is an LTE cell that anchors an NR one.
-  bool nr = *cell_text(list, COLUMN_NRARFCN) &&
-            (!*cell_text(list, COLUMN_EARFCN) || list->scenario->layout.nrarfcn >= 0);
+  bool nr =
+      *cell_text(list, COLUMN_NRARFCN) && (!*cell_text(list, COLUMN_EARFCN) || list->layout->nrarfcn >= 0);
   Quantity quantity = nr ? COLUMN_NRARFCN : COLUMN_EARFCN;
   if (!*cell_text(list, quantity))
     return true;
@@ -72,8 +73,7 @@ static void count_carrier(CarrierTally *tally, RowCarrier carrier) {
 
 bool carrier_is_selected(Carriers *carriers, RowCarrier carrier) {
   if (!carriers->key || same_carrier(carrier.frequency_mhz, carriers->wanted_mhz) ||
-      (strcmp(carriers->key, "layout.carrier_mhz") == 0 &&
-       same_carrier(carrier.nominal_mhz, carriers->wanted_mhz)))
+      (strcmp(carriers->key, "carrier_mhz") == 0 && same_carrier(carrier.nominal_mhz, carriers->wanted_mhz)))
     return true;
   if (isnan(carrier.frequency_mhz) && carrier.earfcn < 0)
     carriers->unknown_rows++;
@@ -99,13 +99,14 @@ bool keep_carrier(Carriers *carriers, ListFile *list, RowCarrier carrier, Error 
   if (carrier.earfcn >= 0 && isnan(carrier.frequency_mhz))
     return refuse_cell(list, COLUMN_EARFCN, error,
                        "which is not a downlink EARFCN of any LTE band. For NR-ARFCNs, name the column in "
-                       "layout.columns.nrarfcn.");
+                       "%s.columns.nrarfcn.",
+                       list->group);
   if (fabs(carrier.frequency_mhz / carrier.nominal_mhz - 1) > SAME_BAND)
     return refuse_cell(list, COLUMN_FREQUENCY, error,
-                       "but the row's %s is at %g MHz. Set layout.columns.frequency_mhz or "
-                       "layout.columns.%s to \"none\".",
-                       carrier.earfcn >= 0 ? "EARFCN" : "NR-ARFCN", carrier.frequency_mhz,
-                       carrier.earfcn >= 0 ? "earfcn" : "nrarfcn");
+                       "but the row's %s is at %g MHz. Set %s.columns.frequency_mhz or "
+                       "%s.columns.%s to \"none\".",
+                       carrier.earfcn >= 0 ? "EARFCN" : "NR-ARFCN", carrier.frequency_mhz, list->group,
+                       list->group, carrier.earfcn >= 0 ? "earfcn" : "nrarfcn");
   if (isnan(carrier.frequency_mhz))
     cell_is_given(list, list->columns[COLUMN_EARFCN].present    ? COLUMN_EARFCN
                         : list->columns[COLUMN_NRARFCN].present ? COLUMN_NRARFCN
@@ -140,10 +141,10 @@ static bool check_channels(const Watch *watch, const ListFile *list, Error *erro
   return !watch->other_line || list->headers->earfcn || !has_stem(plain.text, "arfcn channeln") ||
          refuse(error,
                 "%s:%zu: %s changes here, so the list mixes carriers, which do not interfere. If it holds "
-                "downlink EARFCNs, set layout.columns = { earfcn = %s; }; and select one. Or name it in "
-                "layout.columns.nrarfcn, or set layout.columns.earfcn = \"none\" to run all rows together.",
-                list->table.path, watch->other_line, column_label(list, index).text,
-                header_literal(list, index).text);
+                "downlink EARFCNs, set %s.columns = { earfcn = %s; }; and select one. Or name it in "
+                "%s.columns.nrarfcn, or set %s.columns.earfcn = \"none\" to run all rows together.",
+                list->table.path, watch->other_line, column_label(list, index).text, list->group,
+                header_literal(list, index).text, list->group, list->group);
 }
 
 static void warn_of_mixture(const Watch *watch, const ListFile *list, Quantity quantity) {
@@ -157,18 +158,17 @@ static void warn_of_mixture(const Watch *watch, const ListFile *list, Quantity q
 bool check_carriers(const Carriers *carriers, const ListFile *list, Error *error) {
   const char *path = list->table.path;
   if (carriers->kept.count > 1)
-    return refuse(
-        error,
-        "%s mixes carriers, which do not interfere: %s. Choose one with layout.carrier_mhz, "
-        "layout.earfcn or layout.nrarfcn. To take them as one, as for a drive test of one band, set "
-        "carrier.frequency_ghz, and layout.columns.%s = \"none\".",
-        path, spell_tally(&carriers->kept).text,
-        quantity_key(list->columns[COLUMN_EARFCN].present    ? COLUMN_EARFCN
-                     : list->columns[COLUMN_NRARFCN].present ? COLUMN_NRARFCN
-                                                             : COLUMN_FREQUENCY));
+    return refuse(error,
+                  "%s mixes carriers, which do not interfere: %s. Choose one with %s.carrier_mhz, "
+                  "%s.earfcn or %s.nrarfcn. To take them as one, as for a drive test of one band, set "
+                  "carrier.frequency_ghz, and %s.columns.%s = \"none\".",
+                  path, spell_tally(&carriers->kept).text, list->group, list->group, list->group, list->group,
+                  quantity_key(list->columns[COLUMN_EARFCN].present    ? COLUMN_EARFCN
+                               : list->columns[COLUMN_NRARFCN].present ? COLUMN_NRARFCN
+                                                                       : COLUMN_FREQUENCY));
   if (!carriers->kept.count && (carriers->passed.count || carriers->passed.other_rows))
-    return refuse_key(list->scenario, carriers->key, error, "selects no row of %s, which has %s.", path,
-                      spell_tally(&carriers->passed).text);
+    return refuse_key(list->scenario, list_key(list, carriers->key).text, error,
+                      "selects no row of %s, which has %s.", path, spell_tally(&carriers->passed).text);
   if (carriers->unknown_rows)
     warn(list->scenario->callbacks, "%s: left out %zu row%s with no carrier.", path, carriers->unknown_rows,
          carriers->unknown_rows == 1 ? "" : "s");

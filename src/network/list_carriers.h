@@ -25,7 +25,7 @@ typedef struct {
 } Watch;
 
 typedef struct {
-  const char *key; // that selects a carrier, or NULL
+  const char *key; // of the list's group, that selects a carrier, or NULL
   double wanted_mhz;
   CarrierTally kept, passed;
   size_t unknown_rows; // left out of a selection for want of a carrier
@@ -41,6 +41,9 @@ bool keep_carrier(Carriers *carriers, ListFile *list, RowCarrier carrier, Error 
 // Refuses a mixture, and a selection that matched nothing.
 bool check_carriers(const Carriers *carriers, const ListFile *list, Error *error);
 ShortText spell_carrier(RowCarrier carrier);
+
+// A second network's list does not set the run's carrier, but may show that it is no adjacent one.
+void compare_carrier(const Carriers *carriers, const ListFile *list);
 
 // Adopts the list's frequency and technology, or checks the config's against them.
 bool adopt_carrier(const Carriers *carriers, const ListFile *list, Scenario *scenario, Error *error);

@@ -116,7 +116,7 @@ static bool refuse_mapping(const ListFile *list, Quantity quantity, const char *
 }
 
 static bool is_read(const ListFile *list, Quantity quantity) {
-  return !is_for_optimiser(quantity) || list->scenario->optimising;
+  return !is_for_optimiser(quantity) || is_optimised(list);
 }
 
 static bool choose_unit(ListFile *list, Quantity quantity, int fit, Error *error) {
@@ -250,7 +250,7 @@ static bool is_wanted(const ListFile *list, Quantity quantity) {
   case COLUMN_NRARFCN:
     return columns[quantity].mapped || !(columns[COLUMN_FREQUENCY].mapped || columns[COLUMN_EARFCN].mapped);
   case COLUMN_SITE:
-    return columns[quantity].mapped || list->scenario->layout.group_sites == SITES_BY_ID;
+    return columns[quantity].mapped || (list->layout && list->layout->group_sites == SITES_BY_ID);
   case COLUMN_SITE_ID:
   case COLUMN_SECTOR_ID:
     return !columns[COLUMN_NAME].present && !list->headers->name;

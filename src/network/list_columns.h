@@ -24,7 +24,8 @@ typedef struct {
 
 typedef struct {
   const Scenario *scenario;
-  const char *group; // "layout" or "ue"
+  const char *group;      // of its keys, such as "layout"
+  LayoutSettings *layout; // that group, for a list of sectors
   const ColumnSettings *headers, *units;
   int quantity_count;
   int first_for_optimiser, end_for_optimiser; // its further quantities
@@ -36,6 +37,20 @@ typedef struct {
   bool corrected;     // it is read otherwise than 0.2.0 read it
   bool assumed_order; // of two coordinates in one cell
 } ListFile;
+
+static inline bool is_second_list(const ListFile *list) {
+  return list->layout == &list->scenario->second_network.list;
+}
+
+// The optimiser leaves a second network as it is.
+static inline bool is_optimised(const ListFile *list) {
+  return list->scenario->optimising && !is_second_list(list);
+}
+
+// GROUP.name
+static inline ShortText list_key(const ListFile *list, const char *name) {
+  return textf("%s.%s", list->group, name);
+}
 
 // The caller sets the members before `table`, and closes `table` whatever the outcome.
 bool open_list(ListFile *list, const char *text, const char *path, Error *error);

@@ -3,8 +3,7 @@
 #include "network/list_cells.h"
 
 static bool read_given(ListFile *list, Quantity quantity, double *value, Error *error) {
-  return !list->scenario->optimising || !cell_is_given(list, quantity) ||
-         read_cell(list, quantity, value, error);
+  return !is_optimised(list) || !cell_is_given(list, quantity) || read_cell(list, quantity, value, error);
 }
 
 // An azimuth's limits are an arc, which may pass north.
@@ -13,8 +12,7 @@ static bool read_range(ListFile *list, Quantity least, double *low, double *high
   if (!read_given(list, least, low, error) || !read_given(list, most, high, error))
     return false;
   Quantity blamed = *cell_text(list, least) ? least : most;
-  return !list->scenario->optimising || least == COLUMN_MIN_AZIMUTH || !(*low > *high) ||
-         !*cell_text(list, blamed) ||
+  return !is_optimised(list) || least == COLUMN_MIN_AZIMUTH || !(*low > *high) || !*cell_text(list, blamed) ||
          refuse_cell(list, blamed, error, "but %s = %g is then above %s = %g.", quantity_key(least), *low,
                      quantity_key(most), *high);
 }
@@ -57,16 +55,17 @@ void describe_for_optimiser(const ListFile *list) {
   for (int quantity = list->first_for_optimiser; quantity < list->end_for_optimiser; quantity++) {
     if (!list->columns[quantity].present)
       continue;
-    note(list->scenario->callbacks, "%s: %s is %s, which only `optimise` uses.", list->table.path,
-         column_label(list, list->columns[quantity].index).text, quantity_key(quantity));
-    if (list->scenario->optimising)
+    note(list->scenario->callbacks, "%s: %s is %s, which %s.", list->table.path,
+         column_label(list, list->columns[quantity].index).text, quantity_key(quantity),
+         is_second_list(list) ? "a second network has no use for" : "only `optimise` uses");
+    if (is_optimised(list))
       warn_of_doubts(list, quantity);
   }
   // Alone, "Max Power" is what Atoll calls the power.
   if (list->columns[COLUMN_MIN_POWER].present && power->present && !power->mapped &&
       names_limit(row_cell(&list->table.header, power->index)))
     warn(list->scenario->callbacks,
-         "%s: %s is read as the power itself. Confirm it with layout.columns.power_dbm, or name it in "
-         "layout.columns.max_power_dbm if it is a limit.",
-         list->table.path, column_label(list, power->index).text);
+         "%s: %s is read as the power itself. Confirm it with %s.columns.power_dbm, or name it in "
+         "%s.columns.max_power_dbm if it is a limit.",
+         list->table.path, column_label(list, power->index).text, list->group, list->group);
 }

@@ -76,7 +76,10 @@ static void warn_of_reading(const ListFile *list, Quantity quantity, const char 
         "%s: %s includes the antenna's gain, so each sector's power is that EIRP, less the peak gain of "
         "its simulated antenna, plus its feeder loss.%s",
         path, label,
-        column->mapped ? "" : " Confirm it with layout.columns.eirp_dbm, or set that to \"" NO_COLUMN "\".");
+        column->mapped
+            ? ""
+            : textf(" Confirm it with %s.columns.eirp_dbm, or set that to \"" NO_COLUMN "\".", list->group)
+                  .text);
   if (quantity == COLUMN_ELEVATION)
     note(callbacks, "%s: %s counts upward, so its negative is the whole downtilt, electrical and mechanical.",
          path, label);
@@ -85,8 +88,8 @@ static void warn_of_reading(const ListFile *list, Quantity quantity, const char 
     warn(callbacks,
          "%s: %s is read as a tilt, which counts downward, but an elevation has the opposite sign. If it "
          "counts "
-         "upward, name it in layout.columns.elevation_deg instead.",
-         path, label);
+         "upward, name it in %s.columns.elevation_deg instead.",
+         path, label, list->group);
 }
 
 static void warn_of_column(const ListFile *list, Quantity quantity, const char *defaults) {
@@ -100,8 +103,8 @@ static void warn_of_column(const ListFile *list, Quantity quantity, const char *
   // 20 and 40 are as usual in watts as in dBm.
   if (quantity_dimension(quantity) == POWER && !column->unit && column->bare_line)
     warn(list->scenario->callbacks,
-         "%s: %s gives no unit, and is read as dBm. Set layout.units.%s to \"dBm\", \"dBW\" or \"W\".", path,
-         label.text, list->headers->power_dbm && !list->headers->eirp_dbm ? "power_dbm" : key);
+         "%s: %s gives no unit, and is read as dBm. Set %s.units.%s to \"dBm\", \"dBW\" or \"W\".", path,
+         label.text, list->group, list->headers->power_dbm && !list->headers->eirp_dbm ? "power_dbm" : key);
   warn_of_reading(list, quantity, label.text);
   if (quantity == COLUMN_POWER && is_reference_power(row_cell(&list->table.header, column->index)))
     warn(list->scenario->callbacks,
@@ -112,7 +115,9 @@ static void warn_of_column(const ListFile *list, Quantity quantity, const char *
                                                   : quantity;
   bool falls_back = has_default(usual) || quantity == COLUMN_PATTERN_NAME;
   ShortText fallback = textf("%s.%s", defaults, quantity_key(usual));
-  if (falls_back && !column->empty_count && scenario_overrides(list->scenario, fallback.text))
+  bool shares_defaults = list->layout && has_second_list(list->scenario); // the other network may take them
+  if (falls_back && !column->empty_count && !shares_defaults &&
+      scenario_overrides(list->scenario, fallback.text))
     warn(list->scenario->callbacks,
          "%s: %s has no effect, as %s of %s gives every row its own. Set %s.columns.%s to \"" NO_COLUMN
          "\" to ignore that.",

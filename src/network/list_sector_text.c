@@ -34,15 +34,16 @@ static const char *find_antenna(const ListFile *list, Scenario *scenario, Error 
   for (const char *const *name = built_in_antennas; *name; name++)
     if (strcasecmp(cell, *name) == 0)
       return *name;
-  const char *path = scenario_find_antenna(scenario, cell, error);
+  const char *path = scenario_find_antenna(scenario, list->layout, cell, error);
   if (path)
     return path;
   blame_cell(
       list, COLUMN_ANTENNA, error,
       "but no such file lies beside the list or the config, with or without .msi, .pln, .adf, .pafx or .ant. "
-      "Give a path, \"3gpp\", \"isotropic\" or \"tr36814\", or set layout.columns.antenna = \"none\" to "
+      "Give a path, \"3gpp\", \"isotropic\" or \"tr36814\", or set %s.columns.antenna = \"none\" to "
       "ignore "
-      "the column. If it names the patterns of one file, name it in layout.columns.pattern_name.");
+      "the column. If it names the patterns of one file, name it in %s.columns.pattern_name.",
+      list->group, list->group);
   return NULL;
 }
 
@@ -80,8 +81,8 @@ SectorStatus read_status(const ListFile *list) {
     return SECTOR_ON;
   ShortText plain = plain_header(cell_text(list, COLUMN_STATUS));
   size_t length = strlen(plain.text);
-  if (list->scenario->layout.status)
-    return is_listed(plain.text, list->scenario->layout.status) ? SECTOR_ON : SECTOR_OFF;
+  if (list->layout->status)
+    return is_listed(plain.text, list->layout->status) ? SECTOR_ON : SECTOR_OFF;
   // Under "Status", 0 and 1 are codes of the list's own.
   if (has_word("0 1", plain.text, length))
     return has_stem(plain_column(list, COLUMN_STATUS).text, "stat") ? SECTOR_UNCLEAR

@@ -1,11 +1,11 @@
 // A sector list is read row by row, and only the selected ones are kept, so it may cover a whole country.
+#include "network/list_sectors.h"
 #include "base/hash.h"
 #include "network/antenna_cut.h"
 #include "network/list_carriers.h"
 #include "network/list_limits.h"
 #include "network/list_sector_text.h"
 #include "network/list_survey.h"
-#include "network/lists.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -41,15 +41,16 @@ typedef struct {
 } Import;
 
 static SectorSettings *sectors_of(const Import *import) {
-  return import->scenario->layout.sectors.items;
+  return import->list.layout->sectors.items;
 }
 
 static bool choose_area(Import *import, Error *error) {
-  LayoutSettings *layout = &import->scenario->layout;
+  LayoutSettings *layout = import->list.layout;
   // Both are there if --set gave area_m. The resolved config must hold the one that is used.
   if (layout->area_m.count && layout->area_deg.count && import->list.geographic) {
     warn(import->scenario->callbacks,
-         "%s is in degrees, so layout.area_deg is used after all, and layout.area_m is not.", layout->file);
+         "%s is in degrees, so %s.area_deg is used after all, and %s.area_m is not.", layout->file,
+         import->list.group, import->list.group);
     free(layout->area_m.items);
     layout->area_m = (List){0};
   }
@@ -58,10 +59,11 @@ static bool choose_area(Import *import, Error *error) {
     return true;
   const double *sides = degrees ? layout->area_deg.items : layout->area_m.items;
   import->area = (Box){sides[0], sides[1], sides[2], sides[3]};
-  import->area_key = degrees ? "layout.area_deg" : "layout.area_m";
+  import->area_key = degrees ? "area_deg" : "area_m";
   return degrees == import->list.geographic ||
-         refuse_key(import->scenario, import->area_key, error, "does not suit %s, which is in %s.",
-                    layout->file, degrees ? "metres. Use layout.area_m" : "degrees. Use layout.area_deg");
+         refuse_key(import->scenario, list_key(&import->list, import->area_key).text, error,
+                    "does not suit %s, which is in %s. Use %s.area_%s.", layout->file,
+                    degrees ? "metres" : "degrees", import->list.group, degrees ? "m" : "deg");
 }
 
 static bool in_area(const Import *import, double east, double north) {
@@ -156,7 +158,7 @@ static uint32_t *find_bucket(Import *import, const SectorSettings *sector, bool 
 
 // Until the projection is known, x_m and y_m hold longitude and latitude.
 static bool add_sector(Import *import, double east, double north, Error *error) {
-  List *sectors = &import->scenario->layout.sectors;
+  List *sectors = &import->list.layout->sectors;
   SectorSettings sector = import->scenario->sector;
   ShortText name;
   if (!read_settings(import, &sector, error) || !read_name(&import->list, &name, error))
@@ -213,20 +215,20 @@ static bool read_row(Import *import, Error *error) {
 }
 
 static bool check_count(const Import *import, Error *error) {
-  const LayoutSettings *layout = &import->scenario->layout;
+  const LayoutSettings *layout = import->list.layout;
   if (import->excess_count)
-    return refuse(error, "%s has %zu sectors%s, but a run may have %d. Select fewer with layout.area_%s.",
+    return refuse(error, "%s has %zu sectors%s, but a run may have %d. Select fewer with %s.area_%s.",
                   layout->file, MAX_SECTORS + import->excess_count,
-                  *import->list.table.next.text ? " or more" : "", MAX_SECTORS,
+                  *import->list.table.next.text ? " or more" : "", MAX_SECTORS, import->list.group,
                   import->list.geographic ? "deg" : "m");
   if (layout->sectors.count)
     return true;
   if (import->statuses[SECTOR_OFF].count)
-    return refuse_key(import->scenario, "layout.status", error, "selects no row of %s. Line %zu has \"%s\".",
-                      layout->file, import->statuses[SECTOR_OFF].line,
-                      import->statuses[SECTOR_OFF].cell.text);
+    return refuse_key(import->scenario, list_key(&import->list, "status").text, error,
+                      "selects no row of %s. Line %zu has \"%s\".", layout->file,
+                      import->statuses[SECTOR_OFF].line, import->statuses[SECTOR_OFF].cell.text);
   if (import->outside_count)
-    return refuse_key(import->scenario, import->area_key, error,
+    return refuse_key(import->scenario, list_key(&import->list, import->area_key).text, error,
                       "selects no row of %s: all %zu lie outside. The order is [west, south, east, north].",
                       layout->file, import->outside_count);
   return refuse(error, "%s has no sectors below its header on line %zu.", layout->file,
@@ -237,7 +239,7 @@ static bool check_count(const Import *import, Error *error) {
 static void check_names(Import *import) {
   Column *columns = import->list.columns;
   SectorSettings *sectors = sectors_of(import);
-  size_t count = import->scenario->layout.sectors.count, s = 0;
+  size_t count = import->list.layout->sectors.count, s = 0;
   uint32_t *bucket = NULL;
   memset(import->index_plus_one, 0, sizeof import->index_plus_one);
   for (; s < count; s++)
@@ -276,7 +278,7 @@ static size_t farthest_from(const SectorSettings *sectors, size_t count, size_t 
 
 static bool check_reach(const Import *import, Error *error) {
   const SectorSettings *sectors = sectors_of(import);
-  size_t count = import->scenario->layout.sectors.count;
+  size_t count = import->list.layout->sectors.count;
   double reach_m = 0;
   for (size_t s = 0; s < count; s++) {
     double distance_m = sqrt(sectors[s].x_m * sectors[s].x_m + sectors[s].y_m * sectors[s].y_m);
@@ -302,13 +304,15 @@ static bool check_reach(const Import *import, Error *error) {
 
 static bool project_sectors(const Import *import, Projection *projection, Error *error) {
   SectorSettings *sectors = sectors_of(import);
-  size_t count = import->scenario->layout.sectors.count;
+  size_t count = import->list.layout->sectors.count;
   Geographic *points = allocate(count, sizeof *points, error);
   if (!points)
     return false;
   for (size_t s = 0; s < count; s++)
     points[s] = (Geographic){.latitude_deg = sectors[s].y_m, .longitude_deg = sectors[s].x_m};
-  *projection = projection_around(points, count);
+  bool is_first = !is_second_list(&import->list);
+  if (is_first)
+    *projection = projection_around(points, count);
   for (size_t s = 0; s < count; s++) {
     Projected point = project(projection, points[s]);
     sectors[s].latitude_deg = points[s].latitude_deg;
@@ -318,7 +322,7 @@ static bool project_sectors(const Import *import, Projection *projection, Error 
     sectors[s].true_north_deg = point.true_north_deg;
   }
   free(points);
-  return check_reach(import, error);
+  return !is_first || check_reach(import, error);
 }
 
 static void warn_of_status(Import *import) {
@@ -326,16 +330,18 @@ static void warn_of_status(Import *import) {
   const char *outcomes[] = {[SECTOR_OFF] =
                                 import->keeps_off_rows ? "kept, as no other is in service," : "left out",
                             [SECTOR_UNCLEAR] = "kept, as its meaning is not known,"};
-  bool chosen = import->scenario->layout.status != NULL;
+  bool chosen = import->list.layout->status != NULL;
   for (int status = SECTOR_OFF; status <= SECTOR_UNCLEAR; status++)
     if (import->statuses[status].count)
-      send_message(
-          import->scenario->callbacks, chosen ? SEVERITY_NOTE : SEVERITY_WARNING,
-          "%s:%zu: %s is \"%s\". The row is %s with %zu more.%s", list->table.path,
-          import->statuses[status].line, column_label(list, list->columns[COLUMN_STATUS].index).text,
-          import->statuses[status].cell.text, outcomes[status], import->statuses[status].count - 1,
-          chosen ? ""
-                 : " Name the values to keep in layout.status, or set layout.columns.status = \"none\".");
+      send_message(import->scenario->callbacks, chosen ? SEVERITY_NOTE : SEVERITY_WARNING,
+                   "%s:%zu: %s is \"%s\". The row is %s with %zu more.%s", list->table.path,
+                   import->statuses[status].line, column_label(list, list->columns[COLUMN_STATUS].index).text,
+                   import->statuses[status].cell.text, outcomes[status], import->statuses[status].count - 1,
+                   chosen
+                       ? ""
+                       : textf(" Name the values to keep in %s.status, or set %s.columns.status = \"none\".",
+                               list->group, list->group)
+                             .text);
   list->corrected |= import->statuses[SECTOR_OFF].count && !import->keeps_off_rows;
 }
 
@@ -346,7 +352,7 @@ static void warn_of_additional_tilt(Import *import) {
     return;
   size_t count = 0;
   for (SectorSettings *sector = sectors_of(import);
-       sector < sectors_of(import) + import->scenario->layout.sectors.count; sector++)
+       sector < sectors_of(import) + import->list.layout->sectors.count; sector++)
     if (*sector->antenna == '/' && sector->states_tilt) {
       count += sector->electrical_tilt_deg != 0;
       sector->states_tilt = false;
@@ -363,21 +369,22 @@ static void warn_of_additional_tilt(Import *import) {
 static bool needs_column(const Import *import, bool needed, const char *key, Quantity quantity,
                          Error *error) {
   return !needed || import->list.columns[quantity].present ||
-         refuse_key(import->scenario, key, error,
-                    "needs a column, but %s has none. Name it in layout.columns.%s.", import->list.table.path,
-                    quantity_key(quantity));
+         refuse_key(import->scenario, list_key(&import->list, key).text, error,
+                    "needs a column, but %s has none. Name it in %s.columns.%s.", import->list.table.path,
+                    import->list.group, quantity_key(quantity));
 }
 
 static bool read_rows(Import *import, const char *text, size_t last_line, Error *error) {
   ListFile *list = &import->list;
-  const LayoutSettings *layout = &import->scenario->layout;
+  const LayoutSettings *layout = import->list.layout;
   if (!open_list(list, text, layout->file, error) || !choose_area(import, error) ||
       !start_carriers(&import->carriers, list, error) || !start_survey(&import->survey, list, error) ||
-      !needs_column(import, layout->status, "layout.status", COLUMN_STATUS, error) ||
-      !needs_column(import, layout->group_sites == SITES_BY_ID, "layout.group_sites", COLUMN_SITE, error))
+      !needs_column(import, layout->status, "status", COLUMN_STATUS, error) ||
+      !needs_column(import, layout->group_sites == SITES_BY_ID, "group_sites", COLUMN_SITE, error))
     return false;
   if (list->columns[COLUMN_SITE].present && layout->group_sites != SITES_BY_ID)
-    return refuse_key(import->scenario, "layout.columns.site", error, "needs layout.group_sites = \"id\".");
+    return refuse_key(import->scenario, list_key(list, "columns.site").text, error,
+                      "needs %s.group_sites = \"id\".", list->group);
   ShortText radiated = plain_column(list, COLUMN_EIRP);
   import->eirp_offset_db =
       has_stem(radiated.text, "erp") && !has_stem(radiated.text, "erpow erpwr eirp") ? DIPOLE_GAIN_DBI : 0;
@@ -391,35 +398,31 @@ static bool read_rows(Import *import, const char *text, size_t last_line, Error 
 
 static bool finish_list(Import *import, Projection *projection, Error *error) {
   ListFile *list = &import->list;
-  const LayoutSettings *layout = &import->scenario->layout;
+  const LayoutSettings *layout = import->list.layout;
   if (!check_carriers(&import->carriers, list, error) || !check_count(import, error) ||
-      !check_metres(list, import->extent, error))
+      !check_metres(list, import->extent, error) ||
+      (is_second_list(list) && !check_same_coordinates(list, projection, error)))
     return false;
   check_names(import);
   describe_columns(list, layout->sectors.count, "sector");
   warn_of_status(import);
   warn_of_additional_tilt(import);
+  if (is_second_list(list))
+    compare_carrier(&import->carriers, list);
   return (!list->geographic || project_sectors(import, projection, error)) &&
-         adopt_carrier(&import->carriers, list, import->scenario, error) &&
+         (is_second_list(list) || adopt_carrier(&import->carriers, list, import->scenario, error)) &&
          report_survey(&import->survey, list, import->scenario, "sector", error);
 }
 
-static Import *start_import(Scenario *scenario, Error *error) {
+static Import *start_import(Scenario *scenario, const ListFile *list, Error *error) {
   Import *import = allocate(1, sizeof *import, error);
   if (!import)
     return NULL;
-  free(scenario->layout.sectors.items);
-  scenario->layout.sectors = (List){0};
+  free(list->layout->sectors.items);
+  list->layout->sectors = (List){0};
   import->scenario = scenario;
   import->extent = EMPTY_BOX;
-  import->list = (ListFile){.scenario = scenario,
-                            .group = "layout",
-                            .headers = &scenario->layout.columns,
-                            .units = &scenario->layout.units,
-                            .quantity_count = SECTOR_QUANTITIES,
-                            .first_for_optimiser = COLUMN_MIN_ELECTRICAL_TILT,
-                            .end_for_optimiser = COLUMN_WEIGHT,
-                            .prefers_metres = scenario->layout.area_m.count != 0};
+  import->list = *list;
   return import;
 }
 
@@ -439,10 +442,10 @@ static bool has_lines(const char *text, size_t count) {
 
 // One doubtful cell, such as 1.250, has the whole file searched for its habits. So the start of a long list
 // is first read alone, in case it has too many sectors already. Any other fault is left to the full reading.
-static bool check_start(Scenario *scenario, const char *text, Error *error) {
+static bool check_start(Scenario *scenario, const ListFile *list, const char *text, Error *error) {
   if (!has_lines(text, (size_t)2 * MAX_COUNTED))
     return true;
-  Import *import = start_import(scenario, error);
+  Import *import = start_import(scenario, list, error);
   Error ignored = {0};
   bool fits =
       import && (!read_rows(import, text, MAX_COUNTED, &ignored) || !import->excess_count ||
@@ -451,15 +454,14 @@ static bool check_start(Scenario *scenario, const char *text, Error *error) {
   return fits;
 }
 
-bool import_sectors(Scenario *scenario, const char *text, Projection *projection, Error *error) {
-  *projection = (Projection){.known = false};
-  Import *import = check_start(scenario, text, error) ? start_import(scenario, error) : NULL;
+bool read_sector_list(Scenario *scenario, const ListFile *list, const char *text, Projection *projection,
+                      Error *error) {
+  Import *import = check_start(scenario, list, text, error) ? start_import(scenario, list, error) : NULL;
   bool done = import && read_rows(import, text, 0, error);
   // A list of nothing but planned sectors is the plan to be simulated.
-  if (done && !scenario->layout.sectors.count && import->statuses[SECTOR_OFF].count &&
-      !scenario->layout.status) {
+  if (done && !list->layout->sectors.count && import->statuses[SECTOR_OFF].count && !list->layout->status) {
     end_import(import);
-    if ((import = start_import(scenario, error)))
+    if ((import = start_import(scenario, list, error)))
       import->keeps_off_rows = true;
     done = import && read_rows(import, text, 0, error);
   }

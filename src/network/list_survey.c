@@ -233,9 +233,9 @@ static void warn_of_repeats(const Survey *survey, const ListFile *list) {
       quantity = suspects[i].quantity;
   warn(list->scenario->callbacks,
        "%s: dropped %zu row%s from another only in unread columns, as line %zu does from line %zu: %s. "
-       "If they are distinct sectors, read what tells them apart, as with layout.columns = { %s = %s; };",
+       "If they are distinct sectors, read what tells them apart, as with %s.columns = { %s = %s; };",
        list->table.path, differing, differing == 1 ? " that differs" : "s that differ",
-       survey->repeats[1].line, survey->repeats[1].original_line, named.text,
+       survey->repeats[1].line, survey->repeats[1].original_line, named.text, list->group,
        key_to_paste(list, named.first, quantity, &survey->profiles[named.first]),
        header_literal(list, named.first).text);
 }
@@ -260,7 +260,8 @@ static void warn_of_whole_degrees(const Survey *survey, const ListFile *list) {
 
 static void warn_of_bandwidth(const Survey *survey, const ListFile *list) {
   const Scenario *scenario = list->scenario;
-  if (list->quantity_count == UE_QUANTITIES || scenario_gives(scenario, "carrier.bandwidth_mhz") ||
+  if (list->quantity_count == UE_QUANTITIES || is_second_list(list) ||
+      scenario_gives(scenario, "carrier.bandwidth_mhz") ||
       scenario_gives(scenario, "carrier.resource_blocks"))
     return;
   Named named = {.count = 0};

@@ -12,5 +12,8 @@
 // latitude_deg and longitude_deg. It may set carrier.frequency_ghz, if the config does not.
 bool import_sectors(Scenario *scenario, const char *text, Projection *projection, Error *error);
 
+// The same for second_network.file, with the first network's projection. It leaves the carrier as it is.
+bool import_second_sectors(Scenario *scenario, const char *text, Projection projection, Error *error);
+
 // Reads ue.file as `ue` describes it, into scenario->ue.positions.
 bool import_ues(Scenario *scenario, const char *text, const Projection *projection, Error *error);

@@ -18,8 +18,7 @@ static bool count_ues(Network *network, Error *error) {
     return refuse_key(scenario, "ue.per_sector", error,
                       "must be from 1 to %u with %u sectors: a drop holds at most %d UEs.", MAX_UES / sectors,
                       sectors, MAX_UES);
-  int64_t second_ues =
-      scenario->second_network.layout == SECOND_NONE ? 0 : scenario->second_network.ues_per_sector * sectors;
+  int64_t second_ues = scenario->second_network.ues_per_sector * network->layout.second_sectors;
   if (second_ues > MAX_UES)
     return refuse_key(scenario, "second_network.ues_per_sector", error, "makes more than %d UEs in a drop.",
                       MAX_UES);
@@ -73,6 +72,12 @@ static bool import_lists(Scenario *scenario, Projection *projection, Error *erro
   }
   if (imported && scenario->layout.origin_deg.count)
     imported = take_origin(scenario, projection, error);
+  if (imported && has_second_list(scenario)) {
+    const LayoutSettings *list = &scenario->second_network.list;
+    const char *text =
+        scenario_read_list(scenario, list->file, "second_network.encoding", list->encoding, error);
+    imported = text && import_second_sectors(scenario, text, *projection, error);
+  }
   if (imported && scenario->ue.file) {
     const char *text =
         scenario_read_list(scenario, scenario->ue.file, "ue.encoding", scenario->ue.encoding, error);

@@ -70,16 +70,17 @@ static void move_to(SectorSettings *sector, const SectorSettings *site) {
   sector->true_north_deg = site->true_north_deg;
 }
 
-bool group_sites(Layout *layout, const Scenario *scenario, Error *error) {
-  Choice rule = scenario->layout.group_sites;
+bool group_sites(Layout *layout, const Scenario *scenario, const LayoutSettings *settings, const char *group,
+                 Error *error) {
+  Choice rule = settings->group_sites;
   if (rule == SITES_BY_POSITION)
     return true;
-  if (rule == SITES_BY_ID && scenario->layout.type != LAYOUT_FILE)
+  if (rule == SITES_BY_ID && settings->type == LAYOUT_LIST)
     return refuse_key(scenario, "layout.group_sites", error,
                       "needs a layout.file with a column of site IDs.");
   size_t buckets = 2 * (size_t)layout->sector_count;
   Sites sites = {layout->sectors, buckets, allocate(buckets, sizeof(uint32_t), error),
-                 allocate(layout->sector_count, sizeof(uint32_t), error), scenario->layout.site_radius_m};
+                 allocate(layout->sector_count, sizeof(uint32_t), error), settings->site_radius_m};
   bool allocated = sites.first_plus_one && sites.next_plus_one;
   uint32_t apart = 0, farthest[2] = {0};
   double farthest_m = 0;
@@ -103,13 +104,13 @@ bool group_sites(Layout *layout, const Scenario *scenario, Error *error) {
     warn(scenario->callbacks,
          "%u sector%s within %g m of another, but as a separate site, with its own line of sight and "
          "shadowing: "
-         "%s. Set layout.group_sites to \"distance\" or \"id\" to join them, or to \"position\" to keep them "
+         "%s. Set %s.group_sites to \"distance\" or \"id\" to join them, or to \"position\" to keep them "
          "apart.",
-         apart, apart == 1 ? " stands" : "s stand", sites.radius_m, example.text);
+         apart, apart == 1 ? " stands" : "s stand", sites.radius_m, example.text, group);
   else if (apart)
     send_message(scenario->callbacks,
                  rule == SITES_BY_ID && farthest_m > WIDE_SITE_M ? SEVERITY_WARNING : SEVERITY_NOTE,
-                 "layout.group_sites moves %u sector%s to the first of the same site. The farthest, %s.",
+                 "%s.group_sites moves %u sector%s to the first of the same site. The farthest, %s.", group,
                  apart, apart == 1 ? "" : "s", example.text);
   return allocated;
 }

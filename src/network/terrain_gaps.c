@@ -146,8 +146,10 @@ static bool refuse_gap(const Search *search, bool of_ground, const char *need, c
 
 static const char *remedy_for(UeGroup group, const Region *region, const Grid *map,
                               const Scenario *scenario) {
-  return map                                   ? "Or choose the map's area with map.area_m or map.area_deg."
-         : group == INTERFERING_UES            ? "Or move the interferers."
+  return map                        ? "Or choose the map's area with map.area_m or map.area_deg."
+         : group == INTERFERING_UES ? "Or move the interferers."
+         : group == SECOND_UES && has_second_list(scenario)
+             ? "Or choose their area with second_network.ue.area_m or second_network.ue.area_deg."
          : !region->is_area                    ? "Or leave out those UEs."
          : scenario->layout.type < LAYOUT_LIST ? "Or make layout.rings or layout.site_distance_m smaller."
                                                : "Or choose the UEs' area with ue.area_m or ue.area_deg.";
@@ -160,7 +162,10 @@ static bool check_gaps(Search *search, bool of_ground, const Layout *layout, con
     if (polygon_has_gap(search, &layout->sites[layout->sectors[s].site], 1))
       return refuse_gap(
           search, of_ground,
-          textf("is where %s stands", s < layout->own_sectors ? sector_label(layout, s).text : "an aggressor")
+          textf("is where %s stands", s < layout->own_sectors ? sector_label(layout, s).text
+                                      : layout->sectors[s].name
+                                          ? textf("%s of the second network", layout->sectors[s].name).text
+                                          : "an aggressor")
               .text,
           "Or check its position.", layout, scenario, error);
   bool covered = true;

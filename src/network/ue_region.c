@@ -37,6 +37,9 @@ static bool dropped_region(Region *region, const Layout *layout, const Scenario 
 
 bool ue_region(Region *region, UeGroup group, const Layout *layout, const Scenario *scenario, Error *error) {
   *region = (Region){0};
+  Area area;
+  if (group == SECOND_UES && has_second_list(scenario))
+    return second_ue_area(&area, layout, scenario, error) && box_region(region, area, layout, error);
   if (group == SECOND_UES) {
     if (scenario->second_network.layout != SECOND_NONE && !dropped_region(region, layout, scenario, error))
       return false;

@@ -46,7 +46,7 @@ static void warn_outside(const Job *job, const char *who, HeightRange heights, c
        range.high_m);
 }
 
-// A second network's sectors have the heights of the first's.
+// A copy of the network has the same heights.
 void warn_of_heights(const Job *job, const Callbacks *callbacks) {
   const LargeScale *model = &job->plan.large_scale;
   const Aggressors *aggressors = &model->aggressors;
@@ -59,6 +59,10 @@ void warn_of_heights(const Job *job, const Callbacks *callbacks) {
          "propagation.model = \"p1812\" has no terrain.file, so the ground is flat and at sea level");
   warn_outside(job, "sectors", sector_heights(model, 0, aggressors->first_sector), "base station", bs,
                callbacks);
+  if (aggressors->listed)
+    warn_outside(job, "the second network's sectors",
+                 sector_heights(model, aggressors->first_sector, aggressors->first_external), "base station",
+                 bs, callbacks);
   warn_outside(job, "UEs", ues, "UE", ue, callbacks);
   warn_outside(job, "interferers", sector_heights(model, aggressors->first_external, model->sector_count),
                model->uplink ? "UE" : "base station", model->uplink ? ue : bs, callbacks);

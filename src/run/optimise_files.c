@@ -46,11 +46,12 @@ bool extend_source(ConfigSource *source, const Optimisation *it, bool planned, c
   return error->status == STATUS_OK;
 }
 
-// A second network is a copy of the first, and must not follow its changes.
+// A second network that is a copy of the first must not follow its changes.
 static void list_overrides(Optimisation *it, const SectorNames *names) {
   const Network *network = &it->original.network;
   const Scenario *scenario = &network->scenario;
-  if (scenario->second_network.layout != SECOND_NONE && scenario->second_network.copied_overrides < 0)
+  if (scenario->second_network.layout != SECOND_NONE && !has_second_list(scenario) &&
+      scenario->second_network.copied_overrides < 0)
     bytes_add_text(&it->overrides,
                    textf("second_network.copied_overrides=%zu", scenario->layout.overrides.count).text);
   for (const Change *change = it->changes; change < it->changes + it->change_count; change++) {
@@ -74,13 +75,13 @@ static void list_overrides(Optimisation *it, const SectorNames *names) {
 }
 
 // The plan lies in another folder than the config.
-static void name_antenna_folder(Optimisation *it) {
+static void name_antenna_folder(Optimisation *it, const LayoutSettings *list, const char *group) {
   const Scenario *scenario = &it->original.network.scenario;
-  if (!scenario->has_antenna_beside_config)
+  if (!list->has_antenna_beside_config)
     return;
   const char *config = scenario->inputs->config_path;
-  char setting[PATH_MAX + sizeof "layout.antenna_folder="];
-  snprintf(setting, sizeof setting, "layout.antenna_folder=%.*s", (int)(strrchr(config, '/') + 1 - config),
+  char setting[PATH_MAX + sizeof "second_network.antenna_folder="];
+  snprintf(setting, sizeof setting, "%s.antenna_folder=%.*s", group, (int)(strrchr(config, '/') + 1 - config),
            config);
   bytes_add_text(&it->overrides, setting);
 }
@@ -177,7 +178,8 @@ bool write_plan(Optimisation *it, Error *error) {
     return false;
   list_overrides(it, &names);
   free(names.sorted);
-  name_antenna_folder(it);
+  name_antenna_folder(it, &it->original.network.scenario.layout, "layout");
+  name_antenna_folder(it, &it->original.network.scenario.second_network.list, "second_network");
   bool written =
       extend_source(&source, it, true, NULL, error) && network_load(&planned, &source, NULL, error) &&
       (it->plan_text = copy_text(planned.scenario.inputs->config_text, error)) &&

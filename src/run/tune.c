@@ -101,16 +101,16 @@ static bool check_same_files(const TunedModel *it, const Network *tuned, Error *
 }
 
 // The tuned config may lie in another folder.
-static bool name_antenna_folder(Scenario *scenario, Error *error) {
-  if (!scenario->has_antenna_beside_config || scenario->layout.antenna_folder)
+static bool name_antenna_folder(Scenario *scenario, LayoutSettings *list, Error *error) {
+  if (!list->has_antenna_beside_config || list->antenna_folder)
     return true;
   char *folder = copy_text(scenario->inputs->config_path, error);
   if (folder) {
     *strrchr(folder, '/') = '\0';
-    scenario->layout.antenna_folder = scenario_keep_text(scenario, folder, error);
+    list->antenna_folder = scenario_keep_text(scenario, folder, error);
   }
   free(folder);
-  return scenario->layout.antenna_folder;
+  return list->antenna_folder;
 }
 
 // Loads the config as `run` will, with each cell's own offset as an override of its power.
@@ -172,7 +172,8 @@ bool tune_model(TunedModel *it, const ConfigSource *source, TuneRequest request,
     return false;
   apply_fit(it);
   judge_fit(it, callbacks);
-  return name_antenna_folder(scenario, error) && resolve_config(it, error);
+  return name_antenna_folder(scenario, &scenario->layout, error) &&
+         name_antenna_folder(scenario, &scenario->second_network.list, error) && resolve_config(it, error);
 }
 
 void tuned_model_free(TunedModel *it) {
