@@ -35,6 +35,7 @@ static const Option options[] = {
   {"--offset-per-cell", NULL, NULL, OPTION_TUNE, FLAG, AT(offset_per_cell), "also fit each cell's power"},
   {"--set", NULL, "KEY=VALUE", OPTION_SET, TEXTS, AT(overrides), "override a config key, as in --set layout.rings=1; repeatable"},
   {"--vary", NULL, "KEY=VALUES", OPTION_VARY, TEXTS, AT(variations), "a list A,B,C or a range FIRST:LAST:STEP; repeatable"},
+  {"--until", NULL, "METRIC=VALUE", OPTION_VARY, TEXT, AT(until), "also find the value of the last varied key at which a metric reaches VALUE"},
   {"--figures", NULL, "FORMAT", OPTION_FIGURES, TEXT, AT(figures), "also write each figure as png, svg or pdf"},
   {"--raster", NULL, "NAME", OPTION_EXPORT, TEXT, AT(raster), "only one raster, such as rsrp_dbm, sinr_db, best_server, servers or ground_m"},
   {"--with-inputs", NULL, NULL, OPTION_EXPORT, FLAG, AT(with_inputs), "also store the config, lists and antenna files, with their paths"},
@@ -77,6 +78,9 @@ static bool store_option(Arguments *arguments, sectorsim *simulator, const Optio
     *(bool *)target = true;
     return true;
   case TEXT:
+    if (target == &arguments->until && arguments->until)
+      return refuse(
+          error, "--until takes one criterion. Run the sweep again for another: it keeps its finished runs.");
     *(const char **)target = value;
     return true;
   case TEXTS:

@@ -9,7 +9,7 @@ typedef enum {
   OPTION_SET = 1 << 2,
   OPTION_UE = 1 << 3,      // and --drop
   OPTION_BACKEND = 1 << 4, // and the options of its device
-  OPTION_VARY = 1 << 5,
+  OPTION_VARY = 1 << 5,    // and --until
   OPTION_FIGURES = 1 << 6,
   OPTION_RESUME = 1 << 7, // and --checkpoint-seconds
   OPTION_ALWAYS = 1 << 8,
@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
   Strings operands, overrides, variations;
-  const char *output, *figures, *raster;
+  const char *output, *figures, *raster, *until;
   int ue; // -1 if not given
   int drop;
   const char *profile, *sector, *to, *measurements, *bin_m;

@@ -72,6 +72,9 @@ sectorsim_status sectorsim_map(sectorsim *simulator, const char *path, sectorsim
 // writes nothing. The result has only a table.
 sectorsim_status sectorsim_sweep(sectorsim *simulator, const char *const *variations, size_t count,
                                  const char *folder, sectorsim_result **result);
+// The same, and then finds the value of the last key that just meets `criterion`, as --until METRIC=VALUE.
+sectorsim_status sectorsim_sweep_until(sectorsim *simulator, const char *const *variations, size_t count,
+                                       const char *criterion, const char *folder, sectorsim_result **result);
 
 // Searches for a plan of changes, and writes the command's files, other than its report, into a folder. With
 // a NULL folder it writes nothing. The result has the plan as its config, the changes as its table, and
@@ -90,6 +93,8 @@ const char *sectorsim_config(const sectorsim_result *result);
 // result.
 const char *sectorsim_table(const sectorsim_result *result);
 const char *sectorsim_gains(const sectorsim_result *result);
+// The text of until.csv, after sectorsim_sweep_until; or else "".
+const char *sectorsim_until(const sectorsim_result *result);
 
 // The backend that a check chose, or that a run or map used.
 const char *sectorsim_backend(const sectorsim_result *result);

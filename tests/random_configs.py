@@ -354,7 +354,7 @@ def with_clusters(dice, config):
     return config | dice.some(CLUSTERS) | dice.some(PORTS, 0.9) | dice.some(SUBARRAYS, dice.choice([0, 0.9]))
 
 
-def draw_aggressors(dice, kind, second):
+def draw_aggressors(dice, folder, kind, geographic, second):
     config = {}
     if dice.chance(0.3):
         channel = dice.choice([{}, {"channel": ["adjacent"], "aclr_db": (0, 50)}, {"channel": ["adjacent"]}])
@@ -366,6 +366,11 @@ def draw_aggressors(dice, kind, second):
         group |= dice.some(
             {"power_dbm": (20, 50), "load": (0, 1), dice.choice(["aclr_db", "acir_db"]): (0, 40)}
         )
+        if dice.chance(0.4):
+            cells = {"antenna": [*ANTENNAS, ""], "power_dbm": [30, 43, ""], "electrical_tilt_deg": [2, 7, ""]}
+            headers = write_list(dice, folder / "second.csv", cells, geographic)
+            group |= {"layout": None, "file": "second.csv"}
+            config |= draw_columns(dice, "second_network", headers)
         config |= {f"second_network.{key}": value for key, value in group.items()}
     return config
 
@@ -406,7 +411,7 @@ def random_case(seed: int, folder: Path, clusters: bool = False, rasters: bool =
         **draw_layout(dice, folder, kind, geographic),
         **draw_ues(dice, folder, kind, geographic, second),
         **draw_loop(dice),
-        **draw_aggressors(dice, kind, second),
+        **draw_aggressors(dice, folder, kind, geographic, second),
         **draw_area(dice, "map", geographic),
         **({f"map.{key}": dice.choice([3, 5]) for key in pixels} or {"map.pixel_m": dice.value((150, 400))}),
     }

@@ -41,6 +41,8 @@ SAME_KEYS_AS = {
     "layout.overrides[]": "sector",
     "ue.columns": "layout.columns",
     "ue.units": "layout.units",
+    "second_network.columns": "layout.columns",
+    "second_network.units": "layout.units",
     "measurements.units": "layout.units",
 }
 

@@ -121,6 +121,27 @@ def test_a_sweep_shares_each_combination():
         assert file["run"].attrs["ranks"] == 2
 
 
+def test_a_sweep_finds_the_same_isolation_from_a_listed_network():
+    config = {
+        "drops": 4,
+        "slots": 0,
+        "layout.rings": 0,
+        "second_network.file": ROOT / "validate/second_sectors.csv",
+    }
+    command = [
+        "sweep",
+        write_config(HERE, config),
+        "--vary",
+        "second_network.acir_db=0,99",
+        "--until",
+        "inr_db_mean=-6",
+        "-o",
+    ]
+    run(*command, "plain")
+    mpirun(2, *command, "out")
+    assert Path("out/until.csv").read_text() == Path("plain/until.csv").read_text()
+
+
 @pytest.mark.parametrize("command", ["check", "--version", "map --set map.pixel_m=200 --force -q"])
 def test_other_commands_run_once(command):
     assert mpirun(2, *command.split()).stdout == run(*command.split()).stdout

@@ -210,11 +210,16 @@ OWN_NETWORKS = [
 STEADY = "{x_m=120;y_m=80;height_m=10;power_dbm=30;}"
 PULSED = '{x_m=-300;y_m=40;antenna="3gpp";channel="adjacent";duty_cycle=0.4;band_start=0.3;band_end=0.8;}'
 BOTH = f'interferers=({STEADY},{PULSED}) second_network={{layout="shifted";ues_per_sector=2;load=0.6;}}'
+LISTED = f"second_network.file={ROOT}/validate/second_sectors.csv second_network.ues_per_sector=3"
 
 COEXISTENCE = [
     case("aggressors: a steady interferer", f"interferers=({STEADY})", "--memory-limit 100K"),
     case("aggressors: a co-sited network", "second_network.layout=co_sited second_network.acir_db=15"),
     case("aggressors: both, equal_share", BOTH),
+    case("aggressors: a listed network", LISTED),
+    case(
+        "aggressors: a listed network, uplink", f"{LISTED} {FAIR} direction=uplink layout.rings=0", base=LOOP
+    ),
     *(
         case(
             f"aggressors: both, {direction}",

@@ -143,11 +143,30 @@ def summary_table(text: str, varied: dict[str, list[Any]]) -> pd.DataFrame:
     return pd.DataFrame(cells, columns=header)
 
 
+def crossing_records(text: str, varied: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    """The rows of until.csv, with the caller's own values of the other keys."""
+    *others, _ = varied
+    return [
+        {
+            name: cell if name in ("key", "metric", "remark") else float(cell or "nan")
+            for name, cell in row.items()
+            if name not in others
+        }
+        | dict(zip(others, values, strict=True))
+        for row, values in zip(
+            csv.DictReader(io.StringIO(text)),
+            itertools.product(*(varied[key] for key in others)),
+            strict=True,
+        )
+    ]
+
+
 def sweep(
     config: Config = None,
     settings: Settings = None,
     *,
     vary: Mapping[str, Any],
+    until: str | None = None,
     output: FilePath | None = None,
     force: bool = False,
     resume: bool = False,
@@ -157,7 +176,11 @@ def sweep(
     """Runs every combination of `vary`, such as {"sector.power_dbm": [40, 43]}, and returns summary.csv.
 
     `output` is a folder, in which finished combinations are skipped. The other arguments are those of `run`.
+    With `until`, such as "mean_throughput_loss_percent=5", it also finds the value of the last key that just
+    meets it. The table's `attrs["until"]` then has a dict for each row of until.csv.
     """
+    if not isinstance(until, str | None):
+        raise InputError(f'until is {until!r:.100}, but must be a text such as "inr_db_mean=-6".')
     varied = varied_values(vary)
     texts = [encode(f"{key}={','.join(spell(key, item) for item in items)}") for key, items in varied.items()]
     with Simulator(config, settings, **options) as simulator:
@@ -167,11 +190,14 @@ def sweep(
         if output is not None and os.path.isdir(output) and (resume or not force):
             screen_resumed(Path(output).glob("*=*.h5"), force)
         variations = (ctypes.c_char_p * len(texts))(*texts)
+        criterion = ctypes.c_char_p(None if until is None else encode(until))
         with result_of(
-            simulator, "sectorsim_sweep", variations, ctypes.c_size_t(len(texts)), folder
+            simulator, "sectorsim_sweep_until", variations, ctypes.c_size_t(len(texts)), criterion, folder
         ) as result:
-            text = result_text(result, "sectorsim_table")
-    return summary_table(text, varied)
+            table = summary_table(result_text(result, "sectorsim_table"), varied)
+            if until is not None:
+                table.attrs["until"] = crossing_records(result_text(result, "sectorsim_until"), varied)
+    return table
 
 
 def check(config: Config = None, settings: Settings = None, **options: "Unpack[Options]") -> Check:

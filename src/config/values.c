@@ -1,5 +1,7 @@
 #include "config/values.h"
 
+#include "config/key_tables.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -29,6 +31,26 @@ Value find_value(Scope scope, const char *name) {
         return find_value(group_scope(value_in(scope, key)), name + length + 1);
     }
   return (Value){NULL, NULL};
+}
+
+const Key *key_of_override(const char *name) {
+  const Key *keys = root_keys, *key = NULL;
+  if (strncmp(name, "sector[", strlen("sector[")) == 0 && strrchr(name, ']')) {
+    name = strrchr(name, ']') + 1; // a sector's name may hold dots
+    keys = sector_keys;
+  }
+  for (size_t length; *(name += strspn(name, ".")); name += length) {
+    length = strcspn(name, ".");
+    size_t letters = strcspn(name, ".[");
+    if (!letters) // an index
+      continue;
+    for (key = keys; key && key->name && (strncmp(key->name, name, letters) != 0 || key->name[letters]);)
+      key++;
+    if (!key || !key->name)
+      return NULL;
+    keys = key->members;
+  }
+  return key;
 }
 
 bool is_text(const Key *key) {

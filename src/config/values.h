@@ -30,6 +30,9 @@ void set_absent(Scope scope); // of a zeroed struct
 void inherit_values(Scope item, Scope from);
 void free_values(Scope scope);
 
+// By its name in --set, such as interferers[0].x_m; NULL if there is none.
+const Key *key_of_override(const char *name);
+
 bool is_text(const Key *key);
 bool is_absent(Value value);
 bool is_default(Value value); // without regard to presets

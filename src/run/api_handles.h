@@ -21,7 +21,7 @@ struct sectorsim {
 struct sectorsim_result {
   Run run;
   Bytes dataset_names, metric_names;
-  char *plan, *gains;
+  char *plan, *gains, *crossings;
   char *table; // of a sweep or a plan, whose `run` stays zeroed
   Error error;
 };

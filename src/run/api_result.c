@@ -21,6 +21,7 @@ void sectorsim_result_free(sectorsim_result *result) {
   free(result->table);
   free(result->plan);
   free(result->gains);
+  free(result->crossings);
   free(result);
 }
 
@@ -38,6 +39,10 @@ const char *sectorsim_table(const sectorsim_result *result) {
 
 const char *sectorsim_gains(const sectorsim_result *result) {
   return result->gains ? result->gains : "";
+}
+
+const char *sectorsim_until(const sectorsim_result *result) {
+  return result->crossings ? result->crossings : "";
 }
 
 static bool is_check(const sectorsim_result *result) {

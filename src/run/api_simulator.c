@@ -217,11 +217,18 @@ sectorsim_status sectorsim_map(sectorsim *simulator, const char *path, sectorsim
 
 sectorsim_status sectorsim_sweep(sectorsim *simulator, const char *const *variations, size_t count,
                                  const char *folder, sectorsim_result **result) {
+  return sectorsim_sweep_until(simulator, variations, count, NULL, folder, result);
+}
+
+sectorsim_status sectorsim_sweep_until(sectorsim *simulator, const char *const *variations, size_t count,
+                                       const char *criterion, const char *folder, sectorsim_result **result) {
   Error *error = begin_call(simulator);
   sectorsim_result *made = allocate(1, sizeof *made, error);
-  Sweep sweep = {simulator->source, simulator->context, .folder = folder};
-  if (made && run_sweep(&sweep, variations, count, error))
+  Sweep sweep = {simulator->source, simulator->context, .folder = folder, .until = criterion};
+  if (made && run_sweep(&sweep, variations, count, error)) {
     made->table = sweep_table_text(&sweep.table, error);
+    made->crossings = criterion ? crossings_text(&sweep, error) : NULL;
+  }
   sweep_free(&sweep);
   return hand_over(simulator, made, result);
 }

@@ -7,9 +7,8 @@
 
 bool sweep_table_create(SweepTable *table, const Variations *variations, Error *error) {
   *table = (SweepTable){.variations = variations,
-                        .rows = allocate(variations->combinations, sizeof(SweepRow), error),
-                        .metric_names = allocate(MAX_METRICS, sizeof(ShortText), error)};
-  return table->rows && table->metric_names;
+                        .rows = allocate(variations->combinations, sizeof(SweepRow), error)};
+  return table->rows;
 }
 
 void sweep_table_free(SweepTable *table) {
@@ -26,21 +25,41 @@ size_t find_metric(const SweepTable *table, const char *name) {
   return column;
 }
 
+static bool widen_row(SweepRow *row, size_t from, size_t to) {
+  Estimate *metrics = realloc(row->metrics, to * sizeof *metrics);
+  if (!metrics)
+    return false;
+  for (row->metrics = metrics; from < to; from++)
+    metrics[from] = (Estimate){.value = NAN, .ci95 = NAN};
+  return true;
+}
+
+static bool add_room(SweepTable *table) {
+  size_t room = table->column_room ? 2 * table->column_room : 16;
+  ShortText *names = realloc(table->metric_names, room * sizeof *names);
+  if (!names)
+    return false;
+  table->metric_names = names;
+  for (SweepRow *row = table->rows; row < table->rows + table->variations->combinations; row++)
+    if (row->metrics && !widen_row(row, table->column_room, room))
+      return false;
+  table->column_room = room;
+  return true;
+}
+
 bool sweep_table_add(SweepTable *table, size_t combination, uint32_t sectors, const Summary *summary,
                      Error *error) {
   SweepRow *row = &table->rows[combination];
-  *row = (SweepRow){sectors, allocate(MAX_METRICS, sizeof(Estimate), error)};
-  if (!row->metrics)
-    return false;
+  row->sectors = sectors;
+  if ((!table->column_room && !add_room(table)) || !widen_row(row, 0, table->column_room))
+    return fail(error, "out of host memory");
   table->finished++;
-  for (size_t column = 0; column < MAX_METRICS; column++)
-    row->metrics[column] = (Estimate){.value = NAN, .ci95 = NAN};
   ShortText name;
   Estimate estimate;
   for (size_t i = 0; summary_metric(summary, i, &name, &estimate); i++) {
     size_t column = find_metric(table, name.text);
-    if (column == MAX_METRICS)
-      return fail(error, "a sweep's summary holds at most %d metrics", MAX_METRICS);
+    if (column == table->column_room && !add_room(table))
+      return fail(error, "out of host memory");
     if (column == table->metric_count)
       table->metric_names[table->metric_count++] = name;
     row->metrics[column] = estimate;

@@ -4,8 +4,6 @@
 #include "results/summary.h"
 #include "run/sweep_values.h"
 
-enum { MAX_METRICS = 128 };
-
 typedef struct {
   uint32_t sectors;
   Estimate *metrics; // by column, NaN where the row has none; NULL until the combination is finished
@@ -14,7 +12,7 @@ typedef struct {
 typedef struct {
   const Variations *variations;
   SweepRow *rows;
-  size_t finished, metric_count;
+  size_t finished, metric_count, column_room;
   ShortText *metric_names;
 } SweepTable;
 
