@@ -54,7 +54,9 @@ bool add_aggressors(Layout *layout, const Scenario *scenario, Error *error) {
     sector->pattern_name = interferers[i].pattern_name;
     sector->pattern_tilt_deg = interferers[i].pattern_tilt_deg;
     sector->pattern_gain_dbi = interferers[i].pattern_gain_dbi;
-    sector->azimuth_deg = interferers[i].azimuth_deg;
+    // The resolved config drops an azimuth without effect, and the output must not differ from a rerun's.
+    bool turns = antenna_kind(sector) != ANTENNA_ISOTROPIC || has_clusters(scenario);
+    sector->azimuth_deg = turns ? interferers[i].azimuth_deg : 0;
     sector->elements = interferers[i].elements;
     sector->electrical_tilt_deg = interferers[i].electrical_tilt_deg;
     sector->mechanical_tilt_deg = interferers[i].mechanical_tilt_deg;
