@@ -1,4 +1,4 @@
-"""A second network from its own sector list, against link budgets in free space and against the copied one."""
+"""A second network from its own sector list, against link budgets in free space and a copied one."""
 
 import json
 import re
@@ -79,7 +79,8 @@ def test_it_has_antennas_of_its_own_and_reruns_without_its_files():
         )
     )
     keys = {"second_network.antenna_folder": "lib", "sector.tr36814_gain_dbi": 17}
-    rows = "x_m,y_m,height_m,azimuth_deg,electrical_tilt_deg,antenna\n300,400,1.5,0,0,flat\n900,0,1.5,270,0,tr36814\n"
+    rows = "x_m,y_m,height_m,azimuth_deg,electrical_tilt_deg,antenna\n"
+    rows += "300,400,1.5,0,0,flat\n900,0,1.5,270,0,tr36814\n"
     data, messages = job(CELL | keys, rows)
     assert data["ue/inr_db"].item() == pytest.approx(
         inr_db(26 + np.array([11, 17]) - loss_db([[400], [600]], 0)), abs=0.01
@@ -144,7 +145,8 @@ def test_degrees_take_the_first_networks_projection(first):
 
 
 def test_one_register_gives_both_networks_and_the_first_sets_the_carrier():
-    rows = "Owner;Ost;Nord;EARFCN\nA;500000;5800000;1300\nB;500300,5;5800400;1500\nB;500900;5800400;6300\nC;0;0;1500\n"
+    rows = "Owner;Ost;Nord;EARFCN\nA;500000;5800000;1300\n"
+    rows += "B;500300,5;5800400;1500\nB;500900;5800400;6300\nC;0;0;1500\n"
     columns = {"status": "Owner", "x_m": "Ost", "y_m": "Nord"}
     config = {
         "drops": 1,

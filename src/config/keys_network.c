@@ -133,6 +133,24 @@ static const Key column_keys[] = {
 #undef OWNER
 
 #define OWNER LayoutSettings
+// Of a sector list, for both networks.
+// clang-format off
+#define LIST_FILE_KEYS(condition) \
+  {KEY(KEY_PATH, file), .when = condition, .clashes = true}, \
+  {KEY(KEY_PATH, antenna_folder), .when = condition, .clashes = true}, \
+  {GROUP(columns, column_keys), .when = condition, .clashes = true}, \
+  {GROUP(units, column_keys + TEXT_COLUMNS), .when = condition, .clashes = true}, \
+  {AREA(area_m, FAR_M), .when = condition, .clashes = true}, \
+  {AREA(area_deg, 180), .when = condition " & area_m=none", .clashes = true}
+#define LIST_ROW_KEYS(condition) \
+  {NUMBER(carrier_mhz, NAN, 100, 1e5), .when = condition, .clashes = true}, \
+  {WHOLE(earfcn, NAN, 0, 262143), .when = condition " & carrier_mhz=none", .clashes = true}, \
+  {WHOLE(nrarfcn, NAN, MIN_NRARFCN, MAX_NRARFCN), .when = condition " & carrier_mhz=none & earfcn=none", \
+   .clashes = true}, \
+  {KEY(KEY_TEXT, status), .when = condition, .clashes = true}, \
+  {KEY(KEY_TEXT, encoding), .when = condition, .clashes = true}, \
+  {KEY(KEY_TEXT, sheet), .when = condition, .clashes = true}
+// clang-format on
 #define GROUP_SITES                                                                                          \
   CHOICE(group_sites, [SITES_BY_POSITION] = "position", [SITES_BY_ID] = "id",                                \
          [SITES_BY_DISTANCE] = "distance"),                                                                  \
@@ -146,20 +164,9 @@ const Key layout_keys[] = {
     {FLAG(wrap_around, true), .when = "type=hex", .clashes = true},
     {LIST(sectors, sector_keys + OVERRIDE_KEYS, SectorSettings, MAX_SECTORS), .low = 1, .inherits = "sector",
      .when = "type=list", .clashes = true},
-    {KEY(KEY_PATH, file), .when = FROM_FILE, .clashes = true},
-    {KEY(KEY_PATH, antenna_folder), .when = FROM_FILE, .clashes = true},
-    {GROUP(columns, column_keys), .when = FROM_FILE, .clashes = true},
-    {GROUP(units, column_keys + TEXT_COLUMNS), .when = FROM_FILE, .clashes = true},
-    {AREA(area_m, FAR_M), .when = FROM_FILE, .clashes = true},
-    {AREA(area_deg, 180), .when = FROM_FILE " & area_m=none", .clashes = true},
+    LIST_FILE_KEYS(FROM_FILE),
     {KEY(KEY_NUMBERS, origin_deg), .count = 2, .low = -180, .high = 180},
-    {NUMBER(carrier_mhz, NAN, 100, 1e5), .when = FROM_FILE, .clashes = true},
-    {WHOLE(earfcn, NAN, 0, 262143), .when = FROM_FILE " & carrier_mhz=none", .clashes = true},
-    {WHOLE(nrarfcn, NAN, MIN_NRARFCN, MAX_NRARFCN), .when = FROM_FILE " & carrier_mhz=none & earfcn=none",
-     .clashes = true},
-    {KEY(KEY_TEXT, status), .when = FROM_FILE, .clashes = true},
-    {KEY(KEY_TEXT, encoding), .when = FROM_FILE, .clashes = true},
-    {KEY(KEY_TEXT, sheet), .when = FROM_FILE, .clashes = true},
+    LIST_ROW_KEYS(FROM_FILE),
     {GROUP_SITES, .when = "type=list|file", .clashes = true},
     {NUMBER(site_radius_m, 10, 0.001, 1000), .when = "type=list|file & group_sites=distance",
      .clashes = true},
@@ -265,19 +272,8 @@ const Key second_network_keys[] = {
     {GROUP(ue, second_ue_keys), .when = SECOND_LIST, .clashes = true},
 #undef OWNER
 #define OWNER LayoutSettings
-    {KEY(KEY_PATH, file), .when = SECOND_LIST, .clashes = true},
-    {KEY(KEY_PATH, antenna_folder), .when = SECOND_LIST, .clashes = true},
-    {GROUP(columns, column_keys), .when = SECOND_LIST, .clashes = true},
-    {GROUP(units, column_keys + TEXT_COLUMNS), .when = SECOND_LIST, .clashes = true},
-    {AREA(area_m, FAR_M), .when = SECOND_LIST, .clashes = true},
-    {AREA(area_deg, 180), .when = SECOND_LIST " & area_m=none", .clashes = true},
-    {NUMBER(carrier_mhz, NAN, 100, 1e5), .when = SECOND_LIST, .clashes = true},
-    {WHOLE(earfcn, NAN, 0, 262143), .when = SECOND_LIST " & carrier_mhz=none", .clashes = true},
-    {WHOLE(nrarfcn, NAN, MIN_NRARFCN, MAX_NRARFCN), .when = SECOND_LIST " & carrier_mhz=none & earfcn=none",
-     .clashes = true},
-    {KEY(KEY_TEXT, status), .when = SECOND_LIST, .clashes = true},
-    {KEY(KEY_TEXT, encoding), .when = SECOND_LIST, .clashes = true},
-    {KEY(KEY_TEXT, sheet), .when = SECOND_LIST, .clashes = true},
+    LIST_FILE_KEYS(SECOND_LIST),
+    LIST_ROW_KEYS(SECOND_LIST),
     {GROUP_SITES, .when = SECOND_LIST, .clashes = true},
     {NUMBER(site_radius_m, 10, 0.001, 1000), .when = SECOND_LIST " & group_sites=distance", .clashes = true},
     {0},
