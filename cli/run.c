@@ -38,13 +38,13 @@ static void show_run(const Arguments *arguments, const OutputSpec *spec, const R
     json_number(&json, "simulation_s", run->record.simulation_s);
     json_number(&json, "resumed_share", run->resumed_share);
     ranks_as_json(&json, run);
-    summary_as_json(&json, &run->network.layout, spec, &run->summary);
+    summary_as_json(&json, &run->network, spec, &run->summary);
     json_end(&json);
   } else if (!arguments->quiet) {
     printf("%s\n", describe_size(spec).text);
     print_speed(spec, run);
     printf("\n");
-    print_summary(&run->network.layout, spec, &run->summary);
+    print_summary(&run->network, spec, &run->summary);
     printf(!run->was_finished ? "\nWrote %s\n" : "\n%s was finished already\n", path);
   }
 }

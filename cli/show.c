@@ -9,6 +9,9 @@ ShortText describe_size(const OutputSpec *spec) {
   if (has(spec, HAS_RASTERS))
     return textf("%s, %u by %u pixels of %.4g m", counted(spec->sectors, "sector").text, grid->columns,
                  grid->rows, grid->pixel_width_m);
+  if (has(spec, HAS_SNAPSHOTS))
+    return textf("%s, %s, %s, %s", counted(spec->sectors, "sector").text, counted(spec->ues, "UE").text,
+                 counted(spec->receivers, "receiver").text, counted(spec->drops, "snapshot").text);
   return textf("%s, %s, %s, %s of %s", counted(spec->sectors, "sector").text, counted(spec->ues, "UE").text,
                counted(spec->rbs, "RB").text, counted(spec->drops, "drop").text,
                counted(spec->slots, "slot").text);
@@ -57,8 +60,8 @@ static ShortText figure_text(const Summary *summary, const Figure *figure) {
                summary->has_intervals && isnan(estimate.ci95) ? " (too little data for an interval)" : "");
 }
 
-void print_summary(const Layout *layout, const OutputSpec *spec, const Summary *summary) {
-  printf("%-36s", has(spec, HAS_RASTERS) ? "Pixels" : "UEs");
+static void print_direction(const char *title, const Layout *layout, const Summary *summary) {
+  printf("%-36s", title);
   for (size_t i = 0; i < SHOWN_PERCENTILES; i++)
     printf(" %8d%%", shown_percentiles[i]);
   printf(" %9s\n", "mean");
@@ -75,6 +78,48 @@ void print_summary(const Layout *layout, const OutputSpec *spec, const Summary *
   for (const Figure *figure = summary->figures; figure < summary->figures + summary->figure_count; figure++)
     printf("  %-39s %s\n", figure->long_name, figure_text(summary, figure).text);
   print_pairs(layout, summary);
+}
+
+static ShortText bounded_text(Bounded figure, bool is_share) {
+  double scale = is_share ? 100 : 1;
+  ShortText text = is_share ? textf("%.3g%%", 100 * figure.value) : textf("%.1f dB", figure.value);
+  if (!isnan(figure.low))
+    text_append(&text, is_share ? " (%.3g to %.3g)" : " (%.1f to %.1f)", scale * figure.low,
+                scale * figure.high);
+  return text;
+}
+
+static void print_receiver(const Network *network, const Summary *summary, uint32_t index) {
+  const ReceiverSummary *receiver = &summary->receivers[index];
+  printf("Interference over noise at %s%s\n", receiver_label(&network->scenario, index).text,
+         summary->has_intervals ? " (with 95% confidence intervals)" : "");
+  printf("  %-39s %s\n", textf("time above %g dB", receiver->protection_inr_db).text,
+         bounded_text(receiver->exceedance, true).text);
+  printf("  %-39s %s\n", "mean", bounded_text(receiver->mean_inr_db, false).text);
+  for (size_t i = 0; i < TAIL_SHARES && !isnan(receiver->tail_inr_db[i].value); i++)
+    printf("  %-39s %s\n", textf("exceeded for %g%% of the time", 100 * tail_shares[i]).text,
+           bounded_text(receiver->tail_inr_db[i], false).text);
+  for (size_t i = 0; i < TOP_SECTORS && receiver->top[i].share > 0; i++)
+    printf("  %-39s %.1f%%%s\n",
+           textf("from %s", sector_label(&network->layout, receiver->top[i].sector).text).text,
+           100 * receiver->top[i].share, receiver->exceedance.value > 0 ? " of it, while above" : " of it");
+}
+
+void print_summary(const Network *network, const OutputSpec *spec, const Summary *summary) {
+  enum { SHOWN_RECEIVERS = 5 };
+  if (!has(spec, HAS_SNAPSHOTS))
+    print_direction(has(spec, HAS_RASTERS) ? "Pixels"
+                    : summary->uplink      ? "UEs in the downlink"
+                                           : "UEs",
+                    &network->layout, summary);
+  if (summary->uplink) {
+    putchar('\n');
+    print_direction("UEs in the uplink", &network->layout, summary->uplink);
+  }
+  for (uint32_t i = 0; i < min_u32(summary->receiver_count, SHOWN_RECEIVERS); i++)
+    print_receiver(network, summary, i);
+  if (summary->receiver_count > SHOWN_RECEIVERS)
+    printf("The output has all %u receivers, under /receiver.\n", summary->receiver_count);
 }
 
 static void estimate_as_json(Json *json, const Summary *summary, const char *name, Estimate estimate) {
@@ -99,9 +144,7 @@ static void pairs_as_json(Json *json, const Layout *layout, const Summary *summa
   json_end(json);
 }
 
-void summary_as_json(Json *json, const Layout *layout, const OutputSpec *spec, const Summary *summary) {
-  if (has(spec, HAS_MATRIX))
-    pairs_as_json(json, layout, summary);
+static void direction_as_json(Json *json, const Summary *summary) {
   for (size_t d = 0; d < summary->distribution_count; d++) {
     const Distribution *distribution = &summary->distributions[d];
     json_object(json, distribution->name);
@@ -113,4 +156,32 @@ void summary_as_json(Json *json, const Layout *layout, const OutputSpec *spec, c
   }
   for (const Figure *figure = summary->figures; figure < summary->figures + summary->figure_count; figure++)
     estimate_as_json(json, summary, figure->name, figure->estimate);
+}
+
+static void receivers_as_json(Json *json, const Network *network, const Summary *summary) {
+  json_array(json, "receivers");
+  for (uint32_t receiver = 0; receiver < summary->receiver_count; receiver++) {
+    json_object(json, NULL);
+    json_text(json, "name", receiver_label(&network->scenario, receiver).text);
+    for (size_t i = 0; i < RECEIVER_METRICS; i++) {
+      ShortText name;
+      Estimate estimate = receiver_metric(&summary->receivers[receiver], i, &name);
+      estimate_as_json(json, summary, name.text, estimate);
+    }
+    json_end(json);
+  }
+  json_end(json);
+}
+
+void summary_as_json(Json *json, const Network *network, const OutputSpec *spec, const Summary *summary) {
+  if (has(spec, HAS_MATRIX))
+    pairs_as_json(json, &network->layout, summary);
+  direction_as_json(json, summary);
+  if (summary->uplink) {
+    json_object(json, "uplink");
+    direction_as_json(json, summary->uplink);
+    json_end(json);
+  }
+  if (summary->receiver_count)
+    receivers_as_json(json, network, summary);
 }

@@ -9,5 +9,5 @@
 ShortText describe_size(const OutputSpec *spec);
 void size_as_json(Json *json, const OutputSpec *spec);
 
-void print_summary(const Layout *layout, const OutputSpec *spec, const Summary *summary);
-void summary_as_json(Json *json, const Layout *layout, const OutputSpec *spec, const Summary *summary);
+void print_summary(const Network *network, const OutputSpec *spec, const Summary *summary);
+void summary_as_json(Json *json, const Network *network, const OutputSpec *spec, const Summary *summary);

@@ -139,12 +139,17 @@ static void visit(Session *session, const SearchStep *step) {
   gpu_check(gpu(session), launch_visit(step, gpu(session)->compute), "launching the search");
 }
 
+static void coexist(Session *session, const CoexistenceStep *step, int phase) {
+  gpu_check(gpu(session), launch_coexistence(step, (CoexistencePhase)phase, gpu(session)->compute),
+            "launching a step of coexistence");
+}
+
 static const Kernels *kernels(void) {
   static const struct SearchKernels search = {keep_strongest, search_phase, visit};
   static const struct TappedKernels tapped = {load_fading_tables, drop, interfere, uplink_interference,
                                               aggressor_energy};
-  static const Kernels all = {trace_paths,          map,    add_to_matrix, run_mac_phase, &tapped,
-                              &gpu_cluster_kernels, &search};
+  static const Kernels all = {trace_paths,          map,     add_to_matrix, run_mac_phase, &tapped,
+                              &gpu_cluster_kernels, &search, coexist};
   return &all;
 }
 

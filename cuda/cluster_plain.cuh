@@ -186,7 +186,7 @@ template <class Sums> DEVICE void apply_in_lanes(const ClusterStep &step) {
       hear_lane(step, sums, 0, subband, rb, [&](uint32_t layer) {
         sums.store_layer(own_layers(&step, own_ue(), rb) + layer * step.spatial.rules.ue.ports);
       });
-  } else if (is_granted(&step, own_ue(), blockIdx.y) || step.for_all_ues) {
+  } else if (is_granted(&step, own_ue(), blockIdx.y) || is_reporting(&step, own_ue())) {
     for (uint32_t link = 1; link < step.shape.links; link++)
       hear_lane(step, sums, link, blockIdx.y, subband_row(&step.shape, link, blockIdx.y),
                 [&](uint32_t) { sums.add_layer(); });

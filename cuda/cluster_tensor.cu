@@ -445,7 +445,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS, CHUNKS <= 2 && TILES == 1 ? TIG
     return;
   bool granted = is_granted(&step, at, subband);
   Hearing<CHUNKS, TILES> hearing(step, strides, at, subband);
-  if (granted || step.for_all_ues)
+  if (granted || is_reporting(&step, at))
     sum_covariance(step, hearing, at, subband);
   if (granted)
     hear_own_sector(step, hearing, at, subband);

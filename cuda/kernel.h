@@ -5,6 +5,7 @@
 #include "cuda/layout.h"
 #include "cuda/tables.h"
 #include "drop/search_visit.h"
+#include "interfere/coexistence_phases.h"
 #include "interfere/uplink.h"
 
 #include <cuda_runtime_api.h>
@@ -46,6 +47,8 @@ cudaError_t launch_aggressor_energy(const AggressorStep *step, cudaStream_t stre
 cudaError_t launch_keep_links(const SearchStep *step, const DropStep *drop, cudaStream_t stream);
 cudaError_t launch_search_phase(const SearchStep *step, SearchPhase phase, cudaStream_t stream);
 cudaError_t launch_visit(const SearchStep *step, cudaStream_t stream);
+
+cudaError_t launch_coexistence(const CoexistenceStep *step, CoexistencePhase phase, cudaStream_t stream);
 
 cudaError_t launch_phase(const MacStep *step, Phase phase, cudaStream_t stream);
 // Takes the process table and the limit on shared memory from `args`.

@@ -20,9 +20,10 @@ __global__ void __launch_bounds__(LARGE_GROUP, 2) mac_phase(const __grid_constan
 } // namespace
 
 cudaError_t launch_phase(const MacStep *step, Phase phase, cudaStream_t stream) {
-  constexpr void (*kernels[])(MacStep) = {mac_phase<PHASE_START>,   mac_phase<PHASE_SCHEDULE>,
-                                          mac_phase<PHASE_RECEIVE>, mac_phase<PHASE_FINISH>,
-                                          mac_phase<PHASE_OBSERVE>, mac_phase<PHASE_CHECK>};
+  constexpr void (*kernels[])(MacStep) = {mac_phase<PHASE_START>,       mac_phase<PHASE_SCHEDULE>,
+                                          mac_phase<PHASE_RECEIVE>,     mac_phase<PHASE_FINISH>,
+                                          mac_phase<PHASE_OBSERVE>,     mac_phase<PHASE_CHECK>,
+                                          mac_phase<PHASE_ADD_FURTHER>, mac_phase<PHASE_KEEP_REPORT>};
   uint32_t cells = uint32_t(cell_count(step));
   bool has_actions = step->actions.weights || step->actions.owners || step->actions.relative_power;
   auto kernel = phase == PHASE_SCHEDULE && !has_actions ? mac_phase<PHASE_SCHEDULE, false> : kernels[phase];

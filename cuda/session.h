@@ -4,7 +4,7 @@
 #include "cuda/kernel.h"
 #include "engine/cluster_kernels.h"
 
-enum { MAX_GPU_ALLOCATIONS = 40 };
+enum { MAX_GPU_ALLOCATIONS = 80 };
 
 typedef struct {
   Session base;

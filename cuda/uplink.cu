@@ -23,7 +23,7 @@ DEVICE float sum_lane(const UplinkStep &step, const ProcessTable &process, uint3
        sector = next) {
     next = next_sender(&step, drop, sector);
     Grant grant = sector_grants(&step, drop, sector)[rb];
-    if (grant.local_ue < 0)
+    if (grant.local_ue < 0 || leaks_in_steps(step.stepped, sector, receiver))
       continue;
     Link link = load_link(uplink_link(&step, drop, grant.ue, receiver));
     uint32_t place = link_place(&fading, link.offset, slot);

@@ -42,6 +42,9 @@ MODEL float clamp_float(float x, float low, float high) {
 MODEL uint32_t min_u32(uint32_t a, uint32_t b) {
   return a < b ? a : b;
 }
+MODEL uint32_t max_u32(uint32_t a, uint32_t b) {
+  return a > b ? a : b;
+}
 MODEL uint32_t divide_up(uint32_t a, uint32_t b) {
   return a / b + (a % b != 0);
 }

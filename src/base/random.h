@@ -32,6 +32,10 @@ typedef enum {
   DRAW_CHANNEL_ERROR = 20,
   DRAW_COVARIANCE_ERROR = 21,
   DRAW_SEARCH = 23,
+  DRAW_MAST_PATH = 24,
+  DRAW_UE_PATH = 25,
+  DRAW_VICTIM_PATH = 26,
+  DRAW_SNAPSHOT = 27,
 } DrawPurpose;
 
 typedef struct {

@@ -144,7 +144,7 @@ void warn_of_frequency(const Scenario *scenario) {
 
 // These need to know which UE has each RB.
 static bool check_scheduler(const Scenario *scenario, Error *error) {
-  const char *key = scenario->direction == UPLINK      ? "direction"
+  const char *key = scenario->direction != DOWNLINK    ? "direction"
                     : scenario->link.model == LINK_MCS ? "link.model"
                     : scenario->traffic.model == FTP   ? "traffic.model"
                                                        : NULL;
@@ -158,5 +158,5 @@ static bool check_scheduler(const Scenario *scenario, Error *error) {
 bool check_consistency(const Scenario *scenario, Error *error) {
   return check_conditions(scenario, config_root_setting(scenario->tree), "", root_scope(scenario), error) &&
          check_layout(scenario, error) && check_models(scenario, error) && check_scheduler(scenario, error) &&
-         check_mimo(scenario, error);
+         check_coexistence(scenario, error) && check_mimo(scenario, error);
 }

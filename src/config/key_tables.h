@@ -25,6 +25,7 @@
 #define EMPIRICAL "model=log_distance|okumura_hata|cost231_hata|p1812"
 #define OVER_TERRAIN "propagation.model=p1812"
 #define AREA(member, limit) KEY(KEY_NUMBERS, member), .count = 4, .low = -(limit), .high = (limit)
+#define RANGE(member, limit) KEY(KEY_NUMBERS, member), .count = 2, .low = -(limit), .high = (limit)
 #define SCHEDULED "scheduler.type!=equal_share"
 #define SECOND "second_network.layout!=none"
 #define ANY_DROPPED SECOND " / " DROPPED
@@ -34,9 +35,14 @@
 #define PARAMETRIC "antenna=tr36814"
 #define MEASURED "antenna!=3gpp|isotropic|tr36814"
 #define IN_UPLINK "direction=uplink"
+#define WITH_UPLINK "direction=uplink|tdd"
+#define WITH_DOWNLINK "direction=downlink|tdd"
+#define IN_TDD "direction=tdd"
+#define SNAPSHOTS "snapshots.count!=none"
+#define NO_SNAPSHOTS "snapshots.count=none"
 #define RAY_ON_LOS_PROFILE "profile!=none|tdl_d|tdl_e|clusters"
 #define CLUSTERS "fading.profile=clusters"
-#define SENDS_UP CLUSTERS " + mimo.precoding=reciprocity + mimo.estimation=realistic / " IN_UPLINK
+#define SENDS_UP CLUSTERS " + mimo.precoding=reciprocity + mimo.estimation=realistic / " WITH_UPLINK
 #define TURNS CLUSTERS " / antenna!=isotropic" // with clusters, its polarisation turns with it
 #define MAY_DRIVE "indoor_fraction!=1 & " ANY_DROPPED
 #define WALLS "propagation.model!=inh & ue.indoor_fraction!=0 & " ANY_DROPPED
@@ -46,4 +52,5 @@ enum { OVERRIDE_KEYS = 1, PLACING_KEYS = 6 };
 
 extern const Key measurement_keys[], carrier_keys[], sector_keys[], layout_keys[], ue_keys[],
     interferer_keys[], second_network_keys[], propagation_keys[], terrain_keys[], tuning_keys[],
-    fading_keys[], mimo_keys[], scheduler_keys[], link_keys[], traffic_keys[], reuse_keys[], uplink_keys[];
+    fading_keys[], mimo_keys[], scheduler_keys[], link_keys[], traffic_keys[], reuse_keys[], uplink_keys[],
+    tdd_keys[], receiver_keys[], snapshot_keys[];

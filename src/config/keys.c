@@ -15,7 +15,6 @@ static const Key map_keys[] = {
 #undef OWNER
 
 #define OWNER OptimiseSettings
-#define RANGE(member, limit) KEY(KEY_NUMBERS, member), .count = 2, .low = -(limit), .high = (limit)
 static const Key optimise_keys[] = {
     {CHOICE(objective, [EDGE_SINR] = "edge_sinr", [MEAN_SINR] = "mean_sinr",
             [FAIR_THROUGHPUT] = "fair_throughput", [COVERAGE] = "coverage")},
@@ -58,10 +57,11 @@ static const Key output_keys[] = {
 #define OWNER Scenario
 const Key root_keys[] = {
     {WHOLE(seed, 1, 0, 0x1p63)},
-    {WHOLE(drops, 4, 1, 1e9)},
-    {WHOLE(slots, 100, 0, 1e9)},
-    {WHOLE(warmup_slots, 100, 0, 1e9), .when = SCHEDULED},
-    {CHOICE(direction, [DOWNLINK] = "downlink", [UPLINK] = "uplink")},
+    {WHOLE(drops, 4, 1, 1e9), .when = NO_SNAPSHOTS},
+    {WHOLE(slots, 100, 0, 1e9), .when = NO_SNAPSHOTS},
+    {WHOLE(warmup_slots, 100, 0, 1e9), .when = NO_SNAPSHOTS " & " SCHEDULED},
+    {CHOICE(direction, [DOWNLINK] = "downlink", [UPLINK] = "uplink", [TDD] = "tdd")},
+    {GROUP(tdd, tdd_keys), .when = IN_TDD, .clashes = true},
     {GROUP(carrier, carrier_keys)},
     {GROUP(layout, layout_keys)},
     {GROUP(sector, sector_keys + PLACING_KEYS)},
@@ -70,18 +70,20 @@ const Key root_keys[] = {
     {GROUP(terrain, terrain_keys)},
     {GROUP(tuning, tuning_keys)},
     {GROUP(measurements, measurement_keys)},
-    {GROUP(fading, fading_keys)},
+    {GROUP(fading, fading_keys), .when = NO_SNAPSHOTS},
     {GROUP(mimo, mimo_keys), .when = CLUSTERS, .clashes = true},
-    {GROUP(scheduler, scheduler_keys)},
-    {GROUP(link, link_keys)},
-    {GROUP(traffic, traffic_keys)},
-    {GROUP(reuse, reuse_keys)},
+    {GROUP(scheduler, scheduler_keys), .when = NO_SNAPSHOTS},
+    {GROUP(link, link_keys), .when = NO_SNAPSHOTS},
+    {GROUP(traffic, traffic_keys), .when = NO_SNAPSHOTS},
+    {GROUP(reuse, reuse_keys), .when = NO_SNAPSHOTS},
     {GROUP(uplink, uplink_keys)},
     {LIST(interferers, interferer_keys, InterfererSettings, 10000)},
     {GROUP(second_network, second_network_keys)},
+    {LIST(receivers, receiver_keys, ReceiverSettings, MAX_VICTIM_RECEIVERS)},
+    {GROUP(snapshots, snapshot_keys)},
     {GROUP(map, map_keys)},
     {GROUP(optimise, optimise_keys)},
-    {GROUP(output, output_keys)},
+    {GROUP(output, output_keys), .when = NO_SNAPSHOTS},
     {0},
 };
 #undef OWNER
@@ -115,11 +117,12 @@ const Preset presets[] = {
     {OVER_TERRAIN, "layout.wrap_around", false},
     {OVER_TERRAIN, "propagation.shadowing_sigma_db", 5.5}, // as in broadcast planning
     // The efficiency is TR 36.942 Annex A.1's, but not the cap; the overhead is TS 38.306 clause 4.1.2's.
-    {IN_UPLINK, "scheduler.type", ROUND_ROBIN},
+    {WITH_UPLINK, "scheduler.type", ROUND_ROBIN},
     {IN_UPLINK, "link.efficiency", 0.4},
     {IN_UPLINK, "link.max_sinr_db", 22},
     {IN_UPLINK, "link.overhead", 0.08},
     {IN_UPLINK, "second_network.aclr_db", 30}, // a UE's: TS 38.101-1 clause 6.5.2.4
     {CLUSTERS, "scheduler.type", PROPORTIONAL_FAIR},
+    {"propagation.model=uma|inh|p1812", "tdd.mast_paths", PATH_BY_MODEL}, // as TR 38.828 has it
     {0},
 };

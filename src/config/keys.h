@@ -24,6 +24,7 @@ struct Key {
   bool sparse;   // a list whose items have no defaults
   bool required; // in a list's item
   bool names_sector;
+  bool of_receiver;   // an antenna that may be a dish, and not a sector's built-in one
   bool names_tiles;   // a path that may have a wildcard
   bool lists_sectors; // a text that may also be given as a list of names and indices
   size_t offset;

@@ -39,6 +39,7 @@ const Key propagation_keys[] = {
     {NUMBER(n0, 325, 200, 500), .when = "model=p1812"},
     {CHOICE(polarisation, [VERTICAL] = "vertical", [HORIZONTAL] = "horizontal"), .when = "model=p1812"},
     {NUMBER(latitude_deg, NAN, -90, 90), .when = "model=p1812"},
+    {NUMBER(min_coupling_loss_db, NAN, 0, 200)},
     {0},
 };
 #undef OWNER
@@ -105,7 +106,7 @@ const Key mimo_keys[] = {
     {WHOLE(max_layers, 12, 1, MAX_LAYERS)},
     {WHOLE(max_layers_per_ue, 2, 1, MAX_UE_LAYERS)},
     {WHOLE(max_ues, 12, 1, MAX_LAYERS),
-     .when = "scheduler.type!=round_robin & " IN_UPLINK " / precoding!=none"},
+     .when = IN_TDD " / scheduler.type!=round_robin & " IN_UPLINK " / precoding!=none"},
     {WHOLE(rbs_per_subband, 4, 1, MAX_RBS)},
     {WHOLE(links_per_ue, 0, 0, MAX_SECTORS)},
     {WHOLE(beam_oversampling, 2, 1, 2), CHOICES("1", "2"), .when = "precoding=beams"},
@@ -113,7 +114,7 @@ const Key mimo_keys[] = {
     {WHOLE(covariance_samples, NAN, 1, 1e6), .when = "estimation=realistic & receiver=irc"},
     {NUMBER(estimation_gain_db, 10, -20, 100), .when = "estimation=realistic"},
     {NUMBER(sounding_gain_db, 9, -20, 100),
-     .when = "estimation=realistic & " IN_UPLINK " / precoding=reciprocity"},
+     .when = "estimation=realistic & " WITH_UPLINK " / precoding=reciprocity"},
     {0},
 };
 #undef OWNER
@@ -170,7 +171,7 @@ const Key reuse_keys[] = {
             [REUSE_SOFT] = "soft")},
     {NUMBER(edge_geometry_db, 3, -300, 300), .when = "scheme=fractional|soft"},
     {NUMBER(centre_share, 0.5, 0, 1), .when = "scheme=fractional"},
-    {NUMBER(centre_power_db, -6, -30, 0), .when = "scheme=soft & direction=downlink"},
+    {NUMBER(centre_power_db, -6, -30, 0), .when = "scheme=soft & " WITH_DOWNLINK},
     {0},
 };
 #undef OWNER
@@ -180,7 +181,10 @@ const Key uplink_keys[] = {
     // TS 38.213 clause 7.1.1
     {NUMBER(p0_dbm, -90, -202, 24), .when = SENDS_UP},
     {NUMBER(alpha, 0.8, 0, 1), .when = SENDS_UP},
-    {NUMBER(acs_db, 45, 0, 300), .when = IN_UPLINK " & " BY_ACS}, // the sectors'
+    {NUMBER(acs_db, 45, 0, 300), .when = WITH_UPLINK " & " BY_ACS}, // the sectors'
+    {GROUP(scheduler, scheduler_keys), .when = IN_TDD " & " NO_SNAPSHOTS, .clashes = true},
+    {GROUP(link, link_keys), .when = IN_TDD " & " NO_SNAPSHOTS, .clashes = true},
+    {GROUP(traffic, traffic_keys), .when = IN_TDD " & " NO_SNAPSHOTS, .clashes = true},
     {0},
 };
 #undef OWNER

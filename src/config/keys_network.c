@@ -19,9 +19,9 @@ const Key carrier_keys[] = {
 static const Key sector_panel_keys[] = {
     {WHOLE(rows, NAN, 1, 128)},
     {WHOLE(columns, 1, 1, 128)},
-    {POLARISATIONS},
-    {WHOLE(port_rows, 1, 1, MAX_SECTOR_PORTS)},
-    {WHOLE(port_columns, NAN, 1, MAX_SECTOR_PORTS)},
+    {POLARISATIONS, .when = CLUSTERS, .clashes = true},
+    {WHOLE(port_rows, 1, 1, MAX_SECTOR_PORTS), .when = CLUSTERS, .clashes = true},
+    {WHOLE(port_columns, NAN, 1, MAX_SECTOR_PORTS), .when = CLUSTERS, .clashes = true},
     {NUMBER(column_spacing_wavelengths, 0.5, 0.1, 20)},
     {0},
 };
@@ -87,7 +87,7 @@ const Key sector_keys[] = {
     {NUMBER(max_azimuth_deg, NAN, -360, 360)},
     {NUMBER(min_power_dbm, NAN, -100, 90)},
     {NUMBER(max_power_dbm, NAN, -100, 90)},
-    {GROUP(panel, sector_panel_keys), .when = CLUSTERS, .clashes = true},
+    {GROUP(panel, sector_panel_keys), .when = SNAPSHOTS " / " CLUSTERS, .clashes = true},
     {0},
 };
 #undef OWNER
@@ -191,7 +191,7 @@ const Key ue_keys[] = {
     {NUMBER(noise_figure_db, 9, 0, 50)},
     {NUMBER(max_power_dbm, 23, -50, 60), .when = SENDS_UP},
     {GROUP(panel, ue_panel_keys), .when = CLUSTERS, .clashes = true},
-    {NUMBER(acs_db, 33, 0, 300), .when = "direction=downlink & " BY_ACS},
+    {NUMBER(acs_db, 33, 0, 300), .when = WITH_DOWNLINK " & " BY_ACS},
     {AREA(area_m, FAR_M), .when = "layout.type!=hex|indoor & " ANY_DROPPED, .clashes = true},
     {AREA(area_deg, 180), .when = FROM_FILE " & area_m=none & " ANY_DROPPED, .clashes = true},
     {KEY(KEY_PATH, density_file), .names_tiles = true, .when = DROPPED, .clashes = true},
@@ -249,6 +249,13 @@ const Key second_network_keys[] = {
     {NUMBER(aclr_db, 45, 0, 300), .when = SECOND " & acir_db=none", .clashes = true},
     {WHOLE(copied_overrides, NAN, 0, MAX_SECTORS), .when = SECOND},
     {NUMBER(acir_db, NAN, 0, 300), .when = SECOND, .clashes = true},
+    {CHOICE(leakage, [LEAKS_TO_SAME_RB] = "same_rb", [LEAKS_IN_STEPS] = "stepped"), .fallback = NAN,
+     .when = SECOND " & " WITH_UPLINK},
+    {NUMBER(far_leakage_db, 13, 0, 300), .when = SECOND " & " WITH_UPLINK " & leakage=stepped"}, // TR 36.942
+    {KEY(KEY_TEXT, tdd_pattern), .when = SECOND " & " IN_TDD, .clashes = true},
+    {WHOLE(tdd_offset_slots, 0, 0, 1e9), .when = SECOND " & " IN_TDD, .clashes = true},
+    // TS 38.101-1 clause 6.5.2.4
+    {NUMBER(ue_aclr_db, 30, 0, 300), .when = SECOND " & " IN_TDD " & acir_db=none", .clashes = true},
     {0},
 };
 #undef OWNER

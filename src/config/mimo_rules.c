@@ -19,16 +19,17 @@ static bool check_panel(const Scenario *scenario, Error *error) {
     return refuse(
         error, "%s: ue.panel has %lld ports (rows x columns x polarisations), but at most %d are possible.",
         scenario_origin(scenario, "ue.panel").text, ue_ports, MAX_UE_PORTS);
-  long long receivers = scenario->direction == UPLINK ? ports : ue_ports,
+  long long receivers = scenario->direction == UPLINK || (scenario->direction == TDD && ports > ue_ports)
+                            ? ports
+                            : ue_ports,
             samples = scenario->mimo.covariance_samples;
   return samples < 0 || samples >= receivers ||
          refuse_key(scenario, "mimo.covariance_samples", error, "must be at least the receiver's %lld ports.",
                     receivers);
 }
 
-static bool check_slots(const Scenario *scenario, Error *error) {
+static bool check_slots(const Scenario *scenario, bool uplink, Error *error) {
   const MimoSettings *mimo = &scenario->mimo;
-  bool uplink = scenario->direction == UPLINK;
   if (scenario->scheduler.type == EQUAL_SHARE)
     return refuse_key(
         scenario, "scheduler.type", error,
@@ -69,5 +70,7 @@ bool check_mimo(const Scenario *scenario, Error *error) {
     return refuse_key(scenario, "propagation.model", error,
                       "has no clusters: with fading.profile = \"clusters\" it must be \"uma\", \"umi\", "
                       "\"rma\" or \"inh\".");
-  return check_panel(scenario, error) && (!scenario->slots || check_slots(scenario, error));
+  return check_panel(scenario, error) &&
+         (!scenario->slots || (check_slots(scenario, scenario->direction == UPLINK, error) &&
+                               check_slots(scenario, scenario->direction != DOWNLINK, error)));
 }

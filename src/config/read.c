@@ -1,5 +1,6 @@
 #include "config/read.h"
 
+#include "config/key_tables.h"
 #include "config/syntax.h"
 #include "config/values.h"
 
@@ -129,8 +130,10 @@ static bool read_text(const Reader *reader, const config_setting_t *setting, Val
                                (is_pattern || scenario_finds_here(reader->scenario, text, reader->error))
                            ? NULL
                            : reader->scenario->path;
+  if (value.key->of_receiver && (strcmp(text, "3gpp") == 0 || strcmp(text, "tr36814") == 0))
+    return false;
   *target =
-      value.key->type == KEY_TEXT
+      value.key->type == KEY_TEXT || (value.key->of_receiver && is_dish(text))
           ? scenario_keep_text(reader->scenario, numeral ? spell_setting(setting).text : text, reader->error)
       : value.key->type == KEY_PATH ? scenario_keep_path(reader->scenario, text, beside, reader->error)
                                     : scenario_keep_antenna(reader->scenario, text, beside, reader->error);
@@ -222,6 +225,8 @@ static bool read_item(const Reader *reader, const config_setting_t *setting, con
     set_absent(item);
   else
     set_defaults(item);
+  if (list->members == receiver_keys && reader->scenario->propagation.model == MODEL_P1812)
+    ((ReceiverSettings *)item.base)->path = PATH_BY_MODEL;
   if (list->inherits)
     inherit_values(item, group_scope(find_value(root_scope(reader->scenario), list->inherits)));
   if (!read_group(&(Reader){reader->scenario, reader->error, list->sparse}, setting, item))
@@ -285,6 +290,25 @@ static void apply_preset(Scenario *scenario, const Preset *preset) {
          scenario_value(scenario, cause.text).text, preset->value);
 }
 
+// With TDD, a key of the uplink that is not given follows its namesake at the top level: as that is given, or
+// else with the uplink's default.
+static bool follow_top_level(Scenario *scenario, const char *group, Error *error) {
+  Scope root = root_scope(scenario), own = group_scope(find_value(root, textf("uplink.%s", group).text));
+  for (const Key *key = own.keys; key->name; key++) {
+    ShortText name = textf("%s.%s", group, key->name);
+    Value value = value_in(own, key), top = find_value(root, name.text);
+    if (scenario_gives(scenario, textf("uplink.%s", name.text).text))
+      continue;
+    if (!copy_value(value, top, error))
+      return false;
+    for (const Preset *preset = presets; preset->key; preset++)
+      if (strcmp(preset->when, IN_UPLINK) == 0 && strcmp(preset->key, name.text) == 0 &&
+          !scenario_gives(scenario, name.text))
+        set_value(value, preset->value);
+  }
+  return true;
+}
+
 bool read_values(Scenario *scenario, const Preset *own_preset, Error *error) {
   Reader reader = {scenario, error, false};
   Scope root = root_scope(scenario);
@@ -296,7 +320,13 @@ bool read_values(Scenario *scenario, const Preset *own_preset, Error *error) {
   for (const Preset *preset = presets; preset->key; preset++)
     if (condition_holds(scenario, root, preset->when, NULL))
       apply_preset(scenario, preset);
-  if (!read_lists(&reader, config_root_setting(scenario->tree), root))
+  if (has_snapshots(scenario)) { // each is a drop without slots
+    scenario->drops = scenario->snapshots.count;
+    scenario->slots = 0;
+  }
+  if (!follow_top_level(scenario, "scheduler", error) || !follow_top_level(scenario, "link", error) ||
+      !follow_top_level(scenario, "traffic", error) ||
+      !read_lists(&reader, config_root_setting(scenario->tree), root))
     return false;
   scenario->layout.override_antenna_keys = find_override_antenna_keys(scenario);
   return true;

@@ -134,6 +134,7 @@ typedef struct {
   bool spatial_correlation;
   double shadowing_correlation_m, site_correlation;
   double time_percent, delta_n, n0, latitude_deg;
+  double min_coupling_loss_db;
   Choice polarisation;
 } PropagationSettings;
 
@@ -200,7 +201,37 @@ typedef struct {
 
 typedef struct {
   double p0_dbm, alpha, acs_db;
+  // With TDD:
+  SchedulerSettings scheduler;
+  LinkSettings link;
+  TrafficSettings traffic;
 } UplinkSettings;
+
+typedef struct {
+  const char *pattern;
+  List special_symbols; // of double: downlink, guard, uplink
+  Choice mast_paths;
+  double site_coupling_loss_db;
+} TddSettings;
+
+typedef struct {
+  const char *name;
+  double x_m, y_m, latitude_deg, longitude_deg, height_m, azimuth_deg, elevation_deg;
+  const char *antenna, *pattern_name;
+  double pattern_tilt_deg, diameter_m, gain_dbi;
+  double frequency_ghz, bandwidth_mhz, acir_db, noise_temperature_k, loss_db;
+  Choice path, clutter;
+  double clutter_percent, protection_inr_db;
+  // Not keys: where it stands, however that was given, and its place in ReceiverPatterns.
+  double east_m, north_m, true_north_deg;
+  uint32_t pattern;
+} ReceiverSettings;
+
+typedef struct {
+  int64_t count, beams, subarray_rows;
+  double load;
+  List azimuth_range_deg, tilt_range_deg; // of double
+} SnapshotSettings;
 
 typedef struct {
   double x_m, y_m, height_m, power_dbm;
@@ -217,6 +248,10 @@ typedef struct {
   List shift_m; // of double
   int64_t ues_per_sector, copied_overrides;
   double power_dbm, max_power_dbm, p0_dbm, load, aclr_db, acir_db;
+  Choice leakage;
+  const char *tdd_pattern;
+  int64_t tdd_offset_slots;
+  double far_leakage_db, ue_aclr_db;
 } SecondNetworkSettings;
 
 typedef struct {
@@ -262,6 +297,9 @@ typedef struct {
   UplinkSettings uplink;
   List interferers; // of InterfererSettings
   SecondNetworkSettings second_network;
+  TddSettings tdd;
+  List receivers; // of ReceiverSettings
+  SnapshotSettings snapshots;
   MapSettings map;
   OptimiseSettings optimise;
   OutputSettings output;
@@ -342,6 +380,14 @@ bool drops_ues(const Scenario *scenario);
 
 bool has_clusters(const Scenario *scenario);
 bool has_cars(const Scenario *scenario);
+bool has_snapshots(const Scenario *scenario);
+bool has_stepped_leakage(const Scenario *scenario);
+
+// The uplink of a TDD scenario, as a scenario of its own. It shares the original's memory.
+Scenario uplink_scenario(const Scenario *scenario);
+// The symbols of a special slot, by DOWNLINK and UPLINK.
+uint32_t special_symbols(const Scenario *scenario, int direction);
+bool is_dish(const char *antenna);
 
 bool scenario_gives(const Scenario *scenario, const char *key);
 bool scenario_overrides(const Scenario *scenario, const char *key); // with --set

@@ -69,10 +69,22 @@ void set_absent(Scope scope) {
     set_value(value_in(scope, key), NAN);
 }
 
+static const size_t sizes[KEY_LIST + 1] = {
+    [KEY_WHOLE] = sizeof(int64_t), [KEY_NUMBER] = sizeof(double), [KEY_FLAG] = sizeof(bool),
+    [KEY_CHOICE] = sizeof(Choice), [KEY_TEXT] = sizeof(char *),   [KEY_ANTENNA] = sizeof(char *)};
+
+bool copy_value(Value to, Value from, Error *error) {
+  memcpy(to.at, from.at, sizes[to.key->type]);
+  if (to.key->type != KEY_NUMBERS || is_absent(from))
+    return true;
+  const List *list = from.at;
+  double *numbers = allocate(list->count, sizeof *numbers, error);
+  if (numbers)
+    *(List *)to.at = (List){list->count, memcpy(numbers, list->items, list->count * sizeof *numbers)};
+  return numbers;
+}
+
 void inherit_values(Scope item, Scope from) {
-  static const size_t sizes[KEY_LIST + 1] = {
-      [KEY_WHOLE] = sizeof(int64_t), [KEY_NUMBER] = sizeof(double), [KEY_FLAG] = sizeof(bool),
-      [KEY_CHOICE] = sizeof(Choice), [KEY_TEXT] = sizeof(char *),   [KEY_ANTENNA] = sizeof(char *)};
   for (const Key *key = item.keys; key->name; key++) {
     Value source = find_value(from, key->name);
     if (source.key && !is_absent(source))
@@ -194,7 +206,9 @@ ShortText legal_values(const Key *key) {
   case KEY_PATH:
     return textf("a path in double quotes");
   case KEY_ANTENNA:
-    return textf("\"3gpp\", \"isotropic\", \"tr36814\" or the path of an antenna file");
+    return textf("%s or the path of an antenna file", key->of_receiver
+                                                          ? "\"isotropic\", \"s465\", \"f699\""
+                                                          : "\"3gpp\", \"isotropic\", \"tr36814\"");
   case KEY_NUMBERS:
     return textf("a list of %s numbers, each %s", key->count ? textf("%zu", key->count).text : "some",
                  range.text);

@@ -28,6 +28,8 @@ void set_defaults(Scope scope);
 void set_absent(Scope scope); // of a zeroed struct
 // Gives each key of `item` the value of its namesake in `from`.
 void inherit_values(Scope item, Scope from);
+// Between namesakes that are neither groups nor lists of them.
+bool copy_value(Value to, Value from, Error *error);
 void free_values(Scope scope);
 
 bool is_text(const Key *key);

@@ -2,11 +2,6 @@
 
 #include "network/layout_steps.h"
 
-// TR 36.942 clause 5.1.1.3: what leaks out of the transmitter adds to what the receiver lets in.
-static float acir_db(double aclr_db, double acs_db) {
-  return -to_db(from_db((float)-aclr_db) + from_db((float)-acs_db));
-}
-
 static void set_isolation(Sector *sector, const Scenario *scenario, double aclr_db) {
   sector->isolation_db =
       acir_db(aclr_db, scenario->direction == UPLINK ? scenario->uplink.acs_db : scenario->ue.acs_db);

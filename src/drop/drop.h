@@ -26,7 +26,8 @@ typedef struct {
   // [y][x]: a map has these instead
   int32_t *best_server, *servers;
   float *rsrp_dbm, *map_sinr_db;
-  Origin origin; // of the positions
+  float *snapshot_inr_db; // [drop][receiver]: snapshots have this alone
+  Origin origin;          // of the positions
 } DropResults;
 
 typedef struct {

@@ -84,11 +84,11 @@ static bool build_sectors(LargeScale *model, const Network *network, Error *erro
   return sectors != NULL;
 }
 
-static Propagation build_propagation(const Scenario *scenario) {
+Propagation build_propagation(const Scenario *scenario, PathModel model) {
   const PropagationSettings *settings = &scenario->propagation;
   float frequency_ghz = (float)scenario->carrier.frequency_ghz,
         reference_m = (float)settings->reference_distance_m;
-  PropagationModel traits = propagation_models[settings->model];
+  PropagationModel traits = propagation_models[model];
   float sigma_db = (float)settings->shadowing_sigma_db,
         correlation_m = (float)settings->shadowing_correlation_m;
   if (traits.sigma_from_key)
@@ -96,7 +96,7 @@ static Propagation build_propagation(const Scenario *scenario) {
   if (!isnan(correlation_m))
     traits.correlation_m = (ByLinkState){correlation_m, correlation_m, correlation_m};
   return (Propagation){
-      .model = (PathModel)settings->model,
+      .model = model,
       .traits = traits,
       .los = traits.los == LOS_RANDOM ? (LosRule)settings->los : traits.los,
       .office = (OfficeKind)settings->office,
@@ -222,7 +222,10 @@ bool large_scale_build(LargeScale *model, const Network *network, const Grid *gr
   *model = (LargeScale){
       .seed = (uint64_t)scenario->seed,
       .wrap_around = scenario->layout.type == LAYOUT_HEX && scenario->layout.wrap_around,
-      .propagation = build_propagation(scenario),
+      .propagation = build_propagation(scenario, (PathModel)scenario->propagation.model),
+      .min_coupling_loss_db = isnan(scenario->propagation.min_coupling_loss_db)
+                                  ? -INFINITY
+                                  : (float)scenario->propagation.min_coupling_loss_db,
       .tuning = {zero_if_absent(scenario->tuning.offset_db), zero_if_absent(scenario->tuning.slope_db)},
       .noise_dbm = noise_dbm(network->rbs * network->rb_hz, scenario->ue.noise_figure_db),
       .uplink = scenario->direction == UPLINK && !grid,

@@ -11,7 +11,16 @@ void large_scale_free(LargeScale *model);
 // `floor_db` is tuning.pattern_floor_db.
 Antenna build_antenna(const SectorSettings *given, const Pattern *patterns, double floor_db);
 
-// A step of that: sets each aggressor's network, isolation and activity, and says which UEs are theirs.
+// With the scenario's keys, but of any model.
+Propagation build_propagation(const Scenario *scenario, PathModel model);
+
+// TR 36.942 clause 5.1.1.3: what leaks out of the transmitter adds to what the receiver lets in.
+static inline float acir_db(double aclr_db, double acs_db) {
+  return -to_db(from_db((float)-aclr_db) + from_db((float)-acs_db));
+}
+
+// A step of large_scale_build: sets each aggressor's network, isolation and activity, and says which UEs are
+// theirs.
 bool couple_aggressors(LargeScale *model, const Network *network, Error *error);
 
 // Another step: the grid, the constants of P.1812 and each sector's mast.

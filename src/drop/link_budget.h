@@ -62,6 +62,7 @@ typedef struct {
   Propagation propagation;
   Terrain terrain;
   Tuning tuning;
+  float min_coupling_loss_db; // -INFINITY for none
   Correlation correlation;
   Aggressors aggressors;
   bool uplink;
@@ -196,6 +197,24 @@ MODEL float draw_shadowing(const LargeScale *model, const DroppedUe *dropped, ui
   return fmaf(correlation->common_weight, dropped->common_shadowing, correlation->own_weight * own);
 }
 
+// All but the line of sight and the losses. `word` is random.
+MODEL Path lay_path(const Propagation *propagation, Point offset, float bs_height_m, float ue_height_m,
+                    uint32_t word) {
+  Path path;
+  path.east_m = offset.x_m;
+  path.north_m = offset.y_m;
+  path.up_m = ue_height_m - bs_height_m;
+  PathGeometry *geometry = &path.geometry;
+  float ground_m2 = squared_norm(offset.x_m, offset.y_m);
+  geometry->distance_2d_m = sqrtf(ground_m2);
+  geometry->distance_3d_m = max_float(sqrtf(fmaf(path.up_m, path.up_m, ground_m2)), MIN_DISTANCE_3D_M);
+  geometry->bs_height_m = bs_height_m;
+  geometry->ue_height_m = ue_height_m;
+  geometry->environment_height_m =
+      environment_height_m(propagation, geometry->distance_2d_m, ue_height_m, word);
+  return path;
+}
+
 MODEL Path trace_path(const LargeScale *model, const Sector *sector, const DroppedUe *dropped) {
   const Propagation *propagation = &model->propagation;
   const Ue *ue = &dropped->ue;
@@ -203,20 +222,8 @@ MODEL Path trace_path(const LargeScale *model, const Sector *sector, const Dropp
   bool wraps = model->wrap_around && sector->network != EXTERNAL && dropped->home->network != EXTERNAL;
   Point offset = nearest_image_offset(model, sector->position, ue->position, wraps);
   Words words = draw(model->seed, DRAW_PATH, dropped->drop, dropped->key, sector->site);
-  Path path;
-  path.east_m = offset.x_m;
-  path.north_m = offset.y_m;
-  path.up_m = ue->position.height_m - sector->position.height_m;
-
-  PathGeometry *geometry = &path.geometry;
-  float ground_m2 = squared_norm(offset.x_m, offset.y_m);
-  geometry->distance_2d_m = sqrtf(ground_m2);
-  geometry->distance_3d_m = max_float(sqrtf(fmaf(path.up_m, path.up_m, ground_m2)), MIN_DISTANCE_3D_M);
-  geometry->bs_height_m = sector->position.height_m;
-  geometry->ue_height_m = ue->position.height_m;
-  geometry->environment_height_m =
-      environment_height_m(propagation, geometry->distance_2d_m, geometry->ue_height_m, words.b);
-
+  Path path = lay_path(propagation, offset, sector->position.height_m, ue->position.height_m, words.b);
+  const PathGeometry *geometry = &path.geometry;
   path.los_probability =
       los_probability(propagation, geometry->distance_2d_m - ue->indoor_distance_m, geometry->ue_height_m);
   float chance = model->correlation.waves
@@ -271,7 +278,8 @@ MODEL LinkBudget link_budget(const LargeScale *model, const Sector *sector, cons
                                               : gain_along(&sector->antenna, model->patterns, path->east_m,
                                                            path->north_m, path->up_m);
   float loss_db = path->path_loss_db + ue->penetration_loss_db + path->shadowing_db + sector->feeder_loss_db;
-  budget.coupling_loss_db = min_float(loss_db - budget.antenna_gain_db, MAX_COUPLING_LOSS_DB);
+  budget.coupling_loss_db =
+      clamp_float(loss_db - budget.antenna_gain_db, model->min_coupling_loss_db, MAX_COUPLING_LOSS_DB);
   budget.received_dbm = sector->power_dbm - budget.coupling_loss_db - budget.isolation_db;
   budget.selection_dbm = dropped->ray_gains
                              ? budget.received_dbm + dropped->ray_gains[sector - model->sectors].beam_db

@@ -108,6 +108,14 @@ MODEL float pattern_field(const Antenna *antenna, const Pattern *patterns, Vecto
   return from_db(0.5f * antenna_gain_db(antenna, patterns, to.east, to.north, to.up));
 }
 
+// One port's gain, towards a unit vector.
+MODEL float port_power(const Antenna *antenna, const Pattern *patterns, const Panel *panel, Vector to) {
+  PanelAxes axes = sector_axes(antenna);
+  float field = antenna->kind == ANTENNA_3GPP ? subarray_field(antenna, panel, &axes, to)
+                                              : pattern_field(antenna, patterns, to);
+  return field * field;
+}
+
 // A ray's phase from one port to the next.
 typedef struct {
   float row_turns, column_turns;

@@ -47,6 +47,7 @@ typedef struct {
 } Session;
 
 typedef struct Backend Backend;
+struct CoexistenceStep;
 
 // Work is queued in order. Only `wait` and `synchronise` are sure to block.
 typedef struct {
@@ -81,6 +82,7 @@ typedef struct {
   const struct TappedKernels *tapped;
   const struct ClusterKernels *clusters;
   const struct SearchKernels *search;
+  void (*coexist)(Session *session, const struct CoexistenceStep *step, int phase); // a CoexistencePhase
 } Kernels;
 
 struct Backend {

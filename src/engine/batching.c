@@ -1,5 +1,6 @@
 #include "engine/batching.h"
 
+#include "engine/coexistence_model.h"
 #include "engine/link_model.h"
 #include "engine/slot_loop.h"
 
@@ -41,6 +42,12 @@ static Batch with_stride(const OutputSpec *spec, Batch batch) {
   return batch;
 }
 
+Batch uplink_batch(const OutputSpec *both, const Batch *batch) {
+  Batch uplink = *batch;
+  uplink.ues += both->uplink.interferers;
+  return with_stride(both, uplink);
+}
+
 size_t link_bytes(const RunPlan *plan, const Batch *batch) {
   return plan->link_model->link_bytes ? plan->link_model->link_bytes(plan, batch) : 0;
 }
@@ -60,8 +67,15 @@ size_t result_bytes(const OutputSpec *spec, const Batch *batch) {
 }
 
 size_t working_bytes(const RunPlan *plan, const Batch *batch) {
-  return link_bytes(plan, batch) + received_bytes(&plan->spec, batch) + terrain_bytes(&plan->spec, batch) +
-         mac_bytes(plan, batch) + RESULT_BUFFERS * result_bytes(&plan->spec, batch);
+  size_t bytes = link_bytes(plan, batch) + received_bytes(&plan->spec, batch) +
+                 terrain_bytes(&plan->spec, batch) + mac_bytes(plan, batch) +
+                 RESULT_BUFFERS * result_bytes(&plan->spec, batch) +
+                 (needs_coexistence(&plan->spec) ? coexistence_bytes(plan, batch) : 0);
+  if (!has(&plan->spec, HAS_TDD))
+    return bytes;
+  RunPlan uplink = uplink_plan(plan);
+  Batch uplink_part = uplink_batch(&plan->spec, batch);
+  return bytes + working_bytes(&uplink, &uplink_part);
 }
 
 double slot_cost_per_ue(const OutputSpec *spec) {
@@ -152,6 +166,8 @@ bool plan_batches(const RunPlan *plan, const Backend *backend, const BackendOpti
     batch.ues = spec->ues;
     grow(&budget, &batch, &batch.slots, 1, min_u32(spec->slots, MIN_SCHEDULED_SLOTS));
     grow(&budget, &batch, &batch.drops, 1, spec->drops);
+  } else if (has(spec, HAS_SNAPSHOTS)) {
+    batch.ues = spec->ues;
   } else {
     grow(&budget, &batch, &batch.ues, has(spec, HAS_RASTERS) ? spec->grid.columns : TILE_UES, spec->ues);
   }
@@ -177,7 +193,8 @@ bool plan_batches(const RunPlan *plan, const Backend *backend, const BackendOpti
 double estimate_seconds(const OutputSpec *spec, const Backend *backend, const BackendOptions *options) {
   // In the uplink each sector also receives from each other one that has UEs.
   double receivers =
-      spec->ues + (has(spec, HAS_UPLINK) ? UPLINK_COST_IN_UES * min_u32(spec->sectors, spec->ues) : 0);
+      spec->ues +
+      (spec->contents & (HAS_UPLINK | HAS_TDD) ? UPLINK_COST_IN_UES * min_u32(spec->sectors, spec->ues) : 0);
   return spec->drops * cost_of(spec, receivers, simulated_slots(spec)) * BATCH_S /
              batch_cost(backend, options) +
          (has(spec, HAS_MAC) ? SCHEDULED_SLOT_S * simulated_slots(spec) : 0);

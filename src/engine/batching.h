@@ -32,6 +32,9 @@ typedef struct {
 Batch first_batch(const OutputSpec *spec, const Batch *largest, Drops drops);
 Batch next_batch(const OutputSpec *spec, const Batch *largest, Drops drops, const Batch *batch);
 
+// The same drops and slots in the uplink of a TDD job, whose UEs include the interferers.
+Batch uplink_batch(const OutputSpec *both, const Batch *batch);
+
 // Whether the batch is the last of its drops.
 bool ends_drops(const OutputSpec *spec, const Batch *batch);
 

@@ -19,7 +19,7 @@ static Job start_of(const RunPlan *plan) {
   spec.slots = min_u32(spec.slots, CHECKED_SLOTS);
   spec.warmup_slots = min_u32(spec.warmup_slots, CHECKED_WARMUP);
   double samples_per_ue = (double)spec.drops * fmax(simulated_slots(&spec), 1) * slot_cost_per_ue(&spec);
-  if (!has(&spec, HAS_AGGRESSORS)) // their UEs come last
+  if (!has(&spec, HAS_AGGRESSORS) && !has(&spec, HAS_SNAPSHOTS)) // the aggressors' UEs come last
     spec.ues = (uint32_t)fmin(spec.ues, fmin(fmax(CHECKED_SAMPLES / samples_per_ue, TILE_UES + 1), 1000));
   spec.contents |= HAS_SAMPLES;
   return (Job){.plan = plan_for(plan, spec), .output = spec};
@@ -97,7 +97,8 @@ static bool time_drop(const RunPlan *plan, const Backend *backend, const Backend
   // One slot, so that the links are stored and the batch holds as many drops as it can.
   RunPlan brief = *plan;
   brief.spec.slots = min_u32(plan->spec.slots, 1);
-  brief.spec.contents &= ~(unsigned)HAS_MAC;
+  brief.spec.contents &=
+      ~(uint64_t)(HAS_MAC | HAS_TDD | HAS_CROSS_LINKS | HAS_STEPPED_LEAKAGE) & ~OF_UPLINK(~0u);
   Runner runner;
   double seconds;
   bool timed = runner_open(&runner, &brief, backend, options, error) &&
@@ -134,7 +135,8 @@ static bool time_slots(const RunPlan *plan, const Backend *backend, const Backen
 
 bool time_backend(const RunPlan *plan, const Backend *backend, const BackendOptions *options, Speed *speed,
                   Error *error) {
-  *speed = (Speed){.fma_per_sample = plan->link_model->fma_per_sample(plan)};
+  *speed = (Speed){.fma_per_sample =
+                       plan->link_model->fma_per_sample ? plan->link_model->fma_per_sample(plan) : NAN};
   RunPlan lone = *plan;
   lone.spec.drops = 1;
   lone.spec.slots = min_u32(plan->spec.slots, LONE_SLOTS);

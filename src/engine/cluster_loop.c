@@ -19,6 +19,7 @@ static ClusterStep cluster_step(const Runner *runner, const ClusterMemory *memor
   step.codebook = constants->codebook;
   step.noise_dbm = runner->large_scale.noise_dbm;
   step.own_ues = runner->plan.network->ues;
+  step.first_counted_ue = first_faded_aggressor(runner);
   return step;
 }
 
@@ -47,12 +48,14 @@ static Report report_of(const ClusterMemory *memory, size_t entry) {
                   memory->reports.directions + entry * memory->direction_values};
 }
 
+// With TDD the mean holds the cross-links too.
+static bool has_mean(const Runner *runner, const ClusterStep *step) {
+  return step->shape.links < runner->mac.linked_sectors || has(&runner->plan.spec, HAS_TDD);
+}
+
 // Under the precoders that were granted last, or before any.
-static void queue_interference(const Runner *runner, ClusterStep *step, bool for_reports, bool before_any) {
-  const MacRules *rules = &step->spatial.mac.rules;
-  step->for_all_ues = for_reports;
-  step->has_mean = before_any || step->shape.links < rules->linked_sectors;
-  if (rules->uplink) {
+static void queue_interference(const Runner *runner, const ClusterStep *step) {
+  if (runner->mac.uplink) {
     queue(runner, step, SLOT_UPLINK_COVARIANCE);
     return;
   }
@@ -61,45 +64,57 @@ static void queue_interference(const Runner *runner, ClusterStep *step, bool for
     queue(runner, step, SLOT_MEAN_INTERFERENCE);
 }
 
-static void queue_report(const Runner *runner, const ClusterMemory *memory, ClusterStep *step) {
-  step->spatial.report = report_of(memory, latest_report(&step->spatial.mac.rules, step->spatial.mac.slot));
-  queue(runner, step, SLOT_REPORT);
+static void queue_report(const Runner *runner, const ClusterMemory *memory, ClusterStep step,
+                         uint32_t entry) {
+  step.spatial.report = report_of(memory, entry);
+  queue(runner, &step, SLOT_REPORT);
 }
 
-static void queue_transmission(const Runner *runner, const ClusterMemory *memory, ClusterStep *step) {
-  const MacStep *mac = &step->spatial.mac;
-  bool reports = reports_after_scheduling(&mac->rules, mac->slot);
+static void queue_early_report(const Runner *runner, const ClusterMemory *memory, ClusterStep step,
+                               uint32_t entry) {
+  step.spatial.mac.reporting_networks = BOTH_NETWORKS;
+  step.has_mean |= step.spatial.mac.slot == 0;
+  queue_interference(runner, &step);
+  queue_report(runner, memory, step, entry);
+}
+
+static void queue_scheduling(const Runner *runner, const ClusterStep *step) {
   queue(runner, step, SLOT_OPEN);
   queue(runner, step, step->spatial.rules.in_turn ? SLOT_PAIR_IN_TURN : SLOT_PAIR);
   queue(runner, step, SLOT_PRECODE);
-  queue(runner, step, SLOT_ADAPT);
-  queue_interference(runner, step, reports, false);
-  queue(runner, step, mac->rules.uplink ? SLOT_UPLINK_RECEIVE : SLOT_DOWNLINK_RECEIVE);
-  queue(runner, step, SLOT_SETTLE);
-  if (mac->slot >= mac->rules.warmup_slots && (mac->sinr_samples || step->samples.channel))
-    queue(runner, step, SLOT_RECORD);
-  if (reports)
-    queue_report(runner, memory, step);
+  if (!step->spatial.mac.idle)
+    queue(runner, step, SLOT_ADAPT);
 }
 
-void queue_cluster_slot(const Runner *runner, const MacStep *mac, const Results *results, unsigned parts) {
+void queue_cluster_slot(const Runner *runner, const MacStep *mac, const Results *results, unsigned parts,
+                        Feedback feedback) {
   ClusterMemory memory = lay_out_clusters(&runner->plan, &runner->largest, runner->links);
   ClusterStep step = cluster_step(runner, &memory, mac);
   step.samples = results->samples;
+  step.has_mean = has_mean(runner, &step);
+  step.spatial.report = report_of(&memory, feedback.in_use);
   if (parts & UP_TO_SCHEDULING) {
     queue_fading(runner, &memory, mac);
     if (mac->slot == 0)
       queue(runner, &step, SLOT_START);
-    if (reports_before_scheduling(&mac->rules, mac->slot)) {
-      queue_interference(runner, &step, true, mac->slot == 0);
-      queue_report(runner, &memory, &step);
-    }
+    if (feedback.before_scheduling)
+      queue_early_report(runner, &memory, step, feedback.latest);
   }
-  step.spatial.report = report_of(&memory, report_in_use(&mac->rules, mac->slot));
   if (parts & OBSERVATION)
     queue(runner, &step, SLOT_OBSERVE);
-  if (parts & FROM_SCHEDULING)
-    queue_transmission(runner, &memory, &step);
+  if (parts & SCHEDULING)
+    queue_scheduling(runner, &step);
+  if (parts & MEASURING) {
+    queue_interference(runner, &step);
+    queue(runner, &step, mac->rules.uplink ? SLOT_UPLINK_RECEIVE : SLOT_DOWNLINK_RECEIVE);
+  }
+  if (parts & RECEIVING) {
+    queue(runner, &step, SLOT_SETTLE);
+    if (mac->slot >= mac->rules.warmup_slots && (mac->sinr_samples || step.samples.channel))
+      queue(runner, &step, SLOT_RECORD);
+  }
+  if (parts & REPORTING && feedback.after_scheduling)
+    queue_report(runner, &memory, step, feedback.latest);
 }
 
 void queue_cluster_finish(const Runner *runner, const MacStep *mac) {

@@ -2,6 +2,7 @@
 
 #include "drop/cluster_tables.h"
 #include "engine/link_model.h"
+#include "interfere/coexistence_step.h"
 #include "schedule/build_rules.h"
 
 #include <stdlib.h>
@@ -161,6 +162,20 @@ static void drop(const Runner *runner, const DropStep *step) {
                           memory.bytes - (size_t)(memory.state - (char *)runner->links));
 }
 
+static void share_state(const Runner *runner, const Batch *batch, CoexistenceStep *step) {
+  (void)batch;
+  ClusterMemory memory = lay_out_clusters(&runner->plan, &runner->largest, runner->links);
+  const SpatialState *spatial = &memory.step.spatial.state;
+  DirectionState *state = runner->mac.uplink ? &step->up : &step->down;
+  state->transmissions = spatial->transmissions;
+  state->precoders = spatial->precoders;
+  state->ue_precoders = spatial->ue_precoders;
+  if (runner->mac.uplink) {
+    step->mean_gains = memory.links.mean_gains;
+    step->linked_sectors = runner->mac.linked_sectors;
+  }
+}
+
 // Of a link with 12 clusters: rays to 16 taps, taps to subbands, and all layers through each.
 static double fma_per_sample(const RunPlan *plan) {
   const OutputSpec *spec = &plan->spec;
@@ -179,4 +194,5 @@ const LinkModel cluster_model = {.name = "clusters",
                                  .drop = drop,
                                  .slot = queue_cluster_slot,
                                  .finish = queue_cluster_finish,
+                                 .share_state = share_state,
                                  .fma_per_sample = fma_per_sample};

@@ -3,6 +3,7 @@
 
 #include "engine/cluster_kernels.h"
 #include "engine/runner.h"
+#include "schedule/feedback.h"
 
 // As a device sees them.
 typedef struct {
@@ -30,7 +31,8 @@ ClusterMemory lay_out_clusters(const RunPlan *plan, const Batch *batch, char *me
 
 const ClusterConstants *host_constants(const RunPlan *plan);
 
-void queue_cluster_slot(const Runner *runner, const MacStep *mac, const Results *results, unsigned parts);
+void queue_cluster_slot(const Runner *runner, const MacStep *mac, const Results *results, unsigned parts,
+                        Feedback feedback);
 void queue_cluster_finish(const Runner *runner, const MacStep *mac);
 // Fades the batch's slots without scheduling them, into the channel and the link_sector of `samples`.
 void queue_cluster_channels(const Runner *runner, const Batch *batch, ChannelSamples samples);

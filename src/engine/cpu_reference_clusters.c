@@ -92,7 +92,7 @@ static void apply_precoders(Session *session, const ClusterStep *step) {
         continue;
       RbGroup group = step->spatial.mac.rules.bands.groups[subband];
       bool granted = is_granted(step, at, subband);
-      if (granted || step->for_all_ues)
+      if (granted || is_reporting(step, at))
         sum_covariance(step, at, subband);
       for (uint32_t rb = group.first_rb; granted && rb < (uint32_t)group.first_rb + group.rbs; rb++)
         for (uint32_t layer = 0; layer < layers_of(step, at, 0, subband); layer++)

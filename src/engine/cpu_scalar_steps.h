@@ -6,6 +6,7 @@
 #include "drop/terrain_step.h"
 #include "engine/cpu_device.h"
 #include "engine/cpu_scalar_fading.h"
+#include "interfere/coexistence_phases.h"
 #include "schedule/phases.h"
 
 static inline void drop_on_host(Session *session, const TappedDropStep *step) {
@@ -55,6 +56,14 @@ static inline void phase_on_host(Session *session, const MacStep *step, Phase ph
   }
 }
 
+static inline void coexist_on_host(Session *session, const struct CoexistenceStep *step, int phase) {
+  size_t tasks = coexistence_tasks(step, (CoexistencePhase)phase);
+#pragma omp parallel for schedule(dynamic, 256) num_threads(session_threads(session)) if (tasks > 256)
+  for (size_t task = 0; task < tasks; task++)
+    if (!session_stopped(session))
+      run_coexistence_task(step, (CoexistencePhase)phase, task);
+}
+
 // Adds what one sector's UEs send. Each UE's taps are drawn once, for all its RBs.
 static inline void add_sector_uplink(const UplinkStep *step, uint32_t drop, uint32_t sender,
                                      uint32_t receiver, float *sums) {
@@ -85,7 +94,7 @@ static inline void uplink_on_host(Session *session, const UplinkStep *step) {
     for (uint32_t lane = 0; lane < LANES; lane++)
       for (uint32_t sender = first_sender(step, receiver, lane); sender < step->sector_count;
            sender = next_sender(step, drop, sender))
-        if (sender != receiver)
+        if (sender != receiver && !leaks_in_steps(step->stepped, sender, receiver))
           add_sector_uplink(step, drop, sender, receiver, lanes[lane]);
     for (uint32_t rb = 0; rb < step->rbs; rb++)
       step->interference[cell * step->rbs + rb] =

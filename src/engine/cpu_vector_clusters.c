@@ -216,7 +216,7 @@ static void apply_precoders(Session *session, const ClusterStep *step) {
         continue;
       RbGroup group = step->spatial.mac.rules.bands.groups[subband];
       bool granted = is_granted(step, at, subband);
-      if (granted || step->for_all_ues)
+      if (granted || is_reporting(step, at))
         sum_covariance(step, at, subband);
       for (uint32_t rb = group.first_rb; granted && rb < (uint32_t)group.first_rb + group.rbs; rb++)
         hear_own_sector(step, at, subband, rb);

@@ -159,5 +159,5 @@ static const struct TappedKernels tapped = {NULL, drop_on_host, interfere, uplin
                                             aggressors_on_host};
 const VectorKernels KERNELS = {KERNELS_NAME,
                                {terrain_on_host, map_on_host, matrix_on_host, phase_on_host, &tapped,
-                                &CLUSTER_KERNELS, &host_search_kernels},
+                                &CLUSTER_KERNELS, &host_search_kernels, coexist_on_host},
                                spin_fma};

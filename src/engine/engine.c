@@ -12,9 +12,8 @@ static void queue_batch(const Runner *runner, const Batch *batch, int buffer) {
   queue_download(runner, batch, buffer);
 }
 
-bool collect_batch(Engine *engine, const Batch *batch, int buffer, const Sink *sink, Error *error) {
-  const Runner *runner = &engine->runner;
-  DropSums *sums = &engine->sums;
+static bool collect(const Runner *runner, DropSums *sums, const Batch *batch, int buffer, const Sink *sink,
+                    Error *error) {
   const OutputSpec *spec = &runner->plan.spec;
   Results results;
   if (!await_results(runner, batch, buffer, &results, error))
@@ -26,6 +25,33 @@ bool collect_batch(Engine *engine, const Batch *batch, int buffer, const Sink *s
          (!ends_drops(spec, batch) || !has(spec, HAS_DROPS) ||
           (write_fields(spec, batch, FROM_MAC, &results, sink, error) &&
            write_drop_totals(sums, batch, &results, sink, error)));
+}
+
+bool collect_batch(Engine *engine, const Batch *batch, int buffer, const Sink *sink, Error *error) {
+  return collect(&engine->runner, &engine->sums, batch, buffer, sink, error);
+}
+
+// From the pass to the job's output, whose spec in this direction `victim` has.
+static Sink fitted_sink(const Engine *engine, Victim *victim) {
+  return engine->pass == &engine->job->baseline ? baseline_sink(victim)
+         : has(victim->spec, HAS_AGGRESSORS)    ? cropping_sink(victim)
+                                                : *victim->sink;
+}
+
+static bool collect_directions(Engine *engine, const Batch *batch, int buffer, const Sink *sink,
+                               Error *error) {
+  Victim victim = {&engine->job->output, sink};
+  Sink fitted = fitted_sink(engine, &victim);
+  if (!collect_batch(engine, batch, buffer, &fitted, error))
+    return false;
+  if (!engine->runner.uplink)
+    return true;
+  OutputSpec spec = uplink_spec(victim.spec);
+  Sink renaming = uplink_sink(sink);
+  Batch uplink = uplink_batch(engine->pass, batch);
+  victim = (Victim){&spec, &renaming};
+  fitted = fitted_sink(engine, &victim);
+  return collect(engine->runner.uplink, &engine->uplink_sums, &uplink, buffer, &fitted, error);
 }
 
 typedef struct {
@@ -49,7 +75,7 @@ static bool run_batches(Engine *engine, Drops drops, const Sink *sink, Standing 
     if (next.drops)
       queue_batch(runner, &next, 1 - buffer);
     standing->share_done = share_done(&runner->plan.spec, drops, &batch);
-    if (!collect_batch(engine, &batch, buffer, sink, error) || (next.drops && !report(standing, error)))
+    if (!collect_directions(engine, &batch, buffer, sink, error) || (next.drops && !report(standing, error)))
       return false;
     batch = next;
   }
@@ -75,7 +101,10 @@ static bool open_pass(Engine *engine, const OutputSpec *pass, Error *error) {
   RunPlan plan = plan_for(&engine->job->plan, *pass);
   return runner_open(&engine->runner, &plan, engine->backend, &engine->options, error) &&
          fits_host(&engine->runner, error) &&
-         drop_sums_create(&engine->sums, plan.network, pass, engine->runner.largest.drops, error);
+         drop_sums_create(&engine->sums, plan.network, pass, engine->runner.largest.drops, error) &&
+         (!engine->runner.uplink ||
+          drop_sums_create(&engine->uplink_sums, plan.uplink->network, &engine->runner.uplink->plan.spec,
+                           engine->runner.largest.drops, error));
 }
 
 // The main pass is the larger, so a lack of memory shows at once.
@@ -87,20 +116,21 @@ bool engine_open(Engine *engine, const Job *job, const Backend *backend, const B
 
 void engine_close(Engine *engine) {
   drop_sums_free(&engine->sums);
+  drop_sums_free(&engine->uplink_sums);
   runner_close(&engine->runner);
 }
 
 void restart_totals(Engine *engine) {
   drop_sums_restart(&engine->sums);
-  queue_empty_matrix(&engine->runner);
+  queue_empty_sums(&engine->runner);
 }
 
 bool await_totals(const Engine *engine, JobTotals *totals, Error *error) {
   *totals = engine->pass == &engine->job->baseline
                 ? (JobTotals){0}
                 : (JobTotals){engine->sums.links_out_of_range, engine->sums.served,
-                              engine->runner.host_matrix, false};
-  return await_matrix(&engine->runner, error);
+                              engine->runner.host_matrix, false, engine->runner.host_victim_shares};
+  return await_sums(&engine->runner, error);
 }
 
 bool engine_run(Engine *engine, TaskRange range, const Sink *sink, const Observer *observer,
@@ -110,15 +140,12 @@ bool engine_run(Engine *engine, TaskRange range, const Sink *sink, const Observe
   bool baseline = is_baseline(&job->output, range.first);
   if (!open_pass(engine, baseline ? &job->baseline : &job->plan.spec, error))
     return false;
-  Victim victim = {&job->output, sink};
-  Sink fitted = baseline                            ? baseline_sink(&victim)
-                : has(&job->output, HAS_AGGRESSORS) ? cropping_sink(&victim)
-                                                    : *sink;
+
   Drops drops = {(uint32_t)(range.first % job->output.drops), (uint32_t)range.count};
   restart_totals(engine);
   Standing standing = {observer, 0};
   runner->session->stop_check = (StopCheck){&standing, report};
-  bool ran = run_batches(engine, drops, &fitted, &standing, error);
+  bool ran = run_batches(engine, drops, sink, &standing, error);
   runner->session->stop_check = (StopCheck){0};
   return ran && await_totals(engine, totals, error);
 }

@@ -20,7 +20,7 @@ typedef struct {
   BackendOptions options;
   Runner runner; // of the main pass or the baseline: the memory limit has room for one
   const OutputSpec *pass;
-  DropSums sums;
+  DropSums sums, uplink_sums; // the second with TDD
 } Engine;
 
 // Close the engine whatever the outcome.

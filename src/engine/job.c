@@ -5,6 +5,14 @@
 #include "engine/link_model.h"
 #include "schedule/build_rules.h"
 
+#include <stdlib.h>
+
+// The uplink of a TDD job is planned as a job of its own.
+struct UplinkJob {
+  Network network; // shares the original's memory
+  Job job;
+};
+
 static unsigned when(bool holds, unsigned contents) {
   return holds ? contents : 0;
 }
@@ -29,19 +37,20 @@ static void describe_paths(const RunPlan *plan, OutputSpec *spec) {
 static OutputSpec describe_pass(const RunPlan *plan, uint32_t sectors, uint32_t ues, bool has_mac) {
   const Network *network = plan->network;
   const Scenario *scenario = &network->scenario;
-  OutputSpec spec = {.contents = HAS_DROPS | when(has_cars(scenario), HAS_CARS) |
-                                 (plan->mac.uplink ? HAS_UPLINK : HAS_DOWNLINK) | position_contents(network) |
-                                 when(scenario->slots, HAS_SLOTS | (has_mac ? HAS_MAC : HAS_FULL_LOAD)) |
-                                 when(plan->mac.link.count, HAS_MCS) |
-                                 when(plan->mac.traffic.kind == FTP, HAS_FILES),
-                     .drops = (uint32_t)scenario->drops,
-                     .warmup_slots = network->warmup_slots,
-                     .slots = (uint32_t)scenario->slots,
-                     .ues = ues,
-                     .sectors = sectors,
-                     .all_sectors = sectors,
-                     .rbs = network->rbs,
-                     .mcs_count = plan->mac.link.count};
+  OutputSpec spec = {
+      .contents = HAS_DROPS | when(has_cars(scenario), HAS_CARS) |
+                  (plan->mac.uplink ? HAS_UPLINK : HAS_DOWNLINK) | position_contents(network) |
+                  when(scenario->slots, HAS_SLOTS | (has_mac ? HAS_MAC : HAS_FULL_LOAD)) |
+                  when(plan->mac.link.count, HAS_MCS) | when(plan->mac.traffic.kind == FTP, HAS_FILES),
+      .drops = (uint32_t)scenario->drops,
+      .warmup_slots = network->warmup_slots,
+      .slots = (uint32_t)scenario->slots,
+      .ues = ues,
+      .sectors = sectors,
+      .all_sectors = sectors,
+      .rbs = network->rbs,
+      .mcs_count = plan->mac.link.count,
+      .idle = idle_time(plan->patterns, plan->mac.uplink, network->warmup_slots, (uint32_t)scenario->slots)};
   describe_paths(plan, &spec);
   if (plan->link_model->describe)
     plan->link_model->describe(plan, &spec);
@@ -64,13 +73,22 @@ static unsigned optional_contents(const RunPlan *plan, const Callbacks *callback
          when(layout->sector_count > layout->own_sectors, HAS_AGGRESSORS);
 }
 
-bool plan_run(Job *job, const Network *network, const Callbacks *callbacks, Error *error) {
+static void add_contents(Job *job, unsigned contents) {
+  job->output.contents |= contents;
+  job->plan.spec.contents |= contents;
+}
+
+static bool plan_direction(Job *job, const Network *network, const TddPattern patterns[2],
+                           const Callbacks *callbacks, Error *error) {
   const Layout *layout = &network->layout;
   RunPlan *plan = &job->plan;
   *job = (Job){.plan = {.network = network,
-                        .link_model = has_clusters(&network->scenario) ? &cluster_model : &tapped_model}};
-  if (!mac_rules_build(&plan->mac, network, error) ||
-      !large_scale_build(&plan->large_scale, network, NULL, error) || !plan->link_model->build(plan, error))
+                        .link_model = has_clusters(&network->scenario) ? &cluster_model : &tapped_model,
+                        .patterns = {patterns[0], patterns[1]}}};
+  if (!mac_rules_build(&plan->mac, network, error))
+    return false;
+  fit_rules_to_patterns(&plan->mac, patterns);
+  if (!large_scale_build(&plan->large_scale, network, NULL, error) || !plan->link_model->build(plan, error))
     return false;
   bool has_mac = needs_mac(&network->scenario);
   job->output = job->baseline = describe_pass(plan, layout->own_sectors, network->ues, has_mac);
@@ -83,13 +101,75 @@ bool plan_run(Job *job, const Network *network, const Callbacks *callbacks, Erro
   plan->spec.aggressor_sectors = layout->sector_count - layout->own_sectors;
   plan->spec.unlinked_sectors = plan->mac.uplink ? interferers : 0;
   describe_paths(plan, &plan->spec);
-  unsigned optional = optional_contents(plan, callbacks);
-  job->output.contents |= optional;
-  plan->spec.contents |= optional;
+  add_contents(job, optional_contents(plan, callbacks));
   return true;
 }
 
+// What the drop step keeps, and the steps that join the two directions, are the downlink's.
+static void join_uplink(OutputSpec *both, const OutputSpec *uplink) {
+  both->contents |=
+      HAS_TDD | OF_UPLINK((uplink->contents & ~(uint64_t)(HAS_MATRIX | HAS_LINKS)) | IS_TDD_UPLINK);
+  both->uplink.idle = uplink->idle;
+  both->uplink.mcs_count = uplink->mcs_count;
+  both->uplink.interferers = uplink->unlinked_sectors;
+  both->uplink.masts = uplink->masts;
+}
+
+static bool plan_uplink(Job *job, const Network *network, Error *error) {
+  struct UplinkJob *uplink = job->uplink = allocate(1, sizeof *uplink, error);
+  if (!uplink)
+    return false;
+  uplink->network = *network;
+  uplink->network.scenario = uplink_scenario(&network->scenario);
+  if (!plan_direction(&uplink->job, &uplink->network, job->plan.patterns, NULL, error))
+    return false;
+  unsigned crossed = when(network->scenario.second_network.layout != SECOND_NONE, HAS_CROSS_LINKS);
+  add_contents(job, crossed);
+  add_contents(&uplink->job, crossed);
+  job->plan.uplink = &uplink->job.plan;
+  join_uplink(&job->plan.spec, &uplink->job.plan.spec);
+  join_uplink(&job->output, &uplink->job.output);
+  join_uplink(&job->baseline, &uplink->job.baseline);
+  return true;
+}
+
+static bool plan_snapshots(Job *job, const Network *network, const TddPattern *pattern, Error *error) {
+  RunPlan *plan = &job->plan;
+  *job = (Job){.plan = {.network = network, .link_model = &snapshot_model, .patterns = {*pattern}}};
+  if (!mac_rules_build(&plan->mac, network, error) ||
+      !large_scale_build(&plan->large_scale, network, NULL, error))
+    return false;
+  plan->spec = describe_pass(plan, network->layout.own_sectors, network->ues, false);
+  plan->spec.contents = HAS_SNAPSHOTS | HAS_RECEIVERS | position_contents(network);
+  job->output = plan->spec;
+  return true;
+}
+
+bool plan_run(Job *job, const Network *network, const Callbacks *callbacks, Error *error) {
+  const Scenario *scenario = &network->scenario;
+  TddPattern patterns[2] = {tdd_pattern(scenario, network->warmup_slots, false),
+                            tdd_pattern(scenario, network->warmup_slots, true)};
+  if (!(has_snapshots(scenario) ? plan_snapshots(job, network, patterns, error)
+                                : plan_direction(job, network, patterns, callbacks, error)) ||
+      !coexistence_build(&job->plan.coexistence, network, callbacks, error))
+    return false;
+  job->output.receivers = job->plan.spec.receivers = (uint32_t)scenario->receivers.count;
+  if (!scenario->slots) {
+    if (scenario->receivers.count && !has_snapshots(scenario))
+      warn(callbacks, "receivers have no effect when slots is 0. Give slots, or snapshots.count.");
+    return true;
+  }
+  add_contents(job, when(scenario->receivers.count, HAS_RECEIVERS) |
+                        when(has_stepped_leakage(scenario), HAS_STEPPED_LEAKAGE));
+  return scenario->direction != TDD || plan_uplink(job, network, error);
+}
+
 static bool check_steppable(const Network *network, const char *what, Error *error) {
+  if (network->scenario.direction == TDD)
+    return refuse_key(&network->scenario, "direction", error,
+                      "cannot be used for %s. Choose \"downlink\" or \"uplink\".", what);
+  if (network->scenario.receivers.count)
+    return refuse(error, "%s cannot have victim receivers. Leave out receivers and snapshots.", what);
   if (network->layout.sector_count > network->layout.own_sectors)
     return refuse(error, "%s cannot have aggressors. Leave out interferers and second_network.", what);
   return network->scenario.slots ||
@@ -124,7 +204,7 @@ bool plan_channels(Job *job, const Network *network, const Callbacks *callbacks,
     return false;
   plan->spec = describe_pass(plan, network->layout.sector_count, network->ues, false);
   plan->spec.warmup_slots = 0;
-  plan->spec.contents = (plan->spec.contents & ~(unsigned)HAS_FULL_LOAD) | HAS_CHANNELS_ALONE |
+  plan->spec.contents = (plan->spec.contents & ~(uint64_t)HAS_FULL_LOAD) | HAS_CHANNELS_ALONE |
                         (optional_contents(plan, callbacks) & HAS_LINKS);
   job->output = plan->spec;
   return true;
@@ -166,6 +246,10 @@ bool plan_map(Job *job, const Network *network, const Callbacks *callbacks, Erro
 }
 
 void job_free(Job *job) {
+  if (job->uplink)
+    job_free(&job->uplink->job);
+  free(job->uplink);
+  coexistence_free(&job->plan.coexistence);
   if (job->plan.link_tables)
     job->plan.link_model->release(job->plan.link_tables);
   mac_rules_free(&job->plan.mac);

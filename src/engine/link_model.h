@@ -4,9 +4,16 @@
 
 #include "engine/runner.h"
 
-// A caller that steps acts between the parts of a scheduled slot. Otherwise the first and the last come
-// together.
-typedef enum { UP_TO_SCHEDULING = 1, OBSERVATION = 2, FROM_SCHEDULING = 4 } SlotPart;
+// Of a scheduled slot. A caller that steps acts between them, and so does engine/coexistence_loop.c.
+typedef enum {
+  UP_TO_SCHEDULING = 1,
+  OBSERVATION = 2,
+  SCHEDULING = 4,
+  MEASURING = 8,
+  RECEIVING = 16,
+  REPORTING = 32,
+  FROM_SCHEDULING = SCHEDULING | MEASURING | RECEIVING | REPORTING
+} SlotPart;
 
 struct LinkModel {
   const char *name; // for messages
@@ -28,9 +35,12 @@ struct LinkModel {
   // step->state. The second queues whole SlotParts, for a model whose grants are more than an owner and a
   // power.
   void (*measure)(const Runner *runner, const MacStep *step, Measurement into);
-  void (*slot)(const Runner *runner, const MacStep *step, const Results *results, unsigned parts);
+  void (*slot)(const Runner *runner, const MacStep *step, const Results *results, unsigned parts,
+               Feedback feedback);
   // After PHASE_FINISH: the counters that need the links.
   void (*finish)(const Runner *runner, const MacStep *step);
+  // Shows the steps of coexistence what the MacState lacks: its own grants, and the uplink's mean gains.
+  void (*share_state)(const Runner *runner, const Batch *batch, struct CoexistenceStep *step);
   double (*fma_per_sample)(const RunPlan *plan); // in plain float32, for `bench`
 };
 
@@ -40,3 +50,5 @@ extern const LinkModel tapped_model;
 extern const LinkModel cluster_model;
 // Large-scale gains alone. It keeps no links, and has only `runs_on` and `drop`.
 extern const LinkModel map_model;
+// ITU-R M.2101, with those two members too.
+extern const LinkModel snapshot_model;

@@ -1,6 +1,7 @@
 #include "engine/runner.h"
 
 #include "engine/batching.h"
+#include "engine/coexistence_model.h"
 #include "engine/link_model.h"
 #include "engine/slot_loop.h"
 #include "results/job_totals.h"
@@ -44,21 +45,41 @@ static void allocate_matrix(Runner *runner) {
   runner->host_matrix = device->mirror(runner->session, runner->matrix, matrix_bytes(&runner->plan.spec));
 }
 
-bool runner_open(Runner *runner, const RunPlan *plan, const Backend *backend, const BackendOptions *options,
-                 Error *error) {
-  const Device *device = backend->device;
+static void allocate_coexistence(Runner *runner) {
+  const Device *device = runner->device;
+  Coexistence *model = &runner->coexistence;
+  size_t share_bytes = victim_share_bytes(&runner->plan.spec);
+  runner->coexistence_memory =
+      device->allocate(runner->session, coexistence_bytes(&runner->plan, &runner->largest));
+  if (!share_bytes)
+    return;
+  model->victims = upload_table(runner, model->victims, model->victim_count * sizeof(VictimReceiver));
+  model->victim_patterns = upload_table(runner, model->victim_patterns,
+                                        runner->plan.network->receiver_patterns.count * sizeof(Pattern));
+  runner->victim_shares = device->allocate(runner->session, share_bytes);
+  runner->host_victim_shares = device->mirror(runner->session, runner->victim_shares, share_bytes);
+}
+
+static Runner runner_of(const RunPlan *plan, const Backend *backend, Session *session) {
+  Runner runner = {.plan = *plan,
+                   .device = backend->device,
+                   .kernels = backend->kernels(),
+                   .session = session,
+                   .large_scale = plan->large_scale,
+                   .mac = plan->mac,
+                   .coexistence = plan->coexistence};
+  runner.large_scale.sector_count = runner.mac.linked_sectors = linked_sectors(&plan->spec);
+  runner.mac.sector_count = plan->spec.all_sectors;
+  runner.mac.warmup_slots = plan->spec.warmup_slots;
+  return runner;
+}
+
+// Once its largest batch is known.
+static bool load_runner(Runner *runner, Error *error) {
+  const Device *device = runner->device;
+  const RunPlan *plan = &runner->plan;
   const OutputSpec *spec = &plan->spec;
-  *runner = (Runner){.plan = *plan,
-                     .device = device,
-                     .kernels = backend->kernels(),
-                     .large_scale = plan->large_scale,
-                     .mac = plan->mac};
-  runner->large_scale.sector_count = runner->mac.linked_sectors = linked_sectors(spec);
-  runner->mac.sector_count = spec->all_sectors;
-  runner->mac.warmup_slots = spec->warmup_slots;
-  runner->session = device->open(backend, options, error);
-  if (!runner->session || !plan_batches(plan, backend, options, &runner->largest, error) ||
-      (plan->link_model->upload && !(runner->link_tables = plan->link_model->upload(runner, error))))
+  if (plan->link_model->upload && !(runner->link_tables = plan->link_model->upload(runner, error)))
     return false;
   upload_tables(runner);
   if (link_bytes(plan, &runner->largest))
@@ -69,6 +90,8 @@ bool runner_open(Runner *runner, const RunPlan *plan, const Backend *backend, co
     allocate_matrix(runner);
   if (has(spec, HAS_MAC))
     runner->mac_memory = device->allocate(runner->session, mac_bytes(plan, &runner->largest));
+  if (needs_coexistence(spec))
+    allocate_coexistence(runner);
   size_t bytes = result_bytes(spec, &runner->largest);
   for (int buffer = 0; buffer < RESULT_BUFFERS; buffer++) {
     runner->buffers[buffer].device = device->allocate(runner->session, bytes);
@@ -77,9 +100,28 @@ bool runner_open(Runner *runner, const RunPlan *plan, const Backend *backend, co
   return await_device(runner, error);
 }
 
+static bool open_uplink(Runner *runner, const Backend *backend, Error *error) {
+  RunPlan plan = uplink_plan(&runner->plan);
+  if (!(runner->uplink = allocate(1, sizeof(Runner), error)))
+    return false;
+  *runner->uplink = runner_of(&plan, backend, runner->session);
+  runner->uplink->largest = uplink_batch(&runner->plan.spec, &runner->largest);
+  return load_runner(runner->uplink, error);
+}
+
+bool runner_open(Runner *runner, const RunPlan *plan, const Backend *backend, const BackendOptions *options,
+                 Error *error) {
+  *runner = runner_of(plan, backend, backend->device->open(backend, options, error));
+  return runner->session && plan_batches(plan, backend, options, &runner->largest, error) &&
+         load_runner(runner, error) && (!has(&plan->spec, HAS_TDD) || open_uplink(runner, backend, error));
+}
+
 void runner_close(Runner *runner) {
   if (runner->session)
     runner->device->close(runner->session);
+  if (runner->uplink)
+    free(runner->uplink->link_tables);
+  free(runner->uplink);
   free(runner->link_tables);
   *runner = (Runner){0};
 }
@@ -113,10 +155,20 @@ void queue_drop(const Runner *runner, const Batch *batch, int buffer) {
   runner->plan.link_model->drop(runner, &step);
   if (step.matrix)
     runner->kernels->add_to_matrix(runner->session, &step);
+  if (needs_coexistence(&runner->plan.spec) && has(&runner->plan.spec, HAS_SLOTS))
+    queue_coexistence_drop(runner, batch);
+  if (runner->uplink) {
+    Batch uplink = uplink_batch(&runner->plan.spec, batch);
+    queue_drop(runner->uplink, &uplink, buffer);
+  }
 }
 
 void queue_slots(const Runner *runner, const Batch *batch, int buffer) {
   Results results = results_in(runner, batch, runner->buffers[buffer].device);
+  if (needs_coexistence(&runner->plan.spec)) {
+    queue_coexistent_slots(runner, batch, buffer);
+    return;
+  }
   if (has(&runner->plan.spec, HAS_MAC)) {
     queue_scheduled_slots(runner, batch, &results);
     return;
@@ -133,6 +185,10 @@ void queue_download(const Runner *runner, const Batch *batch, int buffer) {
           : place_fields(&runner->plan.spec, batch, FROM_SLOTS, NULL, NULL);
   runner->device->download(runner->session, buffer, runner->buffers[buffer].host,
                            runner->buffers[buffer].device, bytes);
+  if (runner->uplink) {
+    Batch uplink = uplink_batch(&runner->plan.spec, batch);
+    queue_download(runner->uplink, &uplink, buffer);
+  }
 }
 
 bool await_results(const Runner *runner, const Batch *batch, int buffer, Results *results, Error *error) {
@@ -140,17 +196,25 @@ bool await_results(const Runner *runner, const Batch *batch, int buffer, Results
   return runner->device->wait(runner->session, buffer, error);
 }
 
-void queue_empty_matrix(const Runner *runner) {
+void queue_empty_sums(const Runner *runner) {
   if (runner->matrix)
     runner->device->clear(runner->session, runner->matrix, matrix_bytes(&runner->plan.spec));
+  if (runner->victim_shares)
+    runner->device->clear(runner->session, runner->victim_shares, victim_share_bytes(&runner->plan.spec));
 }
 
-bool await_matrix(const Runner *runner, Error *error) {
-  if (!runner->matrix)
+static bool await_copy(const Runner *runner, void *host, const void *memory, size_t bytes, Error *error) {
+  if (!memory)
     return true;
-  const Device *device = runner->device;
-  device->download(runner->session, 0, runner->host_matrix, runner->matrix, matrix_bytes(&runner->plan.spec));
-  return device->wait(runner->session, 0, error);
+  runner->device->download(runner->session, 0, host, memory, bytes);
+  return runner->device->wait(runner->session, 0, error);
+}
+
+bool await_sums(const Runner *runner, Error *error) {
+  const OutputSpec *spec = &runner->plan.spec;
+  return await_copy(runner, runner->host_matrix, runner->matrix, matrix_bytes(spec), error) &&
+         await_copy(runner, runner->host_victim_shares, runner->victim_shares, victim_share_bytes(spec),
+                    error);
 }
 
 bool await_device(const Runner *runner, Error *error) {

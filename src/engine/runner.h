@@ -5,7 +5,7 @@
 #include "engine/job.h"
 #include "results/fields.h"
 
-typedef struct {
+typedef struct Runner {
   RunPlan plan;
   const Device *device;
   const Kernels *kernels;
@@ -22,6 +22,10 @@ typedef struct {
   struct {
     char *device, *host;
   } buffers[RESULT_BUFFERS];
+  Coexistence coexistence;
+  char *coexistence_memory;
+  uint64_t *victim_shares, *host_victim_shares;
+  struct Runner *uplink; // with TDD: that direction, on the same session. The steps below queue it too
 } Runner;
 
 // Close the runner whatever the outcome.
@@ -32,6 +36,12 @@ void runner_close(Runner *runner);
 // The device's view of a table of the plan.
 static inline const void *upload_table(const Runner *runner, const void *table, size_t bytes) {
   return runner->device->upload(runner->session, table, bytes);
+}
+
+// Of the aggressors' UEs whose links carry their interference.
+static inline uint32_t first_faded_aggressor(const Runner *runner) {
+  const Aggressors *aggressors = &runner->large_scale.aggressors;
+  return runner->mac.stepped.end ? aggressors->first_external_ue : aggressors->first_ue;
 }
 
 // Takes the next part of `memory`, which is NULL when the parts are only counted.
@@ -54,9 +64,10 @@ void queue_download(const Runner *runner, const Batch *batch, int buffer);
 // Waits for the download, and points `results` into it.
 bool await_results(const Runner *runner, const Batch *batch, int buffer, Results *results, Error *error);
 
-// The drop steps add to the matrix, if the job has one. `host_matrix` holds the sums after the wait.
-void queue_empty_matrix(const Runner *runner);
-bool await_matrix(const Runner *runner, Error *error);
+// The steps add to the matrix and to the victims' shares, if the job has them. The host's copies hold the
+// sums after the wait.
+void queue_empty_sums(const Runner *runner);
+bool await_sums(const Runner *runner, Error *error);
 
 // Waits for all that is queued.
 bool await_device(const Runner *runner, Error *error);

@@ -42,28 +42,41 @@ static Measurement measurement_at(const MacMemory *mac, uint32_t entry) {
                        mac->first.interference + entry * mac->interference_values};
 }
 
-void queue_slot(const Runner *runner, MacStep *step, const Results *results, unsigned parts) {
+// Without TDD all UEs report at once, so a slot is measured straight into its report.
+void queue_slot_parts(const Runner *runner, MacStep *step, const Results *results, unsigned parts,
+                      Feedback feedback) {
   const LinkModel *link_model = runner->plan.link_model;
   if (link_model->slot) {
-    link_model->slot(runner, step, results, parts);
+    link_model->slot(runner, step, results, parts, feedback);
     return;
   }
-  const MacRules *rules = &step->rules;
   MacMemory memory = lay_out_mac(&runner->plan, &step->batch, runner->mac_memory);
-  if (parts & UP_TO_SCHEDULING && reports_before_scheduling(rules, step->slot))
-    link_model->measure(runner, step, measurement_at(&memory, latest_report(rules, step->slot)));
-  if (rules->reports)
-    step->channel = measurement_at(&memory, report_in_use(rules, step->slot));
+  bool copies = runner->plan.spec.contents & (HAS_TDD | IS_TDD_UPLINK);
+  step->report = measurement_at(&memory, feedback.latest);
+  if (parts & UP_TO_SCHEDULING && feedback.before_scheduling)
+    link_model->measure(runner, step, step->report);
+  step->channel = measurement_at(&memory, feedback.in_use);
   if (parts & OBSERVATION)
     runner->kernels->run_mac_phase(runner->session, step, PHASE_OBSERVE);
-  if (!(parts & FROM_SCHEDULING))
+  if (parts & SCHEDULING)
+    runner->kernels->run_mac_phase(runner->session, step, PHASE_SCHEDULE);
+  if (!(parts & (MEASURING | RECEIVING | REPORTING)))
     return;
-  runner->kernels->run_mac_phase(runner->session, step, PHASE_SCHEDULE);
   step->channel =
-      measurement_at(&memory, reports_after_scheduling(rules, step->slot) ? latest_report(rules, step->slot)
-                                                                          : rules->reports);
-  link_model->measure(runner, step, step->channel);
-  runner->kernels->run_mac_phase(runner->session, step, PHASE_RECEIVE);
+      feedback.after_scheduling && !copies ? step->report : measurement_at(&memory, step->rules.reports);
+  if (parts & MEASURING)
+    link_model->measure(runner, step, step->channel);
+  if (parts & RECEIVING)
+    runner->kernels->run_mac_phase(runner->session, step, PHASE_RECEIVE);
+  if (parts & REPORTING && feedback.after_scheduling && copies)
+    runner->kernels->run_mac_phase(runner->session, step, PHASE_KEEP_REPORT);
+}
+
+void queue_slot(const Runner *runner, MacStep *step, const Results *results, unsigned parts) {
+  Feedback feedback = feedback_in(&step->rules, step->slot);
+  step->process = step->rules.link.count ? step->slot % step->rules.link.harq_slots : 0;
+  step->reporting_networks = feedback.after_scheduling ? BOTH_NETWORKS : 0;
+  queue_slot_parts(runner, step, results, parts, feedback);
 }
 
 MacStep begin_slots(const Runner *runner, const Batch *batch, const Results *results) {

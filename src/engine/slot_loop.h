@@ -12,4 +12,7 @@ void queue_scheduled_slots(const Runner *runner, const Batch *batch, const Resul
 // Its steps, for a caller that acts between them. The first returns the batch's first slot.
 MacStep begin_slots(const Runner *runner, const Batch *batch, const Results *results);
 void queue_slot(const Runner *runner, MacStep *step, const Results *results, unsigned parts);
+// The same, for a caller that sets the step's HARQ process and reports itself.
+void queue_slot_parts(const Runner *runner, MacStep *step, const Results *results, unsigned parts,
+                      Feedback feedback);
 void end_slots(const Runner *runner, MacStep step);

@@ -1,6 +1,7 @@
 #include "engine/tapped_model.h"
 
 #include "engine/link_model.h"
+#include "interfere/coexistence_step.h"
 #include "interfere/fading_tables.h"
 
 #include <stdlib.h>
@@ -65,7 +66,8 @@ static UplinkStep uplink_step(const Runner *runner, const Batch *batch, const Ma
                       runner->links,
                       state->sectors,
                       state->grants,
-                      interference};
+                      interference,
+                      runner->mac.stepped};
 }
 
 static void interfere(const Runner *runner, const Batch *batch, const Results *results) {
@@ -85,13 +87,34 @@ static void measure(const Runner *runner, const MacStep *mac, Measurement into) 
     UplinkStep uplink = uplink_step(runner, &step.batch, &mac->state, into.interference);
     runner->kernels->tapped->uplink_interference(runner->session, &uplink);
   }
+  if (mac->further.at_ues) {
+    step.interfering_sectors = 0;
+    step.sinr = mac->further.signal;
+    runner->kernels->tapped->interfere(runner->session, &step);
+  }
+  if (mac->further.at_ues || mac->further.at_sectors) {
+    MacStep adding = *mac;
+    adding.channel = into;
+    runner->kernels->run_mac_phase(runner->session, &adding, PHASE_ADD_FURTHER);
+  }
+}
+
+static void share_state(const Runner *runner, const Batch *batch, CoexistenceStep *step) {
+  const Fading *fading = runner->link_tables;
+  if (!runner->mac.uplink)
+    return;
+  step->links = runner->links;
+  step->link_scales[0] = fading->scale_without_ray;
+  step->link_scales[1] = fading->scale_with_ray;
+  step->link_stride = batch->stride;
+  step->linked_sectors = runner->mac.linked_sectors;
 }
 
 static void finish(const Runner *runner, const MacStep *mac) {
   if (has(&runner->plan.spec, HAS_UPLINK | HAS_AGGRESSORS))
     runner->kernels->tapped->aggressor_energy(
         runner->session,
-        &(AggressorStep){uplink_step(runner, &mac->batch, &mac->state, NULL), runner->plan.network->ues,
+        &(AggressorStep){uplink_step(runner, &mac->batch, &mac->state, NULL), first_faded_aggressor(runner),
                          mac->state.ues, mac->results.sector_counters});
 }
 
@@ -110,4 +133,5 @@ const LinkModel tapped_model = {.name = "tapped delay lines",
                                 .interfere = interfere,
                                 .measure = measure,
                                 .finish = finish,
+                                .share_state = share_state,
                                 .fma_per_sample = fma_per_sample};

@@ -107,19 +107,23 @@ MODEL void run_cell_phase(const ClusterStep *step, SlotPhase phase, const Cell *
 
 MODEL void run_slot_phase(const ClusterStep *step, SlotPhase phase, size_t task, ThreadGroup threads,
                           void *scratch) {
-  uint32_t subbands = phase < SLOT_PAIR ? 1 : step->shape.subbands, rbs = step->shape.rbs;
+  uint32_t subbands = phase < SLOT_PAIR ? 1 : step->shape.subbands, rbs = step->shape.rbs,
+           skipped = step->spatial.mac.skipped_networks;
   if (phase == SLOT_UPLINK_RECEIVE) {
     receive_uplink(threads, step, task / rbs, (uint32_t)(task % rbs), (Complex *)scratch);
   } else if (phase == SLOT_MEAN_INTERFERENCE) {
-    sum_mean_interference(step, task / subbands, (uint32_t)(task % subbands));
+    if (!is_ue_of(step, task / subbands, skipped))
+      sum_mean_interference(step, task / subbands, (uint32_t)(task % subbands));
   } else if (phase == SLOT_DOWNLINK_RECEIVE) {
     receive_downlink(step, task / rbs, (uint32_t)(task % rbs), (Complex *)scratch);
   } else if (phase == SLOT_REPORT) {
-    make_report(threads, step, task, (SearchScratch *)scratch);
+    if (!is_ue_of(step, task, skipped))
+      make_report(threads, step, task, (SearchScratch *)scratch);
   } else if (phase == SLOT_EXPORT) {
     record_channel(threads, step, task / step->shape.links, (uint32_t)(task % step->shape.links));
   } else {
     Cell cell = open_cell(&step->spatial.mac, task / subbands, threads, (Scratch *)scratch);
-    run_cell_phase(step, phase, &cell, (uint32_t)(task % subbands), scratch);
+    if (!is_skipped(&cell))
+      run_cell_phase(step, phase, &cell, (uint32_t)(task % subbands), scratch);
   }
 }

@@ -22,7 +22,7 @@ typedef struct {
   Sounding *soundings;  // [ue]
   Complex *report_work; // [ue][subband][ReportLayout]
   // Downlink:
-  bool for_all_ues;         // also those without a grant, which are about to report
+
   bool has_mean;            // mean_interference is in use
   float *covariance;        // [ue][subband][port][port], as interfere/covariance.h packs it
   float *mean_interference; // [ue][subband], from the links that are not faded
@@ -30,12 +30,22 @@ typedef struct {
   // Uplink:
   Complex *factors; // [cell][subband][triangle]: the Cholesky factor of the covariance with the noise
   float noise_dbm;  // at a UE
-  uint32_t own_ues;
+  uint32_t own_ues, first_counted_ue; // the second starts those whose energy SLOT_FINISH sums
   ChannelSamples samples;
 } ClusterStep;
 
 MODEL uint32_t step_ues(const ClusterStep *step) {
   return step->spatial.mac.batch.drops * step->spatial.mac.batch.ues;
+}
+
+// `networks` has a bit for each.
+MODEL bool is_ue_of(const ClusterStep *step, size_t at, uint32_t networks) {
+  return networks >> ((uint32_t)at % step->spatial.mac.batch.ues >= step->own_ues) & 1;
+}
+
+// It then needs its covariance even without a grant.
+MODEL bool is_reporting(const ClusterStep *step, size_t at) {
+  return is_ue_of(step, at, step->spatial.mac.reporting_networks);
 }
 
 MODEL const Whole *channel_row(const ClusterStep *step, size_t at, uint32_t row) {

@@ -51,12 +51,15 @@ MODEL void sum_uplink_covariance(ThreadGroup threads, const ClusterStep *step, s
   const SpatialStep *spatial = &step->spatial;
   uint32_t ports = spatial->rules.sector.ports, sectors = spatial->mac.rules.sector_count,
            sector = (uint32_t)cell % sectors;
+  const FurtherInterference *further = &spatial->mac.further;
+  size_t at = cell_subband(spatial, cell, subband);
   Complex *heard = matrix + triangle_size(ports);
   float *means = (float *)(heard + spatial->rules.max_layers * ports);
   FOR_STRIDED (place, triangle_size(ports), threads)
-    matrix[place] = complex_zero();
+    matrix[place] =
+        further->covariance ? further->covariance[at * triangle_size(ports) + place] : complex_zero();
   FOR_STRIDED (layer, MAX_LAYERS, threads)
-    means[layer] = 0.0f;
+    means[layer] = further->at_sectors && layer == 0 ? further->at_sectors[at] : 0.0f;
   sync_group(threads);
   for (uint32_t next = 0, lane = 0; lane < LANES;) {
     if (next >= sectors) {
@@ -65,7 +68,9 @@ MODEL void sum_uplink_covariance(ThreadGroup threads, const ClusterStep *step, s
     }
     size_t sender = cell - sector + next;
     next = spatial->mac.state.sectors[sender].next_sender;
-    if (sender == cell || !hear_sender(threads, step, sector, sender, subband, heard, means))
+    if (sender == cell ||
+        leaks_in_steps(spatial->mac.rules.stepped, (uint32_t)(sender - (cell - sector)), sector) ||
+        !hear_sender(threads, step, sector, sender, subband, heard, means))
       continue;
     uint32_t values = transmission(step, sender, subband)->layers * ports;
     FOR_STRIDED (place, triangle_size(ports), threads) {
@@ -83,7 +88,7 @@ MODEL void sum_uplink_covariance(ThreadGroup threads, const ClusterStep *step, s
       mean += means[layer];
     for (uint32_t port = 0; port < ports; port++)
       trace += matrix[triangle_at(port, port)].re += mean;
-    spatial->state.noise_rise[cell_subband(spatial, cell, subband)] = 1.0f + trace / (float)ports;
+    spatial->state.noise_rise[at] = 1.0f + trace / (float)ports;
   }
   sync_group(threads);
   factorise(threads, matrix, ports, 1.0f);
@@ -120,7 +125,7 @@ MODEL void receive_uplink(ThreadGroup threads, const ClusterStep *step, size_t c
 MODEL void sum_aggressor_rays(const ClusterStep *step, const Cell *cell) {
   const MacStep *mac = cell->step;
   double energy = 0.0;
-  for (uint32_t place = step->own_ues; place < mac->batch.ues; place++) {
+  for (uint32_t place = step->first_counted_ue; place < mac->batch.ues; place++) {
     const UeState *ue = &mac->state.ues[ue_at(cell, place)];
     energy +=
         ue->counters.power_mw * step->links.mean_gains[ue_sector(step, ue_at(cell, ue->ue), cell->sector)];

@@ -43,7 +43,8 @@ MODEL void load_covariance(const ClusterStep *step, size_t at, uint32_t subband,
 MODEL void sum_mean_interference(const ClusterStep *step, size_t at, uint32_t subband) {
   uint32_t sectors = step->spatial.mac.rules.sector_count;
   const Transmission *sent = transmission(step, cell_of(step, at, 0), subband);
-  float sum = 0.0f;
+  const float *further = step->spatial.mac.further.at_ues;
+  float sum = further ? further[ue_subband(&step->spatial, at, subband)] : 0.0f;
   for (uint32_t sector = 0; sector < sectors; sector++, sent += step->shape.subbands) {
     int32_t link = step->links.link_index[ue_sector(step, at, sector)];
     sum = fmaf(step->links.mean_gains[ue_sector(step, at, sector)],

@@ -13,6 +13,7 @@ typedef struct {
   const SectorState *sectors; // [drop][sector]
   const Grant *grants;        // [drop][sector][rb]
   float *interference;        // [drop][sector][rb], over the noise
+  SectorRange stepped;
 } UplinkStep;
 
 MODEL const Grant *sector_grants(const UplinkStep *step, uint32_t drop, uint32_t sector) {
@@ -35,7 +36,7 @@ MODEL uint32_t next_sender(const UplinkStep *step, uint32_t drop, uint32_t sende
 
 typedef struct {
   UplinkStep uplink;
-  uint32_t own_ues;
+  uint32_t first_ue; // of those that count
   const UeState *ues;
   SectorCounters *counters; // [drop][sector]
 } AggressorStep;
@@ -45,7 +46,7 @@ MODEL void sum_aggressor_energy(const AggressorStep *step, size_t cell) {
   const UplinkStep *uplink = &step->uplink;
   uint32_t drop = (uint32_t)(cell / uplink->sector_count), sector = (uint32_t)(cell % uplink->sector_count);
   double energy = 0.0;
-  for (uint32_t place = step->own_ues; sector < uplink->linked_sectors && place < uplink->batch.ues;
+  for (uint32_t place = step->first_ue; sector < uplink->linked_sectors && place < uplink->batch.ues;
        place++) {
     const UeState *ue = &step->ues[(size_t)drop * uplink->batch.ues + place];
     const Link *link = uplink_link(uplink, drop, ue->ue, sector);

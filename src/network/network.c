@@ -103,7 +103,9 @@ static bool build(Network *network, Error *error) {
     network->warmup_slots = (uint32_t)scenario->warmup_slots;
   return count_resource_blocks(scenario, &network->rbs, error) &&
          lay_out(&network->layout, scenario, projection, error) && count_ues(network, error) &&
-         check_size(network, error) && terrain_load(&network->terrain, &network->layout, scenario, error) &&
+         check_size(network, error) &&
+         place_receivers(&network->receiver_patterns, &network->layout, scenario, error) &&
+         terrain_load(&network->terrain, &network->layout, scenario, error) &&
          density_load(&network->density, &network->layout, scenario, error) &&
          (scenario->inputs->config_text = scenario_text(scenario, error));
 }
@@ -119,6 +121,7 @@ bool network_load(Network *network, const ConfigSource *source, const Callbacks 
 void network_free(Network *network) {
   terrain_free(&network->terrain);
   free(network->density.values);
+  free(network->receiver_patterns.items);
   layout_free(&network->layout);
   scenario_free(&network->scenario);
 }

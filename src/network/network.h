@@ -2,6 +2,7 @@
 #pragma once
 
 #include "network/density.h"
+#include "network/receivers.h"
 #include "network/terrain.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
   Layout layout;
   TerrainGrid terrain;
   RasterLayer density;
+  ReceiverPatterns receiver_patterns;
   uint32_t ues, all_ues; // in a drop: its own, and with the aggressors'
   uint32_t rbs, warmup_slots;
   double rb_hz, slot_s;

@@ -25,7 +25,9 @@ static bool fit_panel(const Layout *layout, const Scenario *scenario, uint32_t i
 }
 
 bool fit_panels(Layout *layout, const Scenario *scenario, Error *error) {
-  uint32_t panels = has_clusters(scenario) ? layout->sector_count - (uint32_t)scenario->interferers.count : 0;
+  uint32_t panels = has_clusters(scenario) || has_snapshots(scenario)
+                        ? layout->sector_count - (uint32_t)scenario->interferers.count
+                        : 0;
   for (uint32_t s = 0; s < panels; s++)
     if (!fit_panel(layout, scenario, s, error))
       return false;

@@ -148,6 +148,7 @@ static const char *remedy_for(UeGroup group, const Region *region, const Grid *m
                               const Scenario *scenario) {
   return map                                   ? "Or choose the map's area with map.area_m or map.area_deg."
          : group == INTERFERING_UES            ? "Or move the interferers."
+         : group == VICTIM_RECEIVERS           ? "Or give that receiver path = \"free_space\"."
          : !region->is_area                    ? "Or leave out those UEs."
          : scenario->layout.type < LAYOUT_LIST ? "Or make layout.rings or layout.site_distance_m smaller."
                                                : "Or choose the UEs' area with ue.area_m or ue.area_deg.";
@@ -172,9 +173,10 @@ static bool check_gaps(Search *search, bool of_ground, const Layout *layout, con
         (!region.count ||
          search_region(search, &region, layout->sites, has_paths ? layout->site_count : 0, error)) &&
         (!search->found || refuse_gap(search, of_ground,
-                                      map                   ? "the map needs"
-                                      : group == SECOND_UES ? "the second network's UEs need"
-                                                            : "the UEs' links need",
+                                      map                         ? "the map needs"
+                                      : group == SECOND_UES       ? "the second network's UEs need"
+                                      : group == VICTIM_RECEIVERS ? "the receivers' paths need"
+                                                                  : "the UEs' links need",
                                       remedy_for(group, &region, map, scenario), layout, scenario, error));
     free(region.points);
   }

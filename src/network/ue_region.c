@@ -35,6 +35,17 @@ static bool dropped_region(Region *region, const Layout *layout, const Scenario 
   return true;
 }
 
+// Those whose paths cross the terrain.
+static bool receiver_region(Region *region, const Layout *layout, const Scenario *scenario, Error *error) {
+  const ReceiverSettings *receivers = scenario->receivers.items;
+  if (!start_region(region, scenario->receivers.count, false, error))
+    return false;
+  for (size_t i = 0; scenario->propagation.model == MODEL_P1812 && i < scenario->receivers.count; i++)
+    if (receivers[i].path == PATH_BY_MODEL)
+      region->points[region->count++] = local_point(layout, receivers[i].east_m, receivers[i].north_m);
+  return true;
+}
+
 bool ue_region(Region *region, UeGroup group, const Layout *layout, const Scenario *scenario, Error *error) {
   *region = (Region){0};
   if (group == SECOND_UES) {
@@ -45,13 +56,15 @@ bool ue_region(Region *region, UeGroup group, const Layout *layout, const Scenar
       region->points[i] = (Point){region->points[i].x_m + shift.x_m, region->points[i].y_m + shift.y_m};
     return true;
   }
+  if (group == VICTIM_RECEIVERS)
+    return receiver_region(region, layout, scenario, error);
   if (group == OWN_UES && !scenario->ue.positions.count)
     return dropped_region(region, layout, scenario, error);
   const PositionSettings *ues = scenario->ue.positions.items;
   const InterfererSettings *interferers = scenario->interferers.items;
-  size_t count = group == OWN_UES                ? scenario->ue.positions.count
-                 : scenario->direction == UPLINK ? scenario->interferers.count
-                                                 : 0;
+  size_t count = group == OWN_UES                  ? scenario->ue.positions.count
+                 : scenario->direction != DOWNLINK ? scenario->interferers.count
+                                                   : 0;
   if (!start_region(region, count, false, error))
     return false;
   for (size_t i = 0; i < count; i++)

@@ -10,7 +10,7 @@ typedef struct {
   bool is_area; // anywhere between the points, and not just at them
 } Region;
 
-typedef enum { OWN_UES, SECOND_UES, INTERFERING_UES, UE_GROUPS } UeGroup;
+typedef enum { OWN_UES, SECOND_UES, INTERFERING_UES, VICTIM_RECEIVERS, UE_GROUPS } UeGroup;
 
 // It has no points if there are no such UEs. The caller frees them whatever the outcome.
 bool ue_region(Region *region, UeGroup group, const Layout *layout, const Scenario *scenario, Error *error);

@@ -56,7 +56,9 @@ void drop_sums_restart(DropSums *sums) {
 }
 
 void drop_sums_add(DropSums *sums, const Batch *batch, const Results *results) {
-  for (size_t at = 0; batch->first_slot == 0 && at < (size_t)batch->drops * batch->ues; at++)
+  for (size_t at = 0;
+       batch->first_slot == 0 && results->drop.links_out_of_range && at < (size_t)batch->drops * batch->ues;
+       at++)
     sums->links_out_of_range += results->drop.links_out_of_range[at];
   if (!has(sums->spec, HAS_DROPS))
     return;
@@ -85,7 +87,7 @@ static void share_equally(const Network *network, const OutputSpec *spec, const 
 
 static void total_drop(const DropSums *sums, size_t drop, const Results *results, const DropTotals *totals) {
   const OutputSpec *spec = sums->spec;
-  double per_hz = 1e6 / (spec->rbs * sums->network->rb_hz);
+  double per_hz = spectral_efficiency_per_mbps(spec, sums->network->rb_hz);
   const int32_t *ue_counts = totals->sector_ues + drop * spec->sectors;
   memset(sums->sectors, 0, spec->sectors * sizeof *sums->sectors);
   for (size_t at = drop * spec->ues; at < (drop + 1) * spec->ues; at++) {

@@ -31,18 +31,6 @@ const Field fields[] = {
   {"/sector/site", "1", "site index", TYPE_INT32, NETWORK(site), 0},
   {"/sector/reuse_group", "1", "third of the band under frequency reuse", TYPE_INT32, NETWORK(reuse_group), HAS_MAC},
   {"/sector/ue_count", "1", "attached UEs", TYPE_INT32, SECTOR_TOTAL(sector_ues), HAS_DROPS},
-  {"/sector/throughput_mbps", "Mbit/s", "sector throughput", TYPE_FLOAT, SECTOR_TOTAL(sector_throughput_mbps), HAS_SLOTS},
-  {"/sector/spectral_efficiency_bps_hz", "bit/s/Hz", "sector spectral efficiency", TYPE_FLOAT,
-   SECTOR_TOTAL(sector_spectral_efficiency_bps_hz), HAS_SLOTS},
-  {"/sector/fairness", "1", "Jain's fairness of its UEs", TYPE_FLOAT, SECTOR_TOTAL(sector_fairness), HAS_SLOTS},
-  {"/sector/rb_use", "1", "share of RBs in use", TYPE_FLOAT, SECTOR_TOTAL(sector_rb_use), HAS_MAC},
-  {"/sector/mean_layers", "1", "layers on the RBs in use", TYPE_FLOAT, SECTOR_TOTAL(sector_mean_layers), HAS_MAC | HAS_CLUSTERS},
-  {"/sector/bler", "1", "BLER of first transmissions", TYPE_FLOAT, SECTOR_TOTAL(sector_bler), HAS_MAC | HAS_MCS},
-  {"/sector/iot_db", "dB", "interference over thermal", TYPE_FLOAT, SECTOR_TOTAL(sector_iot_db), HAS_MAC | HAS_UPLINK},
-  {"/sector/inr_db", "dB", "aggressors over noise, sectors", TYPE_FLOAT, SECTOR_TOTAL(sector_inr_db), HAS_MAC | HAS_UPLINK | HAS_AGGRESSORS},
-  {"/sector/sinr_histogram", "1", "RBs by SINR", COUNTS(AXIS_SECTOR, AXIS_SINR, sector_sinr_counts), HAS_MAC},
-  {"/sector/mcs_histogram", "1", "blocks by MCS", COUNTS(AXIS_SECTOR, AXIS_MCS, sector_mcs_counts), HAS_MAC | HAS_MCS},
-
   {"/sector/interference_db", "dB", "mean interference over signal at the sector's UEs", TYPE_FLOAT,
    {AXIS_SECTOR, AXIS_INTERFERER}, FROM_RUN, 0, HAS_MATRIX},
 
@@ -78,34 +66,7 @@ const Field fields[] = {
    offsetof(Results, drop.singular_values_db), HAS_DROPS | HAS_CLUSTERS},
   {"/ue/beam", "1", "beam that it attached by", TYPE_INT32, RAYS(beam) | HAS_BEAMS},
   {"/ue/beam_gain_db", "dB", "that beam's gain over port 0", TYPE_FLOAT, RAYS(beam_gain_db) | HAS_BEAMS},
-  {"/ue/mean_rank", "1", "layers on its RBs", TYPE_FLOAT, UE_TOTAL(mean_rank), HAS_MAC | HAS_CLUSTERS},
-  {"/ue/effective_sinr_db", "dB", "effective SINR", TYPE_FLOAT, UE_TOTAL(effective_sinr_db), HAS_SLOTS},
-  {"/ue/throughput_mbps", "Mbit/s", "throughput", TYPE_FLOAT, UE_TOTAL(throughput_mbps), HAS_SLOTS},
-  {"/ue/spectral_efficiency_bps_hz", "bit/s/Hz", "spectral efficiency", TYPE_FLOAT,
-   UE_TOTAL(spectral_efficiency_bps_hz), HAS_SLOTS},
   {"/ue/inr_db", "dB", "aggressors over noise", TYPE_FLOAT, UE(inr_db), HAS_DOWNLINK | HAS_AGGRESSORS},
-  {"/ue/baseline_effective_sinr_db", "dB", "effective SINR without aggressors", TYPE_FLOAT,
-   {AXIS_DROP, AXIS_UE}, FROM_RUN, 0, HAS_SLOTS | HAS_AGGRESSORS},
-  {"/ue/baseline_throughput_mbps", "Mbit/s", "throughput without aggressors", TYPE_FLOAT,
-   {AXIS_DROP, AXIS_UE}, FROM_RUN, 0, HAS_SLOTS | HAS_AGGRESSORS},
-  {"/ue/rb_share", "1", "share of its sector's RBs", TYPE_FLOAT, UE_TOTAL(rb_share), HAS_MAC},
-  {"/ue/outage", "1", "share of its RBs in outage", TYPE_FLOAT, UE_TOTAL(outage), HAS_MAC},
-  {"/ue/cell_edge", "1", "1 if reuse treats it as cell-edge", TYPE_BYTE, UE_TOTAL(cell_edge), HAS_MAC},
-  {"/ue/offered_bits", "bit", "bits offered", TYPE_INT64, UE_TOTAL(offered_bits), HAS_MAC},
-  {"/ue/delivered_bits", "bit", "bits delivered", TYPE_INT64, UE_TOTAL(delivered_bits), HAS_MAC},
-  {"/ue/queued_bits", "bit", "bits still queued or in HARQ", TYPE_INT64, UE_TOTAL(queued_bits), HAS_MAC},
-  {"/ue/dropped_bits", "bit", "bits dropped", TYPE_INT64, UE_TOTAL(dropped_bits), HAS_MAC},
-  {"/ue/tx_power_dbm", "dBm", "transmit power", TYPE_FLOAT, UE_TOTAL(tx_power_dbm), HAS_MAC | HAS_UPLINK},
-  {"/ue/blocks", "1", "first transmissions, not in outage", TYPE_INT64, UE_TOTAL(blocks), HAS_MAC | HAS_MCS},
-  {"/ue/bler", "1", "BLER of first transmissions", TYPE_FLOAT, UE_TOTAL(bler), HAS_MAC | HAS_MCS},
-  {"/ue/mean_mcs", "1", "mean MCS index", TYPE_FLOAT, UE_TOTAL(mean_mcs), HAS_MAC | HAS_MCS},
-  {"/ue/files", "1", "files, finished or not", TYPE_INT64, UE_TOTAL(files), HAS_MAC | HAS_FILES},
-  {"/ue/perceived_throughput_mbps", "Mbit/s", "perceived throughput", TYPE_FLOAT,
-   UE_TOTAL(perceived_throughput_mbps), HAS_MAC | HAS_FILES},
-  {"/ue/file_delay_ms", "ms", "file delay", TYPE_FLOAT, UE_TOTAL(file_delay_ms), HAS_MAC | HAS_FILES},
-  {"/ue/sinr_histogram", "1", "RBs by SINR", COUNTS(AXIS_UE, AXIS_SINR, ue_sinr_counts), HAS_MAC | HAS_UE_HISTOGRAMS},
-  {"/ue/mcs_histogram", "1", "blocks by MCS", COUNTS(AXIS_UE, AXIS_MCS, ue_mcs_counts), HAS_MAC | HAS_UE_HISTOGRAMS | HAS_MCS},
-
   {"/link/path_loss_db", "dB", "path loss, without wall or shadowing", TYPE_FLOAT, LINK(link_path_loss_db)},
   {"/link/shadowing_db", "dB", "shadowing loss", TYPE_FLOAT, LINK(link_shadowing_db)},
   {"/link/antenna_gain_db", "dB", "sector antenna gain", TYPE_FLOAT, LINK(link_antenna_gain_db)},
@@ -113,8 +74,6 @@ const Field fields[] = {
   {"/link/environment_height_m", "m", "effective environment height", TYPE_FLOAT, LINK(link_environment_height_m)},
   {"/link/los", "1", "1 if line of sight", TYPE_BYTE, LINK(link_los)},
 
-  {"/samples/sinr", "1", "linear SINR", TYPE_FLOAT, {AXIS_DROP, AXIS_SLOT, AXIS_UE, AXIS_RB}, FROM_SLOTS,
-   offsetof(Results, sinr), HAS_SLOTS | HAS_SAMPLES},
   {"/samples/channel", "1", "channel, with all losses", TYPE_COMPLEX,
    CHANNELS(channel, AXIS_UE, AXIS_SECTOR, AXIS_RB, AXIS_UE_PORT, AXIS_SECTOR_PORT)},
   {"/samples/precoder", "1", "precoder, with the power over the noise", TYPE_COMPLEX,
@@ -124,7 +83,23 @@ const Field fields[] = {
   {"/samples/layer_ue", "1", "UE of the layer, or -1", TYPE_INT32, CHANNELS(layer_ue, AXIS_SECTOR, AXIS_RB, AXIS_LAYER)},
   {"/samples/layer_sinr", "1", "linear SINR of the layer", TYPE_FLOAT, CHANNELS(layer_sinr, AXIS_SECTOR, AXIS_RB, AXIS_LAYER)},
 
-  {NULL, NULL, NULL, TYPE_INT32, UE(links_out_of_range), 0},
+#define GROUP ""
+#define NEEDS(contents) (contents)
+#include "results/slot_fields.inc"
+#define GROUP UPLINK_GROUP
+#define NEEDS(contents) OF_UPLINK(contents)
+#include "results/slot_fields.inc"
+
+  {"/receiver/inr_db", "dB", "aggregate interference over noise", TYPE_FLOAT, {AXIS_DROP, AXIS_SLOT, AXIS_VICTIM}, FROM_SLOTS,
+   offsetof(Results, victim_inr_db), HAS_RECEIVERS | HAS_SLOTS},
+  {"/receiver/inr_db", "dB", "aggregate interference over noise", TYPE_FLOAT, {AXIS_DROP, AXIS_VICTIM}, FROM_DROP,
+   offsetof(Results, drop.snapshot_inr_db), HAS_SNAPSHOTS},
+  {"/receiver/sector_share", "1", "sector's mean share of the aggregate", TYPE_FLOAT, {AXIS_VICTIM, AXIS_SECTOR}, FROM_RUN, 0, HAS_RECEIVERS},
+  {"/receiver/exceedance_sector_share", "1", "sector's mean share of the aggregate above the criterion", TYPE_FLOAT,
+   {AXIS_VICTIM, AXIS_SECTOR}, FROM_RUN, 0, HAS_RECEIVERS},
+
+  {NULL, NULL, NULL, TYPE_INT32, UE(links_out_of_range), HAS_DROPS},
+  {NULL, NULL, NULL, TYPE_INT32, UE(links_out_of_range), HAS_RASTERS},
   {NULL, NULL, NULL, TYPE_BIT_SUMS, {AXIS_RECEIVER}, FROM_SLOTS, offsetof(Results, bit_sums), HAS_FULL_LOAD},
   {NULL, NULL, NULL, TYPE_UE_COUNTERS, {AXIS_DROP, AXIS_UE}, FROM_MAC, offsetof(Results, mac.ue_counters), HAS_MAC},
   {NULL, NULL, NULL, TYPE_SECTOR_COUNTERS, {AXIS_DROP, AXIS_SECTOR}, FROM_MAC,
@@ -139,6 +114,15 @@ const Field *find_field(const char *path) {
     if (field->path && strcmp(field->path, path) == 0)
       return field;
   return NULL;
+}
+
+const Field *uplink_field(const Field *field) {
+  return find_field(textf(UPLINK_GROUP "%s", field->path).text);
+}
+
+// A pass fills the rows of its own direction. A sink then gives the uplink's their names.
+static bool is_filled(const Field *field, const OutputSpec *spec, Stage stage) {
+  return field->stage == stage && has(spec, field->needs) && field->needs < OF_UPLINK(1);
 }
 
 size_t type_size(ValueType type) {
@@ -170,7 +154,7 @@ const char *axis_name(Axis axis) {
                                       [AXIS_LINK] = "link",
                                       [AXIS_Y] = "y",
                                       [AXIS_X] = "x",
-                                      [AXIS_RECEIVER] = "receiver"};
+                                      [AXIS_VICTIM] = "receiver"};
   return names[axis];
 }
 
@@ -181,23 +165,24 @@ Slab field_slab(const Field *field, const OutputSpec *spec, const Batch *batch) 
                                             [AXIS_SLOT] = batch->first_slot -
                                                           min_u32(batch->first_slot, spec->warmup_slots),
                                             [AXIS_UE] = batch->first_ue};
-  const size_t counts[] = {[AXIS_DROP] = batch->drops,
-                           [AXIS_SLOT] = batch->slots,
-                           [AXIS_UE] = batch->ues,
-                           [AXIS_SECTOR] =
-                               spec->sectors - (field->needs & HAS_LINKS ? spec->unlinked_sectors : 0),
-                           [AXIS_RB] = spec->rbs,
-                           [AXIS_INTERFERER] = spec->sectors,
-                           [AXIS_INDEX] = min_u32(spec->ue_ports, spec->sector_ports),
-                           [AXIS_UE_PORT] = spec->ue_ports,
-                           [AXIS_SECTOR_PORT] = spec->sector_ports,
-                           [AXIS_LAYER] = spec->layers,
-                           [AXIS_LINK] = faded_links(spec),
-                           [AXIS_Y] = batch->ues / columns,
-                           [AXIS_X] = columns,
-                           [AXIS_SINR] = SINR_BINS,
-                           [AXIS_MCS] = spec->mcs_count,
-                           [AXIS_RECEIVER] = (size_t)batch_tiles(batch) * TILE_UES};
+  const size_t counts[] = {
+      [AXIS_DROP] = batch->drops,
+      [AXIS_SLOT] = batch->slots,
+      [AXIS_UE] = batch->ues,
+      [AXIS_SECTOR] = spec->sectors - (field->needs & HAS_LINKS ? spec->unlinked_sectors : 0),
+      [AXIS_RB] = spec->rbs,
+      [AXIS_INTERFERER] = spec->sectors,
+      [AXIS_INDEX] = min_u32(spec->ue_ports, spec->sector_ports),
+      [AXIS_UE_PORT] = spec->ue_ports,
+      [AXIS_SECTOR_PORT] = spec->sector_ports,
+      [AXIS_LAYER] = spec->layers,
+      [AXIS_LINK] = faded_links(spec),
+      [AXIS_Y] = batch->ues / columns,
+      [AXIS_X] = columns,
+      [AXIS_SINR] = SINR_BINS,
+      [AXIS_MCS] = field->needs < OF_UPLINK(1) ? spec->mcs_count : spec->uplink.mcs_count,
+      [AXIS_VICTIM] = spec->receivers,
+      [AXIS_RECEIVER] = (size_t)batch_tiles(batch) * TILE_UES};
   Slab slab = {.values = 1};
   for (; slab.rank < MAX_RANK && field->axes[slab.rank] != AXIS_NONE; slab.rank++) {
     slab.start[slab.rank] = starts[field->axes[slab.rank]];
@@ -229,7 +214,7 @@ double stored_bytes(const OutputSpec *spec) {
 size_t place_fields(const OutputSpec *spec, const Batch *batch, Stage stage, char *memory, void *arrays) {
   size_t used = 0;
   for (const Field *field = fields; field < fields + field_count; field++) {
-    if (field->stage != stage || !has(spec, field->needs))
+    if (!is_filled(field, spec, stage))
       continue;
     if (arrays) {
       void *array = memory + used;
@@ -243,7 +228,7 @@ size_t place_fields(const OutputSpec *spec, const Batch *batch, Stage stage, cha
 bool write_fields(const OutputSpec *spec, const Batch *batch, Stage stage, const void *arrays,
                   const Sink *sink, Error *error) {
   for (const Field *field = fields; field < fields + field_count; field++) {
-    if (field->stage != stage || !field->path || !has(spec, field->needs))
+    if (!field->path || !is_filled(field, spec, stage))
       continue;
     const void *values;
     memcpy(&values, (const char *)arrays + field->offset, sizeof values);

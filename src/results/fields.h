@@ -36,10 +36,13 @@ typedef enum {
   AXIS_LINK,
   AXIS_Y,
   AXIS_X,
+  AXIS_VICTIM,
   AXIS_RECEIVER
 } Axis;
 
 enum { MAX_RANK = 7 };
+
+#define UPLINK_GROUP "/uplink"
 
 // What makes a field's values.
 typedef enum {
@@ -59,7 +62,7 @@ typedef struct {
   Axis axes[MAX_RANK];
   Stage stage;
   size_t offset;  // its offset in SectorSettings, Results or DropTotals, by stage
-  unsigned needs; // of Content
+  uint64_t needs; // of Content
 } Field;
 
 // What the device yields for a batch.
@@ -69,6 +72,8 @@ typedef struct {
   BitSums *bit_sums; // [receiver], over the batch's slots
   float *sinr;       // [drop][slot][ue][rb]
   ChannelSamples samples;
+  float *victim_inr_db; // [drop][slot][receiver]
+  float *ue_cross_inr_db, *sector_cross_inr_db;
 } Results;
 
 // What the host works out from whole drops.
@@ -96,6 +101,8 @@ typedef struct {
 } Slab;
 
 const Field *find_field(const char *path);
+// The same dataset of a TDD job's uplink, or NULL if that is not stored again.
+const Field *uplink_field(const Field *field);
 
 size_t type_size(ValueType type);
 const char *axis_name(Axis axis);
@@ -114,6 +121,13 @@ typedef struct {
   void *context;
   bool (*write)(void *context, const Field *field, const Slab *slab, const void *values, Error *error);
 } Sink;
+
+// Where stored results come from.
+typedef struct {
+  void *context;
+  bool (*read)(void *context, const Field *field, const Slab *slab, ValueType type, void *values,
+               Error *error);
+} Source;
 
 bool write_fields(const OutputSpec *spec, const Batch *batch, Stage stage, const void *arrays,
                   const Sink *sink, Error *error);

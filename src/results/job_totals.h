@@ -6,12 +6,14 @@
 
 typedef struct {
   uint64_t links_out_of_range;
-  uint64_t *served; // [sector]: its UEs; the aggressors' sectors follow
-  uint64_t *matrix; // [victim][interferer], without the aggressors; unused by a job without one
-  bool packed;      // the matrix has only the rows of sectors with UEs
+  uint64_t *served;        // [sector]: its UEs; the aggressors' sectors follow
+  uint64_t *matrix;        // [victim][interferer], without the aggressors; unused by a job without one
+  bool packed;             // the matrix has only the rows of sectors with UEs
+  uint64_t *victim_shares; // as CoexistenceStep has them
 } JobTotals;
 
 size_t matrix_bytes(const OutputSpec *spec);
+size_t victim_share_bytes(const OutputSpec *spec);
 
 bool job_totals_create(JobTotals *totals, const OutputSpec *spec, Error *error);
 void job_totals_free(JobTotals *totals);

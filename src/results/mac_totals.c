@@ -14,7 +14,7 @@ void total_ue(const OutputSpec *spec, double slot_s, const UeCounters *counters,
   totals->throughput_mbps[at] = (float)((double)counters->delivered_bits / spec->slots * mbps_per_bit);
   totals->effective_sinr_db[at] =
       counters->rbs > 0 ? effective_sinr_db((float)(counters->capacity_bits / counters->rbs)) : NAN;
-  totals->rb_share[at] = (float)(counters->rbs / spec->slots / spec->rbs);
+  totals->rb_share[at] = (float)(counters->rbs / fmax(active_slots(spec), 1) / spec->rbs);
   totals->outage[at] = outage_share(counters);
   totals->cell_edge[at] = counters->cell_edge;
   if (totals->mean_rank)
@@ -42,7 +42,7 @@ void total_ue(const OutputSpec *spec, double slot_s, const UeCounters *counters,
 
 void total_sector(const OutputSpec *spec, const SectorCounters *counters, const DropTotals *totals,
                   size_t cell) {
-  double rb_slots = (double)spec->slots * spec->rbs;
+  double rb_slots = fmax(active_slots(spec), 1) * spec->rbs;
   totals->sector_rb_use[cell] = (float)((double)counters->used_rbs / rb_slots);
   if (totals->sector_mean_layers)
     totals->sector_mean_layers[cell] =
@@ -50,5 +50,6 @@ void total_sector(const OutputSpec *spec, const SectorCounters *counters, const 
   if (totals->sector_inr_db)
     totals->sector_inr_db[cell] = inr_db(counters->aggressor_energy / rb_slots);
   if (totals->sector_iot_db)
-    totals->sector_iot_db[cell] = to_db((float)(counters->noise_rise / rb_slots));
+    totals->sector_iot_db[cell] =
+        counters->noise_rise > 0 ? to_db((float)(counters->noise_rise / rb_slots)) : NAN;
 }

@@ -3,6 +3,7 @@
 
 #include "drop/batch.h"
 #include "network/network.h"
+#include "schedule/tdd.h"
 
 typedef enum {
   HAS_DROPS = 1 << 0,
@@ -29,10 +30,19 @@ typedef enum {
   HAS_OWNERS = 1 << 21, // it is stepped, and each RB has one UE
   HAS_CHANNELS_ALONE = 1 << 22,
   HAS_GROUND = 1 << 23, // from a raster
+  HAS_TDD = 1 << 24,    // it is the downlink, and has an uplink beside it
+  IS_TDD_UPLINK = 1 << 25,
+  HAS_CROSS_LINKS = 1 << 26,
+  HAS_STEPPED_LEAKAGE = 1 << 27,
+  HAS_RECEIVERS = 1 << 28,
+  HAS_SNAPSHOTS = 1 << 29,
 } Content;
 
+// With TDD, the upper half of a job's contents are those of its uplink.
+#define OF_UPLINK(contents) ((uint64_t)(contents) << 32)
+
 typedef struct {
-  unsigned contents; // of Content
+  uint64_t contents; // of Content
   uint32_t drops, warmup_slots, slots, ues, sectors, rbs, mcs_count;
   uint32_t all_sectors; // with those that interfere, but are not stored
   Grid grid;            // a map's pixels are the UEs of its one drop
@@ -44,14 +54,42 @@ typedef struct {
   float profile_points; // of a typical path
   // With clusters:
   uint32_t sector_ports, ue_ports, layers, subbands, links_per_ue;
+  uint32_t receivers;
+  // With TDD:
+  IdleTime idle; // of the measured slots
+  struct {
+    IdleTime idle;
+    uint32_t mcs_count, interferers, masts;
+  } uplink;
 } OutputSpec;
+
+static inline OutputSpec uplink_spec(const OutputSpec *both) {
+  OutputSpec spec = *both;
+  spec.contents >>= 32;
+  spec.idle = both->uplink.idle;
+  spec.mcs_count = both->uplink.mcs_count;
+  spec.masts = both->uplink.masts;
+  spec.unlinked_sectors = both->uplink.interferers;
+  spec.ues += both->uplink.interferers;
+  return spec;
+}
+
+// The measured slots that have symbols of its direction.
+static inline double active_slots(const OutputSpec *spec) {
+  return (double)spec->slots - spec->idle.slots;
+}
+
+// From Mbit/s to bit/s/Hz. With TDD, ITU-R M.2410 counts the band only for the direction's share of the time.
+static inline double spectral_efficiency_per_mbps(const OutputSpec *spec, double rb_hz) {
+  return spec->idle.share < 1 ? 1e6 / (spec->rbs * rb_hz) / (1 - spec->idle.share) : NAN;
+}
 
 // Those to which each UE has a link.
 static inline uint32_t linked_sectors(const OutputSpec *spec) {
   return spec->all_sectors - spec->unlinked_sectors;
 }
 
-static inline bool has(const OutputSpec *spec, unsigned contents) {
+static inline bool has(const OutputSpec *spec, uint64_t contents) {
   return (spec->contents & contents) == contents;
 }
 

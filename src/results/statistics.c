@@ -122,7 +122,7 @@ static double value_at_rank(const SortedValues *sorted, size_t rank) {
   return value_of(key);
 }
 
-static double percentile(const SortedValues *sorted, double percent) {
+double percentile(const SortedValues *sorted, double percent) {
   double rank = percent / 100 * (double)(sorted->starts[sorted->sections] - sorted->starts[0] - 1);
   double low = value_at_rank(sorted, (size_t)floor(rank)), high = value_at_rank(sorted, (size_t)ceil(rank));
   return low == high ? low : low + (high - low) * (rank - floor(rank));

@@ -33,8 +33,10 @@ SortedValues cut_in_sections(float *values, const float *counted, size_t drops, 
 bool sort_sections(const SortedValues *sorted, uint32_t *spare, int threads, const Callbacks *callbacks,
                    Error *error);
 
-// Interpolates between ranks, as NumPy does by default. Sections with few values beyond the percentile are
-// joined, and the interval is NaN unless two remain.
+// Interpolates between ranks, as NumPy does by default. There must be a value.
+double percentile(const SortedValues *sorted, double percent);
+
+// Sections with few values beyond the percentile are joined, and the interval is NaN unless two remain.
 Estimate estimate_percentile(const SortedValues *sorted, double percent);
 
 // 100 (1 - a / b) of that percentile, with an interval from the same in each section. Both are cut alike.

@@ -22,6 +22,8 @@ static const Binning binnings[] = {
     {"/ue/sir_db", NULL, -60, 161, false},
     {"/ue/inr_db", NULL, -100, 201, false},
     {"/sector/inr_db", NULL, -100, 201, false},
+    {"/ue/cross_link_inr_db", NULL, -100, 201, false},
+    {"/sector/cross_link_inr_db", NULL, -100, 201, false},
     {"/ue/tx_power_dbm", "/ue/rb_share", -60, 121, false},
     {"/ue/effective_sinr_db", "/ue/rb_share", -60, 161, false},
     {"/ue/throughput_mbps", NULL, -31, 73, true},
@@ -175,7 +177,7 @@ static bool add_ue_figures(const Workspace *work) {
   const Distribution *throughput = work->summary->distributions;
   while (throughput->field != field)
     throughput++;
-  double per_hz = 1e6 / (work->spec->rbs * rb_bandwidth_hz(work->carrier));
+  double per_hz = spectral_efficiency_per_mbps(work->spec, rb_bandwidth_hz(work->carrier));
   Estimate edge = throughput->percentiles[5 - 1];
   add_figure(work->summary, "edge_spectral_efficiency_bps_hz", "bit/s/Hz",
              "5th-percentile UE spectral efficiency", (Estimate){edge.value * per_hz, edge.ci95 * per_hz});
@@ -303,13 +305,13 @@ static size_t largest_dataset(const OutputSpec *spec) {
 }
 
 double summary_bytes(const OutputSpec *spec) {
-  return (has(spec, HAS_AGGRESSORS) ? 3.0 : 2.0) * sizeof(float) * (double)largest_dataset(spec) +
-         8.0 * spec->drops;
+  double of_ues = (has(spec, HAS_AGGRESSORS) ? 3.0 : 2.0) * sizeof(float) * (double)largest_dataset(spec);
+  return fmax(has(spec, HAS_SNAPSHOTS) ? 0 : of_ues, receiver_summary_bytes(spec)) + 8.0 * spec->drops;
 }
 
-bool summarise(Summary *summary, const OutputSpec *spec, const CarrierSettings *carrier, const Source *source,
-               int threads, const Callbacks *callbacks, Error *error) {
-  *summary = (Summary){.has_intervals = spec->drops > 1};
+static bool summarise_direction(Summary *summary, const OutputSpec *spec, const CarrierSettings *carrier,
+                                const Source *source, int threads, const Callbacks *callbacks, Error *error) {
+  summary->has_intervals = spec->drops > 1;
   Workspace work = {summary,
                     spec,
                     carrier,
@@ -337,10 +339,42 @@ bool summarise(Summary *summary, const OutputSpec *spec, const CarrierSettings *
   return done;
 }
 
-bool summary_metric(const Summary *summary, size_t index, ShortText *name, Estimate *estimate) {
+static bool read_uplink(void *context, const Field *field, const Slab *slab, ValueType type, void *values,
+                        Error *error) {
+  const Source *source = context;
+  return source->read(source->context, uplink_field(field), slab, type, values, error);
+}
+
+bool summarise(Summary *summary, const OutputSpec *spec, const Scenario *scenario, const Source *source,
+               int threads, const Callbacks *callbacks, Error *error) {
+  summary_free(summary);
+  summary->has_intervals = spec->drops > 1;
+  summary->receiver_count = has(spec, HAS_RECEIVERS) ? spec->receivers : 0;
+  OutputSpec uplink = uplink_spec(spec);
+  uplink.contents &= ~(uint64_t)HAS_DROPS; // what the drop step keeps is stored once
+  return (has(spec, HAS_SNAPSHOTS) ||
+          summarise_direction(summary, spec, &scenario->carrier, source, threads, callbacks, error)) &&
+         (!has(spec, HAS_TDD) ||
+          ((summary->uplink = allocate(1, sizeof(Summary), error)) &&
+           summarise_direction(summary->uplink, &uplink, &scenario->carrier,
+                               &(Source){(void *)source, read_uplink}, threads, callbacks, error))) &&
+         (!summary->receiver_count ||
+          ((summary->receivers = allocate(spec->receivers, sizeof(ReceiverSummary), error)) &&
+           summarise_receivers(summary->receivers, spec, scenario, source, threads, callbacks, error)));
+}
+
+void summary_free(Summary *summary) {
+  free(summary->uplink);
+  free(summary->receivers);
+  memset(summary, 0, sizeof *summary);
+}
+
+static size_t direction_metrics(const Summary *summary) {
+  return summary ? summary->distribution_count * (SHOWN_PERCENTILES + 1) + summary->figure_count : 0;
+}
+
+static void direction_metric(const Summary *summary, size_t index, ShortText *name, Estimate *estimate) {
   size_t each = SHOWN_PERCENTILES + 1, of_distributions = summary->distribution_count * each;
-  if (index >= of_distributions + summary->figure_count)
-    return false;
   if (index >= of_distributions) {
     *name = textf("%s", summary->figures[index - of_distributions].name);
     *estimate = summary->figures[index - of_distributions].estimate;
@@ -349,6 +383,23 @@ bool summary_metric(const Summary *summary, size_t index, ShortText *name, Estim
     int percent = index % each < SHOWN_PERCENTILES ? shown_percentiles[index % each] : 0;
     *name = percent ? textf("%s_p%d", distribution->name, percent) : textf("%s_mean", distribution->name);
     *estimate = percent ? distribution->percentiles[percent - 1] : distribution->mean;
+  }
+}
+
+bool summary_metric(const Summary *summary, size_t index, ShortText *name, Estimate *estimate) {
+  size_t own = direction_metrics(summary), both = own + direction_metrics(summary->uplink);
+  ShortText ending;
+  if (index < own) {
+    direction_metric(summary, index, name, estimate);
+  } else if (index < both) {
+    direction_metric(summary->uplink, index - own, &ending, estimate);
+    *name = textf("uplink_%s", ending.text);
+  } else {
+    size_t receiver = (index - both) / RECEIVER_METRICS;
+    if (receiver >= min_u32(summary->receiver_count, RECEIVERS_WITH_METRICS))
+      return false;
+    *estimate = receiver_metric(&summary->receivers[receiver], (index - both) % RECEIVER_METRICS, &ending);
+    *name = textf("receiver_%zu_%s", receiver, ending.text);
   }
   estimate->ci95 = summary->has_intervals ? estimate->ci95 : NAN;
   return true;

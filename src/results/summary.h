@@ -2,10 +2,9 @@
 // the job was cut.
 #pragma once
 
-#include "results/fields.h"
-#include "results/statistics.h"
+#include "results/receiver_summary.h"
 
-enum { PERCENTILES = 99, MAX_BINS = 256, MAX_DISTRIBUTIONS = 12, MAX_FIGURES = 20, WORST_PAIRS = 10 };
+enum { PERCENTILES = 99, MAX_BINS = 256, MAX_DISTRIBUTIONS = 13, MAX_FIGURES = 20, WORST_PAIRS = 10 };
 
 // Of one dataset under /ue or /map.
 typedef struct {
@@ -35,32 +34,32 @@ typedef struct {
   float interference_db;
 } SectorPair;
 
-typedef struct {
+typedef struct Summary {
   uint32_t pair_count;
   SectorPair pairs[WORST_PAIRS]; // the worst first
   size_t distribution_count, figure_count, counts_count;
   Counts counts[2];
   Distribution distributions[MAX_DISTRIBUTIONS];
   Figure figures[MAX_FIGURES];
-  bool has_intervals; // they take two drops
+  bool has_intervals;     // they take two drops
+  struct Summary *uplink; // with TDD
+  uint32_t receiver_count;
+  ReceiverSummary *receivers;
 } Summary;
 
-// Where stored results come from.
-typedef struct {
-  void *context;
-  bool (*read)(void *context, const Field *field, const Slab *slab, ValueType type, void *values,
-               Error *error);
-} Source;
-
-bool summarise(Summary *summary, const OutputSpec *spec, const CarrierSettings *carrier, const Source *source,
+// The summary must be zeroed, or an earlier one. Free it whatever the outcome.
+bool summarise(Summary *summary, const OutputSpec *spec, const Scenario *scenario, const Source *source,
                int threads, const Callbacks *callbacks, Error *error);
+
+void summary_free(Summary *summary);
 
 // The host memory that takes.
 double summary_bytes(const OutputSpec *spec);
 
-enum { SHOWN_PERCENTILES = 3 };
+enum { SHOWN_PERCENTILES = 3, RECEIVERS_WITH_METRICS = 20 };
 extern const int shown_percentiles[SHOWN_PERCENTILES];
 
 // The summary as named numbers: NAME_p5, NAME_p50, NAME_p95 and NAME_mean of each distribution, and then the
-// figures. The interval is NaN where there is none. False past the last.
+// figures; the same of a TDD uplink, as uplink_NAME; and those of the first receivers, as receiver_0_NAME.
+// The interval is NaN where there is none. False past the last.
 bool summary_metric(const Summary *summary, size_t index, ShortText *name, Estimate *estimate);

@@ -35,6 +35,16 @@ static bool write_cropped(void *context, const Field *field, const Slab *slab, c
   return written;
 }
 
+static bool write_uplink(void *context, const Field *field, const Slab *slab, const void *values,
+                         Error *error) {
+  const Sink *sink = context;
+  const Field *own = uplink_field(field);
+  return !own || sink->write(sink->context, own, slab, values, error);
+}
+
+Sink uplink_sink(const Sink *sink) {
+  return (Sink){(void *)sink, write_uplink};
+}
 Sink baseline_sink(Victim *victim) {
   return (Sink){victim, write_baseline};
 }

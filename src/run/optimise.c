@@ -248,7 +248,12 @@ static bool prepare(Optimisation *it, Error *error) {
     return refuse_key(
         scenario, "direction", error,
         "cannot be optimised: the objectives are the downlink's. Run plan.cfg in the uplink afterwards.");
+  if (has_snapshots(scenario))
+    return refuse_key(scenario, "snapshots.count", error,
+                      "cannot be optimised, as snapshots keep no results of UEs. Leave snapshots out.");
   warn_of_heights(&it->original.job, callbacks);
+  if (!isnan(scenario->propagation.min_coupling_loss_db))
+    note(callbacks, "the search leaves out propagation.min_coupling_loss_db. The checks have it.");
   if (has_clusters(scenario))
     note(callbacks,
          "the search goes by the straight line from one port. The checks have the rays and all ports.");

@@ -13,7 +13,7 @@ typedef struct {
 } Root;
 
 int ranks_for(const Job *job, const Transport *transport) {
-  return has(&job->output, HAS_DROPS) ? transport->address.ranks : 1;
+  return has(&job->output, HAS_RASTERS) ? 1 : transport->address.ranks;
 }
 
 static void tell_workers(const Transport *transport, int ranks, MessageKind kind, const Bytes *body) {

@@ -35,6 +35,7 @@ bool load_and_plan(Run *run, const ConfigSource *source, Planner *plan, const Ca
 
 void run_free(Run *run) {
   output_close(&run->output);
+  summary_free(&run->summary);
   job_free(&run->job);
   network_free(&run->network);
   free(run->ranks);

@@ -4,7 +4,7 @@
 #include "results/summary.h"
 #include "run/sweep_values.h"
 
-enum { MAX_METRICS = 128 };
+enum { MAX_METRICS = 320 };
 
 typedef struct {
   uint32_t sectors;

@@ -146,7 +146,7 @@ static PowerControl build_power_control(const Scenario *scenario, double p0_dbm,
 
 bool needs_mac(const Scenario *scenario) {
   return scenario->slots && (scenario->scheduler.type != EQUAL_SHARE || scenario->reuse.scheme != REUSE_1 ||
-                             scenario->traffic.model != FULL_BUFFER);
+                             scenario->traffic.model != FULL_BUFFER || scenario->receivers.count);
 }
 
 bool mac_rules_build(MacRules *rules, const Network *network, Error *error) {
@@ -167,6 +167,9 @@ bool mac_rules_build(MacRules *rules, const Network *network, Error *error) {
   const SecondNetworkSettings *second = &scenario->second_network;
   rules->power_control[0] = build_power_control(scenario, NAN, NAN);
   rules->power_control[1] = build_power_control(scenario, second->p0_dbm, second->max_power_dbm);
+  if (has_stepped_leakage(scenario) && rules->uplink)
+    rules->stepped = (SectorRange){network->layout.own_sectors,
+                                   network->layout.sector_count - (uint32_t)scenario->interferers.count};
   rules->ue_histograms = needs_mac(scenario) && scenario->output.histograms;
   rules->reports =
       scheduler->type != EQUAL_SHARE ? divide_up(rules->feedback_delay, rules->feedback_period) + 1 : 0;

@@ -15,6 +15,6 @@ MODEL void run_interferer(const Cell *cell) {
                    covered ? total / (float)(sector->end_rb - sector->first_rb) : 0.0f};
     set_grant(cell, rb, grant);
   }
-  if (on && rules->uplink && cell->threads.rank == 0)
+  if (on && rules->uplink && !cell->step->unheard && cell->threads.rank == 0)
     cell->ues[0].counters.power_mw += total;
 }

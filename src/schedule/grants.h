@@ -2,6 +2,7 @@
 // other.
 #pragma once
 
+#include "base/complex.h"
 #include "drop/batch.h"
 
 enum { LANES = 4 }; // sector s adds its interference to lane s mod LANES
@@ -18,6 +19,14 @@ typedef struct {
   float *unit_sinr;    // [drop][ue][rb], by UE index: the SINR at a power of 1; in the uplink, the SNR
   float *interference; // uplink: [drop][sector][rb], over the noise
 } Measurement;
+
+// What a slot hears beyond the faded links, over the noise; each is NULL where there is none. A band is an
+// RB, or with clusters a subband.
+typedef struct {
+  float *at_ues, *at_sectors; // [drop][ue][band] and [drop][sector][band], the same on all ports
+  Complex *covariance;        // with clusters: [drop][sector][band][triangle]
+  float *signal;              // with one antenna: room for an SNR beside each of `at_ues`
+} FurtherInterference;
 
 // Gains are relative to the noise.
 MODEL float sinr_of(float signal, float interference) {

@@ -93,6 +93,31 @@ MODEL void finish_cell(const Cell *cell) {
   }
 }
 
+// The fading kernels give the downlink's SINR, and not its parts, so the signal is measured again alone.
+MODEL void add_further_interference(const Cell *cell) {
+  const MacStep *step = cell->step;
+  uint32_t rbs = cell->rules->rbs;
+  FOR_STRIDED (rb, step->further.at_sectors ? rbs : 0, cell->threads)
+    step->channel.interference[cell_rb(cell, rb)] += step->further.at_sectors[cell_rb(cell, rb)];
+  FOR_STRIDED (task, step->further.at_ues ? cell->ue_count * rbs : 0, cell->threads) {
+    size_t at = ue_at(cell, cell->ues[task / rbs].ue) * rbs + task % rbs;
+    float *sinr = &step->channel.unit_sinr[at];
+    if (*sinr > 0.0f)
+      *sinr = sinr_of(*sinr, step->further.at_ues[at] * (*sinr / step->further.signal[at]));
+  }
+}
+
+MODEL void keep_report(const Cell *cell) {
+  const MacStep *step = cell->step;
+  uint32_t rbs = cell->rules->rbs;
+  FOR_STRIDED (rb, cell->rules->uplink ? rbs : 0, cell->threads)
+    step->report.interference[cell_rb(cell, rb)] = step->channel.interference[cell_rb(cell, rb)];
+  FOR_STRIDED (task, cell->ue_count * rbs, cell->threads) {
+    size_t at = ue_at(cell, cell->ues[task / rbs].ue) * rbs + task % rbs;
+    step->report.unit_sinr[at] = step->channel.unit_sinr[at];
+  }
+}
+
 MODEL size_t cell_count(const MacStep *step) {
   return (size_t)step->batch.drops * step->rules.sector_count;
 }
@@ -100,6 +125,8 @@ MODEL size_t cell_count(const MacStep *step) {
 // PHASE_START takes a group of one thread.
 MODEL void run_phase(const MacStep *step, Phase phase, size_t index, ThreadGroup threads, Scratch *scratch) {
   Cell cell = open_cell(step, index, threads, scratch);
+  if (is_skipped(&cell))
+    return;
   if (phase == PHASE_START)
     start_cell(&cell);
   else if (phase == PHASE_SCHEDULE)
@@ -110,6 +137,10 @@ MODEL void run_phase(const MacStep *step, Phase phase, size_t index, ThreadGroup
     finish_cell(&cell);
   else if (phase == PHASE_OBSERVE)
     observe_cell(&cell);
-  else
+  else if (phase == PHASE_CHECK)
     check_actions(&cell);
+  else if (phase == PHASE_ADD_FURTHER)
+    add_further_interference(&cell);
+  else
+    keep_report(&cell);
 }

@@ -88,7 +88,7 @@ MODEL void settle_ue(const Cell *cell, uint32_t local_ue, float effective_sinr, 
   ue->counters.rbs += ue->rbs;
   ue->counters.capacity_bits += capacity;
   ue->counters.slots++;
-  ue->counters.power_mw += ue->power_mw * (float)ue->rbs;
+  ue->counters.power_mw += cell->step->unheard ? 0.0f : ue->power_mw * (float)ue->rbs;
   if (cell->rules->link.count) {
     decode_block(cell, local_ue, effective_sinr);
   } else {

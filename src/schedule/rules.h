@@ -22,6 +22,15 @@ typedef struct {
   float edge_geometry_db;
 } BandPlan;
 
+typedef struct {
+  uint32_t first, end;
+} SectorRange;
+
+// Whether interfere/leakage.h takes the place of the links between two sectors' UEs and receivers.
+MODEL bool leaks_in_steps(SectorRange second, uint32_t a, uint32_t b) {
+  return min_u32(a, b) < second.first && max_u32(a, b) - second.first < second.end - second.first;
+}
+
 enum { MAX_ARRIVALS = 13 }; // in one slot; more have a chance below 2^-32 at the highest rate
 
 typedef struct {
@@ -49,6 +58,7 @@ typedef struct {
   Traffic traffic;
   LinkAdaptation link;
   PowerControl power_control[2]; // the network's own, and the second's
+  SectorRange stepped;           // the second network's sectors, if its leakage is stepped
 } MacRules;
 
 MODEL uint32_t group_of_rb(const MacRules *rules, uint32_t rb) {

@@ -26,7 +26,7 @@ MODEL void prepare_ue(const Cell *cell, uint32_t local_ue) {
 }
 
 MODEL int32_t reserved_owner(const Cell *cell, RbGroup group) {
-  if (band_power(cell, group) == 0.0f)
+  if (band_power(cell, group) == 0.0f || cell->step->idle)
     return OWNER_OFF;
   int32_t local_ue = cell->rules->link.count && cell->ue_count
                          ? current_soft_buffers(cell)[group.first_rb].local_ue
@@ -162,7 +162,7 @@ MODEL void schedule_cell(const Cell *cell) {
   if (!open_slot(cell))
     return;
   reserve_groups(cell);
-  if (rules->scheduler != EQUAL_SHARE && cell->ue_count)
+  if (rules->scheduler != EQUAL_SHARE && cell->ue_count && !cell->step->idle)
     schedule_ues(cell);
   FOR_STRIDED (index, rules->bands.group_count, cell->threads) {
     if (rules->scheduler == EQUAL_SHARE && owner[index] == OWNER_NONE)

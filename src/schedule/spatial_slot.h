@@ -7,7 +7,7 @@
 #include "schedule/receive.h"
 
 MODEL int32_t reserved_subband_owner(const SpatialStep *step, const Cell *cell, uint32_t subband) {
-  if (band_power(cell, cell->rules->bands.groups[subband]) == 0.0f)
+  if (band_power(cell, cell->rules->bands.groups[subband]) == 0.0f || cell->step->idle)
     return OWNER_OFF;
   for (uint32_t local_ue = 0; cell_load(cell) < 1.0f && local_ue < cell->ue_count; local_ue++)
     if (resent_layers(step, cell, local_ue, subband))

@@ -128,7 +128,7 @@ MODEL uint32_t ue_entries(const SpatialStep *step) {
   return step->mac.rules.rbs * step->rules.ue_layers;
 }
 MODEL size_t current_block(const SpatialStep *step, size_t at) {
-  return at * step->rules.processes + step->mac.slot % step->rules.processes;
+  return at * step->rules.processes + step->mac.process;
 }
 MODEL uint8_t *block_layers(const SpatialStep *step, size_t at) {
   return step->state.block_layers + current_block(step, at) * step->rules.subbands;

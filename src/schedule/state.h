@@ -65,8 +65,18 @@ typedef struct {
   float *power;         // as schedule/grants.h lays it out
 } MacState;
 
-// The last two serve a caller that steps.
-typedef enum { PHASE_START, PHASE_SCHEDULE, PHASE_RECEIVE, PHASE_FINISH, PHASE_OBSERVE, PHASE_CHECK } Phase;
+typedef enum {
+  PHASE_START,
+  PHASE_SCHEDULE,
+  PHASE_RECEIVE,
+  PHASE_FINISH,
+  PHASE_OBSERVE, // these two serve a caller that steps
+  PHASE_CHECK,
+  PHASE_ADD_FURTHER, // to the measurement
+  PHASE_KEEP_REPORT, // with TDD, whose networks report in different slots
+} Phase;
+
+enum { BOTH_NETWORKS = 1 << OWN_NETWORK | 1 << SECOND_NETWORK };
 
 typedef struct {
   MacRules rules;
@@ -76,6 +86,11 @@ typedef struct {
   Batch batch;
   uint32_t slot;       // from the start of the warm-up
   Measurement channel; // the report for PHASE_SCHEDULE, this slot's for PHASE_RECEIVE
+  Measurement report;  // for PHASE_KEEP_REPORT
+  FurtherInterference further;
+  uint32_t process;                              // the HARQ process whose turn it is
+  uint32_t skipped_networks, reporting_networks; // a bit for each network
+  bool idle, unheard;  // the slot has no symbols of this direction: for the step's network, and for the first
   DropResults dropped; // for PHASE_START
   MacResults results;
   float *sinr_samples; // [drop][slot][ue][rb], or NULL
@@ -135,6 +150,10 @@ MODEL Cell open_cell(const MacStep *step, size_t index, ThreadGroup threads, Scr
   cell.ues = step->state.ues + cell.first_ue;
   cell.ue_count = cell.state->ue_count;
   return cell;
+}
+
+MODEL bool is_skipped(const Cell *cell) {
+  return cell->step->skipped_networks >> cell->network & 1;
 }
 
 // Draws are keyed by the measured slot, which is negative in the warm-up.
@@ -205,12 +224,12 @@ MODEL HarqProcess *harq_processes(const Cell *cell, uint32_t local_ue) {
 
 // The HARQ processes take turns, slot by slot.
 MODEL HarqProcess *current_process(const Cell *cell, uint32_t local_ue) {
-  return harq_processes(cell, local_ue) + cell->step->slot % cell->rules->link.harq_slots;
+  return harq_processes(cell, local_ue) + cell->step->process;
 }
 
 MODEL SoftBuffer *current_soft_buffers(const Cell *cell) {
   uint32_t processes = cell->rules->link.harq_slots;
-  return cell->step->state.soft + (cell->index * processes + cell->step->slot % processes) * cell->rules->rbs;
+  return cell->step->state.soft + (cell->index * processes + cell->step->process) * cell->rules->rbs;
 }
 
 MODEL bool is_resending(const Cell *cell, uint32_t local_ue) {

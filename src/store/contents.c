@@ -21,36 +21,42 @@ static void add_field(H5File *file, const Layout *layout, const OutputSpec *spec
     georeference(file, &layout->projection, field->path);
 }
 
-static ShortText antenna_label(const Layout *layout, uint32_t sector) {
-  const char *antenna = layout->sectors[sector].antenna, *slash = strrchr(antenna, '/');
+static ShortText name_label(const void *layout, uint32_t sector) {
+  return sector_label(layout, sector);
+}
+
+static ShortText antenna_label(const void *layout, uint32_t sector) {
+  const char *antenna = ((const Layout *)layout)->sectors[sector].antenna, *slash = strrchr(antenna, '/');
   return textf("%s", slash ? slash + 1 : antenna);
 }
 
-static void add_labels(H5File *file, const Layout *layout, const char *path, const char *long_name,
-                       ShortText (*label)(const Layout *, uint32_t)) {
+void add_labels(H5File *file, const char *path, const char *long_name, const char *axis, Labels labels) {
   size_t width = 1;
-  for (uint32_t s = 0; s < layout->own_sectors; s++)
-    width = (size_t)fmax((double)width, (double)strlen(label(layout, s).text) + 1);
-  char *texts = allocate(layout->own_sectors, width, &file->error);
+  for (uint32_t i = 0; i < labels.count; i++)
+    width = (size_t)fmax((double)width, (double)strlen(labels.label(labels.context, i).text) + 1);
+  char *texts = allocate(labels.count, width, &file->error);
   if (!texts)
     return;
-  for (uint32_t s = 0; s < layout->own_sectors; s++)
-    snprintf(texts + s * width, width, "%s", label(layout, s).text);
-  h5_add_texts(file, &(DatasetSpec){path, "1", long_name, TYPE_BYTE, 1, {layout->own_sectors}, {"sector"}},
-               width, texts);
+  for (uint32_t i = 0; i < labels.count; i++)
+    snprintf(texts + i * width, width, "%s", labels.label(labels.context, i).text);
+  h5_add_texts(file, &(DatasetSpec){path, "1", long_name, TYPE_BYTE, 1, {labels.count}, {axis}}, width,
+               texts);
   free(texts);
 }
 
 void add_fields(H5File *file, const Layout *layout, const OutputSpec *spec) {
+  if (has(spec, HAS_TDD))
+    h5_add_group(file, UPLINK_GROUP);
   if (has(spec, HAS_RASTERS))
     add_map_axes(file, &spec->grid, &layout->projection);
   for (const Field *field = fields; field < fields + field_count; field++)
     if (field->path && has(spec, field->needs))
       add_field(file, layout, spec, field);
   if (layout->has_names)
-    add_labels(file, layout, "/sector/name", "name", sector_label);
+    add_labels(file, "/sector/name", "name", "sector", (Labels){name_label, layout, layout->own_sectors});
   if (layout->pattern_count)
-    add_labels(file, layout, "/sector/antenna", "antenna", antenna_label);
+    add_labels(file, "/sector/antenna", "antenna", "sector",
+               (Labels){antenna_label, layout, layout->own_sectors});
 }
 
 static bool is_first_with_axis(const OutputSpec *spec, const Field *field, int axis) {
@@ -72,15 +78,16 @@ void refill_axes(H5File *file, const OutputSpec *spec) {
   }
 }
 
-// /summary/NAME, and /summary/NAME_ci95 if there are intervals. With no axis it is one number.
-static void add_estimates(H5File *file, const Summary *summary, const char *name, const char *units,
-                          const char *long_name, const char *axis, const Estimate *estimates, size_t count) {
+// NAME in the group, and NAME_ci95 if there are intervals. With no axis it is one number.
+static void add_estimates(H5File *file, const char *group, const Summary *summary, const char *name,
+                          const char *units, const char *long_name, const char *axis,
+                          const Estimate *estimates, size_t count) {
   double values[PERCENTILES], half_widths[PERCENTILES];
   for (size_t i = 0; i < count; i++) {
     values[i] = estimates[i].value;
     half_widths[i] = estimates[i].ci95;
   }
-  ShortText path = textf("/summary/%s", name), description = textf("%s", long_name);
+  ShortText path = textf("%s/%s", group, name), description = textf("%s", long_name);
   DatasetSpec dataset = {path.text, units, description.text, TYPE_DOUBLE, axis != NULL, {count}, {axis}};
   h5_add_dataset(file, &dataset, values);
   text_append(&path, "_ci95");
@@ -89,16 +96,17 @@ static void add_estimates(H5File *file, const Summary *summary, const char *name
     h5_add_dataset(file, &dataset, half_widths);
 }
 
-static void add_distribution(H5File *file, const Summary *summary, const Distribution *distribution) {
+static void add_distribution(H5File *file, const char *group, const Summary *summary,
+                             const Distribution *distribution) {
   const char *name = distribution->name, *units = distribution->field->units,
              *what = distribution->field->long_name;
-  add_estimates(file, summary, textf("%s_percentiles", name).text, units,
+  add_estimates(file, group, summary, textf("%s_percentiles", name).text, units,
                 textf("percentiles of %s", what).text, "percentile", distribution->percentiles, PERCENTILES);
-  add_estimates(file, summary, textf("%s_mean", name).text, units, textf("mean %s", what).text, NULL,
+  add_estimates(file, group, summary, textf("%s_mean", name).text, units, textf("mean %s", what).text, NULL,
                 &distribution->mean, 1);
 
-  ShortText bins = textf("%s_bin", name), bins_path = textf("/summary/%s", bins.text),
-            counts_path = textf("/summary/%s_histogram", name);
+  ShortText bins = textf("%s_bin", name), bins_path = textf("%s/%s", group, bins.text),
+            counts_path = textf("%s/%s_histogram", group, name);
   ShortText bins_name = textf("%s at the start of the bin", what),
             counts_name = textf("%s by %s",
                                 (distribution->field->needs & HAS_RASTERS) ? "pixels"
@@ -112,11 +120,11 @@ static void add_distribution(H5File *file, const Summary *summary, const Distrib
   h5_add_dataset(file, &counts, distribution->counts);
 }
 
-static void add_counts(H5File *file, const Counts *counts) {
+static void add_counts(H5File *file, const char *group, const Counts *counts) {
   const Field *field = counts->field;
   const char *axis = axis_name(field->axes[2]);
-  ShortText path = textf("/summary%s", strrchr(field->path, '/'));
-  h5_add_index(file, textf("/summary/%s", axis).text, field->axes[2], counts->bins);
+  ShortText path = textf("%s%s", group, strrchr(field->path, '/'));
+  h5_add_index(file, textf("%s/%s", group, axis).text, field->axes[2], counts->bins);
   h5_add_dataset(
       file, &(DatasetSpec){path.text, field->units, field->long_name, TYPE_INT64, 1, {counts->bins}, {axis}},
       counts->totals);
@@ -142,20 +150,28 @@ static void add_pairs(H5File *file, const Summary *summary) {
   h5_add_dataset(file, &specs[2], levels_db);
 }
 
-void add_summary(H5File *file, const Summary *summary) {
+static void add_direction(H5File *file, const char *group, const Summary *summary) {
   int32_t percents[PERCENTILES];
   for (int i = 0; i < PERCENTILES; i++)
     percents[i] = i + 1;
   h5_add_dataset(
       file,
-      &(DatasetSpec){"/summary/percentile", "percent", "percentile", TYPE_INT32, 1, {PERCENTILES}, {NULL}},
+      &(DatasetSpec){
+          textf("%s/percentile", group).text, "percent", "percentile", TYPE_INT32, 1, {PERCENTILES}, {NULL}},
       percents);
   for (size_t i = 0; i < summary->distribution_count; i++)
-    add_distribution(file, summary, &summary->distributions[i]);
+    add_distribution(file, group, summary, &summary->distributions[i]);
   for (size_t i = 0; i < summary->counts_count; i++)
-    add_counts(file, &summary->counts[i]);
+    add_counts(file, group, &summary->counts[i]);
   if (summary->pair_count)
     add_pairs(file, summary);
   for (const Figure *figure = summary->figures; figure < summary->figures + summary->figure_count; figure++)
-    add_estimates(file, summary, figure->name, figure->units, figure->long_name, NULL, &figure->estimate, 1);
+    add_estimates(file, group, summary, figure->name, figure->units, figure->long_name, NULL,
+                  &figure->estimate, 1);
+}
+
+void add_summary(H5File *file, const Summary *summary) {
+  add_direction(file, "/summary", summary);
+  if (summary->uplink)
+    add_direction(file, UPLINK_GROUP "/summary", summary->uplink);
 }

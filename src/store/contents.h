@@ -7,6 +7,14 @@
 // Those of the table of fields, at their full size and without values, and their axes and labels.
 void add_fields(H5File *file, const Layout *layout, const OutputSpec *spec);
 
+typedef struct {
+  ShortText (*label)(const void *context, uint32_t index);
+  const void *context;
+  uint32_t count;
+} Labels;
+
+void add_labels(H5File *file, const char *path, const char *long_name, const char *axis, Labels labels);
+
 void add_summary(H5File *file, const Summary *summary);
 
 // A map's axes and coordinate system, by the CF conventions, which GDAL, QGIS and xarray read.

@@ -6,6 +6,7 @@
 #include "store/metadata_snapshot.h"
 #include "store/placeholders.h"
 #include "store/provenance.h"
+#include "store/receiver_contents.h"
 #include "store/value_checksums.h"
 
 #include <stdlib.h>
@@ -208,7 +209,7 @@ static bool open_in_memory(Output *output, Error *error) {
 bool output_open(Output *output, const Network *network, const OutputSpec *spec,
                  const Destination *destination, const Callbacks *callbacks, Error *error) {
   *output = (Output){network, spec, .on_disk = destination->path,
-                     .resumable = destination->path && has(spec, HAS_DROPS)};
+                     .resumable = destination->path && !has(spec, HAS_RASTERS)};
   return checkpoint_create(&output->now, spec, error) &&
          (!output->resumable || (output->checksums = allocate(task_count(spec), sizeof(uint64_t), error))) &&
          (output->on_disk ? open_on_disk(output, destination, callbacks, error)
@@ -257,8 +258,8 @@ bool output_write_totals(Output *output, Error *error) {
 
 bool output_summarise(Output *output, Summary *summary, int threads, const Callbacks *callbacks,
                       Error *error) {
-  return summarise(summary, output->spec, &output->network->scenario.carrier,
-                   &(Source){&output->file, read_slab}, threads, callbacks, error);
+  return summarise(summary, output->spec, &output->network->scenario, &(Source){&output->file, read_slab},
+                   threads, callbacks, error);
 }
 
 static bool commit(Output *output, Error *error) {
@@ -281,6 +282,7 @@ bool output_finish(Output *output, const Summary *summary, const RunRecord *reco
     return false;
   HDF5_SECTION();
   add_summary(file, summary);
+  add_receivers(file, output->network, summary);
   h5_set_text(file, "/run", "backend", record->backend.text);
   h5_set_text(file, "/run", "device", record->device.text);
   h5_set_number(file, "/run", "ranks", TYPE_INT32, &record->ranks);
