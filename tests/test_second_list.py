@@ -26,6 +26,7 @@ CELL = {
     "second_network": {"file": "b.csv", "acir_db": 20},
 }
 GRID = {"drops": 2, "slots": 2, "warmup_slots": 1, "ue.per_sector": 2, "carrier.resource_blocks": RBS}
+CROSSED = {"direction": "tdd", "tdd.pattern": "DU", "second_network.tdd_pattern": "UD", "slots": 2}
 ROWS = np.array([(300, 400, 10, 30), (-900, 50, 40, 43), (4000, 0, 25, 49)])
 LIST = "x_m,y_m,height_m,power_dbm\n" + "".join(",".join(map(str, row)) + "\n" for row in ROWS)
 DEGREES = "name,lat,lon\nA,52.6,10.2\nB,52.61,10.23\n"
@@ -70,6 +71,13 @@ def test_each_row_interferes_from_its_place_with_its_power(keys, shift_m, power_
     assert "sector/name" not in data and "aggressor/latitude_deg" not in data
 
 
+def test_its_cross_links_do_not_wrap_around():
+    keys = {"layout": {"rings": 0, "sectors_per_site": 1}}
+    data, _ = job(CELL | CROSSED | keys, "x_m,y_m,height_m\n3000,400,25\n")
+    heard_dbm = 46 - 20 - loss_db([3000, 400], 0)
+    assert data["uplink/sector/cross_link_inr_db"].item() == pytest.approx(inr_db(heard_dbm, 5), abs=0.01)
+
+
 def test_it_has_antennas_of_its_own_and_reruns_without_its_files():
     Path("lib").mkdir()
     Path("lib/flat.msi").write_text(
@@ -94,8 +102,8 @@ def test_it_has_antennas_of_its_own_and_reruns_without_its_files():
 
 @pytest.mark.parametrize(
     "keys",
-    [{}, {"direction": "uplink"}, {"fading.profile": "clusters", "slots": 1}],
-    ids=["downlink", "uplink", "clusters"],
+    [{}, {"direction": "uplink"}, {"fading.profile": "clusters", "slots": 1}, CROSSED],
+    ids=["downlink", "uplink", "clusters", "tdd"],
 )
 def test_the_networks_own_list_gives_the_co_sited_copy(keys):
     rows = "x_m,y_m,azimuth_deg\n0,0,0\n0,0,120\n400,100,200\n-100,500,90\n"

@@ -106,6 +106,15 @@ def test_a_metric_that_stays_at_the_target_gives_the_edge_of_that_stretch():
     assert row["runs"] <= 11
 
 
+@pytest.mark.parametrize("until", ["receiver_0_inr_db_p99=-10", "receiver_0_exceedance=0"])
+def test_the_distance_that_protects_a_receiver(until):
+    receiver = {"x_m": 1, "y_m": 0, "height_m": 25, "noise_temperature_k": 290, "protection_inr_db": -10}
+    keys = {"interferers": None, "slots": 1000, "sector.power_dbm": 0, "receivers": [receiver]}
+    (row,) = solve("receivers.[0].x_m=1000,50000", until, keys=keys)
+    at_1_km_db = INR_DB + 9 - 174 - 10 * np.log10(1.380649e-20 * 290)
+    assert row["missed_at"] < 1000 * 10 ** ((at_1_km_db + 10) / 20) < row["met_at"] == row["missed_at"] + 100
+
+
 def test_it_goes_on_from_finished_runs():
     words = (f"{EAST}=100,9000", "inr_db_mean=-6", "--json")
     first = json.loads(sweep(*words).stdout)
