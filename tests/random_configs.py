@@ -166,6 +166,52 @@ TRAFFIC = {
         "traffic.queue_files": [1, 3],
     },
 }
+TDD = {
+    "tdd.pattern": ["DSU", "u", "DDSUU", "D"],
+    "tdd.special_symbols": [[6, 4, 4], [10, 4, 0]],
+    "tdd.mast_paths": ["model", "free_space"],
+    "tdd.site_coupling_loss_db": (30, 90),
+    "uplink.scheduler.type": SCHEDULERS,
+    "uplink.scheduler.feedback_period_slots": [1, 4],
+    "uplink.link.model": ["mcs", "shannon"],
+    "uplink.link.efficiency": (0.1, 1),
+    "uplink.link.harq_delay_slots": [1, 7],
+    "uplink.traffic.model": list(TRAFFIC),
+}
+SECOND_TDD = {
+    "second_network.tdd_pattern": ["UD", "DSUU"],
+    "second_network.tdd_offset_slots": [1, 7],
+    "second_network.ue_aclr_db": (0, 30),
+}
+LEAKAGE = {
+    "second_network.leakage": ["stepped", "stepped", "same_rb"],
+    "second_network.far_leakage_db": (0, 20),
+}
+CLUTTER = {"clutter": ["p2108", "p2108_0"], "clutter_percent": (1, 99)}
+RECEIVER = {
+    "name": NAMES,
+    "height_m": (1, 50),
+    "antenna": ["isotropic", "s465", "f699", "b.msi"],
+    "azimuth_deg": (-360, 360),
+    "elevation_deg": (-20, 90),
+    "diameter_m": (2, 9),
+    "gain_dbi": (55, 60),
+    "frequency_ghz": [3.5, 3.501],
+    "bandwidth_mhz": (0.1, 40),
+    "acir_db": (0, 50),
+    "noise_temperature_k": (50, 500),
+    "loss_db": (0, 5),
+    "path": ["free_space", "model"],
+    "protection_inr_db": (-20, 60),
+}
+SNAPSHOTS = {
+    "snapshots.beams": [1, 3],
+    "snapshots.load": (0, 1),
+    "snapshots.subarray_rows": [1, 2],
+    "snapshots.azimuth_range_deg": [[-30, 20]],
+    "snapshots.tilt_range_deg": [[0, 5]],
+    "sector.panel.columns": [2, 8],
+}
 HEIGHT_UNITS = ["m", "ft", "us_ft"]
 TERRAIN = {
     "terrain.step_m": (20, 200),
@@ -370,6 +416,23 @@ def draw_aggressors(dice, kind, second):
     return config
 
 
+def with_sharing(dice, config):
+    """TDD, receivers or snapshots, without the keys that they would mostly refuse."""
+    second = "second_network.layout" in config
+    config = (
+        config | dice.some({"propagation.min_coupling_loss_db": (60, 120)}) | dice.some(LEAKAGE, 0.7 * second)
+    )
+    if dice.chance(0.6):
+        config |= {"direction": "tdd", "output.channels": False, "scheduler.feedback_delay_slots": 2}
+        config |= dice.some(TDD) | dice.some(SECOND_TDD, 0.6 * second)
+    if dice.chance(0.6):
+        config["receivers"] = dice.items(PLACE | dice.choice([{}, CLUTTER]), RECEIVER, 2)
+        if not second and "interferers" not in config and dice.chance(0.6):
+            config = {key: value for key, value in config.items() if not key.startswith("uplink.")}
+            config |= {"snapshots.count": 9} | dice.some(SNAPSHOTS)
+    return config
+
+
 def draw_rasters(dice, folder, config, geographic):
     """One grid in degrees, 6 km across, serves as heights, as classes and as people."""
     rows = [" ".join(str(dice.choice([3, 20, 45])) for _ in range(30)) for _ in range(30)]
@@ -387,7 +450,9 @@ def draw_rasters(dice, folder, config, geographic):
     return {key: value for key, value in config.items() if key != "layout.wrap_around"} | drawn
 
 
-def random_case(seed: int, folder: Path, clusters: bool = False, rasters: bool = False) -> Case:
+def random_case(
+    seed: int, folder: Path, clusters: bool = False, rasters: bool = False, sharing: bool = False
+) -> Case:
     """Writes the lists and antennas into `folder`. Most cases are legal, and the program refuses the rest."""
     dice = Dice(seed)
     shutil.copy(ROOT / "configs" / "town" / "panel_65deg_t6.msi", folder / "a.msi")
@@ -412,6 +477,7 @@ def random_case(seed: int, folder: Path, clusters: bool = False, rasters: bool =
     }
     config = with_clusters(dice, config) if clusters else config | dice.some(CARS, 0.1)
     config = draw_rasters(dice, folder, config, geographic) if rasters else config
+    config = with_sharing(dice, config) if sharing else config
     overrides = dice.some(SWITCHES, dice.choice([0, 0.1, 0.2]))
     if overrides.pop("layout.file", None):
         overrides |= {"layout.type": "file", "layout.file": "sectors.csv"}

@@ -74,7 +74,8 @@ def is_documented(key: str) -> bool:
 def test_every_key_is_documented():
     keys = [key["name"] for key in json.loads(run("keys", "--json").stdout)]
     assert {"seed", "carrier", "ue.area_m", "ue.positions[].x_m", "layout.columns.latitude"} <= set(keys)
-    assert not [key for key in keys if not is_documented(key)]
+    namesakes = [re.sub(r"^uplink\.(?=(scheduler|link|traffic)\b)", "", key) for key in keys]
+    assert not [key for key in namesakes if not is_documented(key)]
 
 
 @pytest.mark.parametrize("key", ["ue.alpha", "alpha", "layout.height_m", "link.mcs", "ue.positions[].rings"])

@@ -43,13 +43,15 @@ def listed(*sectors):
 
 
 @pytest.mark.parametrize("first_seed", sampled(range(0, CASES, CASES_PER_TEST), lambda index, _: index == 0))
-@pytest.mark.parametrize(("clusters", "rasters"), [(False, False), (True, False), (False, True)])
-def test_random_configs_rerun(tmp_path, first_seed, clusters, rasters):
+@pytest.mark.parametrize(
+    "features", ["", "clusters", "rasters", "sharing", "sharing clusters", "sharing rasters"]
+)
+def test_random_configs_rerun(tmp_path, first_seed, features):
     accepted = 0
     for seed in range(first_seed, first_seed + CASES_PER_TEST):
         folder = tmp_path / f"seed{seed}"
         folder.mkdir()
-        words = random_case(seed, folder, clusters, rasters).write(folder)
+        words = random_case(seed, folder, **dict.fromkeys(features.split(), True)).write(folder)
         for command in "run", "map":
             done = run(command, *words, "-o", "first.h5", *OPTIONS, status=None, cwd=folder)
             assert done.returncode in (0, 2), f"{folder}: {done.stderr}"

@@ -63,8 +63,12 @@ bool scenario_load(Scenario *scenario, const ConfigSource *source, const Callbac
   for (size_t i = 0; i < source->override_count; i++)
     if (!apply_override(scenario->tree, source->overrides[i], error))
       return false;
-  return (!scenario_gives(scenario, "layout.file") || note_config_path(scenario, error)) &&
-         read_values(scenario, source->preset, error) && check_consistency(scenario, error);
+  bool loaded = (!scenario_gives(scenario, "layout.file") || note_config_path(scenario, error)) &&
+                read_values(scenario, source->preset, error) && check_consistency(scenario, error);
+  // The resolved config leaves the group out, and the conditions of other keys name it.
+  if (has_snapshots(scenario))
+    set_defaults(group_scope(find_value(root_scope(scenario), "fading")));
+  return loaded;
 }
 
 void scenario_free(Scenario *scenario) {

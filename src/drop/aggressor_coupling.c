@@ -1,6 +1,7 @@
 #include "drop/large_scale.h"
 
 #include "network/layout_steps.h"
+#include "network/tdd_pattern.h"
 
 static void set_isolation(Sector *sector, const Scenario *scenario, double aclr_db) {
   sector->isolation_db =
@@ -12,7 +13,7 @@ static bool couple_interferer(Sector *sector, const Scenario *scenario, size_t i
   const InterfererSettings *settings = (const InterfererSettings *)scenario->interferers.items + index;
   sector->network = EXTERNAL;
   sector->same_position &= index > 0; // the path of the network's last sector may wrap around
-  sector->activity = (float)settings->duty_cycle;
+  sector->activity = sector->load = (float)settings->duty_cycle;
   sector->first_rb = (uint16_t)round(settings->band_start * rbs);
   sector->end_rb = (uint16_t)round(settings->band_end * rbs);
   if (settings->channel == ADJACENT_CHANNEL)
@@ -40,9 +41,11 @@ bool couple_aggressors(LargeScale *model, const Network *network, Error *error) 
   aggressors->placement.kind = scenario->layout.type == LAYOUT_HEX ? PLACE_IN_HEXAGONS : PLACE_IN_BOX;
   if (second->layout == SECOND_SHIFTED)
     aggressors->placement.density.starts = NULL;
+  float shared = shared_downlink(scenario);
   for (uint32_t s = aggressors->first_sector; s < aggressors->first_external; s++) {
     sectors[s].network = SECOND_NETWORK;
-    sectors[s].activity = (float)second->load;
+    sectors[s].load = (float)second->load;
+    sectors[s].activity = sectors[s].load * shared;
     sectors[s].isolation_db = (float)second->acir_db;
     if (isnan(second->acir_db))
       set_isolation(&sectors[s], scenario, second->aclr_db);

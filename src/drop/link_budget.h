@@ -26,7 +26,8 @@ typedef struct {
   Antenna antenna;
   // Aggressors:
   float isolation_db;        // the ACIR towards the networks before its own
-  float activity;            // its load or duty cycle
+  float load;                // or its duty cycle
+  float activity;            // the same, over the first network's downlink slots
   uint16_t first_rb, end_rb; // an interferer's
 } Sector;
 

@@ -3,7 +3,7 @@
 
 #include "drop/coexistence.h"
 #include "results/output_spec.h"
-#include "schedule/rules.h"
+#include "schedule/tdd.h"
 
 typedef struct LinkModel LinkModel;
 

@@ -3,7 +3,7 @@
 
 #include "drop/batch.h"
 #include "network/network.h"
-#include "schedule/tdd.h"
+#include "network/tdd_pattern.h"
 
 typedef enum {
   HAS_DROPS = 1 << 0,

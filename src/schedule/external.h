@@ -7,7 +7,7 @@
 MODEL void run_interferer(const Cell *cell) {
   const MacRules *rules = cell->rules;
   const Sector *sector = &cell->step->sectors[cell->sector];
-  bool on = uniform(cell_draw(cell, DRAW_LOAD, cell->sector).a) <= sector->activity;
+  bool on = uniform(cell_draw(cell, DRAW_LOAD, cell->sector).a) <= sector->load;
   float total = rules->uplink ? from_db(sector->power_dbm) : (float)rules->rbs;
   FOR_STRIDED (rb, rules->rbs, cell->threads) {
     bool covered = on && rb >= sector->first_rb && rb < sector->end_rb;

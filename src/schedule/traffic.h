@@ -11,7 +11,7 @@ MODEL bool has_queues(const Cell *cell) {
 // The second network has a fixed load of its own.
 MODEL float cell_load(const Cell *cell) {
   if (cell->network != OWN_NETWORK)
-    return cell->step->sectors[cell->sector].activity;
+    return cell->step->sectors[cell->sector].load;
   return cell->rules->traffic.kind == PARTIAL_LOAD ? cell->rules->traffic.load : 1.0f;
 }
 
