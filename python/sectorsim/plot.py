@@ -1,6 +1,7 @@
 """The report's plots, as functions that return a matplotlib Figure.
 
-Those that compare take a list of results, or a dict of them by their labels.
+Those that compare take a list of results, or a dict of them by their labels. Of a TDD run they show the
+downlink, unless `uplink` is set.
 """
 
 import contextlib
@@ -21,6 +22,7 @@ from .report import (
     pairing,
     plan,
     plan_charts,
+    receivers,
     runs,
     sweeps,
 )
@@ -29,12 +31,15 @@ from .report.plan_tables import SectorChange, changes_from, gains_from
 from .report.result import Result
 from .report.sweep_table import sweep_from_rows
 from .report.tree_result import TreeResult
+from .report.uplink import Uplink
 from .simulator import Plan
 
 __all__ = [
     "cdf",
     "change",
+    "contributors",
     "cumulative_gain",
+    "exceedance",
     "gains",
     "histogram",
     "interference",
@@ -74,6 +79,21 @@ def _several(results: Results) -> list[Result]:
     return [TreeResult(tree, f"result {number}") for number, tree in enumerate(results, 1)]
 
 
+def _directed(found: list[Result], uplink: bool) -> list[Result]:
+    return [Uplink(result) for result in found] if uplink else found
+
+
+def _receiver_index(result: Result, receiver: int | str) -> int:
+    if "receiver/exceedance" not in result:
+        raise InputError(f"{result.label} has no I/N of victim receivers. See the key `receivers`.")
+    names = result.receiver_names
+    if isinstance(receiver, str):
+        _check_choice("receiver", receiver, names)
+        return names.index(receiver)
+    _check_choice("receiver", str(receiver), [str(index) for index in range(len(names))])
+    return receiver
+
+
 def _check_choice(what: str, name: str, choices: Iterable[str]) -> None:
     if name not in (known := list(choices)):
         raise InputError(f'there is no {what} "{name}". The choices are: {", ".join(known) or "none"}.')
@@ -92,9 +112,9 @@ def ues(result: xr.DataTree) -> Figure:
 
 
 @_drawing()
-def cdf(results: Results, quantity: str = "throughput_mbps") -> Figure:
+def cdf(results: Results, quantity: str = "throughput_mbps", *, uplink: bool = False) -> Figure:
     """The distribution of a quantity that has percentiles in /summary, or of a spread, rank or the like."""
-    found = _several(results)
+    found = _directed(_several(results), uplink)
     summarised = {each.key: each for each in distributions.quantities(found)}
     of_clusters = (
         {} if quantity in summarised else {each.key: each for each in antennas.antenna_charts(found)}
@@ -110,12 +130,26 @@ def cdf(results: Results, quantity: str = "throughput_mbps") -> Figure:
 
 
 @_drawing()
-def histogram(result: xr.DataTree, quantity: str = "sinr") -> Figure:
+def histogram(result: xr.DataTree, quantity: str = "sinr", *, uplink: bool = False) -> Figure:
     """The share of RBs at each "sinr", or of blocks at each "mcs"."""
     _check_choice("histogram", quantity, runs.HISTOGRAMS)
-    if not (drawn := runs.histogram_chart(_one(result), quantity)):
+    if not (drawn := runs.histogram_chart(_directed([_one(result)], uplink)[0], quantity)):
         raise InputError(f"the result has no counts in /summary/{quantity}_histogram. See output.histograms.")
     return drawn[0]
+
+
+@_drawing()
+def exceedance(results: Results, receiver: int | str = 0) -> Figure:
+    """The share of the time that a victim receiver's I/N is above each level. It goes by index or name."""
+    found = _several(results)
+    return receivers.exceedance_chart(found, _receiver_index(found[0], receiver))
+
+
+@_drawing()
+def contributors(result: xr.DataTree, receiver: int | str = 0) -> Figure:
+    """The ten sectors with the largest shares of a victim receiver's interference."""
+    found = _one(result)
+    return receivers.contributor_chart(found, _receiver_index(found, receiver))
 
 
 @_drawing()
@@ -125,9 +159,9 @@ def interference(result: xr.DataTree) -> Figure:
 
 
 @_drawing()
-def change(results: Results, quantity: str = "throughput_mbps") -> Figure:
+def change(results: Results, quantity: str = "throughput_mbps", *, uplink: bool = False) -> Figure:
     """How each percentile of a UE quantity differs from that of the first run, on the same drops."""
-    first, *others = _several(results)
+    first, *others = _directed(_several(results), uplink)
     if not others:
         raise InputError("a change needs two runs or more")
     known = {each.key: each for each in distributions.quantities([first]) if f"ue/{each.key}" in first}

@@ -8,12 +8,21 @@ import numpy as np
 from ..report.errors import BadInput
 from ..report.projection import projection_of, wrapped
 from ..report.result import Array, Result
+from ..report.uplink import Uplink, has_uplink
 
 Columns = dict[str, Array]  # texts have the type object
 SETTINGS = (
     *("site", "latitude_deg", "longitude_deg", "x_m", "y_m", "ground_m", "height_m", "azimuth_deg"),
     *("electrical_tilt_deg", "mechanical_tilt_deg", "power_dbm", "feeder_loss_db", "reuse_group"),
 )
+PLACE = ("x_m", "y_m", "height_m", "azimuth_deg")
+NEIGHBOURS = {
+    "aggressor": (*PLACE, "network"),
+    "receiver": (
+        *(*PLACE, "elevation_deg", "protection_inr_db"),
+        *("mean_inr_db", "exceedance", "exceedance_low", "exceedance_high"),
+    ),
+}
 MAP_MEANS = ("rsrp_dbm", "sinr_db")
 UE_MEANS = ("coupling_loss_db", "geometry_db", "effective_sinr_db", "throughput_mbps")
 
@@ -56,10 +65,41 @@ def sector_columns(request: Request) -> Columns:
     columns |= {name: result.read(f"sector/{name}") for name in SETTINGS if f"sector/{name}" in result}
     if result.is_map:
         return columns | _areas(result) | _served_means(result, "map", "best_server", MAP_MEANS, "mean_")
-    for name in with_two_axes(result, "sector"):
-        values = result.read(f"sector/{name}")
-        columns[name] = _mean(np.nansum(values, axis=0, dtype=float), np.sum(~np.isnan(values), axis=0))
-    return columns | _served_means(result, "ue", "serving_sector", UE_MEANS, "mean_ue_")
+    for prefix, direction in _directions(result).items():
+        for name in with_two_axes(direction, "sector"):
+            values = direction.read(f"sector/{name}")
+            sums, counts = np.nansum(values, axis=0, dtype=float), np.sum(~np.isnan(values), axis=0)
+            columns[prefix + name] = _mean(sums, counts)
+        columns |= _served_means(direction, "ue", "serving_sector", UE_MEANS, f"{prefix}mean_ue_")
+    if "receiver/sector_share" in result:
+        shares = result.read("receiver/sector_share")
+        columns |= {f"receiver_{index}_share": share for index, share in enumerate(shares)}
+    return columns
+
+
+def _directions(result: Result) -> dict[str, Result]:
+    """By the prefix of their columns."""
+    return {"": result, "uplink_": Uplink(result)} if has_uplink(result) else {"": result}
+
+
+def neighbour_layers(result: Result) -> dict[str, Columns]:
+    """The aggressors and the victim receivers, where there are any."""
+    layers = {}
+    for group, names in NEIGHBOURS.items():
+        if f"{group}/x_m" in result:
+            columns = {group: np.arange(result.shape(f"{group}/x_m")[0])}
+            if group == "receiver":
+                columns["name"] = np.array(result.receiver_names, object)
+            values = {name: result.read(f"{group}/{name}") for name in names if f"{group}/{name}" in result}
+            layers[f"{group}s"] = columns | _degrees(result, values) | values
+    return layers
+
+
+def _degrees(result: Result, places: Columns) -> Columns:
+    if not (projection := projection_of(result)):
+        return {}
+    latitude, longitude = projection.degrees(places["x_m"], places["y_m"])
+    return {"latitude_deg": latitude, "longitude_deg": wrapped(longitude)}
 
 
 def _mean(sums: Array, counts: Array) -> Array:
@@ -93,16 +133,17 @@ def ue_columns(result: Result, limit: int) -> Columns:
     """The first `limit` UEs, drop after drop."""
     drops, ues = result.shape("ue/x_m")
     part = np.s_[: -(-limit // ues), :limit]
-    values = {name: result.read(f"ue/{name}", part).ravel()[:limit] for name in with_two_axes(result, "ue")}
+    values = {
+        prefix + name: direction.read(f"ue/{name}", part).ravel()[:limit]
+        for prefix, direction in _directions(result).items()
+        for name in with_two_axes(direction, "ue")
+    }
     drop, ue = np.divmod(np.arange(min(limit, drops * ues)), ues)
     columns = {"drop": drop, "ue": ue}
     if "sector/name" in result:
         servers = result.read("ue/serving_sector", part).ravel()[:limit]
         columns["serving_name"] = np.array(result.sector_names, object)[servers]
-    if projection := projection_of(result):
-        latitude, longitude = projection.degrees(values["x_m"], values["y_m"])
-        columns |= {"latitude_deg": latitude, "longitude_deg": wrapped(longitude)}
-    return columns | values
+    return columns | _degrees(result, values) | values
 
 
 def cell_text(value: object) -> str:

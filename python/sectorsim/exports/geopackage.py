@@ -1,4 +1,4 @@
-"""The sectors, and a run's UEs, as point layers of a GeoPackage."""
+"""The sectors, aggressors, victim receivers and a run's UEs, as point layers of a GeoPackage."""
 
 import math
 from collections.abc import Callable
@@ -7,7 +7,7 @@ import numpy as np
 
 from ..report.errors import BadInput
 from . import gdal
-from .contents import Columns, Request, sector_columns, ue_columns
+from .contents import Columns, Request, neighbour_layers, sector_columns, ue_columns
 
 MAX_UES = 5_000_000
 ROWS_AT_ONCE = 10_000
@@ -18,8 +18,8 @@ OFT_REAL, OFT_STRING, OFT_INTEGER64, OFST_FLOAT32 = 2, 4, 12, 3
 
 def encode(request: Request) -> bytes:
     result = request.result
-    layers = {"sectors": sector_columns(request)}
-    if not result.is_map:
+    layers = {"sectors": sector_columns(request)} | neighbour_layers(result)
+    if not (result.is_map or result.is_snapshots):
         if (ues := math.prod(result.shape("ue/x_m"))) > MAX_UES:
             raise BadInput(f"{result.path} has {ues:,} UEs in all drops, and a GeoPackage takes {MAX_UES:,}")
         layers["ues"] = ue_columns(result, MAX_UES)

@@ -15,11 +15,20 @@ from ..report.errors import BadInput
 from ..report.projection import Projection, projection_of, wrapped
 from ..report.result import Array, Result
 from . import overlays
-from .contents import Columns, Request, cell_text, chosen_rasters, sector_columns, ue_columns
+from .contents import (
+    Columns,
+    Request,
+    cell_text,
+    chosen_rasters,
+    neighbour_layers,
+    sector_columns,
+    ue_columns,
+)
 
 Files = dict[str, bytes]
 RASTERS = ("rsrp_dbm", "sinr_db", "best_server", "servers")
 MAX_UES = 5000
+NEIGHBOUR_COLOURS = {"aggressors": "#D55E00", "receivers": "#CC79A7"}
 UE_BALLOON = ("drop", "ue", "serving_name", "serving_sector", "geometry_db", "throughput_mbps")
 WEDGE_DEG = 50
 NOT_IN_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
@@ -35,13 +44,18 @@ def encode(request: Request) -> bytes:
     root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
     document, files = _add(root, "Document", name=request.title, open=1), {"dot.png": overlays.dot_picture()}
     _add_style(document, "sector", "#FFFFFF", label_scale=0.8)
+    for title, colour in NEIGHBOUR_COLOURS.items():
+        if f"{title[:-1]}/x_m" in result:
+            _add_style(document, title, colour, label_scale=0.8)
     if not result.is_map:
         for index, colour in enumerate(CLASSES["sinr_db"].colours):
             _add_style(document, f"class{index}", colour, label_scale=0)
     _add_sectors(document, result, sector_columns(request))
+    for title, columns in neighbour_layers(result).items():
+        _add_points(_add(document, "Folder", name=title.capitalize()), title, columns)
     if result.is_map:
         _add_rasters(document, files, result, projection, chosen_rasters(request, RASTERS))
-    else:
+    elif not result.is_snapshots:
         _add_ues(document, files, result)
     for number, (path, text) in enumerate(request.inputs.items()):
         files[f"inputs/{number}-{PurePath(path).name}"] = text.encode(errors="replace")
@@ -104,6 +118,13 @@ def _add_sectors(document: Element, result: Result, columns: Columns) -> None:
         _add(points, "Placemark", **shared, Point=_coordinates(latitude[s], longitude[s]))
         ring = {"LinearRing": _coordinates(rings[0][s], rings[1][s])}
         _add(wedges, "Placemark", **shared, Polygon={"tessellate": 1, "outerBoundaryIs": ring})
+
+
+def _add_points(folder: Element, style: str, columns: Columns) -> None:
+    for row, place in enumerate(zip(columns["latitude_deg"], columns["longitude_deg"], strict=True)):
+        name = columns["name"][row] if "name" in columns else ""
+        looks = {"Snippet": "", "description": _balloon(columns, row), "styleUrl": f"#{style}"}
+        _add(folder, "Placemark", name=name, **looks, Point=_coordinates(*place))
 
 
 def _add_legend(folder: Element, files: Files, name: str, picture: bytes, shown: int) -> None:

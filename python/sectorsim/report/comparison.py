@@ -13,7 +13,10 @@ from .classes import CLASSES
 from .distributions import Quantity, add_distributions, quantities
 from .maps import LEVELS, add_coverage, map_chart
 from .page import Page, estimate, number, with_unit
+from .receivers import add_receivers
 from .result import Array, Result, capitalised
+from .runs import add_uplink
+from .uplink import Uplink, has_uplink
 
 PERCENT = np.arange(1, 100)
 CHANGE_OF = {"dBm": "dB"}  # the unit of a difference, where it is not the quantity's own
@@ -33,8 +36,10 @@ class Change(NamedTuple):
 
 def compare_runs(page: Page, results: Sequence[Result]) -> None:
     tables.add_key_figures(page, results)
+    add_receivers(page, results)
     add_distributions(page, results)
     add_antennas(page, results)
+    add_uplink(page, results)
     page.section("Paired differences")
     first, paired = results[0], {}
     for index, other in enumerate(results[1:], 1):
@@ -46,10 +51,16 @@ def compare_runs(page: Page, results: Sequence[Result]) -> None:
         _add_paired_differences(page, first, paired)
     for other in paired.values():
         _add_changed_sectors(page, first, other)
+    uplinks: dict[int, Result] = {
+        index: Uplink(other) for index, other in paired.items() if has_uplink(other)
+    }
+    if uplinks and has_uplink(first):
+        page.section("Uplink differences")
+        _add_paired_differences(page, Uplink(first), uplinks, "uplink-")
     _add_configs(page, results)
 
 
-def _add_paired_differences(page: Page, first: Result, others: dict[int, Result]) -> None:
+def _add_paired_differences(page: Page, first: Result, others: dict[int, Result], prefix: str = "") -> None:
     """The keys of `others` are the files' indices, which set their line styles."""
     page.text(
         f"Each file minus {first.label}, on the same drops, with 95% intervals over the drops if there are "
@@ -64,7 +75,7 @@ def _add_paired_differences(page: Page, first: Result, others: dict[int, Result]
             rows.append([with_unit(capitalised(quantity.name), _change_unit(quantity)), change.label, *cells])
         if any(change.values[np.isfinite(change.values)].any() for change in found):
             caption = f"How each percentile of {quantity.name} moves."
-            figures.append((f"change-{quantity.key}", change_chart(first, quantity, found), caption))
+            figures.append((f"{prefix}change-{quantity.key}", change_chart(first, quantity, found), caption))
     page.table(["Change in", "File", "Mean", "5th percentile", "Median", "95th percentile"], rows)
     for entry in figures:
         page.figure(*entry)

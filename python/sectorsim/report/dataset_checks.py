@@ -25,6 +25,13 @@ AXES = {
     "sector/*": ("drop", "sector"),
     "ue/singular_values_db": ("drop", "ue", "index"),
     "ue/*": ("drop", "ue"),
+    "aggressor/*": ("aggressor",),
+    "receiver/tail_share": ("tail_share",),
+    "receiver/tail_*": ("receiver", "tail_share"),
+    "receiver/inr_bin_db": ("inr_bin_db",),
+    "receiver/inr_histogram": ("receiver", "inr_bin_db"),
+    "receiver/*sector_share": ("receiver", "sector"),
+    "receiver/*": ("receiver",),
     "map/crs": (),
     "map/x": ("x",),
     "map/y": ("y",),
@@ -37,7 +44,9 @@ AXES = {
     "summary/*": (),
 }
 SECTOR_NUMBERS = ("map/best_server", "summary/worst_victim", "summary/worst_interferer", "ue/serving_sector")
-BOUNDED = ("sector/interference_db", "sector/?_m", "sector/*_deg", "ue/?_m", "map/?")
+BOUNDED: tuple[str, ...] = ("sector/interference_db", "sector/?_m", "sector/*_deg", "ue/?_m", "map/?")
+BOUNDED += ("aggressor/?_m", "receiver/?_m", "receiver/inr_bin_db", "receiver/protection_inr_db")
+TEXTS = ("sector/name", "sector/antenna", "receiver/name")
 MAX_MAGNITUDE = 1e9
 FLOAT32_MAX = float(np.finfo(np.float32).max)
 
@@ -46,13 +55,12 @@ def shape_or_type_error(name: str, dataset: Any, lengths: dict[str, int]) -> str
     """Empty if there is none. `lengths` records each axis's length when it is first seen."""
     if not isinstance(dataset, h5py.Dataset):
         return "is not a dataset"
+    name = name.removeprefix("uplink/")
     axes = next(axes for pattern, axes in AXES.items() if fnmatchcase(name, pattern))
     shape = dataset.shape
     if shape is None or len(shape) != len(axes) or 0 in shape:
         return f"has the shape {shape}, but its axes must be ({', '.join(axes)})"
-    if dataset.dtype.kind not in (
-        "SO" if name in ("sector/name", "sector/antenna") else "iu" if name in SECTOR_NUMBERS else "iuf"
-    ):
+    if dataset.dtype.kind not in ("SO" if name in TEXTS else "iu" if name in SECTOR_NUMBERS else "iuf"):
         return f"has the wrong type, {dataset.dtype}"
     for axis, length in zip(axes, shape, strict=True):
         if lengths.setdefault(axis, length) != length:
@@ -62,6 +70,7 @@ def shape_or_type_error(name: str, dataset: Any, lengths: dict[str, int]) -> str
 
 def are_possible(name: str, values: NDArray[Any], sectors: int) -> bool:
     """HDF5 has no checksum for values. This finds only damage that would break a figure."""
+    name = name.removeprefix("uplink/")
     if name in SECTOR_NUMBERS:
         return bool(values.min() >= 0 and values.max() < sectors)
     if name == "summary/percentile":

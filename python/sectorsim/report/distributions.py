@@ -39,11 +39,15 @@ def quantities(results: Sequence[Result]) -> list[Quantity]:
     return [found.pop(key) for key in LEADING if key in found] + list(found.values())
 
 
-def add_distributions(page: Page, results: Sequence[Result]) -> None:
-    page.section("Distributions")
-    for quantity in quantities(results):
+def add_distributions(
+    page: Page, results: Sequence[Result], title: str = "Distributions", prefix: str = ""
+) -> None:
+    """The prefix starts the figures' names."""
+    if found := quantities(results):
+        page.section(title)
+    for quantity in found:
         if drawn := distribution_chart(results, quantity):
-            page.figure(f"cdf-{quantity.key}", *drawn)
+            page.figure(f"{prefix}cdf-{quantity.key}", *drawn)
         else:
             undefined = all(np.isnan(curve.values).all() for curve in _curves(results, quantity.key))
             lack = NO_DATA if undefined else "no finite percentiles"

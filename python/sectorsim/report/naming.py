@@ -29,6 +29,7 @@ RATIOS = {
     "rb_use": "share",
     "bler": "share",
     "outage": "share",
+    "exceedance": "share",
     "dropped_share": "share",
     "fairness": "Jain's index",
 }
@@ -42,7 +43,7 @@ def split_unit(name: str) -> tuple[str, str]:
     for suffix, unit in UNITS.items():
         if name.endswith(suffix):
             return name.removesuffix(suffix), unit
-    return name, RATIOS.get(name, "")
+    return name, RATIOS.get(re.sub(r"^(uplink|receiver_\d+)_", "", name), "")
 
 
 def key_label(key: str) -> str:
@@ -52,7 +53,7 @@ def key_label(key: str) -> str:
 def metric_label(metric: str) -> str:
     """throughput_mbps_p5 is "Throughput, percentile 5 (Mbit/s)"."""
     statistic = ""
-    if found := re.fullmatch(r"(.+)_(mean|p\d+)", metric):
+    if found := re.fullmatch(r"(.+)_(mean|p[\d.]+)", metric):
         metric = found[1]
         statistic = ", " + {"mean": "mean", "p50": "median"}.get(found[2], f"percentile {found[2][1:]}")
     stem, unit = split_unit(metric)

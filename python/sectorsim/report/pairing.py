@@ -13,6 +13,8 @@ MIN_VALUES_BEYOND = 5
 
 def mismatch(first: Result, other: Result) -> str:
     """Why two runs cannot be paired, or nothing if they can."""
+    if first.is_snapshots or other.is_snapshots:
+        return "snapshots keep no UEs"
     if first.setting("seed") != other.setting("seed"):
         return f"their seeds differ ({first.setting('seed')} and {other.setting('seed')})"
     for what, ours, theirs in zip(

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from . import charts, graticule, sector_names
+from . import charts, graticule, neighbours, sector_names
 from .result import Array, Result
 
 MAX_SECTORS_WITH_ARROWS = 200
@@ -42,6 +42,7 @@ def draw_sectors(axes: Axes, result: Result, named: bool = False) -> None:
     places, directions = np.column_stack([x, y]), np.column_stack([np.sin(azimuth), np.cos(azimuth)])
     few = len(x) <= MAX_SECTORS_WITH_ARROWS
     axes.scatter(x, y, s=16 if few else 2, c="black", edgecolors="white", linewidths=0.6 * few, zorder=4)
+    neighbours.draw_neighbours(axes, result)
     chosen = np.arange(0)
     if named or "sector/name" in result:
         chosen = sector_names.candidates(x, y, axes.viewLim)

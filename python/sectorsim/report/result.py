@@ -86,6 +86,19 @@ class Result(ABC):
             return self.texts("sector/name")
         return [str(index) for index in range(self.sector_count)]
 
+    @cached_property
+    def receiver_names(self) -> list[str]:
+        """One without a name goes by its index."""
+        names = (
+            self.texts("receiver/name") if "receiver/name" in self else [""] * self.shape("receiver/x_m")[0]
+        )
+        return [name or str(index) for index, name in enumerate(names)]
+
+    @property
+    def is_snapshots(self) -> bool:
+        """Such a run keeps nothing of its UEs."""
+        return "receiver/inr_db" in self and "ue/x_m" not in self
+
 
 class FileResult(Result):
     """A file that the command has screened. Read errors become BadInput."""
@@ -145,6 +158,8 @@ class FileResult(Result):
             return {_text(each["path"]): _text(each.get("text", "")) for each in stored}
 
     def members(self, group: str) -> list[str]:
+        if group == "summary" and self.is_snapshots and group not in self:
+            return []
         with self._reading(group):
             return [_text(name) for name in self._file[group].keys()]  # noqa: SIM118, raises for a dataset
 

@@ -1,5 +1,7 @@
 """The report of one run."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -9,7 +11,9 @@ from .antennas import add_antennas
 from .charts import Captioned
 from .distributions import add_distributions
 from .page import Page, number
+from .receivers import add_receivers
 from .result import Result
+from .uplink import Uplink, has_uplink
 
 MAX_DRAWN_UES = 6000
 MAX_MATRIX_SECTORS = 600
@@ -23,21 +27,40 @@ INTERFERENCE_LABEL = "Interference over signal (dB)"
 def describe_run(page: Page, result: Result) -> None:
     tables.add_key_figures(page, [result])
     _add_layout(page, result)
+    add_receivers(page, [result])
     add_distributions(page, [result])
-    for name in HISTOGRAMS:
-        if drawn := histogram_chart(result, name):
-            page.figure(f"{name}_histogram", *drawn)
+    _add_histograms(page, result)
     add_antennas(page, [result])
     tables.add_sectors(page, result)
-    _add_interferers(page, result)
+    if has_uplink(result):
+        add_uplink(page, [result])
+        _add_histograms(page, Uplink(result), "uplink-")
+        tables.add_sectors(page, Uplink(result), "Uplink sectors")
+    if not result.is_snapshots:
+        _add_interferers(page, result)
     page.section("Config")
     tables.add_config(page, result, unfolded=True)
+
+
+def add_uplink(page: Page, results: Sequence[Result]) -> None:
+    """Of those that are TDD runs."""
+    if uplinks := [Uplink(result) for result in results if has_uplink(result)]:
+        page.section("Uplink")
+        tables.add_summary(page, uplinks)
+        add_distributions(page, uplinks, "Uplink distributions", "uplink-")
+
+
+def _add_histograms(page: Page, result: Result, prefix: str = "") -> None:
+    for name in HISTOGRAMS:
+        if drawn := histogram_chart(result, name):
+            page.figure(f"{prefix}{name}_histogram", *drawn)
 
 
 def _add_layout(page: Page, result: Result) -> None:
     page.section("Layout")
     page.figure("layout", layout_chart(result), "The sectors. An arrow is a boresight.")
-    page.figure("ues", *ue_chart(result))
+    if not result.is_snapshots:
+        page.figure("ues", *ue_chart(result))
 
 
 def layout_chart(result: Result) -> Figure:

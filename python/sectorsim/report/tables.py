@@ -8,6 +8,7 @@ import numpy as np
 from .distributions import quantities
 from .page import Page, estimate, number, with_unit
 from .result import Result, capitalised
+from .uplink import has_uplink
 
 PERCENTILES = (5, 50, 95)
 MAX_SECTOR_ROWS = 2000
@@ -34,6 +35,7 @@ SECTOR_OUTCOMES = {
     "bler": "BLER",
     "iot_db": "IoT",
     "inr_db": "I/N",
+    "cross_link_inr_db": "Cross-link I/N",
 }
 
 
@@ -42,6 +44,8 @@ def overview(result: Result) -> str:
     if result.is_map:
         rows, columns = result.shape("map/sinr_db")[-2:]
         size = f"{columns:,} by {rows:,} pixels"
+    elif result.is_snapshots:
+        size = f"snapshots {result.read('receiver/inr_histogram', 0).sum():,}"
     else:
         shape = result.shape("ue/x_m")
         size = f"UEs in a drop {shape[-1]:,}, drops {shape[0]:,}, slots {result.setting('slots')}"
@@ -56,6 +60,13 @@ def add_key_figures(page: Page, results: Sequence[Result]) -> None:
     page.section("Key figures")
     for result in results:
         page.text(overview(result))
+    if any(map(has_uplink, results)):
+        page.text("Results are the downlink's, except in the sections on the uplink.")
+    if not all(result.is_snapshots for result in results):
+        add_summary(page, results)
+
+
+def add_summary(page: Page, results: Sequence[Result]) -> None:
     several, distributed = len(results) > 1, quantities(results)
     rows = []
     for key, name, unit in distributed:
@@ -92,21 +103,21 @@ def _cell(result: Result, path: str, index: int = 0) -> str:
     return estimate(float(result.read(path).flat[index]), half_width)
 
 
-def add_sectors(page: Page, result: Result) -> None:
-    page.section("Sectors")
+def add_sectors(page: Page, result: Result, title: str = "Sectors") -> None:
+    page.section(title)
     names = result.sector_names
     header, columns = ["Sector"], [names[:MAX_SECTOR_ROWS]]
-    for key, title in (SECTOR_SETTINGS | SECTOR_OUTCOMES).items():
+    for key, heading in (SECTOR_SETTINGS | SECTOR_OUTCOMES).items():
         if (path := f"sector/{key}") not in result:
             continue
         values = result.read(path, np.s_[..., :MAX_SECTOR_ROWS])
-        header.append(with_unit(title, result.unit(path)))
+        header.append(with_unit(heading, result.unit(path)))
         if values.ndim == 1:
             decimals = 6 if key in ("latitude_deg", "longitude_deg") else 1
             columns.append([f"{round(float(value), decimals) + 0:.10g}" for value in values])
         else:
             columns.append([number(value) for value in np.nanmean(values, axis=0, dtype=float)])
-    if not result.is_map:
+    if not (result.is_map or result.is_snapshots):
         page.text("Results are means over the drops that have data.")
     if len(names) > MAX_SECTOR_ROWS:
         page.text(f"These are the first {MAX_SECTOR_ROWS:,} of {len(names):,}; /sector in the file has all.")

@@ -17,8 +17,8 @@ class TreeResult(Result):
         self.path, self.label = Path(label), label
         self.config, self.version = tree.attrs["config"], tree.attrs["sectorsim_version"]
         self._variables = {
-            f"{group}/{name}": variable
-            for group, node in tree.children.items()
+            f"{node.path[1:]}/{name}": variable
+            for node in tree.descendants
             for name, variable in node.variables.items()
         }
         self._inputs = [node.attrs for node in tree.subtree if node.path.startswith("/inputs/")]
