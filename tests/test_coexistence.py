@@ -4,40 +4,14 @@ import itertools
 
 import numpy as np
 import pytest
+from free_space import CELL, DROPPED_CELL, RB_HZ, RBS, SECTOR, UE, db, linear, loss_db, ue_power_dbm
 from harness import read_datasets, run, simulate, write_config
 from scipy import stats
 
-RBS, RB_HZ = 20, 360e3
-CELL = {
-    "drops": 1,
-    "slots": 4,
-    "carrier.resource_blocks": RBS,
-    "layout": {"type": "list", "sectors": [{"x_m": 0, "y_m": 0}]},
-    "sector.antenna": "isotropic",
-    "ue.positions": [{"x_m": 300, "y_m": 0}],
-    "propagation.model": "free_space",
-    "fading.profile": "none",
-}
-SECTOR, UE, SOURCE = (0, 0, 25), (300, 0, 1.5), (300, 400, 10)
+SOURCE = (300, 400, 10)
 INTERFERER = {"x_m": 300, "y_m": 400, "height_m": 10, "power_dbm": 30}
 NETWORK = {"drops": 4, "slots": 2, "layout.rings": 1, "ue.per_sector": 3, "carrier.resource_blocks": 6}
 DIRECTIONS = ["downlink", "uplink"]
-
-
-def db(ratio):
-    return 10 * np.log10(ratio)
-
-
-def linear(level_db):
-    return 10 ** (level_db / 10)
-
-
-def loss_db(a, b):
-    return 20 * np.log10(4 * np.pi * np.linalg.norm(np.subtract(a, b)) * 3.5e9 / 299792458)
-
-
-def ue_power_dbm(coupling_db):
-    return min(23, -90 + db(RBS * RB_HZ / 180e3) + 0.8 * coupling_db)
 
 
 def budget(direction):
@@ -109,12 +83,7 @@ def test_a_co_sited_network_by_hand():
 
 def test_a_second_networks_uplink_by_hand():
     """Its one UE is confined to a centimetre at (300, 0) from its own sector."""
-    config = CELL | {
-        "ue.positions": None,
-        "ue.per_sector": 1,
-        "ue.area_m": [300, 0, 300.01, 0.01],
-        "direction": "uplink",
-    }
+    config = DROPPED_CELL | {"direction": "uplink"}
     second = {"layout": "shifted", "shift_m": [-320, 10], "ues_per_sector": 1, "acir_db": 12, "p0_dbm": -87}
     data = simulate(config | {"second_network": second})
     signal_dbm, noise_dbm, _ = budget("uplink")

@@ -16,10 +16,10 @@ def draw_neighbours(axes: Axes, result: Result) -> None:
     """Their legend belongs to the figure, since a map's classes take that of the axes."""
     marks = []
     if "aggressor/x_m" in result:
-        x, y, of_network = (result.read(f"aggressor/{name}") for name in ("x_m", "y_m", "network"))
+        x, y, network = (result.read(f"aggressor/{name}") for name in ("x_m", "y_m", "network"))
         marks += [
-            (x[of_network != 0], y[of_network != 0], "Second network", "^", charts.COLOURS[1], 55),
-            (x[of_network == 0], y[of_network == 0], "Interferer", "X", charts.COLOURS[1], 55),
+            (x[network == 1], y[network == 1], "Second network", "^", charts.COLOURS[1], 55),
+            (x[network == 2], y[network == 2], "Interferer", "X", charts.COLOURS[1], 55),
         ]
     if "receiver/x_m" in result:
         x, y = result.read("receiver/x_m"), result.read("receiver/y_m")
