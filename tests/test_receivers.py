@@ -211,6 +211,45 @@ def test_with_clusters_the_gain_is_that_of_the_stored_precoders(polarisations, r
     assert np.ptp(array_db) > 15 and len(errors_db) > 80 and errors_db.max() < 0.1
 
 
+@pytest.mark.parametrize("count", sample_and_whole(3000, 100_000))
+def test_snapshots_of_a_network_have_the_distribution_of_a_numpy_model(count, record_property):
+    """Each UE attaches by the fixed column, and a sector that is on steers at any one of its UEs."""
+    masts, azimuths_deg, ues, load = (
+        np.array([(0, 0, 25), (0, 0, 25), (400, 100, 25)]),
+        (30, 150, 270),
+        6,
+        0.7,
+    )
+    config = SNAPSHOTS | listed(*(sector(x, y, a) for (x, y, _), a in zip(masts, azimuths_deg, strict=True)))
+    config |= {
+        "ue": {"per_sector": 2, "area_m": [-100, -200, 500, 300], "min_distance_m": 0},
+        "ue.positions": None,
+    }
+    config |= {"sector": {"antenna": "3gpp", "electrical_tilt_deg": 8, "panel": {"rows": 4, "columns": 4}}}
+    data = simulate(config | {"snapshots": {"count": count, "load": load}, "receivers": [receiver()]})
+
+    rng = np.random.default_rng(2)
+    places = rng.uniform((-100, -200, 1.5), (500, 300, 1.5), (count, ues, 3))
+    angles = np.array([panel_angles_deg(places - m, a, 0) for m, a in zip(masts, azimuths_deg, strict=True)])
+    heard_db = [
+        element_dbi(*seen) + array_gain_db(seen, (0, -8), 4, 1, 0.5) - loss_db(mast, places)
+        for mast, seen in zip(masts, angles, strict=True)
+    ]
+    total = np.zeros(count)
+    for index, (mast, azimuth_deg) in enumerate(zip(masts, azimuths_deg, strict=True)):
+        attached = np.argmax(heard_db, axis=0) == index
+        steered = angles[index][:, np.arange(count), attached.argmax(1)]
+        victim = panel_angles_deg(VICTIM - mast, azimuth_deg, 0)
+        gain_dbi = element_dbi(*victim) + array_gain_db(
+            steered, victim, 4, 4, 0.5
+        )  # it is symmetric in the two
+        level = linear(46 + gain_dbi - loss_db(mast, VICTIM) - receiver_noise_dbm())
+        total += level * (attached.any(1) & (rng.random(count) < load))
+    result = stats.ks_2samp(np.maximum(data["receiver/inr_db"][:, 0], -50), db(np.maximum(total, 1e-5)))
+    record_property("ks_distance", result.statistic)
+    assert result.pvalue > 1e-3
+
+
 def lognormal(size, seed=1, above_median_db=6):
     """One site behind random clutter: the I/N is normal, with a sigma of 6 dB. This also returns its median."""
     median_db = bare_inr_db((0, 10_000, 25)) - CLUTTER_AT_10_KM_DB

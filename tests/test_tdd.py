@@ -13,9 +13,11 @@ from free_space import (
     loss_db,
     panel_angles_deg,
     thermal_dbm,
+    towards,
     ue_power_dbm,
 )
 from harness import run, simulate, write_config
+from scenes import listed, sector
 
 FLOOR_DB = -200
 LOOP = {"slots": 10, "warmup_slots": 10, "scheduler.type": "round_robin"}
@@ -132,6 +134,30 @@ def test_both_masts_antennas_count():
     offset = np.subtract(OTHER_SECTOR, SECTOR)
     gains_db = sum(element_dbi(*panel_angles_deg(each, 0, 10)) for each in (offset, -offset))
     assert data[CROSS_LINKS[1]].item() == pytest.approx(full_overlap_db(0, 0)[1] + gains_db, abs=0.01)
+
+
+def test_a_panels_beam_reaches_a_mast_behind_its_ue():
+    """Eight columns serve a UE to the east, in plain sight. 30° off that line they have a null."""
+    panels = listed(sector(azimuth_deg=90)) | {
+        "sector.panel.columns": 8,
+        "fading.profile": "clusters",
+        "drops": 8,
+    }
+    panels |= {
+        "propagation": {"model": "rma", "los": "always"},
+        "ue.indoor_fraction": 0,
+        "mimo.precoding": "beams",
+    }
+    tdd = {"sector.height_m": 25, "tdd": {"pattern": "U", "mast_paths": "free_space"}}
+
+    def gain_db(bearing_deg):
+        shift_m = -np.hypot(100, 400) * towards(bearing_deg, 0)[:2]
+        second = SECOND | {"shift_m": shift_m, "tdd_pattern": "D", "acir_db": 0}
+        data = simulate(DROPPED_CELL | TDD | panels | tdd | {"second_network": second})
+        return np.median(data[CROSS_LINKS[1]]) - full_overlap_db(0, 0)[1]
+
+    assert gain_db(90) == pytest.approx(db(8), abs=0.1)
+    assert gain_db(60) < -20
 
 
 def test_a_shared_site_has_its_own_coupling_loss():

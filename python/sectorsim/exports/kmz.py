@@ -28,7 +28,7 @@ from .contents import (
 Files = dict[str, bytes]
 RASTERS = ("rsrp_dbm", "sinr_db", "best_server", "servers")
 MAX_UES = 5000
-NEIGHBOUR_COLOURS = {"aggressors": "#D55E00", "receivers": "#CC79A7"}
+NEIGHBOUR_COLOURS = {"aggressors": "#4B0082", "receivers": "#C2007A"}
 UE_BALLOON = ("drop", "ue", "serving_name", "serving_sector", "geometry_db", "throughput_mbps")
 WEDGE_DEG = 50
 NOT_IN_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")

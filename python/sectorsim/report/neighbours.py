@@ -9,7 +9,8 @@ from .result import Result
 
 MAX_NAMED_RECEIVERS = 20
 MAX_CHARACTERS = 24
-MANY = 200
+MANY = 200  # more marks than this are drawn smaller
+AGGRESSOR_COLOUR, VICTIM_COLOUR = "#4B0082", "#C2007A"  # unlike those of a map's classes
 
 
 def draw_neighbours(axes: Axes, result: Result) -> None:
@@ -18,12 +19,12 @@ def draw_neighbours(axes: Axes, result: Result) -> None:
     if "aggressor/x_m" in result:
         x, y, network = (result.read(f"aggressor/{name}") for name in ("x_m", "y_m", "network"))
         marks += [
-            (x[network == 1], y[network == 1], "Second network", "^", charts.COLOURS[1], 55),
-            (x[network == 2], y[network == 2], "Interferer", "X", charts.COLOURS[1], 55),
+            (x[network == 1], y[network == 1], "Second network", "^", AGGRESSOR_COLOUR, 55),
+            (x[network == 2], y[network == 2], "Interferer", "X", AGGRESSOR_COLOUR, 55),
         ]
     if "receiver/x_m" in result:
         x, y = result.read("receiver/x_m"), result.read("receiver/y_m")
-        marks.append((x, y, "Victim receiver", "*", charts.COLOURS[3], 170))
+        marks.append((x, y, "Victim receiver", "*", VICTIM_COLOUR, 170))
         for name, east, north in zip(result.receiver_names[:MAX_NAMED_RECEIVERS], x, y, strict=False):
             axes.annotate(
                 charts.literal(name[:MAX_CHARACTERS]),
