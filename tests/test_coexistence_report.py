@@ -79,8 +79,8 @@ def test_the_report_of_tdd_has_both_directions(folder, report):
     assert means == pytest.approx(
         [data[f"{group}ue/throughput_mbps"].mean() for group in ("", "uplink/")], abs=0.01
     )
-    header = [row for row in page.rows if row[0] == "Sector"][-1]
-    cross_link_db = float(page.row("0")[header.index("Cross-link I/N (dB)") - 1])
+    (start,) = (index for index, row in enumerate(page.rows) if row[-1] == "Cross-link I/N (dB)")
+    cross_link_db = float(page.rows[start + 1][-1])
     assert cross_link_db == pytest.approx(data["uplink/sector/cross_link_inr_db"][:, 0].mean(), abs=0.01)
 
 

@@ -24,7 +24,8 @@ from scenes import listed, sector, ues_at
 from scipy import stats
 
 VICTIM = (0, 2000, 25)
-SNAPSHOTS = CELL | {"drops": None, "slots": None, "fading.profile": None, "snapshots.count": 1}
+SNAPSHOTS = {key: value for key, value in CELL.items() if key not in ("drops", "slots", "fading.profile")}
+SNAPSHOTS |= {"snapshots.count": 1}
 # Antenna, GHz, diameter in m, peak gain, and the gain in dBi by the angle off the axis.
 DISHES = {
     # From pycraf 2.1's fl_pattern.
@@ -100,6 +101,12 @@ def test_sectors_add_up_and_have_their_shares():
     np.testing.assert_allclose(data["receiver/inr_db"], db(each.sum()), atol=0.01)
     for name in ("sector_share", "exceedance_sector_share"):
         np.testing.assert_allclose(data[f"receiver/{name}"][0], each / each.sum(), atol=1e-4)
+
+
+@pytest.mark.parametrize("config", [CELL, CELL | {"scheduler.type": "round_robin"}, SNAPSHOTS])
+def test_a_sector_that_is_off_is_not_heard(config):
+    sectors = listed(sector(feeder_loss_db=3), sector(0, 1900, state="off"))
+    assert mean_inr_db(config | sectors, [receiver()]) == pytest.approx(bare_inr_db() - 3, abs=0.01)
 
 
 @pytest.mark.parametrize("dish", DISHES)
@@ -317,7 +324,7 @@ def test_the_load_of_snapshots_and_a_criterion_that_is_never_passed():
         (CELL | {"receivers": [receiver(noise_temperature_k=0)]}, "noise_temperature_k"),
         (CELL | {"receivers": [receiver(clutter="p2108", clutter_percent=100)]}, "clutter_percent"),
         (CELL | {"receivers": [receiver(antenna="f699", gain_dbi=10)]}, "gain_dbi"),
-        (CELL | {"receivers": [{"latitude_deg": 50, "longitude_deg": 4}]}, "latitude"),
+        (CELL | {"receivers": [{"latitude_deg": 50, "longitude_deg": 4}]}, "origin_deg"),
         (SNAPSHOTS, "receivers"),
         (SNAPSHOTS | {"receivers": [receiver()], "snapshots.tilt_range_deg": [10, 0]}, "tilt_range_deg"),
         (SNAPSHOTS | {"receivers": [receiver()], "snapshots.load": 1.5}, "load"),

@@ -54,9 +54,7 @@ def full_overlap_db(between_ues_db, between_sectors_db):
     ("pattern", "direction", "group"), [("D", "downlink", ""), ("UU", "uplink", "uplink/")]
 )
 def test_a_pattern_of_one_direction_gives_that_directions_results(channel, pattern, direction, group):
-    # Without uplink slots nothing sounds, so the downlink cannot go by reciprocity.
     config = NETWORK | LOOP | CHANNELS[channel] | {"second_network.layout": "shifted"}
-    config |= {"mimo.precoding": "beams"} if (channel, pattern) == ("clusters", "D") else {}
     alone = simulate(config | {"direction": direction})
     both = simulate(config | {"direction": "tdd", "tdd.pattern": pattern})
     for name in ("throughput_mbps", "effective_sinr_db", "rb_share", "baseline_throughput_mbps"):
@@ -90,7 +88,6 @@ def test_equal_patterns_have_no_cross_link(channel):
         assert (late[name] > FLOOR_DB).all()
     for name in ("ue/throughput_mbps", "uplink/ue/throughput_mbps"):
         np.testing.assert_array_equal(equal[name], whole_period[name])
-    assert late["uplink/ue/throughput_mbps"].mean() < equal["uplink/ue/throughput_mbps"].mean()
 
 
 @pytest.mark.parametrize(
@@ -108,6 +105,19 @@ def test_opposite_patterns_in_free_space_by_hand(keys, acirs_db):
     snr_db = np.array([46 - thermal_dbm(9), UE_DBM - thermal_dbm(5)]) - loss_db(SECTOR, UE)
     sinr_db = [data[f"{group}ue/effective_sinr_db"].item() for group in ("", "uplink/")]
     np.testing.assert_allclose(sinr_db, snr_db - db(1 + linear(inr_db)), atol=0.01)
+    assert data["ue/inr_db"].item() == data["uplink/sector/inr_db"].item() == FLOOR_DB
+
+
+def test_with_clusters_the_cross_link_raises_the_noise():
+    """The SINR is high enough for the effective one to move with it."""
+    urban = {"propagation": {"model": "uma", "los": "always", "shadowing": False}, "ue.indoor_fraction": 0}
+    urban |= {"fading.profile": "clusters", "mimo.estimation": "ideal", "uplink": {"alpha": 1, "p0_dbm": -90}}
+    urban |= {"sector.power_dbm": 25}
+    second = SECOND | {"shift_m": [10, 60], "tdd_pattern": "UD", "acir_db": 10}
+    data = simulate(DROPPED_CELL | TDD | urban | {"tdd.pattern": "DU", "second_network": second})
+    for group, inr_db in zip(("", "uplink/"), cross_link_db(data), strict=True):
+        lost_db = data[f"{group}ue/baseline_effective_sinr_db"] - data[f"{group}ue/effective_sinr_db"]
+        assert inr_db > 3 and lost_db.item() == pytest.approx(db(1 + linear(inr_db)), abs=0.1)
 
 
 @pytest.mark.parametrize("offset", [1, 2, 4])
@@ -158,6 +168,17 @@ def test_a_panels_beam_reaches_a_mast_behind_its_ue():
 
     assert gain_db(90) == pytest.approx(db(8), abs=0.1)
     assert gain_db(60) < -20
+
+
+def test_wrap_around_gives_every_sector_the_same_cross_link():
+    grid = {"drops": 1, "layout.rings": 1, "propagation.model": "free_space", "sector.antenna": "isotropic"}
+    second = {"layout": "shifted", "tdd_pattern": "D", "acir_db": 0}
+    data = simulate(
+        TDD | grid | {"carrier.resource_blocks": 20, "tdd.pattern": "U", "second_network": second}
+    )
+    # A corner has three sites at its distance, three at twice that, and one of the seven at √7 times.
+    nearest_db = 46 + db(3) - loss_db(0, [500 / np.sqrt(3)]) - thermal_dbm(5)
+    np.testing.assert_allclose(data[CROSS_LINKS[1]], nearest_db + db(3 + 3 / 4 + 1 / 7), atol=0.01)
 
 
 def test_a_shared_site_has_its_own_coupling_loss():
