@@ -282,8 +282,8 @@ bool output_finish(Output *output, const Summary *summary, const RunRecord *reco
     return false;
   HDF5_SECTION();
   add_summary(file, summary);
-  add_receivers(file, output->network, summary);
   add_aggressor_places(file, output->network);
+  add_receivers(file, output->network, summary);
   h5_set_text(file, "/run", "backend", record->backend.text);
   h5_set_text(file, "/run", "device", record->device.text);
   h5_set_number(file, "/run", "ranks", TYPE_INT32, &record->ranks);
