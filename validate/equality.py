@@ -17,7 +17,7 @@ from pathlib import Path
 from cases import CASES, Case
 from program import DEFAULT_BINARY, GPU_BACKENDS, ProgramError, backends, call, call_json, overrides
 
-INSTRUCTION_SETS = ("portable", "avx2", "avx512")
+INSTRUCTION_SETS = ("portable", "avx2", "avx512", "avx512vnni")
 SANITIZER_TOOLS = ("memcheck", "racecheck")
 
 

@@ -10,15 +10,19 @@
 // Weak, so that `make run` can leave one out.
 #pragma weak avx2_kernels
 #pragma weak avx512_kernels
+#pragma weak avx512vnni_kernels
 
 // The widest kernels, or those of that name; NULL if they do not run here.
 static const VectorKernels *find_kernels(const char *name) {
-  const VectorKernels *usable[3];
+  const VectorKernels *usable[4];
   size_t count = 0;
 #ifdef __x86_64__
   if (&avx512_kernels && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-      __builtin_cpu_supports("avx512dq"))
+      __builtin_cpu_supports("avx512dq")) {
+    if (__builtin_cpu_supports("avx512vnni"))
+      usable[count++] = &avx512vnni_kernels;
     usable[count++] = &avx512_kernels;
+  }
   if (&avx2_kernels && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
     usable[count++] = &avx2_kernels;
 #endif
@@ -48,7 +52,7 @@ static BackendStatus probe(const Backend *backend, const BackendOptions *options
   else
     snprintf(status.detail, sizeof status.detail,
              OVERRIDE_VARIABLE
-             " must be avx512, avx2 or portable, and this processor and build run %s at most",
+             " must be avx512vnni, avx512, avx2 or portable, and this processor and build run %s at most",
              widest_vector_kernels()->name);
   return status;
 }

@@ -9,7 +9,7 @@ typedef struct {
   double (*spin_fma)(void); // runs multiply-adds at full rate for a moment, and returns how many
 } VectorKernels;
 
-extern const VectorKernels portable_kernels, avx2_kernels, avx512_kernels;
+extern const VectorKernels portable_kernels, avx2_kernels, avx512_kernels, avx512vnni_kernels;
 
 const VectorKernels *widest_vector_kernels(void);
 
