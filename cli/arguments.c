@@ -40,7 +40,7 @@ static const Option options[] = {
   {"--with-inputs", NULL, NULL, OPTION_EXPORT, FLAG, AT(with_inputs), "also store the config, lists and antenna files, with their paths"},
   {"--backend", NULL, "NAME", OPTION_BACKEND, LIBRARY, 0, "auto (default), reference, cpu, lean, heavy or tensor"},
   {"--threads", NULL, "N", OPTION_BACKEND, LIBRARY, 0, "CPU threads (default: one a core)"},
-  {"--device", NULL, "N", OPTION_BACKEND, LIBRARY, 0, "which GPU (default 0; under mpirun, each rank its own)"},
+  {"--device", NULL, "N", OPTION_BACKEND, LIBRARY, 0, "which GPU, a list as in 0,1, or all (default 0; under mpirun, each rank its own)"},
   {"--memory-limit", NULL, "SIZE", OPTION_BACKEND, LIBRARY, 0, "working memory on the device, as in 512M or 2G"},
   {"--shared-memory", NULL, "SIZE", OPTION_BACKEND, LIBRARY, 0, "GPU shared memory a block, as in 64K (default: all)"},
   {"--json", NULL, NULL, OPTION_ALWAYS, FLAG, AT(json), "print the result as JSON"},

@@ -47,7 +47,8 @@ static bool list_backends(const Arguments *arguments, sectorsim *simulator, Erro
   memcpy(automatic.name, "auto", sizeof "auto");
   BackendEntry chosen;
   Error why = {0}; // a backend that cannot run is a finding here, not a failure
-  (void)error;
+  if (!require_one_device(options, "the list of backends", error))
+    return false;
   bool found = choose_backend(NULL, &automatic, &chosen, NULL, &why);
   Json json = {0};
   if (arguments->json) {

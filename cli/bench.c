@@ -71,7 +71,8 @@ static bool time_backends(const Arguments *arguments, const RunPlan *plan, const
   const OutputSpec *spec = &plan->spec;
   Row rows[BACKEND_COUNT] = {0};
   size_t count = 0;
-  if (!choose_backend(plan, options, &rows[0].entry, NULL, error))
+  if (!require_one_device(options, "bench", error) ||
+      !choose_backend(plan, options, &rows[0].entry, NULL, error))
     return false;
   for (size_t index = 0; index < BACKEND_COUNT; index++) {
     BackendEntry entry = probe_backend(plan, index, options);

@@ -4,7 +4,7 @@
 
 static void ranks_as_json(Json *json, const Run *run) {
   json_array(json, "ranks");
-  for (int i = 0; i < run->record.ranks; i++) {
+  for (int i = 0; i < record_count(run); i++) {
     const RankRecord *rank = &run->ranks[i];
     json_object(json, NULL);
     json_text(json, "host", rank->host.text);
@@ -20,7 +20,9 @@ static void ranks_as_json(Json *json, const Run *run) {
 static void print_speed(const OutputSpec *spec, const Run *run) {
   const RunRecord *record = &run->record;
   printf("Backend %s (%s)%s: %s", record->backend.text, record->device.text,
-         record->ranks > 1 ? textf(", %d ranks", record->ranks).text : "",
+         record->ranks > 1  ? textf(", %d ranks", record->ranks).text
+         : run->devices > 1 ? textf(", %d devices", run->devices).text
+                            : "",
          duration_text(record->simulation_s).text);
   if (spec->slots)
     printf(", %s samples/s", count_text(sample_count(spec) / record->simulation_s).text);

@@ -19,14 +19,13 @@ static bool started;
 
 static void find_neighbours(RankAddress *address) {
   MPI_Comm node;
-  int neighbours;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
   MPI_Comm_rank(node, &address->node_rank);
-  MPI_Comm_size(node, &neighbours);
+  MPI_Comm_size(node, &address->node_ranks);
   cpu_set_t own;
   CPU_ZERO(&own);
   sched_getaffinity(0, sizeof own, &own);
-  for (int neighbour = 0; neighbour < neighbours; neighbour++) {
+  for (int neighbour = 0; neighbour < address->node_ranks; neighbour++) {
     cpu_set_t shared = own;
     MPI_Bcast(&shared, sizeof shared, MPI_BYTE, neighbour, node);
     CPU_AND(&shared, &shared, &own);

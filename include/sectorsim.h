@@ -43,7 +43,7 @@ sectorsim_status sectorsim_set(sectorsim *simulator, const char *key, const char
 sectorsim_status sectorsim_add_file(sectorsim *simulator, const char *path, const char *text);
 
 // As the command's options: "backend", "threads", "device", "memory-limit", "shared-memory",
-// "checkpoint-seconds", and "force" or "resume" with "true" or "false".
+// "checkpoint-seconds", and "force" or "resume" with "true" or "false". "device" may be "0,1" or "all".
 sectorsim_status sectorsim_set_option(sectorsim *simulator, const char *name, const char *value);
 
 // Callbacks run on the calling thread, and must not call the library.

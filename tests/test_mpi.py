@@ -85,6 +85,18 @@ def test_any_number_of_ranks_gives_the_plain_result(job, count):
         assert file["run"].attrs["ranks"] == count
 
 
+def test_ranks_take_listed_devices_and_leave_none_idle():
+    config = write_config(HERE, OPEN_LOOP)
+    run("run", config, "-o", "plain.h5")
+    done = mpirun(2, "run", config, "-o", "out.h5", "--device", "0,0,0", status=2)
+    assert "3 devices, but this node has 2 ranks" in done.stderr
+    done = mpirun(2, "run", config, "-o", "out.h5", "--device", "0,999", status=3)
+    assert re.search("rank 1 on .*--device 999 cannot be used", done.stderr)
+    done = mpirun(2, "run", config, "-o", "out.h5", "--device", "0,0", "--resume", "--json")
+    assert len(json.loads(done.stdout)["ranks"]) == 2
+    assert_same("plain.h5", "out.h5")
+
+
 def test_ranks_share_a_job_with_several_antennas():
     config = write_config(HERE, LONG_JOB)
     run("run", config, "-o", "plain.h5")

@@ -27,6 +27,15 @@ JOBS = {
     "uplink": "drops=1000 slots=20 warmup_slots=5 direction=uplink",
     "aggressors": "drops=2000 slots=30 second_network.layout=shifted",
 }
+CLUSTERS = (
+    "drops=16 slots=16 warmup_slots=8 layout.rings=1 fading.profile=clusters "
+    "sector.panel.columns=4 sector.panel.polarisations=2 ue.panel.polarisations=2"
+)
+BRIEF = "drops=200 slots=100"
+LONGER = (
+    "drops=2000 slots=500"  # so that each of two devices starts several batches after the first checkpoint
+)
+TWO_DEVICES = ("--device", "0,0")
 OUT, PLAIN, CHECKPOINT = Path("out.h5"), Path("plain.h5"), Path("out.h5.checkpoint")
 
 
@@ -66,12 +75,16 @@ def exhausted_memory(setup: Setup) -> None:
     require(os.listdir() == [OUT.name], f"it left {os.listdir()}")
 
 
-def cuda_error(setup: Setup, settings: str, launcher: tuple[str, ...] = ()) -> None:
-    faulty = setup.command(settings, "--checkpoint-seconds", 0, binary=Path(f"{setup.binary}-faulty"))
+def cuda_error(
+    setup: Setup, settings: str, launcher: tuple[str, ...] = (), devices: tuple[str, ...] = ()
+) -> None:
+    faulty = setup.command(
+        settings, "--checkpoint-seconds", 0, *devices, binary=Path(f"{setup.binary}-faulty")
+    )
     environment = {**os.environ, "FAULT_AFTER_FILE": CHECKPOINT.name}
     require_failure([*launcher, *faulty], "the GPU failed while", environment)
     require(
-        0 < call_json(*setup.command(settings, "--resume", "--force"))["resumed_share"] < 1,
+        0 < call_json(*setup.command(settings, "--resume", "--force", *devices))["resumed_share"] < 1,
         "nothing was saved",
     )
     setup.require_plain_result(settings)
@@ -105,8 +118,44 @@ def two_ranks(setup: Setup, settings: str) -> None:
     setup.require_plain_result(settings)
 
 
+def two_devices(setup: Setup, settings: str, backend: str = "auto") -> None:
+    """Two logical devices on one GPU, each with its own thread, streams and memory."""
+    devices = call_json(*setup.command(settings, *TWO_DEVICES, "--backend", backend))["ranks"]
+    require(
+        [(device["gpu"], device["drops"] > 0) for device in devices] == [(0, True)] * 2,
+        f"the devices: {devices}",
+    )
+    setup.require_plain_result(settings)
+
+
+def all_devices(setup: Setup, settings: str) -> None:
+    devices = call_json(*setup.command(settings, "--device", "all"))["ranks"]
+    require([device["gpu"] for device in devices] == list(range(len(devices))), f"the devices: {devices}")
+    print(f"        --device all used {len(devices)} GPU(s)")
+    setup.require_plain_result(settings)
+
+
+def absent_device(setup: Setup, settings: str) -> None:
+    done = subprocess.run(
+        setup.command(settings, "--device", "0,999"), capture_output=True, text=True, timeout=120, check=False
+    )
+    require(done.returncode == 3 and "no GPU 999" in done.stderr, f"status {done.returncode}: {done.stderr}")
+    require(not OUT.exists(), "it left an output")
+
+
+def device_checks(setup: Setup) -> Iterator[tuple[str, Callable[[], None]]]:
+    for name, settings in (JOBS | {"clusters": CLUSTERS}).items():
+        yield f"two devices: {name}", partial(two_devices, setup, settings)
+    for kernel in setup.kernels[:-1]:  # the last is auto's
+        yield f"two devices: {kernel}", partial(two_devices, setup, BRIEF, kernel)
+    yield "all devices", partial(all_devices, setup, BRIEF)
+    yield "one of two devices is absent", partial(absent_device, setup, BRIEF)
+    yield "a CUDA error with two devices", partial(cuda_error, setup, LONGER, devices=TWO_DEVICES)
+
+
 def checks(setup: Setup, mpi: bool) -> Iterator[tuple[str, Callable[[], None]]]:
     yield "exhausted GPU memory", partial(exhausted_memory, setup)
+    yield from device_checks(setup)
     for name, settings in JOBS.items():
         yield f"a CUDA error, then --resume: {name}", partial(cuda_error, setup, settings)
         yield f"kill -9 on each backend, then --resume: {name}", partial(killed_and_resumed, setup, settings)
@@ -130,6 +179,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
     parser.add_argument("--mpi", action="store_true", help="the binary is from make MPI=1")
+    parser.add_argument("--devices", action="store_true", help="only the checks of several devices")
     arguments = parser.parse_args()
     binary = arguments.binary.resolve()
     listed = backends(binary)
@@ -138,7 +188,7 @@ def main() -> int:
         print(f"Validation failed: {listed['lean']['reason']}", file=sys.stderr)
         return 1
     failed = 0
-    for name, check in checks(setup, arguments.mpi):
+    for name, check in device_checks(setup) if arguments.devices else checks(setup, arguments.mpi):
         try:
             with in_empty_folder():
                 check()

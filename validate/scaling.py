@@ -1,27 +1,26 @@
-"""Measures how the fastest backend's speed holds up as the benchmark changes shape and size.
+"""Measures how the fastest backend's speed holds up at every standard RB count from 24, and with 21 sectors.
 
-With --growth it checks instead, on one core, that ten times the interferers or sectors cost at most
-twelve times the processor time and memory, and that large jobs obey SIGTERM.
+With --sizes it times larger networks and longer jobs instead. With --growth it checks, on one core, that
+processor time and memory grow no faster than a job along each axis, and that large jobs obey SIGTERM.
 """
 
 import argparse
-import os
-import subprocess
+import re
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from program import BENCHMARK, DEFAULT_BINARY, ProgramError, bench, call_json, overrides
+from growth import AXES, check_growth, check_stopping
+from program import BENCHMARK, DEFAULT_BINARY, ROOT, ProgramError, bench, call, call_json, overrides
 
-RB_COUNTS = (25, 33, 57, 65, 106, 113, 273)
-RINGS = {21: 1, 111: 3, 1191: 11}  # by sectors
+RBS = "carrier.resource_blocks"
+RB_GROUPS = (range(24, 70), range(70, 150), range(150, 276))  # each is one sweep, and so one start of CUDA
+SHAPE_S = 0.2
+RINGS = {111: 3, 1191: 11}  # by sectors
 WHOLE_RUN_S = 10
 BASE_RUN_S = 0.25
-MAX_GROWTH = 12
-MAX_STOP_S = 3
-REPEATS = 3  # of which the least counts
 
 
 def timed_run(binary: Path, *settings: str) -> tuple[float, float]:
@@ -32,16 +31,52 @@ def timed_run(binary: Path, *settings: str) -> tuple[float, float]:
         return report["simulation_s"], time.perf_counter() - start
 
 
-def report(binary: Path) -> None:
-    backend, job = call_json(binary, "backends")["auto"], call_json(binary, "check", BENCHMARK)
-    base = bench(binary, backend)
-    rate = base["samples_per_s"]
-    print(f"{backend} on {base['device']}: {rate / 1e9:.0f} G samples/s on the benchmark")
+def standard_rb_counts() -> list[int]:
+    table = (ROOT / "data" / "resource_blocks.inc").read_text()
+    return sorted({int(count) for count in re.findall(r"(\d+)\},", table)})
 
-    shapes = {f"{count} RBs": f"carrier.resource_blocks={count}" for count in RB_COUNTS}
-    shapes |= {f"{sectors} sectors": f"layout.rings={rings}" for sectors, rings in RINGS.items()}
-    for name, setting in shapes.items():
-        print(f"  {name:14} {bench(binary, backend, setting)['samples_per_s'] / rate:5.0%} of that")
+
+def swept_rates(
+    binary: Path, backend: str, job: dict[str, Any], rate: float, counts: list[int]
+) -> list[float]:
+    """Samples/s of the simulation phase of runs that take SHAPE_S on average."""
+    slots = SHAPE_S * rate / (job["ues"] * job["sectors"] * sum(counts) / len(counts))
+    size = overrides(
+        [f"drops={max(1, round(slots / job['slots']))}", f"slots={min(job['slots'], 1 + int(slots))}"]
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        values = ",".join(map(str, counts))
+        call(
+            binary, "sweep", BENCHMARK, *size, "--vary", f"{RBS}={values}", "--backend", backend, "-o", folder
+        )
+        # Resuming a finished output only reads it.
+        read = (binary, "run", BENCHMARK, *size, "--resume", "--backend", "cpu")
+        runs = [call_json(*read, "--set", f"{RBS}={n}", "-o", Path(folder) / f"{RBS}={n}.h5") for n in counts]
+    return [run["samples"] / run["simulation_s"] for run in runs]
+
+
+def report_shapes(binary: Path, backend: str, job: dict[str, Any], rate: float) -> None:
+    rates: dict[int, float] = {}
+    for group in RB_GROUPS:
+        counts = [count for count in standard_rb_counts() if count in group]
+        rates |= zip(counts, swept_rates(binary, backend, job, rate, counts), strict=True)
+    print("Short runs, against that of the benchmark's RBs:")
+    for count, swept in rates.items():
+        print(f"  {count:3} RBs {swept / rates[job['resource_blocks']]:5.0%}")
+    print("By bench, the slowest of those and the small network:")
+    slowest = min(rates, key=rates.__getitem__)
+    shapes = {f"{slowest} RBs": f"{RBS}={slowest}", "21 sectors": "layout.rings=1"}
+    shares = {name: bench(binary, backend, shape)["samples_per_s"] / rate for name, shape in shapes.items()}
+    for name, share in shares.items():
+        print(f"  {name:14} {share:5.0%}")
+    worst = min(shares, key=shares.__getitem__)
+    print(f"The worst is {worst}, at {shares[worst]:.0%} of the benchmark's rate")
+
+
+def report_sizes(binary: Path, backend: str, job: dict[str, Any], rate: float) -> None:
+    for sectors, rings in RINGS.items():
+        share = bench(binary, backend, f"layout.rings={rings}")["samples_per_s"] / rate
+        print(f"  {sectors:6} sectors {share:5.0%} of that")
 
     drop_s = job["samples"] / job["drops"] / rate
     drops = max(1, round(BASE_RUN_S / drop_s))
@@ -59,90 +94,25 @@ def report(binary: Path) -> None:
     print(f"  a whole process of {whole_s:.1f} s keeps {drops * drop_s / whole_s:.0%} of the kernel's pace")
 
 
-def points(count: int, side_m: float, keys: str = "") -> str:
-    """A config's list of so many places, spread evenly over a square by the R2 sequence."""
-    places = ((side_m * (i * 0.754877666 % 1), side_m * (i * 0.569840291 % 1)) for i in range(1, count + 1))
-    return "(" + ",".join(f"{{x_m = {x:.1f}; y_m = {y:.1f}; {keys}}}" for x, y in places) + ")"
-
-
-def interferers(direction: str, keys: str = "") -> Callable[[int], str]:
-    return lambda count: (
-        f'drops = 1; slots = 4; warmup_slots = 0; direction = "{direction}"; layout = {{rings = 1;}};'
-        f"interferers = {points(count, 2000, keys)};"
-    )
-
-
-def uplink_sectors(count: int, slots: int = 2) -> str:
-    side_m = 300 * count**0.5
-    return (
-        f'drops = 1; slots = {slots}; warmup_slots = 0; direction = "uplink";'
-        f'layout = {{type = "list"; sectors = {points(count, side_m)};}};'
-        f"ue = {{positions = {points(100, 0.97 * side_m)};}};"
-    )
-
-
-GROWTH: dict[str, tuple[Callable[[int], str], tuple[int, ...]]] = {
-    "interferers, downlink": (interferers("downlink"), (100, 1000, 10_000)),
-    "interferers with a duty cycle": (interferers("downlink", "duty_cycle = 0.5;"), (100, 1000, 10_000)),
-    "interferers, uplink": (interferers("uplink"), (100, 1000, 10_000)),
-    "sectors of an uplink with 100 UEs": (uplink_sectors, (300, 3000, 30_000)),
-    "the same, up to the largest interference matrix": (uplink_sectors, (800, 8000)),
-}
-LARGE_JOBS = {
-    "an uplink of 30,000 sectors": uplink_sectors(30_000, 1000),
-    "an uplink of 3,081 UEs": 'direction = "uplink"; layout = {rings = 18;}; ue = {per_sector = 1;};',
-    "a drop of 181,806 sectors": "layout = {rings = 100; sectors_per_site = 6;};",
-}
-
-
-def start_job(binary: Path, folder: Path, config: str) -> subprocess.Popen[bytes]:
-    for path in folder.iterdir():  # removing an earlier output is no part of this job's cost
-        path.unlink()
-    (folder / "job.cfg").write_text(config)
-    command = [str(binary.resolve()), "run", "job.cfg", "--backend", "cpu", "--threads", "1"]
-    return subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-
-
-def cost(binary: Path, folder: Path, config: str) -> tuple[float, float]:
-    """Seconds of processor time, and the peak memory in MiB."""
-    process = start_job(binary, folder, config)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise ProgramError(f"a job ended with status {process.returncode}: {config[:100]}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
-def check_growth(binary: Path, folder: Path) -> bool:
-    passed = True
-    for name, (config, counts) in GROWTH.items():
-        print(name)
-        costs = [min(cost(binary, folder, config(count)) for _ in range(REPEATS)) for count in counts]
-        for count, (seconds, mib), before in zip(counts, costs, [costs[0], *costs], strict=False):
-            ratios = seconds / before[0], mib / before[1]
-            print(f"  {count:6} {seconds:7.3f} s ({ratios[0]:4.1f} x) {mib:6.0f} MiB ({ratios[1]:4.1f} x)")
-            passed &= max(ratios) <= MAX_GROWTH
-    for name, text in LARGE_JOBS.items():
-        process = start_job(binary, folder, text)
-        time.sleep(MAX_STOP_S)
-        process.terminate()
-        start = time.perf_counter()
-        status, seconds = process.wait(), time.perf_counter() - start
-        print(f"{name} ends {seconds:.1f} s after SIGTERM, with status {status}")
-        passed &= seconds <= MAX_STOP_S and status == 3
-    return passed
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
-    parser.add_argument("--growth", action="store_true")
+    parser.add_argument("--sizes", action="store_true")
+    parser.add_argument("--growth", nargs="?", const="", metavar="WORD", help="only the axes with this word")
     arguments = parser.parse_args()
+    binary, word = arguments.binary, arguments.growth
     try:
-        if arguments.growth:
+        if word is not None:
+            if not (axes := {name: axis for name, axis in AXES.items() if word in name}):
+                parser.error(f"the axes are: {'; '.join(AXES)}")
             with tempfile.TemporaryDirectory() as folder:
-                return 0 if check_growth(arguments.binary, Path(folder)) else 1
-        report(arguments.binary)
+                passed = check_growth(binary, Path(folder), axes)
+                return 0 if (word or check_stopping(binary, Path(folder))) and passed else 1
+        backend = call_json(binary, "backends")["auto"]
+        job, base = call_json(binary, "check", BENCHMARK, "--backend", "cpu"), bench(binary, backend)
+        rate = base["samples_per_s"]
+        print(f"{backend} on {base['device']}: {rate / 1e9:.1f} G samples/s on the benchmark")
+        (report_sizes if arguments.sizes else report_shapes)(binary, backend, job, rate)
     except ProgramError as error:
         print(error, file=sys.stderr)
         return 1

@@ -2,7 +2,7 @@
 
 import ctypes
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
@@ -45,7 +45,7 @@ class Options(TypedDict, total=False):
     progress: bool | None
     backend: str | None
     threads: int | None
-    device: int | None
+    device: int | str | Sequence[int] | None
     memory_limit: int | str | None
     shared_memory: int | str | None
 
@@ -105,7 +105,7 @@ class Simulator:
 
     def set_option(self, name: str, value: object) -> None:
         if value is not None:
-            text = str(value)
+            text = ",".join(map(str, value)) if isinstance(value, list | tuple | range) else str(value)
             spelled = text.lower() if text in ("True", "False") else text
             self._give("sectorsim_set_option", name.replace("_", "-"), spelled)
 

@@ -8,10 +8,14 @@
 // While the host reads one result buffer, the device fills the other.
 enum { RESULT_BUFFERS = 2 };
 
+enum { MAX_DEVICES = 64 };
+
 typedef struct {
   char name[16]; // of a backend, or "auto"
-  int device;
-  bool device_given;
+  int device;    // the one in use; of several, the first
+  bool device_given, all_devices;
+  int listed_devices; // 0 unless several were listed
+  int devices[MAX_DEVICES];
   uint32_t jobs;       // that this process will run on it, which share the time that a GPU takes to start
   int threads;         // 0: one a core
   size_t memory_limit; // 0: the device's default

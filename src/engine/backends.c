@@ -46,6 +46,16 @@ int count_gpus(const char *name) {
   return index < BACKEND_COUNT && table[index].on_cpu ? 0 : gpu_count();
 }
 
+int count_devices(const BackendOptions *options) {
+  int count = options->all_devices ? count_gpus(options->name) : options->listed_devices;
+  return count < 1 ? 1 : count < MAX_DEVICES ? count : MAX_DEVICES;
+}
+
+bool require_one_device(const BackendOptions *options, const char *what, Error *error) {
+  return (!options->all_devices && !options->listed_devices) ||
+         refuse(error, "%s uses one device, so --device must be a single number.", what);
+}
+
 bool is_backend_name(const char *name) {
   return strcmp(name, "auto") == 0 || index_of(name) < BACKEND_COUNT;
 }

@@ -24,6 +24,11 @@ bool choose_backend(const RunPlan *plan, const BackendOptions *options, BackendE
 // Those that this process sees, or 0 if the backend of that name uses none.
 int count_gpus(const char *name);
 
+// How many the options name. "all" is one where there is no GPU.
+int count_devices(const BackendOptions *options);
+// For work that cannot be shared: refuses a list or "all", on any host. `what` names the work.
+bool require_one_device(const BackendOptions *options, const char *what, Error *error);
+
 bool is_backend_name(const char *name);
 ShortText backend_names(void);
 

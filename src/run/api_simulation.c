@@ -75,7 +75,8 @@ static bool open_simulation(sectorsim_simulation *simulation, const sectorsim *s
   simulation->options.stepped = true;
   if (simulator->context.options.resume)
     return refuse(error, "a simulation writes no file, so it cannot resume.");
-  return ((simulation->c_locale = duplocale(simulator->c_locale)) || fail(error, "out of host memory")) &&
+  return require_one_device(&simulation->options, "a simulation that steps or gives channels", error) &&
+         ((simulation->c_locale = duplocale(simulator->c_locale)) || fail(error, "out of host memory")) &&
          load_and_plan(run, &source, plan, callbacks, error) &&
          choose_backend(&run->job.plan, &simulation->options, &run->backend, callbacks, error) &&
          stepper_open(&simulation->stepper, &run->job, run->backend.backend, &simulation->options, error) &&

@@ -252,6 +252,8 @@ static bool prepare(Optimisation *it, Error *error) {
   if (has_clusters(scenario))
     note(callbacks,
          "the search goes by the straight line from one port. The checks have the rays and all ports.");
+  if (count_devices(&it->context.options.backend) > 1)
+    note(callbacks, "the search uses the first device. The checks share their drops among all.");
   size_t sectors = it->original.network.layout.own_sectors;
   return search_space_build(&it->space, &it->original.network, callbacks, error) &&
          check_plan_folder(it, error) && (it->plan = allocate(sectors, sizeof *it->plan, error)) &&

@@ -116,7 +116,8 @@ bool run_on_ranks(const Job *job, Output *output, const RunContext *context, Ran
   run_state_open(&root.state, output, ranks, context->options.checkpoint_s, &context->callbacks);
   pthread_t message_thread;
   if (opened && (ranks == 1 || start_message_thread(&message_thread, &root, &own))) {
-    records[0].tasks = run_state_work(&root.state, &engine);
+    if (!run_state_work(&root.state, &engine, 0, &records[0].tasks, &own))
+      run_state_fail(&root.state, &own);
     if (ranks > 1)
       pthread_join(message_thread, NULL);
   } else {

@@ -9,6 +9,11 @@
 // share.
 BackendOptions place_rank(BackendOptions options, RankAddress address, int gpus, int cores);
 
+BackendOptions rank_options(const RunContext *context);
+
+// A rank drives one device, so this refuses to leave a named one idle.
+bool check_node(const Job *job, const RunContext *context, Error *error);
+
 // With this host's name.
 RankRecord blank_record(void);
 

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/host_memory.h"
 #include "engine/batching.h"
+#include "run/devices.h"
 #include "run/model_ranges.h"
-#include "run/ranks.h"
 
 #include <stdlib.h>
 
@@ -40,11 +40,22 @@ void run_free(Run *run) {
   free(run->ranks);
 }
 
+// The first device comes last, so that its backend stays in the run. `largest` may be NULL.
+static bool try_devices(Run *run, const RunContext *context, Batch *largest, Error *error) {
+  int devices = devices_for(&run->job, context);
+  for (int index = devices - 1; index >= 0; index--) {
+    RunContext own = device_context(context, index, devices);
+    BackendOptions options = devices > 1 ? rank_options(&own) : context->options.backend;
+    if (!choose_backend(&run->job.plan, &options, &run->backend, NULL, error) ||
+        (largest && !plan_batches(&run->job.plan, run->backend.backend, &options, largest, error)))
+      return false;
+  }
+  return true;
+}
+
 bool check_batches(Run *run, const RunContext *context, Error *error) {
-  const BackendOptions *options = &context->options.backend;
   Batch largest;
-  if (!choose_backend(&run->job.plan, options, &run->backend, NULL, error) ||
-      !plan_batches(&run->job.plan, run->backend.backend, options, &largest, error))
+  if (!check_node(&run->job, context, error) || !try_devices(run, context, &largest, error))
     return false;
   run->working_bytes = working_bytes(&run->job.plan, &largest);
   return true;
@@ -74,13 +85,22 @@ bool read_finished(Run *run, const char *path, const RunContext *context, Error 
                           &context->callbacks, error);
 }
 
+static void note_idle_devices(const Run *run, const RunContext *context) {
+  int named = count_devices(&context->options.backend);
+  if (run->record.ranks == 1 && run->devices < named)
+    note(&context->callbacks, "this job uses %d of the %d devices, as %s", run->devices, named,
+         has(&run->job.output, HAS_DROPS) ? "each needs a drop of its own" : "a map is not shared");
+}
+
 // The backend is tried first, so that a mistake in naming it does not cost a checkpoint.
 static bool open_output(Run *run, const char *path, const RunContext *context, Error *error) {
   Destination destination = destination_at(path, context);
   run->record.ranks = ranks_for(&run->job, &context->transport);
-  if (!(run->ranks = allocate((size_t)run->record.ranks, sizeof *run->ranks, error)) ||
-      (destination.replace &&
-       !choose_backend(&run->job.plan, &context->options.backend, &run->backend, NULL, error)) ||
+  run->devices = devices_for(&run->job, context);
+  note_idle_devices(run, context);
+  if (!(run->ranks = allocate((size_t)record_count(run), sizeof *run->ranks, error)) ||
+      !check_node(&run->job, context, error) ||
+      (destination.replace && !try_devices(run, context, NULL, error)) ||
       !may_continue(&context->callbacks, error) ||
       !output_open(&run->output, &run->network, &run->job.output, &destination, &context->callbacks, error))
     return false;
@@ -94,13 +114,20 @@ static bool open_output(Run *run, const char *path, const RunContext *context, E
 // With `auto`, a node whose GPU has failed would otherwise go unnoticed.
 static bool finish_output(Run *run, double start_s, const Callbacks *callbacks, Error *error) {
   const RankRecord *ranks = run->ranks;
-  for (int i = 1; i < run->record.ranks; i++)
+  const char *kind = run->devices > 1 ? "logical device" : "rank";
+  for (int i = 1; i < record_count(run); i++)
     if (strcmp(ranks[i].backend.text, ranks->backend.text) != 0)
-      warn(callbacks, "rank %d on %s used the %s backend, and rank 0 %s", i, ranks[i].host.text,
-           ranks[i].backend.text, ranks->backend.text);
+      warn(callbacks, "%s %d on %s used the %s backend, and %s 0 %s", kind, i, ranks[i].host.text,
+           ranks[i].backend.text, kind, ranks->backend.text);
   run->record = (RunRecord){ranks->backend, ranks->device, run->record.ranks, run->output.now.simulation_s,
                             run->record.total_s + clock_seconds() - start_s};
   return output_finish(&run->output, &run->summary, &run->record, error);
+}
+
+// Drop, schedule and interfere.
+static bool run_tasks(Run *run, const RunContext *context, Error *error) {
+  return run->devices > 1 ? run_on_devices(&run->job, &run->output, context, run->devices, run->ranks, error)
+                          : run_on_ranks(&run->job, &run->output, context, run->ranks, error);
 }
 
 bool simulate(Run *run, const ConfigSource *source, Planner *plan, const char *path,
@@ -116,12 +143,10 @@ bool simulate(Run *run, const ConfigSource *source, Planner *plan, const char *p
   double start_s = clock_seconds();
   if (!open_output(run, path, context, error))
     return false;
-  bool done =
-      run_on_ranks(&run->job, &run->output, context, run->ranks, error) && // drop, schedule, interfere
-      output_write_totals(&run->output, error) &&
-      output_summarise(&run->output, &run->summary, host_threads(&context->options.backend),
-                       &context->callbacks, error) &&
-      finish_output(run, start_s, &context->callbacks, error);
+  bool done = run_tasks(run, context, error) && output_write_totals(&run->output, error) &&
+              output_summarise(&run->output, &run->summary, host_threads(&context->options.backend),
+                               &context->callbacks, error) &&
+              finish_output(run, start_s, &context->callbacks, error);
   if (!done && run->output.staged.partial)
     output_save(&run->output, error);
   return done;

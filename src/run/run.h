@@ -12,12 +12,17 @@ typedef struct {
   bool was_finished; // by an earlier run, whose output stands
   double resumed_share;
   RunRecord record;
-  RankRecord *ranks; // record.ranks of them
+  int devices;       // of this process that take part
+  RankRecord *ranks; // one for each rank, or for each device of a lone one
   Summary summary;
   // From check_batches:
   BackendEntry backend;
   size_t working_bytes;
 } Run;
+
+static inline int record_count(const Run *run) {
+  return run->devices > 1 ? run->devices : run->record.ranks;
+}
 
 // The whole life of a run. `path` may be NULL. Free the run whatever the outcome.
 bool simulate(Run *run, const ConfigSource *source, Planner *plan, const char *path,
@@ -31,7 +36,7 @@ bool check_destination(Run *run, const char *path, const RunContext *context,
                        Error *error); // sets was_finished
 bool read_finished(Run *run, const char *path, const RunContext *context, Error *error);
 
-// Chooses the backend, and refuses a job whose smallest batch does not fit it.
+// Chooses the backend, and refuses a job whose smallest batch does not fit it on each device.
 bool check_batches(Run *run, const RunContext *context, Error *error);
 
 // False if no link was outside the model's range.

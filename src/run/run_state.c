@@ -26,13 +26,16 @@ static bool is_finished(const RunState *state) {
 }
 
 static double share_done(const RunState *state) {
-  return task_set_share(&state->output->now.finished, state->output->spec) + state->own_share;
+  double share = task_set_share(&state->output->now.finished, state->output->spec);
+  for (int device = 0; device < MAX_DEVICES; device++)
+    share += state->own_shares[device];
+  return share;
 }
 
 // After a failure it saves at once: mpirun follows SIGTERM with SIGKILL within a second.
-static void poll_locked(RunState *state) {
+static void poll_locked(RunState *state, bool asks_caller) {
   Output *output = state->output;
-  const char *reason = stop_reason(state->callbacks);
+  const char *reason = asks_caller ? stop_reason(state->callbacks) : NULL;
   if (reason && !is_finished(state))
     error_set(&state->failure, STATUS_FAILED, "stopped at %.1f%%: %s", 100 * share_done(state), reason);
   // The summary comes next, which may be long, and is where memory is most likely to run out.
@@ -46,20 +49,38 @@ static void poll_locked(RunState *state) {
   }
 }
 
+static bool complete_locked(RunState *state, TaskRange range, const JobTotals *totals, Error *error) {
+  bool added = output_add_range(state->output, range, totals, error);
+  state->output->now.simulation_s = state->earlier_s + clock_seconds() - state->start_s;
+  return added;
+}
+
 // ----
 
-bool run_state_poll(RunState *state, Error *error) {
+static bool poll_state(RunState *state, bool asks_caller, Error *error) {
   pthread_mutex_lock(&state->lock);
-  poll_locked(state);
+  poll_locked(state, asks_caller);
   bool ok = error_pass(error, &state->failure);
   pthread_mutex_unlock(&state->lock);
   return ok;
 }
 
+bool run_state_poll(RunState *state, Error *error) {
+  return poll_state(state, true, error);
+}
+
+bool run_state_report(RunState *state, Error *error) {
+  pthread_mutex_lock(&state->lock);
+  double share = share_done(state);
+  pthread_mutex_unlock(&state->lock);
+  send_progress(state->callbacks, share);
+  return run_state_poll(state, error);
+}
+
 void run_state_fail(RunState *state, const Error *cause) {
   pthread_mutex_lock(&state->lock);
   error_pass(&state->failure, cause);
-  poll_locked(state);
+  poll_locked(state, false);
   pthread_mutex_unlock(&state->lock);
 }
 
@@ -72,7 +93,7 @@ bool run_state_end(RunState *state, Error *error) {
 
 TaskRange run_state_allocate(RunState *state, RequestSize request, bool first) {
   pthread_mutex_lock(&state->lock);
-  poll_locked(state);
+  poll_locked(state, false);
   TaskRange range = state->failure.status == STATUS_OK ? allocate_tasks(&state->allocator, request, first)
                                                        : (TaskRange){0, 0};
   pthread_mutex_unlock(&state->lock);
@@ -95,8 +116,7 @@ Sink run_state_sink(RunState *state) {
 
 bool run_state_complete(RunState *state, TaskRange range, const JobTotals *totals, Error *error) {
   pthread_mutex_lock(&state->lock);
-  bool added = output_add_range(state->output, range, totals, error);
-  state->output->now.simulation_s = state->earlier_s + clock_seconds() - state->start_s;
+  bool added = complete_locked(state, range, totals, error);
   pthread_mutex_unlock(&state->lock);
   return added;
 }
@@ -105,6 +125,7 @@ bool run_state_complete(RunState *state, TaskRange range, const JobTotals *total
 
 typedef struct {
   RunState *state;
+  int device;
   TaskRange current;
   uint64_t tasks;
 } LocalSource;
@@ -113,11 +134,9 @@ static bool report(void *context, double share_of_range, Error *error) {
   const LocalSource *source = context;
   RunState *state = source->state;
   pthread_mutex_lock(&state->lock);
-  state->own_share = share_of_range * range_share(state->output->spec, source->current);
-  double share = share_done(state);
+  state->own_shares[source->device] = share_of_range * range_share(state->output->spec, source->current);
   pthread_mutex_unlock(&state->lock);
-  send_progress(state->callbacks, share);
-  return run_state_poll(state, error);
+  return source->device == 0 ? run_state_report(state, error) : poll_state(state, false, error);
 }
 
 static bool take(void *context, RequestSize request, TaskRange *range, Error *error) {
@@ -130,15 +149,19 @@ static bool take(void *context, RequestSize request, TaskRange *range, Error *er
 
 static bool complete(void *context, TaskRange range, const JobTotals *totals, Error *error) {
   LocalSource *source = context;
+  RunState *state = source->state;
   source->tasks += range.count;
-  return run_state_complete(source->state, range, totals, error);
+  pthread_mutex_lock(&state->lock);
+  state->own_shares[source->device] = 0;
+  bool added = complete_locked(state, range, totals, error);
+  pthread_mutex_unlock(&state->lock);
+  return added;
 }
 
-uint64_t run_state_work(RunState *state, Engine *engine) {
-  LocalSource own = {.state = state};
-  Error error = {0};
-  if (!run_task_ranges(&(WorkSource){&own, take, complete, run_state_sink(state), {&own, report}}, engine,
-                       state->checkpoint_s, &error))
-    run_state_fail(state, &error);
-  return own.tasks;
+bool run_state_work(RunState *state, Engine *engine, int device, uint64_t *tasks, Error *error) {
+  LocalSource own = {.state = state, .device = device};
+  bool done = run_task_ranges(&(WorkSource){&own, take, complete, run_state_sink(state), {&own, report}},
+                              engine, state->checkpoint_s, error);
+  *tasks = own.tasks;
+  return done;
 }

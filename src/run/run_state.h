@@ -1,5 +1,6 @@
 // The state of a run on rank 0: it allocates the tasks, stores the results, saves checkpoints and keeps the
-// first failure. Between run_state_open and run_state_end, any thread may call.
+// first failure. Between run_state_open and run_state_end, any thread may call. Only run_state_poll,
+// run_state_report and the work of device 0 call back.
 #pragma once
 
 #include "run/task_allocator.h"
@@ -13,8 +14,8 @@ typedef struct {
   TaskAllocator allocator;
   pthread_mutex_t lock;
   double checkpoint_s, start_s, saved_s, earlier_s;
-  double own_share;     // of the job, done within this rank's current range
-  uint64_t tried_tasks; // finished when a checkpoint was last tried
+  double own_shares[MAX_DEVICES]; // of the job, done within the current range of each of this rank's devices
+  uint64_t tried_tasks;           // finished when a checkpoint was last tried
   Error failure;
 } RunState;
 
@@ -31,8 +32,10 @@ bool run_state_complete(RunState *state, TaskRange range, const JobTotals *total
 // Saves a checkpoint when one is due, and asks the caller whether to stop. False once the run has failed or
 // been stopped.
 bool run_state_poll(RunState *state, Error *error);
+// The same, after telling the caller of the progress.
+bool run_state_report(RunState *state, Error *error);
 // Ends the run for all ranks, and saves what is finished.
 void run_state_fail(RunState *state, const Error *cause);
 
-// Works on this rank, and returns how many tasks that was.
-uint64_t run_state_work(RunState *state, Engine *engine);
+// Works on one of this rank's devices, and counts its tasks. A failure is for run_state_fail.
+bool run_state_work(RunState *state, Engine *engine, int device, uint64_t *tasks, Error *error);

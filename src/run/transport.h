@@ -8,6 +8,7 @@ typedef struct {
   int rank, ranks;
   int node_rank;    // among those on the same node
   int core_sharers; // ranks on the node, with this one, that may run on some of its cores
+  int node_ranks;   // on the node, with this one
 } RankAddress;
 
 typedef struct {
@@ -23,4 +24,4 @@ typedef struct {
   bool (*receive)(Message *message, double timeout_s);
 } Transport;
 
-#define SINGLE_RANK ((Transport){.address = {.ranks = 1, .core_sharers = 1}})
+#define SINGLE_RANK ((Transport){.address = {.ranks = 1, .core_sharers = 1, .node_ranks = 1}})

@@ -222,6 +222,40 @@ static void callbacks_warn_report_and_stop(void **state) {
   sectorsim_free(simulator);
 }
 
+typedef struct {
+  pthread_t caller;
+  double share_done, stop_at;
+  _Atomic bool elsewhere, backwards;
+} Followed;
+
+static void follow_progress(void *user, double share_done) {
+  Followed *it = user;
+  it->elsewhere |= !pthread_equal(it->caller, pthread_self());
+  it->backwards |= share_done < it->share_done - 1e-12;
+  it->share_done = share_done;
+}
+
+static const char *stop_at_share(void *user) {
+  Followed *it = user;
+  it->elsewhere |= !pthread_equal(it->caller, pthread_self());
+  return it->share_done > it->stop_at ? "seen enough" : NULL;
+}
+
+static void several_devices_call_back_on_the_calling_thread(void **state) {
+  (void)state;
+  for (int endless = 0; endless < 2; endless++) {
+    sectorsim *simulator = loaded("drops = 30; slots = 3; layout = { rings = 0; };");
+    Followed it = {.caller = pthread_self(), .stop_at = endless ? 0 : 2};
+    sectorsim_set(simulator, "slots", endless ? "1000000000" : NULL);
+    assert_int_equal(sectorsim_set_option(simulator, "device", "0,0,0"), SECTORSIM_OK);
+    sectorsim_set_callbacks(simulator, NULL, follow_progress, stop_at_share, &it);
+    assert_int_equal(sectorsim_run(simulator, NULL, NULL), endless ? SECTORSIM_FAILED : SECTORSIM_OK);
+    assert_true(endless ? strstr(sectorsim_error(simulator), "seen enough") != NULL : it.share_done == 1);
+    assert_false(it.elsewhere || it.backwards);
+    sectorsim_free(simulator);
+  }
+}
+
 static void a_list_in_memory_outlasts_a_config_and_can_be_replaced(void **state) {
   (void)state;
   sectorsim *simulator = loaded(SMALL);
@@ -321,6 +355,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_metric_is_that_of_its_dataset),
       cmocka_unit_test(a_refusal_leaves_the_simulator_usable),
       cmocka_unit_test(callbacks_warn_report_and_stop),
+      cmocka_unit_test(several_devices_call_back_on_the_calling_thread),
       cmocka_unit_test(a_list_in_memory_outlasts_a_config_and_can_be_replaced),
       cmocka_unit_test(a_sweep_has_a_table_and_a_run_an_image),
       cmocka_unit_test(a_simulation_outlives_its_simulator_and_a_result_both),

@@ -78,15 +78,21 @@ static void ranks_take_gpus_in_turn_and_split_shared_cores(void **state) {
   BackendOptions unset = {0};
   static const int gpus[] = {0, 1, 2, 3, 0, 1};
   for (int rank = 0; rank < 6; rank++) {
-    BackendOptions options = place_rank(unset, (RankAddress){6 + rank, 12, rank, 6}, 4, 32);
+    BackendOptions options = place_rank(unset, (RankAddress){6 + rank, 12, rank, 6, 6}, 4, 32);
     assert_int_equal(options.device, gpus[rank]);
     assert_int_equal(options.threads, 5);
   }
-  assert_int_equal(place_rank(unset, (RankAddress){3, 4, 3, 4}, 0, 2).device, 0);
-  assert_int_equal(place_rank(unset, (RankAddress){3, 4, 3, 4}, 0, 2).threads, 1);
+  assert_int_equal(place_rank(unset, (RankAddress){3, 4, 3, 4, 4}, 0, 2).device, 0);
+  assert_int_equal(place_rank(unset, (RankAddress){3, 4, 3, 4, 4}, 0, 2).threads, 1);
   BackendOptions given = {.device = 0, .threads = 7, .device_given = true};
-  assert_int_equal(place_rank(given, (RankAddress){3, 4, 3, 4}, 4, 32).device, 0);
-  assert_int_equal(place_rank(given, (RankAddress){3, 4, 3, 4}, 4, 32).threads, 7);
+  assert_int_equal(place_rank(given, (RankAddress){3, 4, 3, 4, 4}, 4, 32).device, 0);
+  assert_int_equal(place_rank(given, (RankAddress){3, 4, 3, 4, 4}, 4, 32).threads, 7);
+  BackendOptions all = {.device_given = true, .all_devices = true},
+                 listed = {.device = 5, .device_given = true, .listed_devices = 2, .devices = {5, 2}};
+  for (int rank = 0; rank < 6; rank++) {
+    assert_int_equal(place_rank(all, (RankAddress){rank, 6, rank, 6, 6}, 4, 32).device, gpus[rank]);
+    assert_int_equal(place_rank(listed, (RankAddress){rank, 6, rank, 6, 6}, 8, 32).device, rank % 2 ? 2 : 5);
+  }
 }
 
 int main(void) {
