@@ -25,7 +25,7 @@ typedef struct {
 } DeviceThread;
 
 int devices_for(const Job *job, const RunContext *context) {
-  if (!has(&job->output, HAS_DROPS) || ranks_for(job, &context->transport) > 1)
+  if (has(&job->output, HAS_RASTERS) || ranks_for(job, &context->transport) > 1)
     return 1;
   return (int)fmin(count_devices(&context->options.backend), (double)task_count(&job->output));
 }

@@ -35,6 +35,7 @@ bool load_and_plan(Run *run, const ConfigSource *source, Planner *plan, const Ca
 
 void run_free(Run *run) {
   output_close(&run->output);
+  summary_free(&run->summary);
   job_free(&run->job);
   network_free(&run->network);
   free(run->ranks);
@@ -89,7 +90,7 @@ static void note_idle_devices(const Run *run, const RunContext *context) {
   int named = count_devices(&context->options.backend);
   if (run->record.ranks == 1 && run->devices < named)
     note(&context->callbacks, "this job uses %d of the %d devices, as %s", run->devices, named,
-         has(&run->job.output, HAS_DROPS) ? "each needs a drop of its own" : "a map is not shared");
+         has(&run->job.output, HAS_RASTERS) ? "a map is not shared" : "each needs a drop of its own");
 }
 
 // The backend is tried first, so that a mistake in naming it does not cost a checkpoint.
