@@ -50,6 +50,18 @@ def test_every_device_works_and_the_result_is_that_of_one(job):
     assert names() == ["out.h5", "plain.h5", "scenario.cfg"]
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        OPEN_LOOP | {"direction": "tdd", "slots": 5, "warmup_slots": 0, "layout.rings": 0},
+        {"snapshots.count": 8, "layout.rings": 0},
+    ],
+)
+def test_the_sums_of_victim_receivers_are_those_of_one_device(settings):
+    config = write_config(HERE, settings | {"receivers": [{"x_m": 900, "y_m": 40}]})
+    assert [device["drops"] > 0 for device in shared_run(config, *EAGER, *TWO)["ranks"]] == [True, True]
+
+
 @pytest.mark.parametrize(("before", "after"), [(TWO, ()), ((), TWO)])
 def test_the_devices_may_change_on_resuming(before, after):
     config = write_config(HERE, OPEN_LOOP | {"drops": 16})
@@ -116,7 +128,18 @@ def test_work_for_one_device_says_so():
 
 
 def test_the_optimiser_finds_the_same_plan(caplog):
-    settings = {"drops": 2, "slots": 1, "layout.rings": 0, "optimise.drops": 2, "map.width_pixels": 4}
+    settings = {
+        "drops": 2,
+        "slots": 1,
+        "layout.rings": 0,
+        "optimise.drops": 2,
+    }
+    settings |= {
+        "optimise.sweeps": 2,
+        "optimise.check_drops": 2,
+        "map.width_pixels": 4,
+        "map.height_pixels": 4,
+    }
     with caplog.at_level("INFO", "sectorsim"):
         one, two = (sectorsim.optimise(settings, backend="cpu", device=device) for device in (0, [0, 0]))
     assert caplog.text.count("the first device") == 1

@@ -31,6 +31,7 @@ CLUSTERS = (
     "drops=16 slots=16 warmup_slots=8 layout.rings=1 fading.profile=clusters "
     "sector.panel.columns=4 sector.panel.polarisations=2 ue.panel.polarisations=2"
 )
+TDD = "drops=50 slots=10 warmup_slots=5 direction=tdd receivers=({x_m=3000;y_m=40;})"
 BRIEF = "drops=200 slots=100"
 LONGER = (
     "drops=2000 slots=500"  # so that each of two devices starts several batches after the first checkpoint
@@ -144,7 +145,7 @@ def absent_device(setup: Setup, settings: str) -> None:
 
 
 def device_checks(setup: Setup) -> Iterator[tuple[str, Callable[[], None]]]:
-    for name, settings in (JOBS | {"clusters": CLUSTERS}).items():
+    for name, settings in (JOBS | {"clusters": CLUSTERS, "TDD with a receiver": TDD}).items():
         yield f"two devices: {name}", partial(two_devices, setup, settings)
     for kernel in setup.kernels[:-1]:  # the last is auto's
         yield f"two devices: {kernel}", partial(two_devices, setup, BRIEF, kernel)
