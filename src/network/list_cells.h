@@ -4,7 +4,9 @@
 #include "network/list_columns.h"
 #include "network/projection.h"
 
-#define TOO_FAR_M 1500e3 // from a projection's origin
+// From a projection's origin. At the first, it stretches distances by 0.08%.
+#define FAR_M 250e3
+#define TOO_FAR_M 1500e3
 
 // Empty if the list has no such column.
 const char *cell_text(const ListFile *list, Quantity quantity);

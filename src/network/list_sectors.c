@@ -1,18 +1,13 @@
 // A sector list is read row by row, and only the selected ones are kept, so it may cover a whole country.
 #include "network/list_sectors.h"
 #include "base/hash.h"
-#include "network/antenna_cut.h"
 #include "network/list_carriers.h"
-#include "network/list_limits.h"
-#include "network/list_sector_text.h"
+#include "network/list_settings.h"
 #include "network/list_survey.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define WIDE_M 250e3 // the projection stretches distances by 0.08% here
-#define TOO_WIDE_M 1500e3
 
 // Sectors are counted this far for the message. To count a whole file would take many seconds.
 enum { MAX_COUNTED = MAX_SECTORS + MAX_SECTORS / 20 };
@@ -24,7 +19,7 @@ typedef struct {
   Scenario *scenario;
   ListFile list;
   Carriers carriers;
-  AntennaCache antennas;
+  SettingsReader settings;
   const char *area_key; // NULL without an area
   Box area, extent;
   Survey survey;
@@ -34,7 +29,6 @@ typedef struct {
     ShortText cell;
   } statuses[SECTOR_UNCLEAR + 1]; // with the first row of each
   bool keeps_off_rows;
-  double eirp_offset_db;            // an ERP counts from a dipole's gain
   Error deferred;                   // the fault of a row that may yet be left out
   Cursor rows[MAX_SECTORS];         // of each sector
   uint32_t index_plus_one[BUCKETS]; // open-addressed, by a sector's values
@@ -72,50 +66,6 @@ static bool in_area(const Import *import, double east, double north) {
   return !import->area_key ||
          (north >= area.south && north <= area.north &&
           (spans_180 ? east >= area.west || east <= area.east : east >= area.west && east <= area.east));
-}
-
-static bool read_optional(ListFile *list, Quantity quantity, double *value, Error *error) {
-  return !cell_is_given(list, quantity) || read_cell(list, quantity, value, error);
-}
-
-static bool read_eirp(Import *import, SectorSettings *sector, Error *error) {
-  if (!(sector->power_is_eirp = cell_is_given(&import->list, COLUMN_EIRP)))
-    return true;
-  bool read = read_cell(&import->list, COLUMN_EIRP, &sector->power_dbm, error);
-  sector->power_dbm += import->eirp_offset_db;
-  return read;
-}
-
-// The electrical tilt is what the mechanical one leaves of the whole.
-static bool read_elevation(ListFile *list, SectorSettings *sector, Error *error) {
-  double elevation_deg = 0;
-  if (!cell_is_given(list, COLUMN_ELEVATION))
-    return true;
-  if (!read_cell(list, COLUMN_ELEVATION, &elevation_deg, error))
-    return false;
-  sector->states_tilt = true;
-  sector->electrical_tilt_deg = 0 - elevation_deg - sector->mechanical_tilt_deg;
-  return fabs(sector->electrical_tilt_deg) <= 90 ||
-         refuse_cell(list, COLUMN_ELEVATION, error, "which is over 90 degrees from the mechanical tilt.");
-}
-
-static bool read_settings(Import *import, SectorSettings *sector, Error *error) {
-  ListFile *list = &import->list;
-  sector->index = sector->reuse_group = -1;
-  sector->azimuth_deg = 0;
-  sector->states_tilt = *cell_text(list, COLUMN_ELECTRICAL_TILT) != '\0';
-  return read_optional(list, COLUMN_AZIMUTH, &sector->azimuth_deg, error) &&
-         read_optional(list, COLUMN_HEIGHT, &sector->height_m, error) &&
-         read_optional(list, COLUMN_POWER, &sector->power_dbm, error) &&
-         read_optional(list, COLUMN_FEEDER_LOSS, &sector->feeder_loss_db, error) &&
-         read_optional(list, COLUMN_ELECTRICAL_TILT, &sector->electrical_tilt_deg, error) &&
-         read_optional(list, COLUMN_MECHANICAL_TILT, &sector->mechanical_tilt_deg, error) &&
-         read_eirp(import, sector, error) && read_elevation(list, sector, error) &&
-         read_limits(list, sector, error) &&
-         (!cell_is_given(list, COLUMN_PATTERN_NAME) ||
-          read_text_cell(list, COLUMN_PATTERN_NAME, import->scenario, &sector->pattern_name, error)) &&
-         read_text_cell(list, COLUMN_SITE, import->scenario, &sector->site_id, error) &&
-         read_antenna(list, import->scenario, &import->antennas, &sector->antenna, error);
 }
 
 typedef struct {
@@ -161,7 +111,8 @@ static bool add_sector(Import *import, double east, double north, Error *error) 
   List *sectors = &import->list.layout->sectors;
   SectorSettings sector = import->scenario->sector;
   ShortText name;
-  if (!read_settings(import, &sector, error) || !read_name(&import->list, &name, error))
+  if (!read_settings(&import->settings, &import->list, import->scenario, &sector, error) ||
+      !read_name(&import->list, &name, error))
     return false;
   sector.x_m = east;
   sector.y_m = north;
@@ -261,70 +212,6 @@ static void check_names(Import *import) {
     sectors[s].name = NULL;
 }
 
-// By degrees, as the projection may have failed. With `from`, it brackets the stray row of a list.
-static size_t farthest_from(const SectorSettings *sectors, size_t count, size_t from) {
-  size_t farthest = from;
-  double most_deg = 0;
-  for (size_t s = 0; s < count; s++) {
-    double apart_deg = fabs(sectors[s].latitude_deg - sectors[from].latitude_deg) +
-                       fabs(remainder(sectors[s].longitude_deg - sectors[from].longitude_deg, 360));
-    if (apart_deg > most_deg) {
-      most_deg = apart_deg;
-      farthest = s;
-    }
-  }
-  return farthest;
-}
-
-static bool check_reach(const Import *import, Error *error) {
-  const SectorSettings *sectors = sectors_of(import);
-  size_t count = import->list.layout->sectors.count;
-  double reach_m = 0;
-  for (size_t s = 0; s < count; s++) {
-    double distance_m = sqrt(sectors[s].x_m * sectors[s].x_m + sectors[s].y_m * sectors[s].y_m);
-    reach_m = isnan(distance_m) ? INFINITY : fmax(reach_m, distance_m);
-  }
-  if (reach_m <= WIDE_M)
-    return true;
-  size_t a = farthest_from(sectors, count, 0), b = farthest_from(sectors, count, a);
-  ShortText ends = textf("from line %zu (latitude %g, longitude %g) to line %zu (%g, %g)",
-                         import->rows[b].line, sectors[b].latitude_deg, sectors[b].longitude_deg,
-                         import->rows[a].line, sectors[a].latitude_deg, sectors[a].longitude_deg);
-  if (reach_m > TOO_WIDE_M)
-    return refuse(error,
-                  "%s: the network reaches over 1,500 km from its middle, %s, which is too wide for a "
-                  "flat map. Check those rows, or select a part with layout.area_deg.",
-                  import->list.table.path, ends.text);
-  warn(import->scenario->callbacks,
-       "%s: the network reaches %.0f km from its middle, %s. Beyond 250 km the flat map stretches distances "
-       "by about 0.1%% and more. Select a part with layout.area_deg.",
-       import->list.table.path, reach_m / 1e3, ends.text);
-  return true;
-}
-
-static bool project_sectors(const Import *import, Projection *projection, Error *error) {
-  SectorSettings *sectors = sectors_of(import);
-  size_t count = import->list.layout->sectors.count;
-  Geographic *points = allocate(count, sizeof *points, error);
-  if (!points)
-    return false;
-  for (size_t s = 0; s < count; s++)
-    points[s] = (Geographic){.latitude_deg = sectors[s].y_m, .longitude_deg = sectors[s].x_m};
-  bool is_first = !is_second_list(&import->list);
-  if (is_first)
-    *projection = projection_around(points, count);
-  for (size_t s = 0; s < count; s++) {
-    Projected point = project(projection, points[s]);
-    sectors[s].latitude_deg = points[s].latitude_deg;
-    sectors[s].longitude_deg = points[s].longitude_deg;
-    sectors[s].x_m = point.x_m;
-    sectors[s].y_m = point.y_m;
-    sectors[s].true_north_deg = point.true_north_deg;
-  }
-  free(points);
-  return !is_first || check_reach(import, error);
-}
-
 static void warn_of_status(Import *import) {
   ListFile *list = &import->list;
   const char *outcomes[] = {[SECTOR_OFF] =
@@ -385,9 +272,7 @@ static bool read_rows(Import *import, const char *text, size_t last_line, Error 
   if (list->columns[COLUMN_SITE].present && layout->group_sites != SITES_BY_ID)
     return refuse_key(import->scenario, list_key(list, "columns.site").text, error,
                       "needs %s.group_sites = \"id\".", list->group);
-  ShortText radiated = plain_column(list, COLUMN_EIRP);
-  import->eirp_offset_db =
-      has_stem(radiated.text, "erp") && !has_stem(radiated.text, "erpow erpwr eirp") ? DIPOLE_GAIN_DBI : 0;
+  start_settings(&import->settings, list);
   list->table.last_line = last_line;
   for (RowResult result; MAX_SECTORS + import->excess_count < MAX_COUNTED &&
                          (result = table_next(&list->table, error)) != ROW_END;)
@@ -409,7 +294,7 @@ static bool finish_list(Import *import, Projection *projection, Error *error) {
   warn_of_additional_tilt(import);
   if (is_second_list(list))
     compare_carrier(&import->carriers, list);
-  return (!list->geographic || project_sectors(import, projection, error)) &&
+  return (!list->geographic || project_sectors(list, import->rows, projection, error)) &&
          (is_second_list(list) || adopt_carrier(&import->carriers, list, import->scenario, error)) &&
          report_survey(&import->survey, list, import->scenario, "sector", error);
 }

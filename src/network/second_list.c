@@ -1,10 +1,8 @@
 // A second network from a sector list of its own, in the coordinates of the first.
 #include "network/layout_steps.h"
+#include "network/list_cells.h"
 
 #include <stdlib.h>
-
-#define DOUBTFUL_DISTANCE_M 250e3 // the projection stretches distances by 0.08% here
-#define MAX_DISTANCE_M 1500e3
 
 static Projected list_shift(const Scenario *scenario) {
   const double *shift_m = scenario->second_network.shift_m.items;
@@ -31,11 +29,11 @@ static bool check_distance(const Layout *layout, const Layout *second, const Sce
   const char *advice =
       "Check that both have the same kind of coordinates, in the same order, or select a part "
       "with second_network.area_m or second_network.area_deg.";
-  if (farthest_m > MAX_DISTANCE_M)
+  if (farthest_m > TOO_FAR_M)
     return refuse_key(scenario, "second_network.file", error,
                       "has %s over 1,500 km from the middle of the first network. %s",
                       sector_label(second, farthest).text, advice);
-  if (farthest_m > DOUBTFUL_DISTANCE_M)
+  if (farthest_m > FAR_M)
     warn(scenario->callbacks, "%s: %s is %.0f km from the middle of the first network. %s",
          scenario->second_network.list.file, sector_label(second, farthest).text, farthest_m / 1e3, advice);
   return true;
