@@ -22,21 +22,14 @@ static SectorSettings with_tr36814_element(SectorSettings settings) {
   return settings;
 }
 
-static float peak_gain_dbi(const SectorSettings *shaped, const Pattern *patterns) {
-  AntennaKind kind = antenna_kind(shaped);
-  return kind == ANTENNA_ISOTROPIC ? 0.0f
-         : kind == ANTENNA_PATTERN ? patterns[shaped->pattern].gain_dbi
-                                   : (float)shaped->element_gain_dbi +
-                                         (kind == ANTENNA_3GPP ? to_db((float)shaped->elements) : 0.0f);
-}
-
 Antenna build_antenna(const SectorSettings *given, const Pattern *patterns, double floor_db) {
   SectorSettings shaped = antenna_kind(given) == ANTENNA_TR36814 ? with_tr36814_element(*given) : *given;
+  shaped.element_gain_dbi = (float)shaped.element_gain_dbi; // the floor counts from the gain as it is held
   const SectorSettings *settings = &shaped;
   return (Antenna){
       .kind = antenna_kind(settings),
       .pattern = settings->pattern,
-      .floor_dbi = isnan(floor_db) ? -INFINITY : peak_gain_dbi(settings, patterns) - (float)floor_db,
+      .floor_dbi = isnan(floor_db) ? -INFINITY : (float)peak_gain_dbi(settings, patterns) - (float)floor_db,
       .rotation = settings->pattern_rotation == CLOCKWISE ? 1.0f : -1.0f,
       .sin_azimuth = sin_turns(turns_of(settings->azimuth_deg + settings->true_north_deg)),
       .cos_azimuth = cos_turns(turns_of(settings->azimuth_deg + settings->true_north_deg)),
@@ -214,6 +207,10 @@ static float zero_if_absent(double value) {
   return isnan(value) ? 0.0f : (float)value;
 }
 
+Tuning build_tuning(const TuningSettings *settings) {
+  return (Tuning){zero_if_absent(settings->offset_db), zero_if_absent(settings->slope_db)};
+}
+
 bool large_scale_build(LargeScale *model, const Network *network, const Grid *grid, Error *error) {
   Scenario seen = network->scenario;
   if (grid && seen.carrier.downlink_ghz > 0) // a map shows the downlink
@@ -227,7 +224,7 @@ bool large_scale_build(LargeScale *model, const Network *network, const Grid *gr
       .min_coupling_loss_db = isnan(scenario->propagation.min_coupling_loss_db)
                                   ? -INFINITY
                                   : (float)scenario->propagation.min_coupling_loss_db,
-      .tuning = {zero_if_absent(scenario->tuning.offset_db), zero_if_absent(scenario->tuning.slope_db)},
+      .tuning = build_tuning(&scenario->tuning),
       .noise_dbm = noise_dbm(network->rbs * network->rb_hz, scenario->ue.noise_figure_db),
       .uplink = scenario->direction == UPLINK && !grid,
       .subcarriers_db = to_db((float)(SUBCARRIERS_PER_RB * network->rbs)),

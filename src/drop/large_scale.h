@@ -4,12 +4,16 @@
 #include "drop/link_budget.h"
 #include "network/network.h"
 
+#define DEFAULT_LATITUDE_DEG 45.0 // for P.1812, in a network that has none
+
 // With `grid`, the UEs are a map's pixels in the downlink. The result points into the network.
 bool large_scale_build(LargeScale *model, const Network *network, const Grid *grid, Error *error);
 void large_scale_free(LargeScale *model);
 
 // `floor_db` is tuning.pattern_floor_db.
 Antenna build_antenna(const SectorSettings *given, const Pattern *patterns, double floor_db);
+
+Tuning build_tuning(const TuningSettings *settings);
 
 // With the scenario's keys, but of any model.
 Propagation build_propagation(const Scenario *scenario, PathModel model);

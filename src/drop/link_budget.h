@@ -248,6 +248,10 @@ MODEL float decades_from_1_km(const Path *path) {
   return strict_log10(path->geometry.distance_3d_m) - 3.0f;
 }
 
+MODEL float tuning_loss_db(Tuning tuning, const Path *path) {
+  return fmaf(tuning.slope_db, decades_from_1_km(path), tuning.offset_db);
+}
+
 // For the terrain, and for a tuned model. Heights are then above the sea.
 MODEL void adjust_path(const LargeScale *model, const Sector *sector, const DroppedUe *dropped, Path *path) {
   if (dropped->terrain_paths) {
@@ -260,7 +264,7 @@ MODEL void adjust_path(const LargeScale *model, const Sector *sector, const Drop
         max_float(sqrtf(squared_norm(path->up_m, path->geometry.distance_2d_m)), MIN_DISTANCE_3D_M);
   }
   if (model->tuning.offset_db != 0.0f || model->tuning.slope_db != 0.0f)
-    path->path_loss_db += fmaf(model->tuning.slope_db, decades_from_1_km(path), model->tuning.offset_db);
+    path->path_loss_db += tuning_loss_db(model->tuning, path);
   if (model->terrain.class_loss_db)
     path->path_loss_db +=
         model->terrain.class_loss_db[class_below(&model->terrain.grid, dropped->ue.position)];

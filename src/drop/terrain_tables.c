@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-#define DEFAULT_LATITUDE_DEG 45.0
-
 static bool list_class_losses(Terrain *terrain, const List *classes, Error *error) {
   const ClutterClassSettings *given = classes->items;
   size_t first = 0;

@@ -269,15 +269,14 @@ static void warn_of_idle_tilts(const Layout *layout, const Scenario *scenario) {
          file_of(layout, scenario, examples[1]), sector_label(layout, examples[1]).text, counts[1] - 1);
 }
 
-// As a data sheet gives it: a column's is that of its untilted beam.
-static double peak_gain_dbi(const Layout *layout, const SectorSettings *sector) {
+double peak_gain_dbi(const SectorSettings *sector, const Pattern *patterns) {
   switch (antenna_kind(sector)) {
   case ANTENNA_3GPP:
     return sector->element_gain_dbi + to_db((float)sector->elements);
   case ANTENNA_TR36814:
     return sector->tr36814_gain_dbi;
   case ANTENNA_PATTERN:
-    return layout->patterns[sector->pattern].gain_dbi;
+    return patterns[sector->pattern].gain_dbi;
   default:
     return 0;
   }
@@ -287,7 +286,7 @@ static bool convert_eirp(const Layout *layout, uint32_t index, Error *error) {
   SectorSettings *sector = &layout->sectors[index];
   double low, high;
   sector_key_range("power_dbm", &low, &high);
-  sector->power_dbm += sector->feeder_loss_db - peak_gain_dbi(layout, sector);
+  sector->power_dbm += sector->feeder_loss_db - peak_gain_dbi(sector, layout->patterns);
   return (sector->power_dbm >= low && sector->power_dbm <= high) ||
          refuse(error, "the EIRP of %s needs a power of %g dBm, but power_dbm must be from %g to %g.",
                 sector_label(layout, index).text, sector->power_dbm, low, high);

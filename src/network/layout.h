@@ -56,6 +56,8 @@ static inline Point local_point(const Layout *layout, double x_m, double y_m) {
 }
 
 AntennaKind antenna_kind(const SectorSettings *sector);
+// As a data sheet gives it: a column's is that of its untilted beam.
+double peak_gain_dbi(const SectorSettings *sector, const Pattern *patterns);
 
 // Its name, or "sector N".
 ShortText sector_label(const Layout *layout, uint32_t sector);

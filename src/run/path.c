@@ -1,6 +1,7 @@
 #include "run/path.h"
 
 #include "config/keys.h"
+#include "drop/large_scale.h"
 #include "network/list_cells.h"
 #include "network/list_numeral.h"
 #include "network/sector_names.h"
@@ -8,8 +9,6 @@
 #include "run/point_links.h"
 
 #include <stdlib.h>
-
-#define ASSUMED_LATITUDE_DEG 45.0
 
 static bool choose_sector(PathAccount *it, const char *name, Error *error) {
   const Layout *layout = &it->network.layout;
@@ -81,15 +80,14 @@ static float choose_latitude_deg(const PathAccount *it, const Callbacks *callbac
     warn(callbacks,
          "the latitude is taken as %g degrees, and matters for less than 50%% of the time. Set "
          "propagation.latitude_deg.",
-         ASSUMED_LATITUDE_DEG);
-  return (float)ASSUMED_LATITUDE_DEG;
+         DEFAULT_LATITUDE_DEG);
+  return (float)DEFAULT_LATITUDE_DEG;
 }
 
 static float tuning_db(const TuningSettings *tuning, float distance_km, float rise_m) {
   Path path = {.geometry.distance_3d_m =
                    max_float(sqrtf(squared_norm(rise_m, 1000.0f * distance_km)), MIN_DISTANCE_3D_M)};
-  return fmaf(isnan(tuning->slope_db) ? 0.0f : (float)tuning->slope_db, decades_from_1_km(&path),
-              isnan(tuning->offset_db) ? 0.0f : (float)tuning->offset_db);
+  return tuning_loss_db(build_tuning(tuning), &path);
 }
 
 static bool over_profile(PathAccount *it, const char *path, const Callbacks *callbacks, Error *error) {
