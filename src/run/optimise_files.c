@@ -1,10 +1,9 @@
 // The plan as a config, and its changes and gains as tables.
 #include "run/optimise.h"
 
-#include "network/sector_names.h"
 #include "run/csv.h"
+#include "run/derived_config.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -35,15 +34,7 @@ bool extend_source(ConfigSource *source, const Optimisation *it, bool planned, c
                    Error *error) {
   const Bytes none = {0}, *lists[] = {planned ? &it->overrides : &none, more ? more : &none};
   *source = it->source;
-  const char **all =
-      allocate(source->override_count + lists[0]->size + lists[1]->size + 1, sizeof *all, error);
-  for (size_t i = 0; all && i < source->override_count; i++)
-    all[i] = source->overrides[i];
-  source->overrides = all;
-  for (size_t i = 0; all && i < COUNT_OF(lists); i++)
-    for (BytesReader reader = bytes_reader(lists[i]); bytes_ok(lists[i], error) && reader.left;)
-      all[source->override_count++] = bytes_take_text(&reader);
-  return error->status == STATUS_OK;
+  return append_overrides(source, lists, COUNT_OF(lists), error);
 }
 
 // A second network that is a copy of the first must not follow its changes.
@@ -56,9 +47,8 @@ static void list_overrides(Optimisation *it, const SectorNames *names) {
                    textf("second_network.copied_overrides=%zu", scenario->layout.overrides.count).text);
   for (const Change *change = it->changes; change < it->changes + it->change_count; change++) {
     uint32_t sector = change->sector;
-    bytes_add_text(&it->overrides, new_override(names, sector).text);
-    ShortText item =
-        textf("layout.overrides[%zu]", scenario->layout.overrides.count + (size_t)(change - it->changes));
+    ShortText item = add_sector_item(&it->overrides, names, sector,
+                                     scenario->layout.overrides.count + (size_t)(change - it->changes));
     bool from_file = antenna_kind(&network->layout.sectors[sector]) == ANTENNA_PATTERN;
     bool pins_power =
         from_file && network->layout.sectors[sector].power_is_eirp; // it would follow the pattern's gain
@@ -74,30 +64,8 @@ static void list_overrides(Optimisation *it, const SectorNames *names) {
   }
 }
 
-// The plan lies in another folder than the config.
-static void name_antenna_folder(Optimisation *it, const LayoutSettings *list, const char *group) {
-  const Scenario *scenario = &it->original.network.scenario;
-  if (!list->has_antenna_beside_config)
-    return;
-  const char *config = scenario->inputs->config_path;
-  char setting[PATH_MAX + sizeof "second_network.antenna_folder="];
-  snprintf(setting, sizeof setting, "%s.antenna_folder=%.*s", group, (int)(strrchr(config, '/') + 1 - config),
-           config);
-  bytes_add_text(&it->overrides, setting);
-}
-
 static double rounded_gain(double value) {
   return round(value * 1e6) / 1e6;
-}
-
-// A spreadsheet would make a date of 1-2, and 7 of 007.
-static ShortText name_cell(const Layout *layout, uint32_t sector) {
-  ShortText label = sector_label(layout, sector);
-  const char *name = label.text;
-  size_t digits = strspn(name, "0123456789");
-  bool converted =
-      digits && !name[strspn(name, "0123456789-/.:eE")] && (name[digits] || (*name == '0' && digits > 1));
-  return textf("%s%s", converted ? "'" : "", name);
 }
 
 static void print_changes(FILE *out, const void *context) {
@@ -110,7 +78,7 @@ static void print_changes(FILE *out, const void *context) {
   for (const Change *change = it->changes; change < it->changes + it->change_count; change++) {
     uint32_t sector = change->sector;
     fprintf(out, "%td,%u,", change - it->changes + 1, sector);
-    write_csv_text(out, name_cell(layout, sector).text);
+    write_csv_name(out, sector_label(layout, sector).text);
     for (uint32_t parameter = 0; parameter < PARAMETERS; parameter++) {
       write_csv_number(out, exact_value(&it->space, sector, it->space.original[sector], parameter));
       write_csv_number(out, exact_value(&it->space, sector, it->plan[sector], parameter));
@@ -178,8 +146,7 @@ bool write_plan(Optimisation *it, Error *error) {
     return false;
   list_overrides(it, &names);
   free(names.sorted);
-  name_antenna_folder(it, &it->original.network.scenario.layout, "layout");
-  name_antenna_folder(it, &it->original.network.scenario.second_network.list, "second_network");
+  add_antenna_folders(&it->overrides, &it->original.network.scenario, true);
   bool written =
       extend_source(&source, it, true, NULL, error) && network_load(&planned, &source, NULL, error) &&
       (it->plan_text = copy_text(planned.scenario.inputs->config_text, error)) &&

@@ -1,6 +1,6 @@
 #include "run/tune.h"
 
-#include "network/sector_names.h"
+#include "run/derived_config.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -100,39 +100,31 @@ static bool check_same_files(const TunedModel *it, const Network *tuned, Error *
   return true;
 }
 
-// The tuned config may lie in another folder.
-static bool name_antenna_folder(Scenario *scenario, LayoutSettings *list, Error *error) {
-  if (!list->has_antenna_beside_config || list->antenna_folder)
-    return true;
-  char *folder = copy_text(scenario->inputs->config_path, error);
-  if (folder) {
-    *strrchr(folder, '/') = '\0';
-    list->antenna_folder = scenario_keep_text(scenario, folder, error);
-  }
-  free(folder);
-  return list->antenna_folder;
-}
-
-// Loads the config as `run` will, with each cell's own offset as an override of its power.
-static bool resolve_config(TunedModel *it, Error *error) {
-  size_t cells = it->data.cell_count;
-  char *text = scenario_text(&it->network.scenario, error);
-  ShortText *settings = allocate(2 * cells, sizeof *settings, error);
-  const char **overrides = allocate(2 * cells, sizeof(char *), error);
-  ConfigSource source = {.path = it->request.output, .text = text, .overrides = overrides};
+// Each cell's own offset becomes an override of its power.
+static bool list_overrides(const TunedModel *it, Bytes *overrides, Error *error) {
   SectorNames names;
-  bool ready = index_names(&names, &it->network.layout, error) && text && settings && overrides;
-  for (size_t i = 0, item = it->network.scenario.layout.overrides.count; ready && i < cells; i++) {
+  if (!index_names(&names, &it->network.layout, error))
+    return false;
+  for (size_t i = 0, earlier = it->network.scenario.layout.overrides.count; i < it->data.cell_count; i++) {
     if (it->fit.cell_db[i] == 0)
       continue;
-    uint32_t index = it->cells[i].sector;
-    const SectorSettings *sector = &it->network.layout.sectors[index];
-    settings[2 * i] = new_override(&names, index);
-    settings[2 * i + 1] =
-        textf("layout.overrides[%zu].power_dbm=%.2f", item++, sector->power_dbm - it->fit.cell_db[i]);
-    overrides[source.override_count++] = settings[2 * i].text;
-    overrides[source.override_count++] = settings[2 * i + 1].text;
+    uint32_t sector = it->cells[i].sector;
+    ShortText item = add_sector_item(overrides, &names, sector, earlier++);
+    double power_dbm = it->network.layout.sectors[sector].power_dbm - it->fit.cell_db[i];
+    bytes_add_text(overrides, textf("%s.power_dbm=%.2f", item.text, power_dbm).text);
   }
+  free(names.sorted);
+  add_antenna_folders(overrides, &it->network.scenario, false);
+  return true;
+}
+
+// Loads the config as `run` will.
+static bool resolve_config(TunedModel *it, Error *error) {
+  char *text = scenario_text(&it->network.scenario, error);
+  ConfigSource source = {.path = it->request.output, .text = text};
+  Bytes overrides = {0};
+  bool ready = text && list_overrides(it, &overrides, error) &&
+               append_overrides(&source, (const Bytes *[]){&overrides}, 1, error);
   Network tuned = {0};
   Error cause = {0};
   if (ready) {
@@ -143,9 +135,8 @@ static bool resolve_config(TunedModel *it, Error *error) {
                 cause.message);
   }
   network_free(&tuned);
-  free(names.sorted);
-  free(overrides);
-  free(settings);
+  free((void *)source.overrides);
+  bytes_free(&overrides);
   free(text);
   return it->config_text != NULL;
 }
@@ -172,8 +163,7 @@ bool tune_model(TunedModel *it, const ConfigSource *source, TuneRequest request,
     return false;
   apply_fit(it);
   judge_fit(it, callbacks);
-  return name_antenna_folder(scenario, &scenario->layout, error) &&
-         name_antenna_folder(scenario, &scenario->second_network.list, error) && resolve_config(it, error);
+  return resolve_config(it, error);
 }
 
 void tuned_model_free(TunedModel *it) {
