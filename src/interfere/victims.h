@@ -44,6 +44,8 @@ MODEL void link_sector_to_victim(const CoexistenceStep *step, uint32_t drop, uin
       over_noise(sector->power_dbm - sector->feeder_loss_db +
                      aim_panel(step, sector, path.direction, victim_steering(step, at)),
                  path.loss_db);
+  if (sector->switched_off) // under equal_share it has power on every RB all the same
+    step->arrays.sector_to_victim[at] = 0.0f;
 }
 
 // A sector's part of the slot's mean I / N.
