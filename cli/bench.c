@@ -13,6 +13,22 @@ static double ceiling_share(const Speed *speed) {
   return speed->samples_per_s * speed->fma_per_sample / speed->fma_per_s;
 }
 
+// A snapshot is all in the drop step.
+static double snapshots_per_s(const OutputSpec *spec, const Speed *speed) {
+  return speed->links_per_s / spec->ues / spec->sectors;
+}
+
+static void print_snapshots(const OutputSpec *spec, const Row *rows, size_t count) {
+  printf("%s\n\n%-10s %12s  %s\n", describe_size(spec).text, "backend", "snapshots/s", "device");
+  for (const Row *row = rows; row < rows + count; row++)
+    if (row->entry.status.usable)
+      printf("%-10s %12.0f  %s\n", row->entry.name, snapshots_per_s(spec, &row->speed),
+             row->entry.status.detail);
+    else
+      printf("%-10s cannot run: %s\n", row->entry.name, row->entry.status.detail);
+  printf("\nEach gave the reference's bits before it was timed.\n");
+}
+
 static void print_scheduled(const OutputSpec *spec, const Row *rows, size_t count) {
   printf("%s\n\n%-10s %16s %14s  %s\n", describe_size(spec).text, "backend", "network-slots/s",
          "with one drop", "device");
@@ -56,6 +72,8 @@ static void print_json(const OutputSpec *spec, const Row *rows, size_t count) {
       json_number(&json, "network_slots_per_s", row->speed.slots_per_s);
       if (has(spec, HAS_MAC))
         json_number(&json, "single_drop_slots_per_s", row->speed.lone_slots_per_s);
+      if (has(spec, HAS_SNAPSHOTS))
+        json_number(&json, "snapshots_per_s", snapshots_per_s(spec, &row->speed));
       json_number(&json, "drop_links_per_s", row->speed.links_per_s);
       json_number(&json, "fma_per_s", row->speed.fma_per_s);
       json_number(&json, "share_of_fp32_limit", ceiling_share(&row->speed));
@@ -84,7 +102,10 @@ static bool time_backends(const Arguments *arguments, const RunPlan *plan, const
                                  time_backend(plan, entry.backend, options, &row->speed, error)))
       return false;
   }
-  (arguments->json ? print_json : has(spec, HAS_MAC) ? print_scheduled : print_text)(spec, rows, count);
+  (arguments->json            ? print_json
+   : has(spec, HAS_SNAPSHOTS) ? print_snapshots
+   : has(spec, HAS_MAC)       ? print_scheduled
+                              : print_text)(spec, rows, count);
   return true;
 }
 

@@ -58,8 +58,8 @@ static bool check(const Arguments *arguments, sectorsim *simulator, Error *error
     json_end(&json);
   } else if (!arguments->quiet) {
     // The rest is comments, so that the whole can be saved as a config.
-    printf("%s\n# Job: %s; %s samples\n", sectorsim_config(result), describe_size(spec).text,
-           count_text(sample_count(spec)).text);
+    printf("%s\n# Job: %s%s\n", sectorsim_config(result), describe_size(spec).text,
+           has(spec, HAS_SNAPSHOTS) ? "" : textf("; %s samples", count_text(sample_count(spec)).text).text);
     printf("# Memory: %s on backend %s (%s), and %s on the host for the summary\n", bytes_text(working).text,
            entry.name, entry.status.detail, bytes_text(summary_bytes(spec)).text);
     printf("# Output: %s\n", bytes_text(stored_bytes(spec)).text);
