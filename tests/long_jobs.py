@@ -13,6 +13,7 @@ from harness import BINARY, TIMEOUT_S, run
 
 # A drop of these is enough work to be a piece of its own, with --checkpoint-seconds 0.
 OPEN_LOOP = {"drops": 8, "slots": 4, "layout.rings": 1, "ue.per_sector": 4, "ue.speed_kmh": 60}
+RECEIVERS = [{"x_m": 1900, "y_m": 40, "clutter": "p2108", "protection_inr_db": 10}, {"x_m": 0, "y_m": 3000}]
 JOBS = {
     "open loop": OPEN_LOOP | {"output.links": True, "output.samples": True},
     "large scale": {"drops": 8, "slots": 0, "propagation.model": "umi", "layout.site_distance_m": 4000},
@@ -23,8 +24,18 @@ JOBS = {
     "aggressors": OPEN_LOOP
     | {"slots": 2, "warmup_slots": 1, "second_network.layout": "shifted", "second_network.ues_per_sector": 3}
     | {"interferers": [{"x_m": 90, "y_m": 40, "duty_cycle": 0.5}]},
+    "tdd": OPEN_LOOP
+    | {"direction": "tdd", "tdd.pattern": "DU", "slots": 2, "warmup_slots": 2, "receivers": RECEIVERS}
+    | {"second_network": {"layout": "shifted", "ues_per_sector": 2, "tdd_offset_slots": 1}},
+    "snapshots": {"snapshots.count": 8, "sector.panel.columns": 4, "receivers": RECEIVERS},
 }
 EAGER = ("--checkpoint-seconds", 0, "--backend", "cpu", "--threads", 1)
+
+
+def task_count(settings):
+    """With aggressors, each drop also runs without them."""
+    has_aggressors = any(key.startswith(("second_network", "interferers")) for key in settings)
+    return settings.get("snapshots.count") or settings["drops"] * (1 + has_aggressors)
 
 
 def assert_same(expected, actual):

@@ -9,7 +9,7 @@ from pathlib import Path
 import h5py
 import pytest
 from harness import run, sample_and_whole, write_config
-from long_jobs import EAGER, JOBS, OPEN_LOOP, assert_same, kill_after
+from long_jobs import EAGER, JOBS, OPEN_LOOP, assert_same, kill_after, task_count
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 PAGE = 4096
@@ -46,6 +46,8 @@ def flip_a_bit(dataset, drop):
         ("closed loop", 4, "sector/mcs_histogram", 1),
         ("aggressors", 11, "ue/throughput_mbps", 7),
         ("aggressors", 11, "ue/baseline_throughput_mbps", 1),
+        ("tdd", 4, "uplink/ue/throughput_mbps", 2),
+        ("snapshots", 4, "receiver/inr_db", 1),
     ],
 )
 def test_one_wrong_bit_costs_one_drop(job, pieces, dataset, drop):
@@ -55,7 +57,7 @@ def test_one_wrong_bit_costs_one_drop(job, pieces, dataset, drop):
     done = run("run", config, "-o", "out.h5", "--resume", "--json")
     assert f"1 of its {pieces} finished drops" in done.stderr
     assert [line for line in re.findall("warning.*", done.stderr) if "damaged" not in line] == warnings
-    assert json.loads(done.stdout)["ranks"][0]["drops"] == (16 if job == "aggressors" else 8) - pieces + 1
+    assert json.loads(done.stdout)["ranks"][0]["drops"] == task_count(JOBS[job]) - pieces + 1
     assert_same("plain.h5", "out.h5")
 
 

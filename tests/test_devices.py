@@ -22,6 +22,7 @@ from long_jobs import (
     names,
     run_with,
     started,
+    task_count,
     wait_until,
 )
 from mimo_scenes import LONG_JOB
@@ -46,20 +47,8 @@ def test_every_device_works_and_the_result_is_that_of_one(job):
     devices = shared_run(write_config(HERE, settings), *options)["ranks"]
     assert [int(device["device"].split()[1]) for device in devices] == [2, 1, 1]  # threads
     assert min(device["drops"] for device in devices) > 0
-    assert sum(device["drops"] for device in devices) == settings["drops"] * (2 if job == "aggressors" else 1)
+    assert sum(device["drops"] for device in devices) == task_count(settings)
     assert names() == ["out.h5", "plain.h5", "scenario.cfg"]
-
-
-@pytest.mark.parametrize(
-    "settings",
-    [
-        OPEN_LOOP | {"direction": "tdd", "slots": 5, "warmup_slots": 0, "layout.rings": 0},
-        {"snapshots.count": 8, "layout.rings": 0},
-    ],
-)
-def test_the_sums_of_victim_receivers_are_those_of_one_device(settings):
-    config = write_config(HERE, settings | {"receivers": [{"x_m": 900, "y_m": 40}]})
-    assert [device["drops"] > 0 for device in shared_run(config, *EAGER, *TWO)["ranks"]] == [True, True]
 
 
 @pytest.mark.parametrize(("before", "after"), [(TWO, ()), ((), TWO)])

@@ -27,6 +27,7 @@ from long_jobs import (
     names,
     run_with,
     started,
+    task_count,
     wait_until,
 )
 from mimo_scenes import LONG_JOB
@@ -78,7 +79,7 @@ def test_any_number_of_ranks_gives_the_plain_result(job, count):
     drops = [rank["drops"] for rank in json.loads(done.stdout)["ranks"]]
     assert len(drops) == count
     assert min(drops) > 0
-    assert sum(drops) == JOBS[job]["drops"] * (2 if job == "aggressors" else 1)
+    assert sum(drops) == task_count(JOBS[job])
     assert re.findall("warning.*", done.stderr) == re.findall("warning.*", plain.stderr)
     assert names() == ["out.h5", "plain.h5", "scenario.cfg"]
     with h5py.File("out.h5") as file:

@@ -51,7 +51,7 @@ def config():
 
 
 @pytest.mark.parametrize(
-    ("job", "pieces"), [*((job, 2) for job in JOBS), ("aggressors", 8), ("aggressors", 11)]
+    ("job", "pieces"), [*((job, 2) for job in JOBS), ("aggressors", 8), ("aggressors", 11), ("tdd", 11)]
 )
 def test_a_killed_job_goes_on_with_another_backend(job, pieces):
     config = write_config(HERE, JOBS[job])
