@@ -1,5 +1,7 @@
 """Victim receivers and snapshots, against budgets by hand and values from other implementations."""
 
+import re
+
 import numpy as np
 import pytest
 from free_space import (
@@ -71,7 +73,7 @@ def mean_inr_db(config, receivers):
     return simulate(config | {"receivers": receivers})["receiver/mean_inr_db"]
 
 
-def test_two_masts_in_free_space_by_hand():
+def test_two_masts_in_free_space_by_hand(record_property):
     band_mhz = RBS * RB_HZ / 1e6
     changes_db = [
         ({}, 0),
@@ -82,7 +84,9 @@ def test_two_masts_in_free_space_by_hand():
         ({"frequency_ghz": 3.52, "acir_db": 30}, -30),
     ]
     found_db = mean_inr_db(CELL, [receiver(**keys) for keys, _ in changes_db])
-    np.testing.assert_allclose(found_db, [bare_inr_db() + change for _, change in changes_db], atol=0.01)
+    errors_db = np.abs(found_db - [bare_inr_db() + change for _, change in changes_db])
+    record_property("error_db", errors_db.max())
+    assert errors_db.max() <= 0.01
 
 
 def test_the_uplink_and_tdd_by_hand():
@@ -110,7 +114,7 @@ def test_a_sector_that_is_off_is_not_heard(config):
 
 
 @pytest.mark.parametrize("dish", DISHES)
-def test_dish_patterns(dish):
+def test_dish_patterns(dish, record_property):
     """The dish turns away from the mast in azimuth, and then in elevation."""
     antenna, frequency_ghz, diameter_m, peak_dbi, gains_dbi = DISHES[dish]
     pointings = [(180 + off, 0) for off in gains_dbi]
@@ -118,9 +122,9 @@ def test_dish_patterns(dish):
     keys = {"antenna": antenna, "diameter_m": diameter_m, "gain_dbi": peak_dbi}
     receivers = [receiver(**keys, azimuth_deg=a, elevation_deg=e) for a, e in pointings]
     found_db = mean_inr_db(CELL | {"carrier.frequency_ghz": frequency_ghz}, receivers)
-    np.testing.assert_allclose(
-        found_db - bare_inr_db(VICTIM, frequency_ghz), 2 * [*gains_dbi.values()], atol=0.02
-    )
+    errors_db = np.abs(found_db - bare_inr_db(VICTIM, frequency_ghz) - 2 * [*gains_dbi.values()])
+    record_property("error_db", errors_db.max())
+    assert errors_db.max() <= 0.02
 
 
 def test_a_dish_that_looks_up_at_a_mast_has_the_gain_of_its_area():
@@ -133,7 +137,7 @@ def test_a_dish_that_looks_up_at_a_mast_has_the_gain_of_its_area():
 
 
 @pytest.mark.parametrize("frequency_ghz", sorted({row[1] for row in CLUTTER}))
-def test_clutter_loss(frequency_ghz):
+def test_clutter_loss(frequency_ghz, record_property):
     rows = [row for row in CLUTTER if row[1] == frequency_ghz]
     places = [(0, 1000 * row[2], 25) for row in rows]
     receivers = [
@@ -143,6 +147,8 @@ def test_clutter_loss(frequency_ghz):
     found_db = bare_inr_db(places, frequency_ghz) - mean_inr_db(
         CELL | {"carrier.frequency_ghz": frequency_ghz}, receivers
     )
+    for row, each_db in zip(rows, found_db, strict=True):
+        record_property(f"{row[0]}_error_db", abs(each_db - row[4]))
     assert list(found_db) == [pytest.approx(loss, abs=rounding) for *_, loss, rounding in rows]
 
 
@@ -257,11 +263,14 @@ def test_snapshots_of_a_network_have_the_distribution_of_a_numpy_model(count, re
     assert result.pvalue > 1e-3
 
 
-def lognormal(size, seed=1, above_median_db=6):
-    """One site behind random clutter: the I/N is normal, with a sigma of 6 dB. This also returns its median."""
+def lognormal(size, receivers=1, above_median_db=6):
+    """One site behind random clutter, which each receiver draws anew.
+
+    The I/N is normal, with a sigma of 6 dB. This also returns its median.
+    """
     median_db = bare_inr_db((0, 10_000, 25)) - CLUTTER_AT_10_KM_DB
     victim = receiver((0, 10_000, 25), clutter="p2108_0", protection_inr_db=median_db + above_median_db)
-    return simulate(size | {"seed": seed, "receivers": [victim]}, "--threads=1"), median_db
+    return simulate(size | {"receivers": [victim] * receivers}, "--threads=1"), median_db
 
 
 @pytest.mark.parametrize("count", sample_and_whole(30_000, 2_000_000))
@@ -284,27 +293,32 @@ def test_the_tail_is_that_of_the_samples_and_of_the_closed_form(count):
     assert (np.abs(level - median_db - 6 * stats.norm.isf(shares)) < high - low)[resolved].all()
 
 
-@pytest.mark.parametrize("seeds", sample_and_whole(20, 400))
 @pytest.mark.parametrize(
     "size",
     [SNAPSHOTS | {"snapshots.count": 400}, CELL | {"drops": 400, "slots": 8}],
     ids=["snapshots", "slots"],
 )
-def test_intervals_hold_the_true_values(size, seeds, record_property):
+def test_intervals_hold_the_true_values(size, record_property):
     """A drop's slots have the same clutter, so they must not count as independent samples."""
-    held, widths = [], []
-    for seed in range(seeds):
-        data, median_db = lognormal(size, seed)
-        truths = [stats.norm.sf(1), *(median_db + 6 * stats.norm.isf([0.5, 0.2, 0.1]))]
-        low, high = (
-            np.append(data[f"receiver/exceedance_{end}"], data[f"receiver/tail_inr_db_{end}"][0, :3])
-            for end in ("low", "high")
-        )
-        held.append((low <= truths) & (truths <= high))
-        widths.append(high[0] - low[0])
-    record_property("least_coverage", np.mean(held, axis=0).min())
-    assert np.sum(held, axis=0).min() >= stats.binom.ppf(1e-3, seeds, 0.95)
-    assert np.mean(widths) == pytest.approx(2 * 1.96 * np.sqrt(truths[0] * (1 - truths[0]) / 400), rel=0.2)
+    trials = 400
+    data, median_db = lognormal(size, trials)
+    assert len(np.unique(data["receiver/mean_inr_db"])) > 0.99 * trials
+    truths = [stats.norm.sf(1), *(median_db + 6 * stats.norm.isf([0.5, 0.2, 0.1]))]
+    low, high = (
+        np.column_stack([data[f"receiver/exceedance_{end}"], data[f"receiver/tail_inr_db_{end}"][:, :3]])
+        for end in ("low", "high")
+    )
+    held = (low <= truths) & (truths <= high)
+    record_property("least_coverage", held.mean(0).min())
+    assert held.sum(0).min() >= stats.binom.ppf(1e-3, trials, 0.95)
+    width = 2 * 1.96 * np.sqrt(truths[0] * (1 - truths[0]) / 400)
+    assert np.mean(high[:, 0] - low[:, 0]) == pytest.approx(width, rel=0.2)
+
+
+def test_bench_times_snapshots(tmp_path):
+    config = write_config(tmp_path, SNAPSHOTS | {"receivers": [receiver()]})
+    printed = run("bench", config, "--backend", "cpu", "--threads", 1).stdout
+    assert re.search(r"snapshots/s +device\ncpu +[1-9]\d* ", printed)
 
 
 def test_the_load_of_snapshots_and_a_criterion_that_is_never_passed():

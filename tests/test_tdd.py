@@ -98,9 +98,10 @@ def test_equal_patterns_have_no_cross_link(channel):
         ({"tdd_pattern": "UD", "aclr_db": 50, "ue_aclr_db": 20}, (acir_db(20, 33), acir_db(50, 45))),
     ],
 )
-def test_opposite_patterns_in_free_space_by_hand(keys, acirs_db):
+def test_opposite_patterns_in_free_space_by_hand(keys, acirs_db, record_property):
     data = simulate(DROPPED_CELL | TDD | {"tdd.pattern": "DU", "second_network": SECOND | keys})
     inr_db = full_overlap_db(*acirs_db)
+    record_property("error_db", np.abs(cross_link_db(data) - inr_db).max())
     np.testing.assert_allclose(cross_link_db(data), inr_db, atol=0.01)
     snr_db = np.array([46 - thermal_dbm(9), UE_DBM - thermal_dbm(5)]) - loss_db(SECTOR, UE)
     sinr_db = [data[f"{group}ue/effective_sinr_db"].item() for group in ("", "uplink/")]
@@ -176,8 +177,10 @@ def test_wrap_around_gives_every_sector_the_same_cross_link():
     data = simulate(
         TDD | grid | {"carrier.resource_blocks": 20, "tdd.pattern": "U", "second_network": second}
     )
+    # A site's isotropic sectors tie, so the first takes all its UEs and the others send nothing.
+    assert (data["sector/ue_count"].reshape(7, 3) > 0).tolist() == [[True, False, False]] * 7
     # A corner has three sites at its distance, three at twice that, and one of the seven at √7 times.
-    nearest_db = 46 + db(3) - loss_db(0, [500 / np.sqrt(3)]) - thermal_dbm(5)
+    nearest_db = 46 - loss_db(0, [500 / np.sqrt(3)]) - thermal_dbm(5)
     np.testing.assert_allclose(data[CROSS_LINKS[1]], nearest_db + db(3 + 3 / 4 + 1 / 7), atol=0.01)
 
 

@@ -416,13 +416,17 @@ OPTIMISE = [
 VICTIMS = (
     'receivers=({x_m=900;y_m=100;antenna="s465";azimuth_deg=260;elevation_deg=8;clutter="p2108";},'
     '{x_m=-200;y_m=300;antenna="f699";diameter_m=0.6;path="model";bandwidth_mhz=1;protection_inr_db=20;},'
-    f'{{x_m=40;y_m=-700;antenna="{ROOT / "validate" / "level_cut.msi"}";clutter="p2108_0";clutter_percent=30;}})'
+    f'{{x_m=40;y_m=-700;antenna="{ROOT / "validate" / "level_cut.msi"}";'
+    'clutter="p2108_0";clutter_percent=30;})'
 )
 UNSYNCHRONISED = (
     "direction=tdd second_network.tdd_pattern=DSUUD second_network.tdd_offset_slots=1 "
     "second_network.leakage=stepped second_network.acir_db=15"
 )
-TDD = "layout.rings=0 ue.per_sector=4 drops=2 slots=12 warmup_slots=3 carrier.resource_blocks=9 output.samples=true"
+TDD = (
+    "layout.rings=0 ue.per_sector=4 drops=2 slots=12 warmup_slots=3 carrier.resource_blocks=9 "
+    "output.samples=true"
+)
 SNAPSHOTS = f"layout.rings=1 ue.per_sector=3 snapshots.count=70 sector.panel={{rows=8;columns=4;}} {VICTIMS}"
 SMALL_PANELS = f"fading.profile=clusters {panels('2x3x2', '1x1x2')} link.model=mcs"
 
@@ -432,7 +436,7 @@ SHARING = [
     case(
         "sharing: cross-links on one site, in small batches",
         f"second_network.layout=co_sited {UNSYNCHRONISED} layout.rings=1 scheduler.feedback_period_slots=3",
-        "--memory-limit 1M",
+        "--memory-limit 2M",
         base=TDD,
     ),
     case(
@@ -443,8 +447,9 @@ SHARING = [
     ),
     case(
         "sharing: cross-links, 32 ports, one site",
-        f"second_network.layout=co_sited {UNSYNCHRONISED} fading.profile=clusters {USUAL} mimo.precoding=type1 "
-        "sector[1].x_m=70 second_network.copied_overrides=0 mimo.links_per_ue=4 slots=5",
+        f"second_network.layout=co_sited {UNSYNCHRONISED} fading.profile=clusters {USUAL} "
+        "mimo.precoding=type1 sector[1].x_m=70 second_network.copied_overrides=0 mimo.links_per_ue=4 "
+        "drops=1 slots=5",
         base=TDD,
     ),
     case("sharing: receivers, full load", f"{VICTIMS} propagation.min_coupling_loss_db=100"),
@@ -468,7 +473,7 @@ SHARING = [
     on_terrain(
         "sharing: cross-links over terrain",
         f"drops=1 slots=5 warmup_slots=0 ue.per_sector=2 second_network.layout=co_sited "
-        f"second_network.ues_per_sector=2 {UNSYNCHRONISED} {VICTIMS}",
+        f"second_network.ues_per_sector=2 scheduler.type=round_robin {UNSYNCHRONISED} {VICTIMS}",
     ),
     on_terrain("sharing: snapshots over terrain", f"snapshots.count=5 {VICTIMS}"),
 ]

@@ -15,7 +15,6 @@ import tr36942_model as model
 from program import DEFAULT_BINARY, ROOT, ProgramError, call, overrides
 
 LIMIT_DB = 1
-HANDOVER_MARGIN_DB = 3
 SECTIONS, STUDENT_T = 10, 2.262
 CASES = {
     "downlink": ("tr36942_downlink.cfg", []),
@@ -70,22 +69,24 @@ def main() -> int:
     parser.add_argument("--case", action="append", choices=CASES, help="repeatable; default: all")
     parser.add_argument("--snapshots", type=int, default=2000, help="of the model")
     parser.add_argument("--drops", type=int, default=400, help="of each run")
+    parser.add_argument("--margin-db", type=float, help="also run the model with this handover margin")
     args = parser.parse_args()
     if min(args.snapshots, args.drops) < SECTIONS:
         parser.error(f"the intervals need {SECTIONS} snapshots and drops, or more")
-    plain, with_margin = (model.simulate(args.snapshots, margin) for margin in (0, HANDOVER_MARGIN_DB))
-    print(f"{'ACIR for 5% loss, dB':<20}{'sectorsim':>15}{'NumPy':>15}{'with a margin':>15}")
+    margins_db = {"NumPy": 0.0} | ({"with a margin": args.margin_db} if args.margin_db else {})
+    models = [model.simulate(args.snapshots, margin_db) for margin_db in margins_db.values()]
+    print(f"{'ACIR for 5% loss, dB':<20}" + "".join(f"{name:>16}" for name in ("sectorsim", *margins_db)))
     passes = True
     for case in args.case or CASES:
         for figure in ("mean", "edge"):
-            expected, margin = (model_acir_db(case, figure, each[case]) for each in (plain, with_margin))
+            expected, *others = (model_acir_db(case, figure, each[case]) for each in models)
             try:
                 found = program_acir_db(args.binary.resolve(), case, figure, expected[0], args.drops)
             except (ProgramError, OSError) as error:
                 print(f"tr36942: {error}", file=sys.stderr)
                 return 2
             passes &= (near := abs(found[0] - expected[0]) <= LIMIT_DB)
-            cells = "".join(f"{value:7.1f} +/- {half:3.1f}" for value, half in (found, expected, margin))
+            cells = "".join(f"{value:7.2f} +/- {half:4.2f}" for value, half in (found, expected, *others))
             print(f"{f'{case}, {figure}':<20}{cells}  {'ok' if near else 'MISS'}", flush=True)
     return 0 if passes else 1
 
