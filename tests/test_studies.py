@@ -17,6 +17,7 @@ SMALL = {
     "optimise": ["optimise.sweeps=1", "optimise.drops=20", "optimise.check_drops=0"],
     "sweep": ["drops=1", "slots=20", "layout.rings=0"],
 }
+SMALL_SNAPSHOTS = ["snapshots.count=30", "ue.per_sector=1"]
 
 
 def commands(study: str) -> list[list[str]]:
@@ -39,7 +40,7 @@ def keep_one_metric(summary: Path, metric: str) -> None:
 
 def test_every_picture_is_shown_and_small():
     files = list((ROOT / "docs" / "studies").iterdir())
-    assert len(STUDIES) == 6
+    assert len(STUDIES) == 8
     assert sorted(name for study in STUDIES for name in pictures(study)) == sorted(
         file.name for file in files
     )
@@ -58,7 +59,8 @@ def test_study_makes_its_picture(study, tmp_path, monkeypatch):
     for program, command, *options in commands(study):
         assert program == "sectorsim"
         if command in SMALL:
-            options += ["--threads=1", *(f"--set={setting}" for setting in SMALL[command])]
+            settings = SMALL_SNAPSHOTS if "configs/dish.cfg" in options else SMALL[command]
+            options += ["--threads=1", *(f"--set={setting}" for setting in settings)]
         assert "has no effect" not in run(command, *options, cwd=tmp_path).stderr
         if command == "sweep":
             keep_one_metric(tmp_path / name / "summary.csv", Path(figure).stem)
