@@ -136,20 +136,20 @@ static const Key column_keys[] = {
 // Of a sector list, for both networks.
 // clang-format off
 #define LIST_FILE_KEYS(condition) \
-  {KEY(KEY_PATH, file), .when = condition, .clashes = true}, \
-  {KEY(KEY_PATH, antenna_folder), .when = condition, .clashes = true}, \
-  {GROUP(columns, column_keys), .when = condition, .clashes = true}, \
-  {GROUP(units, column_keys + TEXT_COLUMNS), .when = condition, .clashes = true}, \
-  {AREA(area_m, FAR_M), .when = condition, .clashes = true}, \
+  {KEY(KEY_PATH, file), .when = (condition), .clashes = true}, \
+  {KEY(KEY_PATH, antenna_folder), .when = (condition), .clashes = true}, \
+  {GROUP(columns, column_keys), .when = (condition), .clashes = true}, \
+  {GROUP(units, column_keys + TEXT_COLUMNS), .when = (condition), .clashes = true}, \
+  {AREA(area_m, FAR_M), .when = (condition), .clashes = true}, \
   {AREA(area_deg, 180), .when = condition " & area_m=none", .clashes = true}
 #define LIST_ROW_KEYS(condition) \
-  {NUMBER(carrier_mhz, NAN, 100, 1e5), .when = condition, .clashes = true}, \
+  {NUMBER(carrier_mhz, NAN, 100, 1e5), .when = (condition), .clashes = true}, \
   {WHOLE(earfcn, NAN, 0, 262143), .when = condition " & carrier_mhz=none", .clashes = true}, \
   {WHOLE(nrarfcn, NAN, MIN_NRARFCN, MAX_NRARFCN), .when = condition " & carrier_mhz=none & earfcn=none", \
    .clashes = true}, \
-  {KEY(KEY_TEXT, status), .when = condition, .clashes = true}, \
-  {KEY(KEY_TEXT, encoding), .when = condition, .clashes = true}, \
-  {KEY(KEY_TEXT, sheet), .when = condition, .clashes = true}
+  {KEY(KEY_TEXT, status), .when = (condition), .clashes = true}, \
+  {KEY(KEY_TEXT, encoding), .when = (condition), .clashes = true}, \
+  {KEY(KEY_TEXT, sheet), .when = (condition), .clashes = true}
 // clang-format on
 #define GROUP_SITES                                                                                          \
   CHOICE(group_sites, [SITES_BY_POSITION] = "position", [SITES_BY_ID] = "id",                                \

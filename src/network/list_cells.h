@@ -5,7 +5,7 @@
 #include "network/projection.h"
 
 // From a projection's origin. At the first, it stretches distances by 0.08%.
-#define FAR_M 250e3
+#define WIDE_M 250e3
 #define TOO_FAR_M 1500e3
 
 // Empty if the list has no such column.

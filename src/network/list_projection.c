@@ -28,7 +28,7 @@ static bool check_reach(const ListFile *list, const Cursor *rows, Error *error) 
     double distance_m = sqrt(sectors[s].x_m * sectors[s].x_m + sectors[s].y_m * sectors[s].y_m);
     reach_m = isnan(distance_m) ? INFINITY : fmax(reach_m, distance_m);
   }
-  if (reach_m <= FAR_M)
+  if (reach_m <= WIDE_M)
     return true;
   size_t a = farthest_from(sectors, count, 0), b = farthest_from(sectors, count, a);
   ShortText ends = textf("from line %zu (latitude %g, longitude %g) to line %zu (%g, %g)", rows[b].line,

@@ -33,7 +33,7 @@ static bool check_distance(const Layout *layout, const Layout *second, const Sce
     return refuse_key(scenario, "second_network.file", error,
                       "has %s over 1,500 km from the middle of the first network. %s",
                       sector_label(second, farthest).text, advice);
-  if (farthest_m > FAR_M)
+  if (farthest_m > WIDE_M)
     warn(scenario->callbacks, "%s: %s is %.0f km from the middle of the first network. %s",
          scenario->second_network.list.file, sector_label(second, farthest).text, farthest_m / 1e3, advice);
   return true;
