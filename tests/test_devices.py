@@ -112,10 +112,15 @@ def test_work_for_one_device_says_so():
     assert "a map is not shared" in run("map", config, "--backend", "cpu", *TWO).stderr
     for command in ("bench", config), ("backends",):
         assert "uses one device" in run(*command, "--device", "all", status=2).stderr
+
+
+@pytest.mark.slow  # as are the others that load the library: a sanitized one needs a sanitized Python
+def test_stepping_takes_one_device():
     with pytest.raises(sectorsim.InputError, match="uses one device"):
-        sectorsim.Simulation(config, device=[0, 0])
+        sectorsim.Simulation(OPEN_LOOP, device=[0, 0])
 
 
+@pytest.mark.slow
 def test_the_optimiser_finds_the_same_plan(caplog):
     settings = {
         "drops": 2,
@@ -136,12 +141,14 @@ def test_the_optimiser_finds_the_same_plan(caplog):
     assert one.gains.equals(two.gains)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("device", "threads"), [([0, 0], 1), (range(2), 1), ("0,0", 1), ("ALL", 2)])
 def test_python_takes_a_list(device, threads):
     result = sectorsim.run(OPEN_LOOP, device=device, backend="cpu", threads=2)
     assert result["run"].attrs["device"].startswith(f"CPU, {threads} thread")
 
 
+@pytest.mark.slow
 def test_a_list_is_read_whole_or_refused():
     chance = random.Random(19)
     good, bad = ["0", "7", " 12 ", "1023"], ["", " ", "-1", "1024", "1.5", "0 1", "0;1", "0-3", "all", "x"]

@@ -158,6 +158,7 @@ def test_a_combination_without_an_answer_leaves_the_others():
     assert "does not cross" in found[1]["remark"]
 
 
+@pytest.mark.slow  # a sanitized library needs a sanitized Python
 def test_python():
     table = sectorsim.sweep(
         write_config(Path(), CELL), vary={"seed": [7], POWER: [-20, 20]}, until="inr_db_mean = -6", threads=1
