@@ -157,7 +157,11 @@ def test_every_command_option_and_choice_is_on_offer(press_tab):
     backends = re.findall(r"^(\w+) ", run("backends").stdout, flags=re.MULTILINE)
     assert set(press_tab("run --backend ", every=True).split()[2:]) == set(backends)
     assert press_tab("report --figures ", every=True).split()[2:] == ["pdf", "png", "svg"]
-    assert press_tab("run --set direction=", every=True).split()[2:] == ["direction=downlink", "uplink"]
+    assert press_tab("run --set direction=", every=True).split()[2:] == [
+        "direction=downlink",
+        "tdd",
+        "uplink",
+    ]
 
 
 # ---- Installing

@@ -8,7 +8,7 @@ from harness import read_datasets, run, write_config
 from scenes import listed, sector, ues_at
 
 EAST_M, NORTH_M = 612_345, 9_876_543  # where single precision has steps of 1 m
-PLACES = ("sector/x_m", "ue/x_m", "map/x"), ("sector/y_m", "ue/y_m", "map/y")
+PLACES = [(f"sector/{axis}_m", f"ue/{axis}_m", f"aggressor/{axis}_m", f"map/{axis}") for axis in "xy"]
 
 
 def office(east_m, north_m, fixed):
