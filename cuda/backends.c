@@ -33,7 +33,7 @@ static bool find_device(int device, struct cudaDeviceProp *properties, Error *wh
 // A newer GPU compiles a binary's PTX for an older one, and so gets that one's code.
 static bool is_compiled_for_it(const GpuKernel *kernel, const SharedLayout *layout, Error *why) {
   struct cudaFuncAttributes compiled;
-  return cuda_ok(cudaFuncGetAttributes(&compiled, kernel->function(layout, false)), "loading the kernel",
+  return cuda_ok(cudaFuncGetAttributes(&compiled, kernel->function(layout, FULL_LOAD)), "loading the kernel",
                  why) &&
          (compiled.ptxVersion >= kernel->min_architecture ||
           fail(why,
@@ -101,7 +101,7 @@ static void map(Session *session, const DropStep *step) {
 }
 
 static void add_to_matrix(Session *session, const DropStep *step) {
-  gpu_check(gpu(session), launch_matrix(step, gpu(session)->compute), "launching the interference matrix");
+  gpu_check(gpu(session), launch_matrix(step, &gpu(session)->launch), "launching the interference matrix");
 }
 
 static void aggressor_energy(Session *session, const AggressorStep *step) {
@@ -112,19 +112,24 @@ static void aggressor_energy(Session *session, const AggressorStep *step) {
 static void interfere(Session *base, const InterferenceStep *step) {
   GpuSession *session = gpu(base);
   session->args.step = *step;
-  uint32_t resident_blocks = (uint32_t)(session->multiprocessors * session->blocks_per_sm);
-  gpu_check(session, session->kernel->launch(&session->args, resident_blocks, session->compute),
+  uint32_t resident_blocks = session->launch.multiprocessors * (uint32_t)session->blocks_per_sm;
+  gpu_check(session, session->kernel->launch(&session->args, resident_blocks, &session->launch),
             "launching the interference kernel");
 }
 
 static void uplink_interference(Session *base, const UplinkStep *step) {
   GpuSession *session = gpu(base);
-  gpu_check(session, launch_uplink(step, &session->args, session->multiprocessors, session->compute),
+  gpu_check(session, launch_uplink(step, session->args.process, &session->launch),
             "launching the uplink kernel");
 }
 
 static void run_mac_phase(Session *session, const MacStep *step, Phase phase) {
-  gpu_check(gpu(session), launch_phase(step, phase, gpu(session)->compute), "launching the scheduler");
+  gpu_check(gpu(session), launch_phase(step, phase, &gpu(session)->launch), "launching the scheduler");
+}
+
+static void receive_and_schedule(Session *session, const MacStep *ending, const MacStep *next) {
+  gpu_check(gpu(session), launch_receive_and_schedule(ending, next, &gpu(session)->launch),
+            "launching the scheduler");
 }
 
 static void keep_strongest(Session *session, const SearchStep *step, const DropStep *drop_step) {
@@ -148,8 +153,8 @@ static const Kernels *kernels(void) {
   static const struct SearchKernels search = {keep_strongest, search_phase, visit};
   static const struct TappedKernels tapped = {load_fading_tables, drop, interfere, uplink_interference,
                                               aggressor_energy};
-  static const Kernels all = {trace_paths,          map,     add_to_matrix, run_mac_phase, &tapped,
-                              &gpu_cluster_kernels, &search, coexist};
+  static const Kernels all = {trace_paths,          map,     add_to_matrix, run_mac_phase,       &tapped,
+                              &gpu_cluster_kernels, &search, coexist,       receive_and_schedule};
   return &all;
 }
 

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "cuda/cluster_launch.h"
-
-#define DEVICE __device__ __forceinline__
+#include "cuda/launch.cuh"
+#include "cuda/thread_index.cuh"
 
 namespace {
 
-constexpr uint32_t BLOCK_THREADS = 512, PLAIN_SHARED_LIMIT = 48 * 1024;
+constexpr uint32_t BLOCK_THREADS = 512;
 
 // The tight limits on registers are met on sm_90. Other architectures would spill under them, and get half
 // the blocks.
@@ -23,18 +23,6 @@ template <class T> DEVICE T *shared_at(uint32_t offset) {
   return reinterpret_cast<T *>(reinterpret_cast<char *>(shared_memory) + offset);
 }
 
-// A volatile read stops the compiler from keeping what follows from it in registers throughout the kernel.
-DEVICE uint32_t fresh_thread_x() {
-  uint32_t index;
-  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
-  return index;
-}
-DEVICE uint32_t fresh_thread_y() {
-  uint32_t index;
-  asm volatile("mov.u32 %0, %%tid.y;" : "=r"(index));
-  return index;
-}
-
 struct FadeArgs {
   FadeStep step;
   FadeLayout layout;
@@ -46,19 +34,6 @@ struct FadeArgs {
     uint8_t first_column, first_position;
   } passes[MAX_UE_PORTS * MAX_SECTOR_PORTS / TILE_POSITIONS];
 };
-
-// The attribute is the process's, so it gets a value that serves every session.
-template <class... Parameters, class... Arguments>
-cudaError_t launch_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, uint32_t shared_bytes,
-                          const Launch *launch, const Arguments &...arguments) {
-  if (shared_bytes > launch->shared_limit)
-    return LACKS_SHARED_MEMORY;
-  if (shared_bytes > PLAIN_SHARED_LIMIT)
-    cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                         int(launch->device_shared_limit));
-  kernel<<<grid, block, shared_bytes, launch->stream>>>(arguments...);
-  return cudaGetLastError();
-}
 
 inline FadeArgs fade_args(FadeNeeds needs, const FadeStep *step, const Launch *launch) {
   FadeLayout layout = lay_out_fading(needs, step->shape.columns, launch->shared_limit);

@@ -1,85 +1,61 @@
 // The heavy backend's cluster channel: a thread's layer and covariance are register arrays with compile-time
 // indices.
-#include "cuda/cluster_plain.cuh"
+#include "cuda/cluster_float_fading.cuh"
+#include "cuda/cluster_float_receiver.cuh"
 
 namespace {
 
-constexpr int WIDTH = 4;
-
-// For UEs of up to PORTS ports.
-template <uint32_t PORTS> class RegisterSums {
+// A thread takes all COLUMNS of one tap at one position, and keeps its rays' steering phasors for all slots.
+template <int COLUMNS> class RegisterTaps {
 public:
-  DEVICE explicit RegisterSums(const ClusterStep &step) : step(step), ports(step.spatial.rules.ue.ports) {}
-
-  DEVICE void hear(const Whole *channel, uint32_t place, uint32_t layer, float link_amplitude,
-                   float layer_amplitude) {
-    uint32_t sector_ports = padded_ports(&step.spatial.rules);
-    memset(heard, 0, sizeof heard);
-#pragma unroll PORTS == 8 ? 1 : 2
-    for (uint32_t port = 0; port < sector_ports; port += 4) {
-      uint4 weights = four_weights(step, place, port, layer);
+  DEVICE RegisterTaps(const FadeArgs &args, const Pass &pass, uint32_t taps) {
 #pragma unroll
-      for (uint32_t i = 0; i < PORTS; i++)
-        if (i < ports)
-          heard[i] = add_ports(channel + (i * sector_ports + port), weights, heard[i]);
-    }
-#pragma unroll
-    for (uint32_t i = 0; i < PORTS; i++)
-      heard[i] = received_layer(heard[i], link_amplitude, layer_amplitude);
+    for (uint32_t ray = 0; ray < CLUSTER_RAYS; ray++)
+      steering[ray] = pack_whole(steering_phasor(args, pass, min_u32(own_tap(), taps - 1), ray));
   }
 
-  DEVICE void add_layer() {
-#pragma unroll
-    for (uint32_t entry = 0; entry < PORTS * PORTS; entry++)
-      sums[entry] = add_outer_product(sums[entry], heard[entry / PORTS], heard[entry % PORTS],
-                                      entry / PORTS < entry % PORTS);
-  }
-
-  DEVICE void store_covariance(float *packed, uint32_t mask) const {
-#pragma unroll
-    for (uint32_t entry = 0; entry < PORTS * PORTS; entry++) {
-      float sum = add_layer_lanes(sums[entry], mask, 1);
-      if (threadIdx.x == 0 && entry / PORTS < ports && entry % PORTS < ports)
-        packed[entry / PORTS * ports + entry % PORTS] = sum;
-    }
-  }
-
-  DEVICE void store_layer(Complex *stored) const {
-#pragma unroll
-    for (uint32_t i = 0; i < PORTS; i++)
-      if (i < ports)
-        stored[i] = heard[i];
+  DEVICE void sum(const FadeArgs &args, const Pass &, uint32_t taps) {
+    if (own_tap() < taps)
+      sum_rays<COLUMNS, CLUSTER_RAYS>(args, own_tap(), [&](uint32_t ray) {
+        asm volatile("" : "+r"(steering[ray])); // or the compiler would keep them unpacked, and spill
+        return unpack_whole(steering[ray]);
+      });
   }
 
 private:
-  const ClusterStep &step;
-  uint32_t ports;
-  Complex heard[PORTS];
-  float sums[PORTS * PORTS] = {};
+  static DEVICE uint32_t own_tap() {
+    return threadIdx.x / TILE_POSITIONS;
+  }
+
+  Whole steering[CLUSTER_RAYS];
 };
 
-__global__ void __launch_bounds__(BLOCK_THREADS, 2) fade(const __grid_constant__ FadeArgs args) {
-  fade_link<WIDTH>(args);
-}
-
-template <uint32_t PORTS>
-__global__ void __launch_bounds__(BLOCK_THREADS, 1)
-    apply_precoders(const __grid_constant__ ClusterStep step) {
-  apply_in_lanes<RegisterSums<PORTS>>(step);
+template <int COLUMNS>
+__global__ void __launch_bounds__(BLOCK_THREADS, TIGHT_BLOCKS) fade(const __grid_constant__ FadeArgs args) {
+  fade_link<RegisterTaps<COLUMNS>>(args);
 }
 
 cudaError_t launch_fade(const FadeStep *step, const Launch *launch) {
-  return launch_plain_fading<WIDTH>(fade, step, launch);
+  FadeArgs args = plain_fade_args(PASS_COLUMNS, PASS_COLUMNS / 2, step, launch);
+  return launch_plain_fading(
+      args.layout.columns == PASS_COLUMNS ? fade<PASS_COLUMNS> : fade<PASS_COLUMNS / 2>, args, launch);
 }
 
+// A template, so that only the chosen kernels are compiled. Eight ports need all the registers that a thread
+// can have.
+template <Memory MEMORY = TECHNIQUES.accumulators>
 cudaError_t launch_precoders(const ClusterStep *step, const Launch *launch) {
+  constexpr int REGISTERS = TECHNIQUES.receiver_registers;
   uint32_t ports = step->spatial.rules.ue.ports;
-  return launch_in_lanes(ports <= 2   ? apply_precoders<2>
-                         : ports <= 4 ? apply_precoders<4>
-                                      : apply_precoders<8>,
-                         0, step, launch);
+  if constexpr (MEMORY == Memory::SHARED)
+    return launch_with_shared_sums<REGISTERS>(step, launch);
+  else
+    return launch_in_lanes(ports <= 2   ? apply_precoders<RegisterSums<2>, REGISTERS>
+                           : ports <= 4 ? apply_precoders<RegisterSums<4>, REGISTERS>
+                                        : apply_precoders<RegisterSums<8>, 256>,
+                           0, step, launch);
 }
 
 } // namespace
 
-const ClusterVariant heavy_clusters = {launch_fade, launch_precoders, nullptr};
+const ClusterVariant heavy_clusters = {launch_fade, launch_precoders<>, nullptr};

@@ -2,20 +2,11 @@
 #pragma once
 
 #include "cuda/cluster_layout.h"
-
-#include <cuda_runtime_api.h>
+#include "cuda/launch.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-typedef struct {
-  cudaStream_t stream;
-  uint32_t shared_limit, device_shared_limit; // of a block
-} Launch;
-
-// What a launch returns if its kernel does not fit `shared_limit`.
-#define LACKS_SHARED_MEMORY cudaErrorInvalidConfiguration
 
 // The steps that each GPU backend does in its own way.
 typedef struct {

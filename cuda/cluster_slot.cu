@@ -5,10 +5,16 @@
 
 namespace {
 
+// The blocks that an SM must hold, which caps the registers.
 template <SlotPhase PHASE>
-__global__ void __launch_bounds__(PHASE_THREADS,
-                                  PHASE == SLOT_PAIR || PHASE == SLOT_UPLINK_COVARIANCE ? 3 : 2)
-    slot_phase(const __grid_constant__ ClusterStep step) {
+constexpr int LEAST_BLOCKS = PHASE == SLOT_PAIR || PHASE == SLOT_UPLINK_COVARIANCE ? 3
+                             : PHASE == SLOT_REPORT                                ? TIGHT_BLOCKS
+                             : PHASE == SLOT_SETTLE                                ? 1
+                                                                                   : 2;
+
+template <SlotPhase PHASE>
+__global__ void __launch_bounds__(PHASE == SLOT_SETTLE ? SETTLING_THREADS : PHASE_THREADS,
+                                  LEAST_BLOCKS<PHASE>) slot_phase(const __grid_constant__ ClusterStep step) {
   run_tasks<ClusterStep, SlotPhase, slot_phase_shape>(step, PHASE,
                                                       [&](size_t task, ThreadGroup threads, void *scratch) {
                                                         run_slot_phase(&step, PHASE, task, threads, scratch);

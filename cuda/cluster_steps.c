@@ -19,6 +19,22 @@ static void run_slot(Session *session, const ClusterStep *step, SlotPhase phase)
                "launching a slot's phase");
 }
 
+static void run_aside(Session *base, const ClusterStep *step, SlotPhase phase) {
+  GpuSession *session = gpu(base);
+  const char *doing = "launching a slot's phase";
+  Launch aside = session->launch;
+  aside.stream = session->aside;
+  gpu_check(session, cudaEventRecord(session->forked, session->compute), doing);
+  gpu_check(session, cudaStreamWaitEvent(session->aside, session->forked, 0), doing);
+  check_launch(session, launch_slot_phase(step, phase, &aside), doing);
+  gpu_check(session, cudaEventRecord(session->joined, session->aside), doing);
+}
+
+static void await_aside(Session *base) {
+  GpuSession *session = gpu(base);
+  gpu_check(session, cudaStreamWaitEvent(session->compute, session->joined, 0), "launching a slot's phase");
+}
+
 static void fade(Session *session, const FadeStep *step) {
   check_launch(gpu(session), gpu(session)->kernel->clusters->fade(step, &gpu(session)->launch),
                "launching the fading kernel");
@@ -38,4 +54,5 @@ static bool fade_samples(Session *session, const FadeStep *fading, const Cluster
   return true;
 }
 
-const struct ClusterKernels gpu_cluster_kernels = {run_drop, run_slot, fade, apply_precoders, fade_samples};
+const struct ClusterKernels gpu_cluster_kernels = {run_drop,     run_slot,  fade,       apply_precoders,
+                                                   fade_samples, run_aside, await_aside};

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "cuda/kernel.h"
+#include "cuda/launch.cuh"
 #include "cuda/tables.h"
 #include "cuda/techniques.cuh"
+#include "cuda/thread_index.cuh"
 
 #include <cuda_fp16.h>
-
-#define DEVICE __device__ __forceinline__
 
 #ifdef __CUDA_ARCH__
 [[maybe_unused]] constexpr int ARCHITECTURE = __CUDA_ARCH__ / 10;
@@ -33,16 +33,6 @@ DEVICE uint32_t thread_in_block() {
 // it, and all that follows from it, in the warp's uniform registers instead of each thread's.
 DEVICE uint32_t uniform_value(uint32_t value) {
   return TECHNIQUES.uniform_indices ? __shfl_sync(~0u, value, 0) : value;
-}
-
-// threadIdx.y and z.
-struct Warp {
-  uint32_t lane, modulo;
-};
-
-DEVICE Warp this_warp() {
-  uint32_t index = uniform_value(threadIdx.y + LANES * threadIdx.z);
-  return {index % LANES, index / LANES};
 }
 
 DEVICE void stage_phasors(const KernelArgs &args) {
@@ -127,34 +117,39 @@ DEVICE void add_tap(PairSums &sums, float2 tap, float cos, float sin) {
   sums.im_sin = fmaf(tap.y, sin, sums.im_sin);
 }
 
-DEVICE void add_two_taps(PairSums &sums, float2 first, float2 second, float4 phasors) {
-  add_tap(sums, first, phasors.x, phasors.y);
-  add_tap(sums, second, phasors.z, phasors.w);
-}
-
 // A link's gain in the two columns of a pair. `power` is its row's, from the tile's first column.
-template <bool RB_POWERS> DEVICE float2 pair_gains(float gain, const float *power, uint32_t pair) {
-  if constexpr (!RB_POWERS)
+template <bool HAS_POWERS> DEVICE float2 pair_gains(float gain, const float *power, uint32_t pair) {
+  if constexpr (!HAS_POWERS)
     return make_float2(gain, gain);
   float2 factors = __ldg(reinterpret_cast<const float2 *>(power) + pair);
   return make_float2(gain * factors.x, gain * factors.y);
 }
 
 // Takes some of one receiver's SINR values in one slot. With powers, the MAC layer does the accounting.
-template <bool RB_POWERS> class Account {
+template <bool HAS_POWERS> class Account {
 public:
   DEVICE Account(const KernelArgs &args, uint32_t receiver, uint32_t slot)
       : args(args), receiver(receiver), samples(sinr_samples(&args.step, receiver, slot)) {}
 
-  DEVICE void add(uint32_t column_in_tile, float sinr) {
-    if constexpr (TECHNIQUES.account_in_kernel && !RB_POWERS)
+  DEVICE void count(float sinr) {
+    if constexpr (TECHNIQUES.account_in_kernel && !HAS_POWERS)
       add_sample(&sums, &args.step.limits, sinr);
-    if (samples)
-      samples[rb_of_column(first_column(args) + column_in_tile, args.step.rbs)] = sinr;
+  }
+
+  DEVICE bool keeps_samples() const { return samples; }
+
+  DEVICE void keep(uint32_t column_in_tile, float sinr) {
+    samples[rb_of_column(first_column(args) + column_in_tile, args.step.rbs)] = sinr;
+  }
+
+  DEVICE void add(uint32_t column_in_tile, float sinr) {
+    count(sinr);
+    if (keeps_samples())
+      keep(column_in_tile, sinr);
   }
 
   DEVICE void flush() {
-    if constexpr (TECHNIQUES.account_in_kernel && !RB_POWERS)
+    if constexpr (TECHNIQUES.account_in_kernel && !HAS_POWERS)
       add_bit_sums(args.step.bit_sums + receiver, sums);
   }
 
@@ -170,9 +165,12 @@ private:
   BitSums sums = {0, 0};
 };
 
+inline KernelForm plain_form(const KernelArgs *args) {
+  return args->step.power ? RB_POWERS : FULL_LOAD;
+}
+
 inline cudaError_t launch_blocks(const void *function, dim3 grid, const KernelArgs *args,
-                                 cudaStream_t stream) {
-  void *parameters[] = {const_cast<KernelArgs *>(args)};
-  return cudaLaunchKernel(function, grid, dim3(TILE_UES, LANES, MODULO), parameters, args->layout.bytes,
-                          stream);
+                                 const Launch *where) {
+  return launch_early(reinterpret_cast<void (*)(KernelArgs)>(function), grid, dim3(TILE_UES, LANES, MODULO),
+                      args->layout.bytes, where, *args);
 }

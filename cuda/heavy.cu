@@ -1,98 +1,98 @@
 // The register-heavy kernel: a thread keeps one link's taps and its UE's accumulators in register
-// arrays, whose indices are all known at compile time. Shared memory serves only the tables.
+// arrays, whose indices are all known at compile time. Shared memory holds the tables and the finished lanes.
 #include "cuda/resident.cuh"
 
 namespace {
 
-constexpr int PAIRS = TECHNIQUES.tile_pairs, PAIR_UNROLL = TECHNIQUES.constant_indices ? PAIRS : 1;
-constexpr bool IN_REGISTERS = TECHNIQUES.accumulate_in_registers;
-constexpr uint32_t SUM_SETS = RESIDENT_SUM_SETS + (IN_REGISTERS ? 0 : LANES * MODULO);
+constexpr int PAIRS = TECHNIQUES.tile_pairs,
+              PAIR_UNROLL = TECHNIQUES.accumulators == Memory::LOCAL ? 1 : PAIRS;
+constexpr bool IN_REGISTERS = TECHNIQUES.accumulators != Memory::SHARED;
 
-template <bool SHARED_PROCESS, bool RB_POWERS> class HeavySums {
+template <bool SHARED_PROCESS, KernelForm ITS_FORM> class HeavySums {
 public:
-  static constexpr uint32_t COLUMNS = 2 * PAIRS, PASSES = 1;
-  static constexpr bool HAS_RB_POWERS = RB_POWERS;
-  static constexpr bool PREFETCHES = !RB_POWERS || ARCHITECTURE < 100; // there its address would spill
+  static constexpr KernelForm FORM = ITS_FORM;
+  static constexpr uint32_t UES = 1, COLUMNS = 2 * PAIRS, PARTS = 1;
 
   DEVICE explicit HeavySums(const KernelArgs &args) : args(args) {}
 
-  static DEVICE uint32_t index(uint32_t column, uint32_t ue) { return column * TILE_UES + ue; }
+  static DEVICE uint32_t first_ue(uint32_t) { return threadIdx.x; }
+  static DEVICE uint32_t first_column() { return 0; }
+  static DEVICE uint32_t offset(uint32_t index) { return index; }
 
-  DEVICE void add_row(const LinkRow *row, const float *power, uint32_t slot, uint32_t) {
+  DEVICE float &at(uint32_t, uint32_t index) {
+    if constexpr (IN_REGISTERS)
+      return registers[index];
+    else
+      return shared_sums<HeavySums>(args, WARPS + threadIdx.y + LANES * threadIdx.z)[32 * index];
+  }
+
+  // The next link loads as soon as the taps of this one are drawn.
+  DEVICE void add_rows(Rows rows, uint32_t slot) {
     const Fading &fading = args.step.fading;
-    Link link = load_link(row->to + threadIdx.x);
-    float2 ray = read_ray(fading, link, slot);
-    uint32_t place = link_place(&fading, link.offset, slot);
-    __half2 fraction = fraction_halves(place);
-    float2 taps[MAX_TAPS];
+    Link link = load_link(rows.links);
+#pragma unroll 1
+    do {
+      float2 ray = read_ray(fading, link, slot), taps[MAX_TAPS];
+      float gain = link.gain;
+      uint32_t place = link_place(&fading, link.offset, slot);
+      __half2 fraction = fraction_halves(place);
 #pragma unroll
-    for (int tap = 0; tap < MAX_TAPS; tap++)
-      taps[tap] = __half22float2(read_tap<SHARED_PROCESS>(process_of(args), link.key, fading.multipliers[tap],
-                                                          tap_place(place, tap), fraction));
+      for (int tap = 0; tap < MAX_TAPS; tap++)
+        taps[tap] = __half22float2(read_tap<SHARED_PROCESS>(
+            process_of(args), link.key, fading.multipliers[tap], tap_place(place, tap), fraction));
+      if (--rows.count)
+        link = load_link(rows.links += LANES * TILE_UES);
+      add_link(ray, taps, gain, rows.power);
+      rows.power += FORM == FULL_LOAD ? 0 : LANES * power_stride(args.step.rbs);
+    } while (rows.count);
+  }
 
+private:
+  DEVICE void add_link(float2 ray, const float2 (&taps)[MAX_TAPS], float gain, const float *power) {
     const float4 *phasors = shared_at<float4>(args.layout.phasors);
+    asm volatile("" ::
+                     : "memory"); // or the compiler would load the phasors once for all links, and spill them
 #pragma unroll PAIR_UNROLL
     for (int pair = 0; pair < PAIRS; pair++) {
       PairSums sums = start_sums(ray);
 #pragma unroll
-      for (int step = 0; step < TAP_STEPS; step++)
-        add_two_taps(sums, taps[2 * step], taps[2 * step + 1], phasors[pair * TAP_STEPS + step]);
-      float2 gains = pair_gains<RB_POWERS>(link.gain, power, pair);
+      for (int step = 0; step < TAP_STEPS; step++) {
+        float4 two = phasors[pair * TAP_STEPS + step];
+        add_tap(sums, taps[2 * step], two.x, two.y);
+        add_tap(sums, taps[2 * step + 1], two.z, two.w);
+      }
+      float2 gains = pair_gains<FORM != FULL_LOAD>(gain, power, pair);
 #pragma unroll
       for (int side = 0; side < 2; side++)
-        sum(2 * pair + side) = fmaf(pair_power(sums, side), side ? gains.y : gains.x, sum(2 * pair + side));
+        at(0, 2 * pair + side) =
+            fmaf(pair_power(sums, side), side ? gains.y : gains.x, at(0, 2 * pair + side));
     }
-  }
-
-  template <bool ADD> DEVICE void write_to(float *tile, uint32_t) {
-#pragma unroll
-    for (uint32_t column = 0; column < COLUMNS; column++) {
-      float &total = tile[index(column, threadIdx.x)];
-      total = ADD ? total + sum(column) : sum(column);
-    }
-  }
-
-  DEVICE void clear() {
-#pragma unroll
-    for (uint32_t column = 0; column < COLUMNS; column++)
-      sum(column) = 0.0f;
-  }
-
-private:
-  DEVICE float &sum(uint32_t column) {
-    uint32_t set = RESIDENT_SUM_SETS + threadIdx.y + LANES * threadIdx.z;
-    if constexpr (IN_REGISTERS)
-      return registers[column];
-    else
-      return shared_at<float>(args.layout.sums)[set * COLUMNS * SUMS_PER_COLUMN + index(column, threadIdx.x)];
   }
 
   const KernelArgs &args;
   float registers[COLUMNS];
 };
 
-template <bool SHARED_PROCESS, bool RB_POWERS>
+template <bool SHARED_PROCESS, KernelForm FORM>
 __global__ void LAUNCH_BOUNDS(BLOCK_THREADS, 512 / BLOCK_THREADS)
     heavy(const __grid_constant__ KernelArgs args) {
-  run_resident<HeavySums<SHARED_PROCESS, RB_POWERS>>(args);
+  run_resident<HeavySums<SHARED_PROCESS, FORM>>(args);
 }
 
-template <bool RB_POWERS> const void *function_for(const SharedLayout *layout) {
-  return reinterpret_cast<const void *>(layout->holds_process ? heavy<true, RB_POWERS>
-                                                              : heavy<false, RB_POWERS>);
+const void *function(const SharedLayout *layout, KernelForm form) {
+  constexpr void (*kernels[2][KERNEL_FORMS])(KernelArgs) = {
+      {heavy<false, FULL_LOAD>, heavy<false, RB_POWERS>, heavy<false, RB_POWERS>},
+      {heavy<true, FULL_LOAD>, heavy<true, RB_POWERS>, heavy<true, FEW_ITEMS>}};
+  return reinterpret_cast<const void *>(kernels[layout->holds_process][form]);
 }
 
-const void *function(const SharedLayout *layout, bool rb_powers) {
-  return rb_powers ? function_for<true>(layout) : function_for<false>(layout);
+cudaError_t launch(const KernelArgs *args, uint32_t resident_blocks, const Launch *where) {
+  return launch_resident(function, 1, args, resident_blocks, where);
 }
 
-cudaError_t launch(const KernelArgs *args, uint32_t resident_blocks, cudaStream_t stream) {
-
-  return launch_resident(function(&args->layout, args->step.power), args, resident_blocks, stream);
-}
+constexpr SharedNeeds NEEDS = {
+    PHASORS_AS_FLOATS, 2 * PAIRS, 2, 0, (IN_REGISTERS ? 1 : 2) * BLOCK_THREADS * 2 * PAIRS, true};
 
 } // namespace
 
-const GpuKernel heavy_kernel = {
-    "heavy",  75,     MODULO,  {PHASORS_AS_FLOATS, 2 * PAIRS, 2, 0, SUM_SETS, true},
-    function, launch, nullptr, &heavy_clusters};
+const GpuKernel heavy_kernel = {"heavy", 75, MODULO, NEEDS, function, launch, nullptr, &heavy_clusters};

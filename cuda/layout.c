@@ -7,15 +7,16 @@ static uint32_t reserve(SharedLayout *layout, uint32_t bytes) {
 }
 
 bool lay_out_shared(const SharedNeeds *needs, uint32_t rbs, size_t limit_bytes, SharedLayout *layout) {
-  *layout = (SharedLayout){.column_tiles = divide_up(rbs, needs->columns),
-                           .limit_bytes = limit_bytes < UINT32_MAX ? (uint32_t)limit_bytes : UINT32_MAX};
+  *layout = (SharedLayout){.column_tiles = divide_up(rbs, needs->columns)};
   layout->tile_columns =
       divide_up(divide_up(rbs, layout->column_tiles), needs->column_unit) * needs->column_unit;
-  layout->phasor_bytes = MAX_TAPS * needs->columns * (needs->phasor_format == PHASORS_AS_FLOATS ? 4 : 2);
+  // Two of the formats hold whole groups of four pairs.
+  layout->phasor_bytes =
+      MAX_TAPS * divide_up(needs->columns, 8) * 8 * (needs->phasor_format == PHASORS_AS_FRAGMENTS ? 2 : 4);
 
   layout->phasors = reserve(layout, layout->phasor_bytes);
   layout->taps = reserve(layout, needs->tap_bytes);
-  layout->sums = reserve(layout, needs->sum_sets * needs->columns * SUMS_PER_COLUMN * 4);
+  layout->sums = reserve(layout, needs->sums * 4);
   layout->holds_process = needs->wants_process && layout->bytes + (size_t)PROCESS_BYTES <= limit_bytes;
   if (layout->holds_process)
     layout->process = reserve(layout, PROCESS_BYTES);

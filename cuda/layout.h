@@ -7,13 +7,11 @@
 extern "C" {
 #endif
 
-enum {
-  PROCESS_BYTES = PROCESS_POINTS * 8,
-  SUMS_PER_COLUMN = TILE_UES + 1, // with room for padding
-};
+enum { PROCESS_BYTES = PROCESS_POINTS * 8 };
 
 typedef enum {
   PHASORS_AS_FLOATS,
+  PHASORS_AS_QUADS,     // floats, for four pairs side by side
   PHASORS_AS_FRAGMENTS, // halves, in the order of a tensor-core operand
 } PhasorFormat;
 
@@ -23,14 +21,14 @@ typedef struct {
   uint32_t columns;     // in a tile, at most
   uint32_t column_unit; // tiles are whole multiples of this
   uint32_t tap_bytes;
-  uint32_t sum_sets;  // of columns x SUMS_PER_COLUMN accumulators
+  uint32_t sums;      // how many accumulators
   bool wants_process; // if it fits; otherwise the kernel reads it from global memory
 } SharedNeeds;
 
 // Offsets are in bytes.
 typedef struct {
   uint32_t process, phasors, taps, sums;
-  uint32_t bytes, limit_bytes;
+  uint32_t bytes;
   bool holds_process;
   uint32_t phasor_bytes; // of one tile
   uint32_t column_tiles, tile_columns;

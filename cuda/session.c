@@ -32,15 +32,13 @@ bool configure_kernel(const GpuKernel *kernel, const BackendOptions *options, ui
   if (!lay_out_shared(&kernel->needs, rbs, limit, layout))
     return refuse(error, "it needs %u bytes of shared memory a block, and the limit is %zu", layout->bytes,
                   limit);
-  // The attribute is the process's, so it gets a value that serves every session.
-  for (int rb_powers = 0; rb_powers < 2; rb_powers++)
-    if (!cuda_ok(cudaFuncSetAttribute(kernel->function(layout, rb_powers),
-                                      cudaFuncAttributeMaxDynamicSharedMemorySize, device_limit),
-                 "loading the kernel", error))
-      return false;
+  if (!cuda_ok(cudaFuncSetAttribute(kernel->function(layout, FULL_LOAD),
+                                    cudaFuncAttributeMaxDynamicSharedMemorySize, device_limit),
+               "loading the kernel", error))
+    return false;
   int threads = TILE_UES * LANES * (int)kernel->modulo;
-  return cuda_ok(cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks_per_sm, kernel->function(layout, false),
-                                                               threads, layout->bytes),
+  return cuda_ok(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+                     blocks_per_sm, kernel->function(layout, FULL_LOAD), threads, layout->bytes),
                  "loading the kernel", error) &&
          (*blocks_per_sm > 0 || fail(error, "not one block of it fits on a multiprocessor"));
 }
@@ -126,7 +124,8 @@ static double fma_rate(Session *base) {
   double best = 0;
   for (int repeat = 0; repeat < 5; repeat++) {
     double start = clock_seconds(), operations = 0;
-    gpu_check(session, launch_fma_spin(session->multiprocessors, session->compute, &operations), "timing");
+    gpu_check(session, launch_fma_spin((int)session->launch.multiprocessors, session->compute, &operations),
+              "timing");
     gpu_check(session, cudaStreamSynchronize(session->compute), "timing");
     best = fmax(best, operations / (clock_seconds() - start));
   }
@@ -145,31 +144,46 @@ static void close_session(Session *base) {
   cudaDeviceSynchronize();
   for (int i = 0; i < session->allocation_count; i++)
     (session->allocations[i].pinned ? cudaFreeHost : cudaFree)(session->allocations[i].memory);
-  cudaEvent_t events[] = {session->computed, session->copied[0], session->copied[1]};
+  cudaEvent_t events[] = {session->computed, session->forked, session->joined, session->copied[0],
+                          session->copied[1]};
   for (size_t i = 0; i < COUNT_OF(events); i++)
     if (events[i])
       cudaEventDestroy(events[i]);
   if (session->compute)
     cudaStreamDestroy(session->compute);
+  if (session->aside)
+    cudaStreamDestroy(session->aside);
   if (session->copy)
     cudaStreamDestroy(session->copy);
   free(session);
 }
 
+// What counts for an early start is the code that runs, which may be an older GPU's.
+static void plan_launches(GpuSession *session, int device) {
+  const char *doing = "starting";
+  int multiprocessors = 0, shared_bytes = 0;
+  struct cudaFuncAttributes compiled = {0};
+  gpu_check(session, cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device), doing);
+  gpu_check(session, cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
+            doing);
+  gpu_check(session,
+            cudaFuncGetAttributes(&compiled, session->kernel->function(&session->args.layout, FULL_LOAD)),
+            doing);
+  size_t limit = session->options.shared_limit;
+  session->launch = (Launch){session->compute, (uint32_t)multiprocessors,
+                             (uint32_t)(limit && limit < (size_t)shared_bytes ? limit : (size_t)shared_bytes),
+                             (uint32_t)shared_bytes, compiled.ptxVersion >= EARLY_START_ARCHITECTURE};
+}
+
 static bool create_streams(GpuSession *session, int device) {
   const char *doing = "starting";
-  gpu_check(session,
-            cudaDeviceGetAttribute(&session->multiprocessors, cudaDevAttrMultiProcessorCount, device), doing);
   if (!session->options.stepped) // which keeps the default stream, NULL
     gpu_check(session, cudaStreamCreateWithFlags(&session->compute, cudaStreamNonBlocking), doing);
   gpu_check(session, cudaStreamCreateWithFlags(&session->copy, cudaStreamNonBlocking), doing);
-  int shared_bytes = 0;
-  size_t limit = session->options.shared_limit;
-  gpu_check(session, cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
-            doing);
-  session->launch = (Launch){session->compute,
-                             (uint32_t)(limit && limit < (size_t)shared_bytes ? limit : (size_t)shared_bytes),
-                             (uint32_t)shared_bytes};
+  gpu_check(session, cudaStreamCreateWithFlags(&session->aside, cudaStreamNonBlocking), doing);
+  gpu_check(session, cudaEventCreateWithFlags(&session->forked, cudaEventDisableTiming), doing);
+  gpu_check(session, cudaEventCreateWithFlags(&session->joined, cudaEventDisableTiming), doing);
+  plan_launches(session, device);
   for (int buffer = 0; buffer < RESULT_BUFFERS; buffer++)
     gpu_check(session, cudaEventCreateWithFlags(&session->copied[buffer], cudaEventDisableTiming), doing);
   return gpu_check(session, cudaEventCreateWithFlags(&session->computed, cudaEventDisableTiming), doing);

@@ -12,9 +12,9 @@ typedef struct {
   BackendOptions options;
   KernelArgs args; // all but the step
   Launch launch;
-  int multiprocessors, blocks_per_sm;
-  cudaStream_t compute, copy;
-  cudaEvent_t computed, copied[RESULT_BUFFERS];
+  int blocks_per_sm;
+  cudaStream_t compute, copy, aside; // the last is for a phase that the next ones do not need
+  cudaEvent_t computed, forked, joined, copied[RESULT_BUFFERS];
   int allocation_count;
   struct {
     void *memory;

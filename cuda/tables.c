@@ -27,6 +27,13 @@ static void put_floats(float *tile, uint32_t pair, uint32_t tap, Phasor phasor) 
   entry[1] = phasor.sin;
 }
 
+// [quad][tap][pair mod 2][pair / 2] of (cos, sin), for pairs that count within their quad.
+static void put_quads(float *tile, uint32_t pair, uint32_t tap, Phasor phasor) {
+  float *entry = tile + 8 * ((size_t)(pair / 4) * MAX_TAPS + tap) + (size_t)(pair % 2 * 4 + (pair & 2));
+  entry[0] = phasor.cos;
+  entry[1] = phasor.sin;
+}
+
 // [group][word][thread]: the B operands of the products in tensor.cu. Thread 8p + c holds the cosines, and
 // thread 8p + 4 + c the sines, of the group's pair p for taps c, c + 4, ..., two to a word.
 static void put_fragments(uint32_t *tile, uint32_t pair, uint32_t tap, Phasor phasor) {
@@ -45,6 +52,8 @@ void pack_phasors(const Fading *fading, uint32_t rbs, PhasorFormat format, const
       Phasor phasor = fading->phasors[pair * MAX_TAPS + tap];
       if (format == PHASORS_AS_FLOATS)
         put_floats(tile, pair % tile_pairs, tap, phasor);
+      else if (format == PHASORS_AS_QUADS)
+        put_quads(tile, pair % tile_pairs, tap, phasor);
       else
         put_fragments(tile, pair % tile_pairs, tap, phasor);
     }

@@ -2,6 +2,8 @@
 // `make register-study` changes one at a time, with -DSTUDY_CHOICE='name=value'.
 #pragma once
 
+enum class Memory { REGISTERS, SHARED, LOCAL };
+
 struct Techniques {
   int modulo = 4;                // blockDim.z: 128 threads each
   int launch_blocks = 0;         // blocks an SM in the launch bounds; 0: the variant's own
@@ -10,20 +12,25 @@ struct Techniques {
 
   bool rebuild_in_scope = true; // lean: indices and pointers are rebuilt where they are used
   bool volatile_indices = false;
-  int pairs_per_pass = 4; // lean: a thread sums this many RB pairs at once
-  int tap_unroll = 12;    // lean: of 12 steps
+  int pairs_per_pass = 4; // lean: a warp sums this many RB pairs at once
+  int tap_unroll = 24;    // lean: of 24 taps
 
-  bool accumulate_in_registers = true; // heavy
-  bool constant_indices = true;        // heavy: the loop over its accumulators is unrolled
-  int tile_pairs = 13;                 // heavy: a thread accumulates this many RB pairs
+  // heavy, in both of its kernels. They are in local memory if a loop over them is not unrolled.
+  Memory accumulators = Memory::REGISTERS;
+  int tile_pairs = 13; // heavy: a thread accumulates this many RB pairs
 
-  int ues_per_pass = 2; // tensor: a thread accumulates for this many UEs at once
+  int ues_per_pass = 2; // tensor: a thread accumulates for this many UEs at once, up to 56 RBs
+
+  int receiver_registers = 128; // heavy: the cap of the multi-antenna receiver
 };
 
 constexpr Techniques chosen_techniques() {
   Techniques techniques;
 #ifdef STUDY_CHOICE
   techniques.STUDY_CHOICE;
+#endif
+#ifdef STUDY_REGISTERS
+  techniques.receiver_registers = STUDY_REGISTERS;
 #endif
   return techniques;
 }

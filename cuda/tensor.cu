@@ -2,13 +2,16 @@
 // numbers that halves hold exactly, and its sums stay below 2^24, so it rounds nothing.
 //
 // A product's rows are the real and imaginary taps of 8 links, and its columns the cosines and sines of
-// 4 pairs, which stay in registers. Thread 4g + c works for UEs 4g to 4g + 3, a few in each pass: it draws
-// taps c, c + 4, ... of each, and receives the PairSums of pairs c, c + 4, ... of each.
+// 4 pairs, which stay in registers. Thread 4g + c works for some of UEs 4g to 4g + 3: it draws taps c,
+// c + 4, ... of each, and receives the PairSums of pairs c, c + 4, ... of each.
 #include "cuda/resident.cuh"
+
+#include <algorithm>
 
 namespace {
 
-constexpr int WIDE_GROUPS = 7, NARROW_GROUPS = 4, GROUP_COLUMNS = 2 * GROUP_PAIRS;
+constexpr uint32_t MOST_GROUPS = 9, GROUP_COLUMNS = 2 * GROUP_PAIRS;
+constexpr uint32_t COMMON_GROUPS = 7; // holds 50 to 52 RBs, and their multiples
 
 // Two taps to a word.
 struct TapWords {
@@ -31,98 +34,103 @@ DEVICE PairSums multiply(const TapWords &taps, const uint32_t (&phasors)[GROUP_W
   return sums;
 }
 
-template <bool SHARED_PROCESS, bool RB_POWERS, int GROUPS> class TensorSums {
-public:
-  static constexpr uint32_t COLUMNS = WIDE_GROUPS * GROUP_COLUMNS;
+DEVICE uint32_t quarter() {
+  return threadIdx.x % 4;
+}
 
-  // More UEs at once would spill registers; so would two with more to load, or on other architectures.
-  static constexpr int THREAD_UES =
-      SHARED_PROCESS && !RB_POWERS && ARCHITECTURE == 90 ? TECHNIQUES.ues_per_pass : 1;
-  static constexpr uint32_t PASSES = 4 / THREAD_UES;
-  static constexpr bool HAS_RB_POWERS = RB_POWERS;
-  // Without powers, the block's other slots have usually brought the row in.
-  static constexpr bool PREFETCHES = RB_POWERS;
+template <bool SHARED_PROCESS, KernelForm ITS_FORM, uint32_t GROUPS> class TensorSums {
+public:
+  static constexpr KernelForm FORM = ITS_FORM;
+  // From sm_100 on, two UEs would spill at the common width.
+  static constexpr uint32_t UES =
+      GROUPS <= COMMON_GROUPS - (ARCHITECTURE >= 100) && FORM != FEW_ITEMS ? TECHNIQUES.ues_per_pass : 1;
+  static constexpr uint32_t COLUMNS = 2 * GROUPS, PARTS = 4 / UES;
 
   DEVICE explicit TensorSums(const KernelArgs &args)
       : args(args), multiplier(args.step.fading.multipliers[quarter()]) {
 #pragma unroll
-    for (int i = 0; i < GROUPS * GROUP_WORDS; i++)
+    for (uint32_t i = 0; i < GROUPS * GROUP_WORDS; i++)
       phasors[i / GROUP_WORDS][i % GROUP_WORDS] =
           shared_at<uint32_t>(args.layout.phasors)[32 * i + threadIdx.x];
   }
 
-  // The padding spreads the four pairs that a warp writes at once over all banks.
-  static DEVICE uint32_t index(uint32_t column, uint32_t ue) {
-    return column * TILE_UES + column / 2 + ue;
+  static DEVICE uint32_t first_ue(uint32_t part) {
+    return fresh_thread_x() / 4 * 4 + part * UES;
+  }
+  static DEVICE uint32_t first_column() {
+    return 2 * (fresh_thread_x() % 4);
+  }
+  static DEVICE uint32_t offset(uint32_t index) {
+    return index / 2 * GROUP_COLUMNS + index % 2;
   }
 
-  DEVICE void add_row(const LinkRow *row, const float *power, uint32_t slot, uint32_t pass) {
+  DEVICE float &at(uint32_t ue, uint32_t index) {
+    return sums[ue][index];
+  }
+
+  // A UE's next link loads as soon as the taps of this one are drawn.
+  DEVICE void add_rows(Rows rows, uint32_t slot) {
+    Link links[UES];
 #pragma unroll
-    for (int ue = 0; ue < THREAD_UES; ue++) {
-      Link link = load_link(row->to + first_ue(pass) + ue);
-      // With its zeros: the compiler would rebuild constant ones for every product.
-      PairSums ray = *link_ray(&args.step.fading, link, slot);
-      TapWords taps = draw_taps(link, slot);
+    for (uint32_t ue = 0; ue < UES; ue++)
+      links[ue] = load_link(rows.links + ue);
+#pragma unroll 1
+    do {
+      rows.links += LANES * TILE_UES;
+      rows.count--;
+      if (FORM != FULL_LOAD && rows.count > 1)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(rows.links + LANES * TILE_UES));
 #pragma unroll
-      for (int group = 0; group < GROUPS; group++) {
-        PairSums pair = multiply(taps, phasors[group], ray);
-        float2 gains = pair_gains<RB_POWERS>(link.gain, power, group * GROUP_PAIRS + quarter());
-#pragma unroll
-        for (int side = 0; side < 2; side++)
-          sums[group][side][ue] =
-              fmaf(pair_power(pair, side), side ? gains.y : gains.x, sums[group][side][ue]);
+      for (uint32_t ue = 0; ue < UES; ue++) {
+        Link link = links[ue];
+        // With its zeros: the compiler would rebuild constant ones for every product.
+        PairSums ray = *link_ray(&args.step.fading, link, slot);
+        TapWords taps = draw_taps(link, slot);
+        if (rows.count)
+          links[ue] = load_link(rows.links + ue);
+        add_link(sums[ue], ray, taps, link.gain, rows.power);
       }
-    }
-  }
-
-  template <bool ADD> DEVICE void write_to(float *tile, uint32_t pass) {
-#pragma unroll
-    for (int column = 0; column < 2 * GROUPS; column++)
-#pragma unroll
-      for (int ue = 0; ue < THREAD_UES; ue++) {
-        float &total =
-            tile[index(2 * quarter(), first_ue(pass)) + index(column / 2 * GROUP_COLUMNS + column % 2, ue)];
-        total = ADD ? total + sums[column / 2][column % 2][ue] : sums[column / 2][column % 2][ue];
-      }
-  }
-
-  DEVICE void clear() {
-    memset(sums, 0, sizeof sums);
+      rows.power += FORM == FULL_LOAD ? 0 : LANES * power_stride(args.step.rbs);
+    } while (rows.count);
   }
 
 private:
-  static DEVICE uint32_t quarter() {
-    return threadIdx.x % 4;
-  }
-  static DEVICE uint32_t first_ue(uint32_t pass) {
-    return threadIdx.x / 4 * 4 + pass * THREAD_UES;
-  }
-
-  DEVICE TapWords draw_taps(Link link, uint32_t slot) const {
+  DEVICE TapWords draw_taps(const Link &link, uint32_t slot) const {
     uint32_t place = tap_place(link_place(&args.step.fading, link.offset, slot), quarter());
     __half2 fraction = fraction_halves(place);
     const uint32_t key = link.key * multiplier, *multipliers = args.step.fading.multipliers;
-    TapWords words;
+    TapWords taps;
 #pragma unroll
     for (int word = 0; word < GROUP_WORDS; word++) {
       __half2 first = read_tap<SHARED_PROCESS>(process_of(args), key, multipliers[8 * word], place, fraction);
       __half2 second =
           read_tap<SHARED_PROCESS>(process_of(args), key, multipliers[8 * word + 4], place, fraction);
-      words.re[word] = as_word(__lows2half2(first, second));
-      words.im[word] = as_word(__highs2half2(first, second));
+      taps.re[word] = as_word(__lows2half2(first, second));
+      taps.im[word] = as_word(__highs2half2(first, second));
     }
-    return words;
+    return taps;
+  }
+
+  DEVICE void add_link(float (&own)[COLUMNS], PairSums ray, const TapWords &taps, float gain,
+                       const float *power) const {
+#pragma unroll
+    for (uint32_t group = 0; group < GROUPS; group++) {
+      float2 gains = pair_gains<FORM != FULL_LOAD>(gain, power, group * GROUP_PAIRS + quarter());
+      PairSums pair = multiply(taps, phasors[group], ray);
+#pragma unroll
+      for (int side = 0; side < 2; side++)
+        own[2 * group + side] = fmaf(pair_power(pair, side), side ? gains.y : gains.x, own[2 * group + side]);
+    }
   }
 
   const KernelArgs &args;
   uint32_t multiplier, phasors[GROUPS][GROUP_WORDS];
-  float sums[GROUPS][2][THREAD_UES];
+  float sums[UES][COLUMNS];
 };
 
-template <bool SHARED_PROCESS, bool RB_POWERS, int GROUPS>
-__global__ void LAUNCH_BOUNDS(BLOCK_THREADS, 512 / BLOCK_THREADS)
-    tensor(const __grid_constant__ KernelArgs args) {
-  run_resident<TensorSums<SHARED_PROCESS, RB_POWERS, GROUPS>>(args);
+template <bool SHARED_PROCESS, KernelForm FORM, uint32_t GROUPS>
+__global__ void LAUNCH_BOUNDS(BLOCK_THREADS, 1) tensor(const __grid_constant__ KernelArgs args) {
+  run_resident<TensorSums<SHARED_PROCESS, FORM, GROUPS>>(args);
 }
 
 // A warp for each case.
@@ -140,25 +148,35 @@ cudaError_t launch_cases(ProductCase *cases, uint32_t count, cudaStream_t stream
   return cudaGetLastError();
 }
 
-template <bool RB_POWERS> const void *function_for(const SharedLayout *layout) {
-  bool shared = layout->holds_process;
-  if (layout->tile_columns <= NARROW_GROUPS * GROUP_COLUMNS)
-    return reinterpret_cast<const void *>(shared ? tensor<true, RB_POWERS, NARROW_GROUPS>
-                                                 : tensor<false, RB_POWERS, NARROW_GROUPS>);
-  return reinterpret_cast<const void *>(shared ? tensor<true, RB_POWERS, WIDE_GROUPS>
-                                               : tensor<false, RB_POWERS, WIDE_GROUPS>);
+// The first of these widths that holds the tile.
+template <bool SHARED_PROCESS, KernelForm FORM, uint32_t GROUPS, uint32_t... WIDER>
+const void *narrowest(const SharedLayout *layout) {
+  if constexpr (sizeof...(WIDER) > 0)
+    if (layout->tile_columns > GROUPS * GROUP_COLUMNS)
+      return narrowest<SHARED_PROCESS, FORM, WIDER...>(layout);
+  return reinterpret_cast<const void *>(tensor<SHARED_PROCESS, FORM, GROUPS>);
 }
 
-const void *function(const SharedLayout *layout, bool rb_powers) {
-  return rb_powers ? function_for<true>(layout) : function_for<false>(layout);
+const void *function(const SharedLayout *layout, KernelForm form) {
+  if (!layout->holds_process)
+    return form == FULL_LOAD ? narrowest<false, FULL_LOAD, MOST_GROUPS>(layout)
+                             : narrowest<false, RB_POWERS, MOST_GROUPS>(layout);
+  return form == FULL_LOAD   ? narrowest<true, FULL_LOAD, 3, 4, 5, COMMON_GROUPS, MOST_GROUPS>(layout)
+         : form == RB_POWERS ? narrowest<true, RB_POWERS, 4, COMMON_GROUPS, MOST_GROUPS>(layout)
+                             : narrowest<true, FEW_ITEMS, COMMON_GROUPS, MOST_GROUPS>(layout);
 }
 
-cudaError_t launch(const KernelArgs *args, uint32_t resident_blocks, cudaStream_t stream) {
-  return launch_resident(function(&args->layout, args->step.power), args, resident_blocks, stream);
+cudaError_t launch(const KernelArgs *args, uint32_t resident_blocks, const Launch *where) {
+  return launch_resident(function, 4, args, resident_blocks, where);
 }
 
-constexpr SharedNeeds NEEDS = {
-    PHASORS_AS_FRAGMENTS, WIDE_GROUPS *GROUP_COLUMNS, 2, 0, RESIDENT_SUM_SETS, true};
+constexpr SharedNeeds NEEDS = {PHASORS_AS_FRAGMENTS,
+                               MOST_GROUPS *GROUP_COLUMNS,
+                               2,
+                               0,
+                               BLOCK_THREADS * 2 *
+                                   std::max(MOST_GROUPS, COMMON_GROUPS *TECHNIQUES.ues_per_pass),
+                               true};
 
 } // namespace
 

@@ -22,7 +22,7 @@ PROFILES = [
     "veh_b",
 ]
 # Around every width at which a kernel changes its tiles.
-RB_COUNTS = (1, 2, 3, 5, 25, 26, 27, 32, 33, 51, 52, 53, 56, 57, 106, 273, 275)
+RB_COUNTS = (1, 2, 3, 5, 24, 25, 26, 27, 32, 33, 40, 41, 51, 52, 53, 56, 57, 72, 73, 106, 273, 275)
 SMALL = (
     "drops=2 slots=5 layout.rings=1 ue.per_sector=2 ue.speed_kmh=120 output.samples=true output.links=true"
 )
@@ -60,7 +60,7 @@ FULL_LOAD = [
     case("1 sector, 1 UE", base=listed(1, 1), sanitize=True),
     *(
         case(f"{s} sectors, {u} UEs", base=listed(s, u))
-        for s, u in ((2, 3), (3, 31), (4, 32), (5, 33), (61, 67))
+        for s, u in ((2, 3), (3, 31), (4, 32), (5, 33), (61, 67), (110, 35), (111, 35))
     ),
     case("7 sectors, 37 UEs, 53 RBs", "carrier.resource_blocks=53", base=listed(7, 37), sanitize=True),
     *(case(f"{count} RBs", f"carrier.resource_blocks={count}") for count in RB_COUNTS),
@@ -131,6 +131,21 @@ def loop_cases(direction: str) -> list[Case]:
             f"{direction}, 275 RBs, table 2", f"{FAIR} carrier.resource_blocks=275 link.mcs_table=2", base=few
         ),
         case(f"{direction}, many drops", f"{FAIR} {FTP} drops=41", base=few, sanitize=True),
+        # Enough work for the kernels that fill a GPU, at each of their widths.
+        *(
+            case(
+                f"{direction}, 140 drops, {rbs} RBs",
+                f"{FAIR} drops=140 slots=3 carrier.resource_blocks={rbs} output.samples=false",
+                base=few,
+            )
+            for rbs in (13, 52, 65)
+        ),
+        case(
+            f"{direction}, 35 sectors",
+            f"{FAIR} drops=5 slots=2 warmup_slots=1",
+            base=f"{listed(35, 70)} direction={direction}",
+            sanitize=True,
+        ),
         case(f"{direction}, crowded", f"{FAIR} layout.rings=0 ue.per_sector=101", base=base),
         case(
             f"{direction}, sector controls", f"{FAIR} {PER_SECTOR} scheduler.fairness_exponent=2.5", base=base

@@ -19,17 +19,17 @@ __global__ void account(const __grid_constant__ InterferenceStep step) {
   Account<false>::add_bit_sums(step.bit_sums + blockIdx.x * blockDim.y + threadIdx.y, sums);
 }
 
-cudaError_t launch_both(const KernelArgs *args, cudaStream_t stream) {
-  cudaError_t outcome = launch(args, 0, stream);
-  account<<<batch_tiles(&args->step.batch) * TILE_UES / 4, dim3(32, 4), 0, stream>>>(args->step);
+cudaError_t launch_both(const KernelArgs *args, const Launch *where) {
+  cudaError_t outcome = launch(args, 0, where);
+  account<<<batch_tiles(&args->step.batch) * TILE_UES / 4, dim3(32, 4), 0, where->stream>>>(args->step);
   return outcome != cudaSuccess ? outcome : cudaGetLastError();
 }
 
-cudaError_t launch_split(const KernelArgs *args, uint32_t, cudaStream_t stream) {
+cudaError_t launch_split(const KernelArgs *args, uint32_t, const Launch *where) {
   if (args->step.power)
-    return launch(args, 0, stream);
+    return launch(args, 0, where);
   if (args->step.sinr)
-    return launch_both(args, stream);
+    return launch_both(args, where);
   // Kept until the program ends, so that allocating it is not timed.
   static float *scratch;
   static size_t scratch_bytes;
@@ -45,7 +45,7 @@ cudaError_t launch_split(const KernelArgs *args, uint32_t, cudaStream_t stream) 
     part.step.sinr = scratch;
     part.step.batch.first_slot += done;
     part.step.batch.slots = min_u32(SLOTS_AT_ONCE, batch.slots - done);
-    outcome = launch_both(&part, stream);
+    outcome = launch_both(&part, where);
   }
   return outcome;
 }

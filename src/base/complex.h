@@ -57,6 +57,18 @@ MODEL Complex inner_product(const Complex *a, const Complex *b, uint32_t count) 
   return sum;
 }
 
+// In these two, the vectors do not overlap.
+MODEL void copy_vector(Complex *__restrict to, const Complex *__restrict from, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    to[i] = from[i];
+}
+
+MODEL void add_multiple(Complex *__restrict sum, Complex factor, const Complex *__restrict vector,
+                        uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    sum[i] = multiply_add(factor, vector[i], sum[i]);
+}
+
 MODEL float vector_power(const Complex *vector, uint32_t count) {
   float sum = 0.0f;
   for (uint32_t i = 0; i < count; i++)

@@ -123,6 +123,7 @@ MODEL void rotate_plane(Complex *matrix, Complex *vectors, uint32_t order, uint3
   *first -= tangent * size;
   *second += tangent * size;
   *coupling = complex_zero();
+  UNROLLED
   for (uint32_t k = 0; k < order; k++) {
     rotate_pair(&vectors[p * order + k], &vectors[q * order + k], cos, sin);
     if (k == p || k == q)
@@ -144,6 +145,20 @@ MODEL void swap_complex(Complex *a, Complex *b) {
 
 enum { JACOBI_SWEEPS = 7 }; // tests/test_linear_algebra.py shows that they suffice up to order 8
 
+MODEL void sweep_planes(Complex *matrix, Complex *vectors, uint32_t order) {
+  NOT_UNROLLED
+  for (uint32_t sweep = 0; sweep < JACOBI_SWEEPS; sweep++) {
+    UNROLLED
+    for (uint32_t q = 1; q < order; q++) {
+      UNROLLED
+      for (uint32_t p = 0; p < q; p++)
+        rotate_plane(matrix, vectors, order, p, q);
+    }
+  }
+}
+
+enum { COMMON_ORDER = 4 }; // most UEs have four ports
+
 // For a positive semi-definite matrix, on one thread. The eigenvalues are left on its diagonal, largest
 // first, and eigenvector k at vectors[k x order]. Of equal ones, the first stays ahead.
 MODEL void diagonalise(Complex *matrix, Complex *vectors, uint32_t order) {
@@ -154,10 +169,10 @@ MODEL void diagonalise(Complex *matrix, Complex *vectors, uint32_t order) {
   }
   for (uint32_t place = 0; place < triangle_size(order); place++)
     matrix[place] = scaled(matrix[place], 1.0f / trace);
-  for (uint32_t sweep = 0; sweep < JACOBI_SWEEPS; sweep++)
-    for (uint32_t q = 1; q < order; q++)
-      for (uint32_t p = 0; p < q; p++)
-        rotate_plane(matrix, vectors, order, p, q);
+  if (order == COMMON_ORDER) // so that the compiler knows every entry's place
+    sweep_planes(matrix, vectors, COMMON_ORDER);
+  else
+    sweep_planes(matrix, vectors, order);
   for (uint32_t i = 0; i < order; i++) {
     uint32_t largest = i;
     for (uint32_t k = i + 1; k < order; k++)

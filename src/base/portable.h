@@ -17,6 +17,16 @@
 #define LARGE_MODEL static __attribute__((noinline, unused))
 #endif
 
+// Before a loop, for a GPU. The first unrolls it if its length is known. The second is for loops
+// that mostly run once or twice, where unrolled code would only be more to fetch.
+#ifdef __CUDA_ARCH__
+#define UNROLLED _Pragma("unroll")
+#define NOT_UNROLLED _Pragma("unroll 1")
+#else
+#define UNROLLED
+#define NOT_UNROLLED
+#endif
+
 MODEL uint32_t bits_of_float(float value) {
   uint32_t bits;
   memcpy(&bits, &value, sizeof bits);

@@ -10,6 +10,7 @@ typedef struct {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared here
 #define FOR_STRIDED(index, count, threads)                                                                   \
+  NOT_UNROLLED                                                                                               \
   for (uint32_t index = (threads).rank; index < (count); index += (threads).size)
 
 // NOLINTEND(bugprone-macro-parentheses)
@@ -49,6 +50,14 @@ MODEL void atomic_increment(uint64_t *counter) {
   atomicAdd(reinterpret_cast<unsigned long long *>(counter), 1);
 #else
   ++*counter;
+#endif
+}
+
+MODEL void add_in_group(uint32_t *sum, uint32_t term) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(sum, term);
+#else
+  *sum += term;
 #endif
 }
 

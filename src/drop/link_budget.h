@@ -275,12 +275,16 @@ MODEL float gain_along(const Antenna *antenna, const Pattern *patterns, float ea
   return max_float(antenna_gain_db(antenna, patterns, east_m, north_m, up_m), antenna->floor_dbi);
 }
 
+MODEL bool may_serve(const Sector *sector, const DroppedUe *dropped) {
+  return sector->network == dropped->home->network;
+}
+
 MODEL LinkBudget link_budget(const LargeScale *model, const Sector *sector, const DroppedUe *dropped,
                              const Path *path) {
   const Ue *ue = &dropped->ue;
   const Sector *home = dropped->home;
   LinkBudget budget;
-  budget.may_serve = sector->network == home->network;
+  budget.may_serve = may_serve(sector, dropped);
   budget.isolation_db = sector->switched_off ? SWITCHED_OFF_DB
                         : budget.may_serve   ? 0.0f
                                            : (sector->network > home->network ? sector : home)->isolation_db;

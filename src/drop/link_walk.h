@@ -64,14 +64,10 @@ MODEL LinkWalk start_walk(void) {
   return walk;
 }
 
-MODEL bool next_link(const LargeScale *model, const DroppedUe *dropped, LinkWalk *walk) {
-  if (++walk->sector == model->sector_count) {
-    if (dropped->home->network == EXTERNAL) // its own sector lies beyond the linked ones
-      walk->best.sector = (uint32_t)(dropped->home - model->sectors);
-    return false;
-  }
-  const Sector *sector = &model->sectors[walk->sector];
-  walk->new_path = !sector->same_position;
+// The walk's sector, which is `sector`. A walk that is `starting` has no path to reuse.
+MODEL void weigh_link(const LargeScale *model, const Sector *sector, const DroppedUe *dropped, bool starting,
+                      LinkWalk *walk) {
+  walk->new_path = starting || !sector->same_position;
   if (walk->new_path) {
     walk->path = trace_path(model, sector, dropped);
     adjust_path(model, sector, dropped, &walk->path);
@@ -80,8 +76,21 @@ MODEL bool next_link(const LargeScale *model, const DroppedUe *dropped, LinkWalk
   }
   walk->budget = link_budget(model, sector, dropped, &walk->path);
   walk->snr = over_noise(walk->budget.received_dbm, model->noise_dbm);
-  consider_sector(model, &walk->best, walk->sector, &walk->budget, walk->snr);
   walk->out_of_range += (model->uplink ? sector : dropped->home)->network == OWN_NETWORK && !walk->in_range;
+}
+
+MODEL void end_walk(const LargeScale *model, const DroppedUe *dropped, LinkWalk *walk) {
+  if (dropped->home->network == EXTERNAL) // its own sector lies beyond the linked ones
+    walk->best.sector = (uint32_t)(dropped->home - model->sectors);
+}
+
+MODEL bool next_link(const LargeScale *model, const DroppedUe *dropped, LinkWalk *walk) {
+  if (++walk->sector == model->sector_count) {
+    end_walk(model, dropped, walk);
+    return false;
+  }
+  weigh_link(model, &model->sectors[walk->sector], dropped, false, walk);
+  consider_sector(model, &walk->best, walk->sector, &walk->budget, walk->snr);
   return true;
 }
 

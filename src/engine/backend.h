@@ -87,6 +87,9 @@ typedef struct {
   const struct ClusterKernels *clusters;
   const struct SearchKernels *search;
   void (*coexist)(Session *session, const struct CoexistenceStep *step, int phase); // a CoexistencePhase
+  // May be NULL. PHASE_RECEIVE of one slot and PHASE_SCHEDULE of the next as one step, for all networks and
+  // without actions.
+  void (*receive_and_schedule)(Session *session, const MacStep *ending, const MacStep *next);
 } Kernels;
 
 struct Backend {

@@ -34,11 +34,9 @@ typedef struct {
   double samples;
 } Budget;
 
-// Drops start on a tile, where the banks of their fading are spread best, unless that would be mostly
-// padding. Scheduled drops always do, as their powers differ.
+// Scheduled drops start on a tile, as their powers differ.
 static Batch with_stride(const OutputSpec *spec, Batch batch) {
-  batch.stride =
-      batch.ues < TILE_UES && !has(spec, HAS_MAC) ? batch.ues : divide_up(batch.ues, TILE_UES) * TILE_UES;
+  batch.stride = has(spec, HAS_MAC) ? divide_up(batch.ues, TILE_UES) * TILE_UES : batch.ues;
   return batch;
 }
 

@@ -13,4 +13,7 @@ struct ClusterKernels {
   void (*apply_precoders)(Session *session, const ClusterStep *step);
   // May be NULL. Fades straight into the step's samples, or returns false and leaves that to SLOT_EXPORT.
   bool (*fade_samples)(Session *session, const FadeStep *fading, const ClusterStep *step);
+  // May both be NULL. The first runs a phase beside the steps that follow it, up to the second.
+  void (*run_phase_aside)(Session *session, const ClusterStep *step, SlotPhase phase);
+  void (*await_aside)(Session *session);
 };

@@ -78,11 +78,13 @@ static void queue_early_report(const Runner *runner, const ClusterMemory *memory
   queue_report(runner, memory, step, entry);
 }
 
-static void queue_scheduling(const Runner *runner, const ClusterStep *step) {
+static void queue_scheduling(const Runner *runner, const ClusterStep *step, bool adapts_aside) {
   queue(runner, step, SLOT_OPEN);
   queue(runner, step, step->spatial.rules.in_turn ? SLOT_PAIR_IN_TURN : SLOT_PAIR);
   queue(runner, step, SLOT_PRECODE);
-  if (!step->spatial.mac.idle)
+  if (adapts_aside)
+    runner->kernels->clusters->run_phase_aside(runner->session, step, SLOT_ADAPT);
+  else if (!step->spatial.mac.idle)
     queue(runner, step, SLOT_ADAPT);
 }
 
@@ -102,12 +104,17 @@ void queue_cluster_slot(const Runner *runner, const MacStep *mac, const Results 
   }
   if (parts & OBSERVATION)
     queue(runner, &step, SLOT_OBSERVE);
+  // Only decoding needs the blocks' MCS.
+  bool adapts_aside =
+      runner->kernels->clusters->run_phase_aside && parts & SCHEDULING && parts & RECEIVING && !mac->idle;
   if (parts & SCHEDULING)
-    queue_scheduling(runner, &step);
+    queue_scheduling(runner, &step, adapts_aside);
   if (parts & MEASURING) {
     queue_interference(runner, &step);
     queue(runner, &step, mac->rules.uplink ? SLOT_UPLINK_RECEIVE : SLOT_DOWNLINK_RECEIVE);
   }
+  if (adapts_aside)
+    runner->kernels->clusters->await_aside(runner->session);
   if (parts & RECEIVING) {
     queue(runner, &step, SLOT_SETTLE);
     if (mac->slot >= mac->rules.warmup_slots && (mac->sinr_samples || step.samples.channel))

@@ -55,9 +55,9 @@ static BackendStatus probe(const Backend *backend, const BackendOptions *options
 static const Kernels *kernels(void) {
   static const struct TappedKernels tapped = {NULL, drop_on_host, interfere, uplink_on_host,
                                               aggressors_on_host};
-  static const Kernels all = {terrain_on_host,      map_on_host,    matrix_on_host,
-                              phase_on_host,        &tapped,        &reference_cluster_kernels,
-                              &host_search_kernels, coexist_on_host};
+  static const Kernels all = {terrain_on_host,      map_on_host,     matrix_on_host,
+                              phase_on_host,        &tapped,         &reference_cluster_kernels,
+                              &host_search_kernels, coexist_on_host, NULL};
   return &all;
 }
 

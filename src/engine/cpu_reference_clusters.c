@@ -101,5 +101,5 @@ static void apply_precoders(Session *session, const ClusterStep *step) {
     }
 }
 
-const struct ClusterKernels reference_cluster_kernels = {drop_phase_on_host, slot_phase_on_host, fade,
-                                                         apply_precoders, NULL};
+const struct ClusterKernels reference_cluster_kernels = {
+    drop_phase_on_host, slot_phase_on_host, fade, apply_precoders, NULL, NULL, NULL};

@@ -223,5 +223,5 @@ static void apply_precoders(Session *session, const ClusterStep *step) {
     }
 }
 
-const struct ClusterKernels CLUSTER_KERNELS = {drop_phase_on_host, slot_phase_on_host, fade, apply_precoders,
-                                               NULL};
+const struct ClusterKernels CLUSTER_KERNELS = {
+    drop_phase_on_host, slot_phase_on_host, fade, apply_precoders, NULL, NULL, NULL};

@@ -244,7 +244,7 @@ static double spin_fma(void) {
   {name,                                                                                                     \
    {terrain_on_host, map_on_host, matrix_on_host, phase_on_host,                                             \
     &(const struct TappedKernels){NULL, drop_on_host, interfere, uplink_on_host, aggressors_on_host},        \
-    &CLUSTER_KERNELS, &host_search_kernels, coexist_on_host},                                                \
+    &CLUSTER_KERNELS, &host_search_kernels, coexist_on_host, NULL},                                                \
    spin_fma}
 // clang-format on
 

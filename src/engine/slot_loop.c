@@ -104,9 +104,28 @@ void end_slots(const Runner *runner, MacStep step) {
   runner->plan.link_model->finish(runner, &step);
 }
 
+// Where nothing lies between one slot's end and the next one's scheduling, they can be one step.
+static void queue_joined_slots(const Runner *runner, MacStep *step, const Results *results,
+                               uint32_t last_slot) {
+  queue_slot(runner, step, results, UP_TO_SCHEDULING | SCHEDULING);
+  while (step->slot < last_slot) {
+    queue_slot(runner, step, results, MEASURING);
+    MacStep ending = *step;
+    step->slot++;
+    queue_slot(runner, step, results, UP_TO_SCHEDULING);
+    runner->kernels->receive_and_schedule(runner->session, &ending, step);
+  }
+  queue_slot(runner, step, results, MEASURING | RECEIVING | REPORTING);
+}
+
 void queue_scheduled_slots(const Runner *runner, const Batch *batch, const Results *results) {
   MacStep step = begin_slots(runner, batch, results);
-  for (; step.slot < batch->first_slot + batch->slots; step.slot++)
-    queue_slot(runner, &step, results, UP_TO_SCHEDULING | FROM_SCHEDULING);
+  uint32_t end = batch->first_slot + batch->slots;
+  if (runner->kernels->receive_and_schedule && !runner->plan.link_model->slot &&
+      (step.rules.feedback_delay || !step.rules.reports))
+    queue_joined_slots(runner, &step, results, end - 1);
+  else
+    for (; step.slot < end; step.slot++)
+      queue_slot(runner, &step, results, UP_TO_SCHEDULING | FROM_SCHEDULING);
   end_slots(runner, step);
 }

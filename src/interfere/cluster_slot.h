@@ -31,6 +31,8 @@ typedef enum {
   SLOT_PHASES
 } SlotPhase;
 
+enum { SETTLING_THREADS = 384 };
+
 MODEL PhaseShape slot_phase_shape(const ClusterStep *step, SlotPhase phase) {
   const SpatialRules *rules = &step->spatial.rules;
   size_t cells = (size_t)step->spatial.mac.batch.drops * step->spatial.mac.rules.sector_count,
@@ -44,7 +46,7 @@ MODEL PhaseShape slot_phase_shape(const ClusterStep *step, SlotPhase phase) {
   case SLOT_PAIR_IN_TURN:
     return phase_shape(cells, 128, pairing_bytes(rules));
   case SLOT_PAIR:
-    return phase_shape(cells * rules->subbands, 96, pairing_bytes(rules));
+    return phase_shape(cells * rules->subbands, 128, pairing_bytes(rules));
   case SLOT_PRECODE:
     return phase_shape(cells * rules->subbands, 96, precoding_bytes(rules));
   case SLOT_UPLINK_COVARIANCE:
@@ -58,8 +60,10 @@ MODEL PhaseShape slot_phase_shape(const ClusterStep *step, SlotPhase phase) {
     return phase_shape(ues * step->shape.rbs, 1, sizeof(Complex) * (ue_receiver_values(rules) | 1));
   case SLOT_EXPORT:
     return phase_shape(ues * step->shape.links, 128, 0);
-  case SLOT_REPORT:
-    return phase_shape(ues, 128, sizeof(SearchScratch));
+  case SLOT_REPORT: // so few threads that five UEs fit an SM
+    return phase_shape(ues, 96, sizeof(SearchScratch));
+  case SLOT_SETTLE:
+    return phase_shape(cells, SETTLING_THREADS, 0);
   default:
     return phase_shape(cells, 256, 0);
   }

@@ -6,7 +6,7 @@
 enum { ROTATIONS = CODEBOOK_OVERSAMPLING * CODEBOOK_OVERSAMPLING, TYPE2_LAYERS = 2 };
 
 typedef struct {
-  Complex trial[MAX_UE_LAYERS * MAX_SECTOR_PORTS];
+  Complex trial[MAX_UE_LAYERS * MAX_SECTOR_PORTS], jacobi[JACOBI_VALUES];
   float beam_power[MAX_CODEBOOK_BEAMS], rotation_power[ROTATIONS];
   uint32_t beams[ROTATIONS][TYPE2_BEAMS];
   float coefficient_power[TYPE2_LAYERS][2 * TYPE2_BEAMS];

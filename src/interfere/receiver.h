@@ -109,7 +109,22 @@ MODEL uint32_t ue_receiver_values(const SpatialRules *rules) {
   return triangle_size(rules->ue.ports) + receiver_values(rules->ue.ports, rules->ue_layers);
 }
 
-// One UE on one RB, on one thread. The layers that its sector sends to others are interference.
+// The layers that a UE's sector sends to others are interference.
+MODEL void add_other_layers(Complex *__restrict covariance, const Complex *__restrict heard, uint32_t layers,
+                            SubbandGrant grant, uint32_t ports) {
+  for (uint32_t other = 0; other < layers - grant.layers; other++) {
+    const Complex *vector = heard + (other < grant.first_layer ? other : other + grant.layers) * ports;
+    UNROLLED
+    for (uint32_t row = 0; row < ports; row++) {
+      UNROLLED
+      for (uint32_t column = 0; column <= row; column++)
+        covariance[triangle_at(row, column)] =
+            multiply_add(vector[row], conjugate(vector[column]), covariance[triangle_at(row, column)]);
+    }
+  }
+}
+
+// One UE on one RB, on one thread.
 MODEL void receive_downlink(const ClusterStep *step, size_t at, uint32_t rb, Complex *scratch) {
   const SpatialStep *spatial = &step->spatial;
   uint32_t subband = group_of_rb(&spatial->mac.rules, rb), ports = spatial->rules.ue.ports;
@@ -120,15 +135,12 @@ MODEL void receive_downlink(const ClusterStep *step, size_t at, uint32_t rb, Com
   uint32_t layers = transmission(step, cell_of(step, at, link_gain(step, at, 0).sector), subband)->layers;
   LinearReceiver it = open_receiver(ports, grant.layers, scratch, scratch + triangle_size(ports));
   load_covariance(step, at, subband, scratch);
-  for (uint32_t layer = 0; layer < layers; layer++) {
-    bool wanted = layer - grant.first_layer < grant.layers;
-    Complex *vector = wanted ? it.channels + (layer - grant.first_layer) * it.stride : it.filters;
-    for (uint32_t port = 0; port < ports; port++)
-      vector[port] = heard[layer * ports + port];
-    for (uint32_t row = 0, place = 0; !wanted && row < ports; row++)
-      for (uint32_t column = 0; column <= row; column++, place++)
-        scratch[place] = multiply_add(vector[row], conjugate(vector[column]), scratch[place]);
-  }
+  if (ports == COMMON_ORDER) // so that the compiler can keep the sums in registers
+    add_other_layers(scratch, heard, layers, grant, COMMON_ORDER);
+  else
+    add_other_layers(scratch, heard, layers, grant, ports);
+  for (uint32_t layer = 0; layer < grant.layers; layer++)
+    copy_vector(it.channels + layer * it.stride, heard + (grant.first_layer + layer) * ports, ports);
   factorise(one_thread(), scratch, ports, 1.0f);
   SlotDraws draws = slot_draws(&spatial->mac, at, spatial->mac.batch.ues);
   receive_layers(one_thread(), &spatial->rules, &it, &draws, subband, rb);

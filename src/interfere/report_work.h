@@ -31,6 +31,8 @@ MODEL ReportLayout report_layout(const SpatialRules *rules, bool uplink) {
   return it;
 }
 
+enum { JACOBI_VALUES = 1024 };
+
 typedef struct {
   const ClusterStep *step;
   ThreadGroup threads;
@@ -39,15 +41,16 @@ typedef struct {
   bool uplink;
   float amplitude, power; // of the serving link, and that which the layers share
   ReportLayout layout;
-  Complex *work;
+  Complex *work, *jacobi; // the second has JACOBI_VALUES, in the group's scratch memory
 } ReportWork;
 
-MODEL ReportWork open_report(ThreadGroup threads, const ClusterStep *step, size_t at) {
+MODEL ReportWork open_report(ThreadGroup threads, const ClusterStep *step, size_t at, Complex *jacobi) {
   const SpatialRules *rules = &step->spatial.rules;
   ReportWork it;
   it.step = step;
   it.threads = threads;
   it.at = at;
+  it.jacobi = jacobi;
   it.uplink = step->spatial.mac.rules.uplink;
   it.subbands = rules->subbands;
   it.senders = it.uplink ? rules->ue.ports : rules->sector.ports;
@@ -67,6 +70,20 @@ MODEL float *figures_of(const ReportWork *it, uint32_t subband) {
   return (float *)part_of(it, subband, it->layout.figures);
 }
 
+// Of each subband's Gram matrix. The rotations rewrite every entry many times, so they work on copies in
+// scratch memory, as many at once as fit.
+MODEL void find_eigenvectors(const ReportWork *it, uint32_t order) {
+  uint32_t size = (triangle_size(order) + order * order) | 1;
+  ThreadGroup busy = {it->threads.rank, min_u32(it->threads.size, JACOBI_VALUES / size)};
+  FOR_STRIDED (subband, busy.rank < busy.size ? it->subbands : 0, busy) {
+    Complex *gram = it->jacobi + busy.rank * size, *vectors = gram + triangle_size(order);
+    copy_vector(gram, part_of(it, subband, it->layout.gram), triangle_size(order));
+    diagonalise(gram, vectors, order);
+    copy_vector(part_of(it, subband, it->layout.vectors), vectors, order * order);
+  }
+  sync_group(it->threads);
+}
+
 // The leading right singular vectors of a matrix with `columns` columns, from its smaller Gram matrix.
 MODEL void find_singular_vectors(const ReportWork *it, uint32_t matrix, uint32_t columns, uint32_t into) {
   uint32_t rows = it->receivers, order = min_u32(rows, columns), layers = it->step->spatial.rules.ue_layers;
@@ -81,9 +98,7 @@ MODEL void find_singular_vectors(const ReportWork *it, uint32_t matrix, uint32_t
     part_of(it, subband, it->layout.gram)[place] = sum;
   }
   sync_group(it->threads);
-  FOR_STRIDED (subband, it->subbands, it->threads)
-    diagonalise(part_of(it, subband, it->layout.gram), part_of(it, subband, it->layout.vectors), order);
-  sync_group(it->threads);
+  find_eigenvectors(it, order);
   FOR_STRIDED (task, it->subbands * layers * columns, it->threads) {
     uint32_t subband = task / (layers * columns), layer = task / columns % layers, column = task % columns;
     const Complex *vector = part_of(it, subband, it->layout.vectors) + layer * order;

@@ -167,7 +167,7 @@ MODEL void report_uplink(const ReportWork *it, uint32_t rank) {
 }
 
 MODEL void make_report(ThreadGroup threads, const ClusterStep *step, size_t at, SearchScratch *scratch) {
-  ReportWork it = open_report(threads, step, at);
+  ReportWork it = open_report(threads, step, at, scratch->jacobi);
   estimate_channel(&it);
   uint32_t rank = choose_directions(&it, step->spatial.rules.precoding, scratch);
   if (threads.rank == 0)

@@ -16,7 +16,7 @@ MODEL float reported_sinr(const Cell *cell, const UeState *ue, RbGroup group, ui
 
 MODEL GroupRate reported_rate(const Cell *cell, const UeState *ue, RbGroup group) {
   GroupRate rate = {0.0f, 0.0f};
-  for (uint32_t rb = group.first_rb; rb < (uint32_t)group.first_rb + group.rbs; rb++) {
+  FOR_RBS_OF (rb, group) {
     float sinr = reported_sinr(cell, ue, group, rb), bits = strict_log2_1p(sinr);
     rate.capacity += bits;
     rate.usable += usable_bits(&cell->rules->limits, sinr, bits);
@@ -51,6 +51,7 @@ MODEL uint64_t turn_of_group(const Cell *cell, uint32_t index) {
 MODEL int32_t next_in_turn(const Cell *cell, uint32_t index, bool cell_edge) {
   RbGroup group = cell->rules->bands.groups[index];
   uint32_t candidates = 0;
+  NOT_UNROLLED
   for (uint32_t local_ue = 0; local_ue < cell->ue_count; local_ue++)
     candidates += is_candidate(cell, &cell->ues[local_ue], group, cell_edge);
   if (!candidates)
@@ -68,35 +69,73 @@ MODEL float fair_divisor(const MacRules *rules, const UeState *ue) {
   return rules->fairness_exponent == 1.0f ? average : strict_pow(average, rules->fairness_exponent);
 }
 
-// Negative for a UE that is no candidate.
-MODEL float ue_metric(const Cell *cell, uint32_t local_ue, RbGroup group, bool cell_edge) {
-  const UeState *ue = &cell->ues[local_ue];
-  if (!is_candidate(cell, ue, group, cell_edge))
+// Negative where is_candidate would not spend the group on a queue.
+MODEL float group_metric(const Cell *cell, const UeState *ue, uint32_t index) {
+  GroupRate rate = reported_rate(cell, ue, cell->rules->bands.groups[index]);
+  if (has_queues(cell) && !(rate.usable > 0.0f))
     return -1.0f;
-  GroupRate rate = reported_rate(cell, ue, group);
   return chosen_weight(cell, ue) *
          (cell->rules->scheduler == MAX_RATE ? rate.capacity : rate.usable / fair_divisor(cell->rules, ue));
 }
 
-// UEs that tie take turns, by slot and group.
-MODEL int32_t best_by_metric(const Cell *cell, uint32_t index, bool cell_edge) {
-  RbGroup group = cell->rules->bands.groups[index];
-  uint32_t best = 0, ties = 0;
-  float best_metric = 0.0f;
-  for (uint32_t local_ue = 0; local_ue < cell->ue_count; local_ue++) {
-    float metric = ue_metric(cell, local_ue, group, cell_edge);
-    if (metric > best_metric || (metric == best_metric && !ties)) {
-      best = local_ue;
-      best_metric = metric;
-      ties = 0;
-    }
-    ties += metric == best_metric;
+MODEL uint32_t ues_with_kept_metrics(const Cell *cell) {
+  return min_u32(cell->ue_count, KEPT_METRICS / cell->rules->bands.group_count);
+}
+
+// They hold for all rounds, and any thread can work one out.
+MODEL void keep_metrics(const Cell *cell) {
+  uint32_t groups = cell->rules->bands.group_count, count = ues_with_kept_metrics(cell) * groups;
+  FOR_STRIDED (task, count, cell->threads) {
+    const UeState *ue = &cell->ues[task / groups];
+    bool open = ue->wants_rbs && cell->scratch->owner[task % groups] == OWNER_NONE;
+    cell->scratch->metrics[task] = open ? group_metric(cell, ue, task % groups) : -1.0f;
   }
-  if (!ties)
+  sync_threads();
+}
+
+MODEL bool competes(const UeState *ue, bool cell_edge) {
+  return ue->wants_rbs & (ue->cell_edge == cell_edge);
+}
+
+// These two are negative for a UE that is no candidate.
+MODEL float kept_metric(const Cell *cell, uint32_t local_ue, uint32_t index, bool cell_edge) {
+  float metric = cell->scratch->metrics[local_ue * cell->rules->bands.group_count + index];
+  return competes(&cell->ues[local_ue], cell_edge) ? metric : -1.0f;
+}
+
+MODEL float ue_metric(const Cell *cell, uint32_t local_ue, uint32_t index, bool cell_edge) {
+  const UeState *ue = &cell->ues[local_ue];
+  return competes(ue, cell_edge) ? group_metric(cell, ue, index) : -1.0f;
+}
+
+// The first UE with the highest metric so far, and how many have it.
+typedef struct {
+  uint32_t local_ue, ties;
+  float metric;
+} Leader;
+
+MODEL Leader with_metric(Leader leader, uint32_t local_ue, float metric) {
+  bool leads = (metric > leader.metric) | ((metric == leader.metric) & !leader.ties);
+  Leader next = {leads ? local_ue : leader.local_ue, leads ? 1 : leader.ties + (metric == leader.metric),
+                 leads ? metric : leader.metric};
+  return next;
+}
+
+// UEs that tie take turns, by slot and group. The loop over the kept metrics has no branch.
+MODEL int32_t best_by_metric(const Cell *cell, uint32_t index, bool cell_edge) {
+  uint32_t kept = ues_with_kept_metrics(cell);
+  Leader leader = {0, 0, 0.0f};
+  for (uint32_t local_ue = 0; local_ue < kept; local_ue++)
+    leader = with_metric(leader, local_ue, kept_metric(cell, local_ue, index, cell_edge));
+  NOT_UNROLLED
+  for (uint32_t local_ue = kept; local_ue < cell->ue_count; local_ue++)
+    leader = with_metric(leader, local_ue, ue_metric(cell, local_ue, index, cell_edge));
+  if (!leader.ties)
     return OWNER_NONE;
-  for (uint32_t skip = ties > 1 ? (cell->step->slot + index) % ties : 0; skip > 0;)
-    skip -= ue_metric(cell, ++best, group, cell_edge) == best_metric;
-  return (int32_t)best;
+  NOT_UNROLLED
+  for (uint32_t skip = leader.ties > 1 ? (cell->step->slot + index) % leader.ties : 0; skip > 0;)
+    skip -= ue_metric(cell, ++leader.local_ue, index, cell_edge) == leader.metric;
+  return (int32_t)leader.local_ue;
 }
 
 MODEL bool is_edge_band(const Cell *cell, RbGroup group) {
@@ -106,6 +145,7 @@ MODEL bool is_edge_band(const Cell *cell, RbGroup group) {
 // The sector's own third is for cell-edge UEs, if any wants it; all else is for the others.
 MODEL int32_t pick_ue(const Cell *cell, uint32_t index) {
   int32_t local_ue = OWNER_NONE;
+  NOT_UNROLLED
   for (int edge = is_edge_band(cell, cell->rules->bands.groups[index]); edge >= 0 && local_ue == OWNER_NONE;
        edge--)
     local_ue = cell->rules->scheduler == ROUND_ROBIN ? next_in_turn(cell, index, edge)
@@ -117,11 +157,16 @@ MODEL bool has_room(const Cell *cell, const UeState *ue, uint32_t rbs, uint64_t 
   return rbs < ue->max_rbs && (!has_queues(cell) || bits < ue->queue.unsent_bits);
 }
 
+// Whether a UE can win more than it can use.
+MODEL bool has_limits(const Cell *cell) {
+  return cell->rules->uplink || has_queues(cell);
+}
+
 MODEL void claim_group(const Cell *cell, uint32_t index) {
   Scratch *scratch = cell->scratch;
   int32_t local_ue = scratch->claimant[index] =
       scratch->owner[index] == OWNER_NONE ? pick_ue(cell, index) : OWNER_NONE;
-  if (local_ue < 0)
+  if (local_ue < 0 || !has_limits(cell))
     return;
   RbGroup group = cell->rules->bands.groups[index];
   GroupRate rate = reported_rate(cell, &cell->ues[local_ue], group);
@@ -137,29 +182,34 @@ MODEL bool claim_stands(const Cell *cell, uint32_t index, uint32_t start) {
   const UeState *ue = &cell->ues[scratch->claimant[index]];
   uint32_t rbs = ue->rbs;
   uint64_t bits = ue->planned_bits;
-  for (uint32_t other = 0; other < cell->rules->bands.group_count; other++)
-    if (scratch->claimant[other] == scratch->claimant[index] &&
-        (scratch->claim_rate[other] > scratch->claim_rate[index] ||
-         (scratch->claim_rate[other] == scratch->claim_rate[index] && other - start < index - start))) {
+  if (!has_queues(cell) && ue->max_rbs == cell->rules->rbs)
+    return true;
+  FOR_MARKED (other, cell->rules->bands.group_count, mark_equal, scratch->claimant,
+              (uint32_t)scratch->claimant[index])
+    if (scratch->claim_rate[other] > scratch->claim_rate[index] ||
+        (scratch->claim_rate[other] == scratch->claim_rate[index] && other - start < index - start)) {
       rbs += cell->rules->bands.groups[other].rbs;
       bits += scratch->claim_bits[other];
     }
   return has_room(cell, ue, rbs, bits);
 }
 
-MODEL void count_granted(const Cell *cell, uint32_t local_ue) {
-  UeState *ue = &cell->ues[local_ue];
-  uint32_t rbs = ue->rbs;
-  uint64_t bits = ue->planned_bits;
-  for (uint32_t index = 0; index < cell->rules->bands.group_count; index++)
-    if (cell->scratch->claimant[index] == (int32_t)local_ue &&
-        cell->scratch->owner[index] == (int32_t)local_ue) {
-      rbs += cell->rules->bands.groups[index].rbs;
-      bits += cell->scratch->claim_bits[index];
+// The groups that were won in this round.
+MODEL void count_granted(const Cell *cell) {
+  const Scratch *scratch = cell->scratch;
+  FOR_STRIDED (index, cell->rules->bands.group_count, cell->threads)
+    if (scratch->claimant[index] >= 0 && scratch->owner[index] >= 0) {
+      UeState *ue = &cell->ues[scratch->owner[index]];
+      add_in_group(&ue->rbs, cell->rules->bands.groups[index].rbs);
+      if (has_queues(cell))
+        atomic_add(&ue->planned_bits, scratch->claim_bits[index]);
     }
-  ue->rbs = rbs;
-  ue->planned_bits = bits;
-  ue->wants_rbs = ue->wants_rbs && has_room(cell, ue, rbs, bits);
+  sync_threads();
+  FOR_STRIDED (local_ue, cell->ue_count, cell->threads) {
+    UeState *ue = &cell->ues[local_ue];
+    ue->wants_rbs = ue->wants_rbs && has_room(cell, ue, ue->rbs, ue->planned_bits);
+  }
+  sync_threads();
 }
 
 // All free groups pick a UE at once. Where that UE has covered its queue or reached its power limit, they
@@ -167,8 +217,12 @@ MODEL void count_granted(const Cell *cell, uint32_t local_ue) {
 MODEL void allocate_groups(const Cell *cell) {
   Scratch *scratch = cell->scratch;
   uint32_t groups = cell->rules->bands.group_count;
-  bool limited = cell->rules->uplink || has_queues(cell);
-  uint32_t start = limited ? uniform_below(cell_draw(cell, DRAW_LOAD, cell->sector).c, groups) : 0;
+  bool limited = has_limits(cell);
+  uint32_t start = limited && cell->threads.rank < groups
+                       ? uniform_below(cell_draw(cell, DRAW_LOAD, cell->sector).c, groups)
+                       : 0;
+  if (cell->rules->scheduler != ROUND_ROBIN)
+    keep_metrics(cell);
   for (;;) {
     FOR_STRIDED (index, groups, cell->threads)
       claim_group(cell, index);
@@ -184,8 +238,6 @@ MODEL void allocate_groups(const Cell *cell) {
     }
     if (!any_thread(rejected))
       return;
-    FOR_STRIDED (local_ue, cell->ue_count, cell->threads)
-      count_granted(cell, local_ue);
-    sync_threads();
+    count_granted(cell);
   }
 }

@@ -44,7 +44,7 @@ MODEL uint32_t column_of_rb(uint32_t rb, uint32_t rbs) {
 }
 
 // A kernel may read this many values past a row's end, for columns that it then discards.
-enum { POWER_PADDING = 64 };
+enum { POWER_PADDING = 72 };
 
 MODEL uint32_t power_stride(uint32_t rbs) {
   return rbs + rbs % 2;

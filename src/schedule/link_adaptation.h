@@ -19,23 +19,34 @@ MODEL const float *own_sinrs(const Cell *cell, uint32_t local_ue, BlockSinrs blo
   return !blocks.layers ? blocks.sinr : blocks.sinr + (size_t)cell->ues[local_ue].ue * blocks.entries;
 }
 
-// How many RBs of the UE's block an entry stands for.
-MODEL uint32_t entry_rbs(const Cell *cell, uint32_t local_ue, BlockSinrs blocks, uint32_t entry) {
+MODEL uint32_t mark_rbs(const UeState *ue, uint32_t first, uint32_t count) {
+  (void)count;
+  return ue->rb_marks[first / 32];
+}
+
+// Those of the UE's block.
+MODEL uint32_t mark_entries(const Cell *cell, uint32_t local_ue, BlockSinrs blocks, uint32_t first,
+                            uint32_t count) {
   if (!blocks.layers)
-    return cell->scratch->rb_owner[entry] == (int32_t)local_ue;
-  return own_sinrs(cell, local_ue, blocks)[entry] < 0.0f
-             ? 0
-             : cell->rules->bands.groups[entry / blocks.layers].rbs;
+    return mark_rbs(&cell->ues[local_ue], first, count);
+  const float *sinr = own_sinrs(cell, local_ue, blocks) + first;
+  uint32_t marks = 0;
+  for (uint32_t i = 0; i < count; i++)
+    marks |= (uint32_t) !(sinr[i] < 0.0f) << i;
+  return marks;
+}
+
+// How many RBs it stands for.
+MODEL uint32_t entry_rbs(const Cell *cell, BlockSinrs blocks, uint32_t entry) {
+  return blocks.layers ? cell->rules->bands.groups[entry / blocks.layers].rbs : 1;
 }
 
 MODEL void measure_block(const Cell *cell, uint32_t local_ue, BlockSinrs blocks) {
   const float *sinr = own_sinrs(cell, local_ue, blocks);
   float weakest = INFINITY, sum = 0.0f;
   uint32_t count = 0;
-  for (uint32_t entry = 0; entry < blocks.entries; entry++) {
-    uint32_t rbs = entry_rbs(cell, local_ue, blocks, entry);
-    if (!rbs)
-      continue;
+  FOR_MARKED (entry, blocks.entries, mark_entries, cell, local_ue, blocks) {
+    uint32_t rbs = entry_rbs(cell, blocks, entry);
     weakest = min_float(weakest, sinr[entry]);
     sum += sinr[entry] * (float)rbs;
     count += rbs;
@@ -48,11 +59,8 @@ MODEL void measure_block(const Cell *cell, uint32_t local_ue, BlockSinrs blocks)
 MODEL float ue_eesm(const Cell *cell, uint32_t local_ue, BlockSinrs blocks, const Mcs *mcs) {
   const float *sinr = own_sinrs(cell, local_ue, blocks);
   float weakest = cell->ues[local_ue].weakest_sinr, sum = 0.0f;
-  for (uint32_t entry = 0; entry < blocks.entries; entry++) {
-    uint32_t rbs = entry_rbs(cell, local_ue, blocks, entry);
-    if (rbs)
-      sum += eesm_term(sinr[entry], weakest, mcs->beta) * (float)rbs;
-  }
+  FOR_MARKED (entry, blocks.entries, mark_entries, cell, local_ue, blocks)
+    sum += eesm_term(sinr[entry], weakest, mcs->beta) * (float)entry_rbs(cell, blocks, entry);
   return eesm(sum, cell->ues[local_ue].block_rbs, weakest, mcs->beta);
 }
 

@@ -24,7 +24,9 @@ typedef struct {
   alignas(8) uint32_t count;
   uint32_t layers, ues;
   float value;
+  float metrics[MAX_CANDIDATES]; // of the sector's first UEs; SpatialState has the others'
   Candidate candidates[MAX_CANDIDATES];
+  float ranking[MAX_CANDIDATES]; // its value, or infinity while a resent block lacks a layer
   // By layer so far:
   uint32_t member[MAX_LAYERS], column[MAX_LAYERS];
   float power[MAX_LAYERS], weight[MAX_LAYERS], sinr[MAX_LAYERS];
@@ -122,6 +124,8 @@ MODEL float lone_metric(const Pairing *it, uint32_t local_ue) {
 }
 
 MODEL float *metric_of(const Pairing *it, uint32_t local_ue) {
+  if (local_ue < MAX_CANDIDATES)
+    return &it->state->metrics[local_ue];
   return &it->step->state
               .metrics[ue_subband(it->step, ue_at(it->cell, it->cell->ues[local_ue].ue), it->subband)];
 }
@@ -224,8 +228,7 @@ MODEL void invert_layer(const Pairing *it, uint32_t layer, float loading) {
     Complex rest =
         scale_add(inner_product(own_cross, x, layer), -1.0f, it->cross[column * it->stride + layer]);
     Complex last = scaled(rest, reciprocal);
-    for (uint32_t i = 0; i < layer; i++)
-      x[i] = multiply_add(negated(last), own_solved[i], x[i]);
+    add_multiple(x, negated(last), own_solved, layer);
     x[layer] = last;
     it->residuals[column] =
         max_float(it->residuals[column] - fmaf(rest.re, last.re, rest.im * last.im), 0.0f);
@@ -304,20 +307,21 @@ MODEL void weigh_candidates(const Pairing *it) {
     for (uint32_t layer = 0; possible && layer <= layers; layer++)
       value += it->outcomes[index * it->stride + layer].im;
     state->candidates[index].value = value;
+    state->ranking[index] =
+        state->candidates[index].taken < state->candidates[index].resent ? INFINITY : value;
   }
   sync_group(threads);
 }
 
-// Resent blocks come first. A full buffer takes an empty subband even for nothing, and so keeps the load up.
+// Resent blocks come first, by their ranking. A full buffer takes an empty subband even for nothing, and so
+// keeps the load up.
 MODEL int32_t best_candidate(const PairingState *state) {
   int32_t best = -1;
   float best_value = state->layers ? state->value : NO_CANDIDATE;
   for (uint32_t index = 0; index < state->count; index++) {
-    const Candidate *candidate = &state->candidates[index];
-    if (candidate->taken < candidate->resent)
-      return (int32_t)index;
-    best = candidate->value > best_value ? (int32_t)index : best;
-    best_value = max_float(best_value, candidate->value);
+    float rank = state->ranking[index];
+    best = rank > best_value ? (int32_t)index : best;
+    best_value = max_float(best_value, rank);
   }
   return best;
 }

@@ -123,24 +123,28 @@ MODEL size_t cell_count(const MacStep *step) {
 }
 
 // PHASE_START takes a group of one thread.
-MODEL void run_phase(const MacStep *step, Phase phase, size_t index, ThreadGroup threads, Scratch *scratch) {
-  Cell cell = open_cell(step, index, threads, scratch);
-  if (is_skipped(&cell))
+MODEL void run_in_cell(const Cell *cell, Phase phase) {
+  if (is_skipped(cell))
     return;
   if (phase == PHASE_START)
-    start_cell(&cell);
+    start_cell(cell);
   else if (phase == PHASE_SCHEDULE)
-    schedule_cell(&cell);
+    schedule_cell(cell);
   else if (phase == PHASE_RECEIVE)
-    receive_cell(&cell);
+    receive_cell(cell);
   else if (phase == PHASE_FINISH)
-    finish_cell(&cell);
+    finish_cell(cell);
   else if (phase == PHASE_OBSERVE)
-    observe_cell(&cell);
+    observe_cell(cell);
   else if (phase == PHASE_CHECK)
-    check_actions(&cell);
+    check_actions(cell);
   else if (phase == PHASE_ADD_FURTHER)
-    add_further_interference(&cell);
+    add_further_interference(cell);
   else
-    keep_report(&cell);
+    keep_report(cell);
+}
+
+MODEL void run_phase(const MacStep *step, Phase phase, size_t index, ThreadGroup threads, Scratch *scratch) {
+  Cell cell = open_cell(step, index, threads, scratch);
+  run_in_cell(&cell, phase);
 }

@@ -8,6 +8,7 @@
 typedef struct {
   alignas(8) uint32_t local_ue[MAX_LAYERS];
   float sinr[MAX_LAYERS];
+  uint32_t layers, ue[MAX_LAYERS], ue_layer[MAX_LAYERS]; // as in the Transmission, which is slower to read
 } PrecodingState;
 
 typedef struct {
@@ -42,22 +43,32 @@ MODEL Precoder open_precoder(const SpatialStep *step, const Cell *cell, uint32_t
   return it;
 }
 
+// Those of the sector's first UEs.
+MODEL uint32_t count_layers(const Precoder *it, uint32_t ues) {
+  uint32_t count = 0;
+  for (uint32_t local_ue = 0; local_ue < ues; local_ue++)
+    count += subband_grant(it->step, ue_at(it->cell, it->cell->ues[local_ue].ue), it->subband)->layers;
+  return count;
+}
+
 MODEL void list_layers(const Precoder *it) {
   const Cell *cell = it->cell;
-  uint32_t count = 0;
-  for (uint32_t local_ue = 0; local_ue < cell->ue_count; local_ue++) {
+  FOR_STRIDED (local_ue, cell->ue_count, cell->threads) {
     uint32_t ue = cell->ues[local_ue].ue;
     SubbandGrant *grant = subband_grant(it->step, ue_at(cell, ue), it->subband);
-    uint32_t layers = grant->layers;
-    grant->first_layer = (uint8_t)count;
-    for (uint32_t layer = 0; layer < layers; layer++, count++) {
-      it->state->local_ue[count] = local_ue;
-      it->sent->ue[count] = ue;
-      it->sent->ue_layer[count] = layer;
+    uint32_t layers = grant->layers, first = layers ? count_layers(it, local_ue) : 0;
+    grant->first_layer = (uint8_t)first;
+    for (uint32_t layer = 0; layer < layers; layer++) {
+      it->state->local_ue[first + layer] = local_ue;
+      it->state->ue[first + layer] = it->sent->ue[first + layer] = ue;
+      it->state->ue_layer[first + layer] = it->sent->ue_layer[first + layer] = layer;
     }
   }
-  it->sent->layers = count;
-  it->sent->power = count ? it->sent->allowed_power : 0.0f;
+  if (reversed(cell->threads).rank == 0) {
+    it->state->layers = it->sent->layers = count_layers(it, cell->ue_count);
+    it->sent->power = it->state->layers ? it->sent->allowed_power : 0.0f;
+  }
+  sync_group(cell->threads);
 }
 
 // Uplink: a UE's layers on the subband share its power.
@@ -71,8 +82,8 @@ MODEL void gather_signatures(const Precoder *it, uint32_t layers) {
   uint32_t ports = it->step->rules.sector.ports;
   FOR_STRIDED (task, layers * ports, it->cell->threads) {
     uint32_t layer = task / ports, port = task % ports;
-    Complex value = signature(it->step, ue_at(it->cell, it->sent->ue[layer]), it->subband,
-                              it->sent->ue_layer[layer])[port];
+    Complex value = signature(it->step, ue_at(it->cell, it->state->ue[layer]), it->subband,
+                              it->state->ue_layer[layer])[port];
     it->signatures[layer * it->stride + port] =
         it->cell->rules->uplink ? scaled(value, uplink_amplitude(it, layer)) : value;
   }
@@ -189,16 +200,13 @@ MODEL void precode_interferer(const Precoder *it) {
 }
 
 MODEL void precode_subband(const Precoder *it) {
-  if (it->cell->threads.rank == 0) {
-    if (it->cell->network == EXTERNAL)
+  if (it->cell->network == EXTERNAL) {
+    if (it->cell->threads.rank == 0)
       precode_interferer(it);
-    else
-      list_layers(it);
-  }
-  if (it->cell->network == EXTERNAL)
     return;
-  sync_group(it->cell->threads);
-  uint32_t layers = it->sent->layers;
+  }
+  list_layers(it);
+  uint32_t layers = it->state->layers;
   gather_signatures(it, layers);
   if (it->cell->rules->uplink)
     precode_uplink(it, layers);

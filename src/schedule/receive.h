@@ -97,23 +97,40 @@ MODEL void settle_ue(const Cell *cell, uint32_t local_ue, float effective_sinr, 
   }
 }
 
-MODEL void receive_ue(const Cell *cell, uint32_t local_ue) {
+MODEL void sum_ue_rbs(const Cell *cell, UeState *ue) {
   const Scratch *scratch = cell->scratch;
-  float capacity = 0.0f, usable = 0.0f;
+  float capacity = 0.0f, usable = 0.0f, weakest = INFINITY;
   uint32_t too_weak = 0;
-  for (uint32_t rb = 0; rb < cell->rules->rbs; rb++)
-    if (scratch->rb_owner[rb] == (int32_t)local_ue) {
-      capacity += scratch->received_bits[rb];
-      usable += usable_bits(&cell->rules->limits, scratch->combined_sinr[rb], scratch->received_bits[rb]);
-      too_weak += scratch->combined_sinr[rb] < cell->rules->limits.min_sinr;
-    }
-  float effective_sinr = 0.0f;
-  if (cell->rules->link.count) {
-    measure_block(cell, local_ue, rb_blocks(cell, scratch->combined_sinr));
-    effective_sinr =
-        ue_eesm(cell, local_ue, rb_blocks(cell, scratch->combined_sinr), current_mcs(cell, local_ue));
+  FOR_MARKED (rb, cell->rules->rbs, mark_rbs, ue) {
+    capacity += scratch->received_bits[rb];
+    usable += usable_bits(&cell->rules->limits, scratch->combined_sinr[rb], scratch->received_bits[rb]);
+    too_weak += scratch->combined_sinr[rb] < cell->rules->limits.min_sinr;
+    weakest = min_float(weakest, scratch->combined_sinr[rb]);
   }
-  settle_ue(cell, local_ue, effective_sinr, capacity, usable, (float)too_weak);
+  ue->capacity = capacity;
+  ue->usable = usable;
+  ue->too_weak = (float)too_weak;
+  ue->weakest_sinr = weakest;
+}
+
+MODEL void find_eesm_term(const Cell *cell, uint32_t rb) {
+  Scratch *scratch = cell->scratch;
+  if (scratch->rb_owner[rb] < 0)
+    return;
+  uint32_t local_ue = (uint32_t)scratch->rb_owner[rb];
+  scratch->eesm_terms[rb] = eesm_term(scratch->combined_sinr[rb], cell->ues[local_ue].weakest_sinr,
+                                      current_mcs(cell, local_ue)->beta);
+}
+
+MODEL void receive_ue(const Cell *cell, uint32_t local_ue) {
+  const UeState *ue = &cell->ues[local_ue];
+  float terms = 0.0f, effective_sinr = 0.0f;
+  if (cell->rules->link.count) {
+    FOR_MARKED (rb, cell->rules->rbs, mark_rbs, ue)
+      terms += cell->scratch->eesm_terms[rb];
+    effective_sinr = eesm(terms, ue->rbs, ue->weakest_sinr, current_mcs(cell, local_ue)->beta);
+  }
+  settle_ue(cell, local_ue, effective_sinr, ue->capacity, ue->usable, ue->too_weak);
 }
 
 // equal_share with reuse or a partial load: each RB that is on is divided among the UEs that may use it.
@@ -128,7 +145,7 @@ MODEL void receive_equal_share(const Cell *cell, uint32_t local_ue) {
     if (cell_grants(cell)[group.first_rb].local_ue != OWNER_ALL || ue->cell_edge != for_edge)
       continue;
     double share = 1.0 / (for_edge ? edge_count : cell->ue_count - edge_count);
-    for (uint32_t rb = group.first_rb; rb < (uint32_t)group.first_rb + group.rbs; rb++) {
+    FOR_RBS_OF (rb, group) {
       float sinr = sinr_at_power(cell, ue->ue, rb, band_power(cell, group)), bits = strict_log2_1p(sinr);
       count_sinr(cell, local_ue, sinr);
       ue->counters.rbs += share;
@@ -158,12 +175,11 @@ MODEL void record_samples(const Cell *cell) {
 
 MODEL void count_sector(const Cell *cell) {
   uint32_t rbs = cell->rules->rbs, used = 0;
-  float noise_rise = 0.0f;
-  for (uint32_t rb = 0; rb < rbs; rb++) {
-    used += cell->scratch->rb_owner[rb] >= 0 || cell->scratch->rb_owner[rb] == OWNER_ALL;
-    noise_rise +=
-        cell->rules->uplink ? cell->step->channel.interference[cell->index * rbs + rb] + 1.0f : 1.0f;
-  }
+  for (uint32_t rb = 0; rb < rbs; rb++)
+    used += (cell->scratch->rb_owner[rb] >= 0) | (cell->scratch->rb_owner[rb] == OWNER_ALL);
+  float noise_rise = cell->rules->uplink ? 0.0f : (float)rbs;
+  for (uint32_t rb = 0; rb < (cell->rules->uplink ? rbs : 0); rb++)
+    noise_rise += cell->step->channel.interference[cell_rb(cell, rb)] + 1.0f;
   cell->state->counters.used_rbs += used;
   cell->state->counters.noise_rise += noise_rise;
 }
@@ -173,6 +189,13 @@ MODEL void receive_cell(const Cell *cell) {
     return;
   FOR_STRIDED (rb, cell->rules->rbs, cell->threads)
     receive_rb(cell, rb);
+  sync_threads();
+  FOR_STRIDED (local_ue, cell->ue_count, cell->threads)
+    if (cell->ues[local_ue].rbs)
+      sum_ue_rbs(cell, &cell->ues[local_ue]);
+  sync_threads();
+  FOR_STRIDED (rb, cell->rules->link.count ? cell->rules->rbs : 0, cell->threads)
+    find_eesm_term(cell, rb);
   sync_threads();
   FOR_STRIDED (local_ue, cell->ue_count, cell->threads)
     if (cell->rules->scheduler == EQUAL_SHARE)

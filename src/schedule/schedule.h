@@ -53,7 +53,7 @@ MODEL bool is_too_weak(const Cell *cell, const UeState *ue) {
     RbGroup group = bands->groups[index];
     if (!reuse_allows(cell, ue, group))
       continue;
-    for (uint32_t rb = group.first_rb; rb < (uint32_t)group.first_rb + group.rbs; rb++)
+    FOR_RBS_OF (rb, group)
       if (sinr_at_power(cell, ue->ue, rb, cell->rules->uplink ? ue->power_mw : band_power(cell, group)) >=
           cell->rules->limits.min_sinr)
         return false;
@@ -66,11 +66,10 @@ MODEL void plan_ue(const Cell *cell, uint32_t local_ue) {
   UeState *ue = &cell->ues[local_ue];
   uint32_t rbs = 0;
   float rate = 0.0f;
-  for (uint32_t index = 0; index < bands->group_count; index++)
-    if (cell->scratch->owner[index] == (int32_t)local_ue) {
-      rbs += bands->groups[index].rbs;
-      rate += cell->scratch->owner_rate[index];
-    }
+  FOR_MARKED (index, bands->group_count, mark_equal, cell->scratch->owner, local_ue) {
+    rbs += bands->groups[index].rbs;
+    rate += cell->scratch->owner_rate[index];
+  }
   if (!rbs && ue->wants_rbs && has_queues(cell))
     ue->counters.weak_slots += is_too_weak(cell, ue);
   note_grant(cell, ue, rbs, rate);
@@ -82,7 +81,7 @@ MODEL void grant_group(const Cell *cell, uint32_t index) {
   RbGroup group = rules->bands.groups[index];
   int32_t local_ue = cell->scratch->owner[index];
   Grant grant = {local_ue, local_ue >= 0 ? cell->ues[local_ue].ue : 0, 0.0f};
-  for (uint32_t rb = group.first_rb; rb < (uint32_t)group.first_rb + group.rbs; rb++) {
+  FOR_RBS_OF (rb, group) {
     if (local_ue >= 0 || local_ue == OWNER_ALL)
       grant.power = rules->uplink ? cell->ues[local_ue].power_mw : chosen_power(cell, group, rb);
     set_grant(cell, rb, grant);
@@ -92,7 +91,7 @@ MODEL void grant_group(const Cell *cell, uint32_t index) {
 }
 
 MODEL bool has_no_power(const Cell *cell, RbGroup group) {
-  for (uint32_t rb = group.first_rb; rb < (uint32_t)group.first_rb + group.rbs; rb++)
+  FOR_RBS_OF (rb, group)
     if (chosen_power(cell, group, rb) > 0.0f)
       return false;
   return true;
@@ -113,9 +112,11 @@ MODEL void schedule_ues(const Cell *cell) {
   const Actions *actions = &cell->step->actions;
   const BandPlan *bands = &cell->rules->bands;
   Scratch *scratch = cell->scratch;
-  if (actions->owners || actions->relative_power)
+  if (actions->owners || actions->relative_power) {
     FOR_STRIDED (index, bands->group_count, cell->threads)
       apply_actions(cell, index);
+    sync_threads();
+  }
   if (!actions->owners)
     allocate_groups(cell);
   FOR_STRIDED (index, bands->group_count, cell->threads)
@@ -156,6 +157,13 @@ MODEL void reserve_groups(const Cell *cell) {
   apply_load(cell);
 }
 
+MODEL void note_rbs(const Cell *cell, uint32_t local_ue) {
+  uint32_t rbs = cell->rules->rbs, *marks = cell->ues[local_ue].rb_marks;
+  NOT_UNROLLED
+  for (uint32_t first = 0; first < rbs; first += 32)
+    marks[first / 32] = mark_equal(cell->scratch->rb_owner, local_ue, first, min_u32(rbs - first, 32));
+}
+
 MODEL void schedule_cell(const Cell *cell) {
   const MacRules *rules = cell->rules;
   int32_t *owner = cell->scratch->owner;
@@ -170,6 +178,9 @@ MODEL void schedule_cell(const Cell *cell) {
     grant_group(cell, index);
   }
   sync_threads();
+  FOR_STRIDED (local_ue, cell->ue_count, cell->threads)
+    if (cell->ues[local_ue].rbs)
+      note_rbs(cell, local_ue);
   if (rules->link.count)
     start_blocks(cell, rb_blocks(cell, cell->scratch->reported_sinr));
 }

@@ -1,6 +1,7 @@
 // What the MAC layer keeps from slot to slot, and one sector's view of it.
 #pragma once
 
+#include "base/bit_masks.h"
 #include "base/thread_group.h"
 #include "drop/drop.h"
 #include "schedule/counters.h"
@@ -13,8 +14,10 @@ typedef struct {
   uint32_t files, head; // a ring of arrival slots
 } Queue;
 
+enum { PADDED_RBS = (MAX_RBS + 31) / 32 * 32 };
+
 typedef struct {
-  uint32_t ue;
+  alignas(16) uint32_t ue;
   bool cell_edge;
   float single_rb_mw; // uplink power on one RB
   uint32_t max_rbs;
@@ -25,10 +28,12 @@ typedef struct {
   // In this slot:
   bool wants_rbs;
   uint32_t rbs, mcs;
+  uint32_t rb_marks[PADDED_RBS / 32]; // with one antenna, a bit for each RB that it has
   uint64_t planned_bits;
-  float power_mw;                // uplink, on each RB
-  uint32_t block_rbs;            // of its block: each RB counts once for each layer
-  float weakest_sinr, mean_sinr; // as reported, on those
+  float power_mw;                   // uplink, on each RB
+  uint32_t block_rbs;               // of its block: each RB counts once for each layer
+  float weakest_sinr, mean_sinr;    // on those: as reported, and then the first as received
+  float capacity, usable, too_weak; // as settle_ue takes them
   UeCounters counters;
 } UeState;
 
@@ -103,19 +108,27 @@ MODEL size_t sample_slot(const MacStep *step, uint32_t drop) {
   return (size_t)drop * step->batch.slots + (step->slot - step->batch.first_slot);
 }
 
+enum { KEPT_METRICS = 6 * PADDED_RBS };
+
 // A thread group's working arrays. A UE is named by its index in the sector, or by an OWNER_ value.
 typedef struct {
   // Scheduling, by RB group:
-  int32_t owner[MAX_RBS];
-  int32_t claimant[MAX_RBS];    // the UE that ranks first in this round
-  float claim_rate[MAX_RBS];    // its reported log2(1 + SINR) an RB
-  uint32_t claim_bits[MAX_RBS]; // what the group would carry for it
-  float owner_rate[MAX_RBS];    // the owner's reported usable rate
-  // By RB:
-  int32_t rb_owner[MAX_RBS];
-  float reported_sinr[MAX_RBS];
-  float combined_sinr[MAX_RBS]; // as received, plus that of the block's earlier transmissions
-  float received_bits[MAX_RBS]; // log2(1 + SINR) of this transmission
+  alignas(16) int32_t owner[PADDED_RBS];
+  int32_t claimant[PADDED_RBS];    // the UE that ranks first in this round
+  float claim_rate[PADDED_RBS];    // its reported log2(1 + SINR) an RB
+  uint32_t claim_bits[PADDED_RBS]; // what the group would carry for it
+  union {
+    float metrics[KEPT_METRICS]; // [ue][group], as far as they fit, until the groups have their owners
+    struct {
+      float owner_rate[PADDED_RBS]; // the owner's reported usable rate
+      // By RB:
+      int32_t rb_owner[PADDED_RBS];
+      float reported_sinr[PADDED_RBS];
+      float combined_sinr[PADDED_RBS]; // as received, plus that of the block's earlier transmissions
+      float received_bits[PADDED_RBS]; // log2(1 + SINR) of this transmission
+      float eesm_terms[PADDED_RBS];
+    };
+  };
 } Scratch;
 
 enum { OWNER_NONE = -1, OWNER_OFF = -2, OWNER_ALL = -3 };

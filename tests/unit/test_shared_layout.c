@@ -5,30 +5,26 @@
 #include "cuda/layout.h"
 
 static const SharedNeeds variants[] = {
-    {.phasor_format = PHASORS_AS_FLOATS, .columns = 16, .column_unit = 1, .tap_bytes = 1000, .sum_sets = 1},
-    {.phasor_format = PHASORS_AS_FLOATS,
-     .columns = 52,
-     .column_unit = 4,
-     .sum_sets = 3,
-     .wants_process = true},
+    {.phasor_format = PHASORS_AS_FLOATS, .columns = 16, .column_unit = 1, .tap_bytes = 1000, .sums = 528},
+    {.phasor_format = PHASORS_AS_QUADS, .columns = 52, .column_unit = 4, .sums = 5148, .wants_process = true},
     {.phasor_format = PHASORS_AS_FRAGMENTS,
      .columns = 56,
      .column_unit = 8,
      .tap_bytes = 6148,
-     .sum_sets = 2,
+     .sums = 3696,
      .wants_process = true},
 };
 static const size_t limits[] = {48 << 10, 64 << 10, 99 << 10, 227 << 10};
 
 static void check_regions(const SharedNeeds *needs, const SharedLayout *layout) {
-  uint32_t value_bytes = needs->phasor_format == PHASORS_AS_FLOATS ? 4 : 2;
+  uint32_t value_bytes = needs->phasor_format == PHASORS_AS_FRAGMENTS ? 2 : 4;
   assert_true(layout->phasor_bytes >= MAX_TAPS * layout->tile_columns * value_bytes);
   const struct {
     uint32_t start, bytes;
   } regions[] = {
       {layout->phasors, layout->phasor_bytes},
       {layout->taps, needs->tap_bytes},
-      {layout->sums, needs->sum_sets * needs->columns * SUMS_PER_COLUMN * 4},
+      {layout->sums, needs->sums * 4},
       {layout->process, layout->holds_process ? PROCESS_BYTES : 0},
   };
   for (size_t i = 0; i < COUNT_OF(regions); i++) {

@@ -129,8 +129,9 @@ static const Kernels *kernels_in_groups(void) {
   static Kernels kernels;
   kernels = *reference_backend.kernels();
   static struct ClusterKernels clusters;
-  clusters = (struct ClusterKernels){drop_in_groups, slot_in_groups, kernels.clusters->fade,
-                                     kernels.clusters->apply_precoders, NULL};
+  clusters = *kernels.clusters;
+  clusters.run_drop_phase = drop_in_groups;
+  clusters.run_slot_phase = slot_in_groups;
   kernels.run_mac_phase = phase_in_groups;
   kernels.clusters = &clusters;
   return &kernels;
