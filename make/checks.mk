@@ -92,7 +92,8 @@ register-study: needs-nvcc
 	+@$(AFTER_SETUP) study-objects BUILD=$(BUILD)/study ARCH=$(STUDY_ARCH)
 	@ARCH=$(STUDY_ARCH) $(PY) validate/register_study.py --build $(BUILD)/study --csv $(BUILD)/register-study.csv
 
-study-objects: $(OBJECTS)
+HEAVY_OBJECTS := $(BUILD)/cuda/heavy.cu.o $(BUILD)/resources/heavy.o
+study-objects: $(OBJECTS) $(HEAVY_OBJECTS)
 
 # One of its builds: validate/register_study.py names it, and gives its source and flags.
 ifdef STUDY_NAME
@@ -101,7 +102,8 @@ $(STUDY_DIR)/$(STUDY_KERNEL).cu.o: $(STUDY_SOURCE) $(BUILD)/settings/nvcc valida
 	$(call compile_kernel,$(STUDY_FLAGS))
 $(STUDY_DIR)/resources.o: $(STUDY_DIR)/$(STUDY_KERNEL).cu.o cuda/resources.awk
 	$(compile_resources)
-$(STUDY_DIR)/sectorsim: $(OBJECTS) $(STUDY_DIR)/$(STUDY_KERNEL).cu.o $(STUDY_DIR)/resources.o
+$(STUDY_DIR)/sectorsim: $(filter-out %/$(STUDY_KERNEL).cu.o,$(OBJECTS)) $(STUDY_DIR)/$(STUDY_KERNEL).cu.o \
+                        $(if $(filter $(STUDY_KERNEL),$(VARIANTS)),$(STUDY_DIR)/resources.o,$(HEAVY_OBJECTS))
 	$(LINK)
 endif
 

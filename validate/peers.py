@@ -7,6 +7,7 @@ one resource block in one slot.
 import argparse
 import importlib
 import importlib.util
+import re
 import statistics
 import sys
 from collections.abc import Callable
@@ -23,6 +24,7 @@ RB_HZ, SLOT_S, CARRIER_HZ, SPEED_M_S, DELAY_SPREAD_S = 180e3, 1e-3, 3.5e9, 30 / 
 PROCESS_POINTS, POINTS_PER_SLOT = 8192, 1.594
 
 BENCHMARKS = ("tapped", "clusters", "terrain")
+CHARTS = {"tapped": ("One antenna", "G samples/s"), "clusters": ("32 x 4 MIMO", "Slots/s")}
 
 Work = tuple[Callable[[], Any], int]  # one call, and the network-slots that it covers
 
@@ -115,7 +117,8 @@ def time_peers(clusters: bool) -> dict[str, float]:
     return speeds
 
 
-def compare(binary: Path, usable: list[str], clusters: bool) -> None:
+def compare(binary: Path, usable: list[str], clusters: bool) -> dict[str, float]:
+    """Prints the speeds, and returns them in the benchmark's unit."""
     config, unit, scale = (
         (MIMO_BENCHMARK, "slots/s", 1.0)
         if clusters
@@ -128,6 +131,27 @@ def compare(binary: Path, usable: list[str], clusters: bool) -> None:
         print(
             f"{name:52} {speed * scale:11.1f}" + (f"  {speed / max(peers.values()):8.2f} x" if peers else "")
         )
+    return {name: speed * scale for name, speed in {**ours, **peers}.items()}
+
+
+def draw_chart(speeds: dict[str, dict[str, float]], device: str, path: Path) -> None:
+    from matplotlib.figure import Figure  # noqa: PLC0415 (only --chart needs it)
+
+    figure = Figure(figsize=(5.2 * len(speeds), 2.7), layout="constrained")
+    for axes, (benchmark, bars) in zip(
+        figure.subplots(1, len(speeds), squeeze=False)[0], speeds.items(), strict=True
+    ):
+        names = sorted(bars, key=bars.__getitem__)
+        drawn = axes.barh(
+            [re.sub(r"\+\w+|, compiled| product", "", name) for name in names],
+            [bars[name] for name in names],
+            color=["#0072B2" if name.startswith("sectorsim") else "#999999" for name in names],
+        )
+        axes.bar_label(drawn, fmt="{:,.0f}", padding=3)
+        title, unit = CHARTS[benchmark]
+        axes.set(title=title, xlabel=f"{unit} on one {device}", xticks=[], xmargin=0.15)
+        axes.spines[["top", "right", "bottom"]].set_visible(False)
+    figure.savefig(path, dpi=110)
 
 
 def main() -> int:
@@ -137,6 +161,7 @@ def main() -> int:
     parser.add_argument(
         "--terrain", type=Path, metavar="OUT.h5", help="keeps the terrain, for a machine without GDAL"
     )
+    parser.add_argument("--chart", type=Path, metavar="OUT.png", help="draws the fading benchmarks")
     args = parser.parse_args()
     try:
         listed = backends(args.binary)
@@ -144,11 +169,14 @@ def main() -> int:
         if not usable and args.only != "terrain":
             raise ProgramError(f"this needs a GPU: {listed['lean']['reason']}")
         print(listed[usable[0] if usable else "cpu"]["device"])
+        speeds = {}
         for benchmark in [args.only] if args.only else BENCHMARKS:
             if benchmark == "terrain":
                 compare_terrain(args.binary, bool(usable), args.terrain)
             else:
-                compare(args.binary, usable, benchmark == "clusters")
+                speeds[benchmark] = compare(args.binary, usable, benchmark == "clusters")
+        if args.chart and speeds:
+            draw_chart(speeds, listed[usable[0]]["device"], args.chart)
     except ProgramError as error:
         print(error, file=sys.stderr)
         return 1

@@ -1,5 +1,6 @@
 """Builds the real kernels with one register technique changed at a time, and tabulates what each costs.
 
+The kernels are those of one antenna, and the multi-antenna receiver.
 With a GPU, each build must first give the reference's bits; then it is timed on the benchmark, its computed
 occupancy is held against CUDA's own, and speed is plotted against registers. Run it as `make register-study`.
 """
@@ -7,14 +8,15 @@ occupancy is held against CUDA's own, and speed is plotted against registers. Ru
 import argparse
 import csv
 import os
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from occupancy import blocks_per_sm
-from program import ROOT, ProgramError, backends, bench, call
-from study_builds import BUILDS, Build
+from program import MIMO_BENCHMARK, ROOT, ProgramError, backends, bench, call
+from study_builds import BUILDS, RECEIVER_BUILDS, Build
 
 Row = dict[str, Any]
 
@@ -67,6 +69,28 @@ def measure(build: Build, binary: Path, facts: dict[str, Any]) -> Row:
     return row
 
 
+def measure_receiver(memory: str, cap: int, binary: Path) -> Row:
+    """The kernel is that for the benchmark's four UE ports, and the speed that of the whole loop."""
+    log = (binary.parent / "cluster_heavy.cu.log").read_text()
+    kernel = "SharedSums" if memory == "shared" else "RegisterSumsILj4E"
+    pattern = rf"{kernel}\S*\s+(\d+) bytes stack frame, (\d+) bytes spill stores.*?Used (\d+) registers"
+    if not (found := re.search(pattern, log, re.DOTALL)):
+        raise ProgramError(f"ptxas did not report {kernel} for {binary.parent.name}")
+    local_bytes, spill_bytes, registers = map(int, found.groups())
+    facts = backends(binary)["heavy"]
+    timed = bench(binary, "heavy", "drops=1", "slots=16", config=MIMO_BENCHMARK) if facts["usable"] else None
+    return {
+        "accumulators": memory,
+        "cap": cap,
+        "registers": registers,
+        "spill_bytes": spill_bytes,
+        "local_bytes": local_bytes,
+        "slot_us": round(1e6 / timed["network_slots_per_s"]) if timed else "",
+        "architecture": f"sm_{facts['architecture']}",
+        "device": facts.get("device", ""),
+    }
+
+
 def print_table(rows: list[Row]) -> None:
     names = [name for name in rows[0] if name not in ("technique", "architecture", "device")]
     widths = {name: max(len(name), *(len(str(row[name])) for row in rows)) for name in names}
@@ -77,12 +101,22 @@ def print_table(rows: list[Row]) -> None:
         print("  ".join(cells).rstrip())
 
 
-def plot(rows: list[Row], path: Path) -> None:
+def write_table(rows: list[Row], path: Path) -> None:
+    print_table(rows)
+    with path.open("w", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    print(f"Wrote {path}\n")
+
+
+def plot(rows: list[Row], receivers: list[Row], path: Path) -> None:
     from matplotlib.figure import Figure  # noqa: PLC0415 (only a run with a GPU needs it)
 
-    figure = Figure(figsize=(8, 5), layout="constrained")
+    figure = Figure(figsize=(11, 4.6), layout="constrained")
+    figure.suptitle(rows[0]["device"])
     axes = figure.add_subplot(
-        xlabel="Registers a thread", ylabel="G samples/s", yscale="log", title=rows[0]["device"]
+        1, 2, 1, xlabel="Registers a thread", ylabel="G samples/s", yscale="log", title="One antenna"
     )
     for kernel, colour in (("lean", "#0072B2"), ("heavy", "#D55E00"), ("tensor", "#009E73")):
         for row in (row for row in rows if row["variant"].startswith(kernel)):
@@ -101,6 +135,20 @@ def plot(rows: list[Row], path: Path) -> None:
     axes.tick_params(axis="y", which="minor", labelleft=False)
     axes.grid(alpha=0.3)
     axes.legend(title="Stars are shipped; hollow\nbuilds use local memory", loc="upper left")
+    axes = figure.add_subplot(
+        1,
+        2,
+        2,
+        xlabel="Cap on the receiver's registers",
+        ylabel="Network-slots/s",
+        title="32 x 4 ports on heavy",
+    )
+    for memory in dict.fromkeys(row["accumulators"] for row in receivers):
+        own = [row for row in receivers if row["accumulators"] == memory]
+        axes.plot([row["cap"] for row in own], [1e6 / row["slot_us"] for row in own], "o-", label=memory)
+    axes.set_ylim(bottom=0)
+    axes.grid(alpha=0.3)
+    axes.legend(title="Accumulators", loc="lower right")
     figure.savefig(path, dpi=110)
 
 
@@ -112,23 +160,24 @@ def main() -> int:
     try:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             built = list(pool.map(lambda build: inspect_build(build, arguments.build), BUILDS))
+            binaries = list(
+                pool.map(lambda build: compile_build(build, arguments.build), RECEIVER_BUILDS.values())
+            )
+        receivers = [
+            measure_receiver(*key, binary) for key, binary in zip(RECEIVER_BUILDS, binaries, strict=True)
+        ]
         rows = [measure(build, *outcome) for build, outcome in zip(BUILDS, built, strict=True)]
     except ProgramError as error:
         print(f"The register study failed: {error}", file=sys.stderr)
         return 1
 
-    print_table(rows)
-    with arguments.csv.open("w", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
-    timed = [row for row in rows if row["device"]]
-    if timed:
-        plot(timed, arguments.csv.with_suffix(".png"))
-        print(f"\nOn {timed[0]['device']}, each passed the bit and occupancy checks.")
+    write_table(rows, arguments.csv)
+    write_table(receivers, arguments.csv.with_stem(f"{arguments.csv.stem}-receiver"))
+    if timed := [row for row in rows if row["device"]]:
+        plot(timed, receivers, arguments.csv.with_suffix(".png"))
+        print(f"On {timed[0]['device']}, each passed its checks. Wrote {arguments.csv.with_suffix('.png')}")
     else:
-        print(f"\nCompiled for {rows[0]['architecture']}. No GPU ran, so nothing was checked or timed.")
-    print(f"Wrote {arguments.csv}" + (f" and {arguments.csv.with_suffix('.png')}" if timed else ""))
+        print(f"Compiled for {rows[0]['architecture']}. No GPU ran, so nothing was checked or timed.")
     return 0
 
 

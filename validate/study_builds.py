@@ -24,7 +24,7 @@ def capped(kernel: str, registers: int) -> Build:
 
 BUILDS = [
     *(Build(kernel, kernel, "as shipped") for kernel in ("lean", "heavy", "tensor")),
-    choice("heavy", "shared-accumulators", "accumulators", "accumulate_in_registers=false"),
+    choice("heavy", "shared-accumulators", "accumulators", "accumulators=Memory::SHARED"),
     choice("lean", "volatile", "volatile indices", "volatile_indices=true"),
     choice("lean", "kernel-scope", "scope of pointers", "rebuild_in_scope=false"),
     *(
@@ -39,17 +39,14 @@ BUILDS = [
         for kernel in ("lean", "heavy")
         for level in (1, 2)
     ),
-    *(choice("lean", f"unroll-{steps}", "unrolling", f"tap_unroll={steps}") for steps in (1, 4)),
-    *(
-        choice("lean", f"outputs-{2 * pairs}", "outputs a thread", f"pairs_per_pass={pairs}")
-        for pairs in (1, 2)
-    ),
+    *(choice("lean", f"unroll-{steps}", "unrolling", f"tap_unroll={steps}") for steps in (1, 8)),
+    choice("lean", "outputs-4", "outputs a thread", "pairs_per_pass=2"),
     *(
         choice("heavy", f"outputs-{2 * pairs}", "outputs a thread", f"tile_pairs={pairs}")
         for pairs in (7, 26)
     ),
-    *(choice("tensor", f"outputs-{14 * ues}", "outputs a thread", f"ues_per_pass={ues}") for ues in (1, 4)),
-    choice("heavy", "run-time-index", "array indexing", "constant_indices=false"),
+    choice("tensor", "outputs-14", "outputs a thread", "ues_per_pass=1"),
+    choice("heavy", "run-time-index", "array indexing", "accumulators=Memory::LOCAL"),
     Build("lean-split", "lean", "two kernels", source="validate/split_kernel.cu"),
     *(
         choice(kernel, f"threads-{128 * modulo}", "block size", f"modulo={modulo}")
@@ -57,3 +54,15 @@ BUILDS = [
         for modulo in (1, 2)
     ),
 ]
+
+# The multi-antenna receiver of the heavy backend, by where its accumulators are and by its cap on registers.
+RECEIVER_BUILDS = {
+    (memory, cap): Build(
+        f"receiver-{memory}-{cap}",
+        "cluster_heavy",
+        "accumulators",
+        f"-DSTUDY_CHOICE=accumulators=Memory::{memory.upper()} -DSTUDY_REGISTERS={cap}",
+    )
+    for memory in ("registers", "shared", "local")
+    for cap in (32, 48, 64, 128)
+}
