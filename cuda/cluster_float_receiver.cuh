@@ -220,8 +220,12 @@ template <class Sums> DEVICE void apply_in_lanes(const ClusterStep &step) {
 
 constexpr uint32_t LANE_THREADS = 128, SM_REGISTERS = 65536;
 
+// The cap is at least 64 where the tight limits do not hold. No template argument may depend on that, as the
+// host must find each architecture's kernel under one name.
 template <class Sums, int REGISTERS>
-__global__ void __launch_bounds__(LANE_THREADS, SM_REGISTERS / LANE_THREADS / REGISTERS)
+__global__ void __launch_bounds__(LANE_THREADS,
+                                  SM_REGISTERS / LANE_THREADS /
+                                      (REGISTERS < 64 / TIGHT_BLOCKS ? 64 / TIGHT_BLOCKS : REGISTERS))
     apply_precoders(const __grid_constant__ ClusterStep step) {
   apply_in_lanes<Sums>(step);
 }

@@ -28,4 +28,4 @@ cudaError_t launch_fade(const FadeStep *step, const Launch *launch) {
 
 } // namespace
 
-const ClusterVariant lean_clusters = {launch_fade, launch_with_shared_sums<64 / TIGHT_BLOCKS>, nullptr};
+const ClusterVariant lean_clusters = {launch_fade, launch_with_shared_sums<32>, nullptr};

@@ -1,5 +1,5 @@
-// What the interference kernels share. A block is TILE_UES x LANES x MODULO threads: x is the UE, y the
-// sector lane and z the modulo index. blockIdx.z is the column tile.
+// What the interference kernels share. A block is TILE_UES x LANES x MODULO threads, so y and z number its
+// warps. blockIdx.z is the column tile.
 #pragma once
 
 #include "cuda/kernel.h"

@@ -41,9 +41,11 @@ DEVICE uint32_t quarter() {
 template <bool SHARED_PROCESS, KernelForm ITS_FORM, uint32_t GROUPS> class TensorSums {
 public:
   static constexpr KernelForm FORM = ITS_FORM;
-  // From sm_100 on, two UEs would spill at the common width.
+  // At the common width, two UEs would spill from sm_100 on, or with the process in global memory.
   static constexpr uint32_t UES =
-      GROUPS <= COMMON_GROUPS - (ARCHITECTURE >= 100) && FORM != FEW_ITEMS ? TECHNIQUES.ues_per_pass : 1;
+      GROUPS <= COMMON_GROUPS - (ARCHITECTURE >= 100 || !SHARED_PROCESS) && FORM != FEW_ITEMS
+          ? TECHNIQUES.ues_per_pass
+          : 1;
   static constexpr uint32_t COLUMNS = 2 * GROUPS, PARTS = 4 / UES;
 
   DEVICE explicit TensorSums(const KernelArgs &args)
@@ -159,8 +161,8 @@ const void *narrowest(const SharedLayout *layout) {
 
 const void *function(const SharedLayout *layout, KernelForm form) {
   if (!layout->holds_process)
-    return form == FULL_LOAD ? narrowest<false, FULL_LOAD, MOST_GROUPS>(layout)
-                             : narrowest<false, RB_POWERS, MOST_GROUPS>(layout);
+    return form == FULL_LOAD ? narrowest<false, FULL_LOAD, 4, COMMON_GROUPS, MOST_GROUPS>(layout)
+                             : narrowest<false, RB_POWERS, 4, COMMON_GROUPS, MOST_GROUPS>(layout);
   return form == FULL_LOAD   ? narrowest<true, FULL_LOAD, 3, 4, 5, COMMON_GROUPS, MOST_GROUPS>(layout)
          : form == RB_POWERS ? narrowest<true, RB_POWERS, 4, COMMON_GROUPS, MOST_GROUPS>(layout)
                              : narrowest<true, FEW_ITEMS, COMMON_GROUPS, MOST_GROUPS>(layout);

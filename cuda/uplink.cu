@@ -233,8 +233,10 @@ cudaError_t launch_uplink(const UplinkStep *step, const uint2 *process, const La
         split_uplink, dim3(items, step->rbs), dim3(32, WARPS), split_bytes, launch,
         UplinkArgs{*step, {process, 0}, 1, PROCESS_BYTES, PROCESS_BYTES + PHASOR_BYTES_PER_RB});
   uint32_t widest = max_u32(min_u32((launch->shared_limit - first) / RB_BYTES, 32), 1);
+  uint32_t busy_items =
+      step->batch.drops * divide_up(step->linked_sectors, 32); // interferers receive nothing
   uint32_t width = divide_up(
-      step->rbs, max_u32(divide_up(step->rbs, widest), launch->multiprocessors * BLOCK_ITEMS / items));
+      step->rbs, max_u32(divide_up(step->rbs, widest), launch->multiprocessors * BLOCK_ITEMS / busy_items));
   uint32_t tiles = divide_up(step->rbs, width);
   UplinkArgs args = {*step, {process, 0}, width, first, first + width * PHASOR_BYTES_PER_RB};
   return launch_early(shared ? uplink<true> : uplink<false>,

@@ -86,3 +86,14 @@ def test_register_budget(tmp_path, registers, stack, spills, status):
     )
     command = ["awk", "-v", "enforce=1", "-f", ROOT / "cuda" / "resources.awk", log]
     assert subprocess.run(command, capture_output=True, check=False).returncode == status
+
+
+@pytest.mark.parametrize(("second", "status"), [("kernel32", 0), ("kernel64", 1)])
+def test_a_kernel_has_one_name_on_all_architectures(tmp_path, second, status):
+    log = tmp_path / "support.cu.log"
+    log.write_text(
+        "ptxas info    : Compiling entry function 'kernel32' for 'sm_90'\n"
+        f"ptxas info    : Compiling entry function '{second}' for 'sm_80'\n"
+    )
+    command = ["awk", "-v", "enforce=1", "-f", ROOT / "cuda" / "resources.awk", log]
+    assert subprocess.run(command, capture_output=True, check=False).returncode == status

@@ -90,7 +90,12 @@ FULL_LOAD = [
     case(
         "64 KB, 273 RBs", "carrier.resource_blocks=273", "--shared-memory 64K", listed(6, 35), sanitize=True
     ),
-    case("100 KB of shared memory", "", "--shared-memory 99K"),
+    *(
+        case(
+            f"100 KB of shared memory, {count} RBs", f"carrier.resource_blocks={count}", "--shared-memory 99K"
+        )
+        for count in (25, 65)
+    ),
     case("3 threads", "", "--threads 3"),
 ]
 
@@ -151,7 +156,15 @@ def loop_cases(direction: str) -> list[Case]:
             f"{direction}, sector controls", f"{FAIR} {PER_SECTOR} scheduler.fairness_exponent=2.5", base=base
         ),
         case(f"{direction}, small memory limit", FAIR, "--memory-limit 400K", base),
-        case(f"{direction}, little shared memory", FAIR, "--shared-memory 62K", base),
+        *(
+            case(
+                f"{direction}, little shared memory, {rbs} RBs",
+                f"{FAIR} carrier.resource_blocks={rbs}",
+                "--shared-memory 62K",
+                base,
+            )
+            for rbs in (13, 52)
+        ),
         case(
             f"{direction}, benchmark network",
             f"{FAIR} drops=1 slots=4 warmup_slots=6",
