@@ -14,10 +14,11 @@ typedef struct {
   uint16_t first_rb, rbs, band;
 } RbGroup;
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `rb` is declared here
+// NOLINTBEGIN(bugprone-macro-parentheses): `rb` is declared here
 #define FOR_RBS_OF(rb, group)                                                                                \
   NOT_UNROLLED                                                                                               \
   for (uint32_t rb = (group).first_rb; rb < (uint32_t)(group).first_rb + (group).rbs; rb++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 typedef struct {
   uint32_t group_count;
