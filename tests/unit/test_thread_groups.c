@@ -16,6 +16,9 @@ static bool barrier(bool value, bool has_value, const char *file, int line);
 
 #include <pthread.h>
 #include <semaphore.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { THREADS = 3, MAX_SITES = 128 };
 
@@ -68,6 +71,15 @@ static void *serve(void *turn) {
     group.finished[own_rank] = true;
   }
   return NULL;
+}
+
+static bool start_threads(void) {
+  sem_init(&group.paused, 0, 0);
+  for (int rank = 0; rank < THREADS; rank++)
+    if (sem_init(&group.turns[rank], 0, 0) ||
+        pthread_create(&group.threads[rank], NULL, serve, &group.turns[rank]))
+      return false;
+  return true;
 }
 
 static void run_task(void) {
@@ -260,12 +272,26 @@ static void the_same_with_clusters(void **state) {
   assert_true(matches_one_thread(cluster_configs, COUNT_OF(cluster_configs), -1));
 }
 
+// In a process of its own, since a thread that reads too early may take any value for an index, and crash.
+static bool matches_without(int site) {
+  pid_t child = fork();
+  if (child == 0) {
+    signal(SIGSEGV, SIG_DFL);
+    close(STDERR_FILENO);
+    _exit(!start_threads() || !matches_one_thread(configs, COUNT_OF(configs), site));
+  }
+  int status = 0;
+  assert_int_equal(waitpid(child, &status, 0), child);
+  return status == 0;
+}
+
 static void leaving_out_any_barrier_shows(void **state) {
   (void)state;
   assert_true(group.site_count >= 10);
+  assert_true(matches_without(-1));
   int unnoticed = 0;
   for (int site = 0; site < group.site_count; site++)
-    if (matches_one_thread(configs, COUNT_OF(configs), site)) {
+    if (matches_without(site)) {
       print_error("nothing changes without %s:%d\n", group.sites[site].file, group.sites[site].line);
       unnoticed++;
     }
@@ -273,11 +299,8 @@ static void leaving_out_any_barrier_shows(void **state) {
 }
 
 int main(void) {
-  sem_init(&group.paused, 0, 0);
-  for (int rank = 0; rank < THREADS; rank++)
-    if (sem_init(&group.turns[rank], 0, 0) ||
-        pthread_create(&group.threads[rank], NULL, serve, &group.turns[rank]))
-      return 1;
+  if (!start_threads())
+    return 1;
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(several_threads_give_the_results_of_one),
       cmocka_unit_test(leaving_out_any_barrier_shows),
