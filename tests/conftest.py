@@ -1,5 +1,6 @@
 """pytest set-up: the markers, measured errors, and one clear failure when the binary is not built."""
 
+import signal
 from collections.abc import Callable
 from pathlib import Path
 from typing import SupportsFloat
@@ -42,3 +43,11 @@ def record_property(request: pytest.FixtureRequest) -> Callable[[str, SupportsFl
 @pytest.fixture
 def in_empty_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def ctrl_c():
+    """A background job starts with SIGINT ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler

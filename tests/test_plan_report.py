@@ -178,6 +178,7 @@ def test_a_plan_from_dataframes_can_be_run(tmp_path, monkeypatch):
         assert result["sector/electrical_tilt_deg"].values.tolist() == tilts
 
 
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_leaves_the_plan_so_far_with_its_lists(tmp_path, monkeypatch):
     monkeypatch.setattr(
         "sectorsim.callbacks.Callbacks.on_progress", lambda *_: signal.raise_signal(signal.SIGINT)

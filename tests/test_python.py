@@ -305,14 +305,6 @@ def signal_when(ready, number=signal.SIGINT):
     threading.Thread(target=wait_and_send, daemon=True).start()
 
 
-@pytest.fixture
-def ctrl_c():
-    """A background job starts with SIGINT ignored."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
-
-
 @pytest.mark.parametrize("progress", [True, False])
 def test_ctrl_c_stops_a_run_that_shows_its_progress(ctrl_c, monkeypatch, capsys, progress):
     monkeypatch.setattr(callbacks, "BAR_DELAY_S", 0)
