@@ -18,26 +18,20 @@ static double snapshots_per_s(const OutputSpec *spec, const Speed *speed) {
   return speed->links_per_s / spec->ues / spec->sectors;
 }
 
-static void print_snapshots(const OutputSpec *spec, const Row *rows, size_t count) {
-  printf("%s\n\n%-10s %12s  %s\n", describe_size(spec).text, "backend", "snapshots/s", "device");
+// For the jobs whose speed is not in samples: snapshots, and the closed loop.
+static void print_job_rates(const OutputSpec *spec, const Row *rows, size_t count) {
+  bool snapshots = has(spec, HAS_SNAPSHOTS);
+  printf("%s\n\n%-10s %s  %s\n", describe_size(spec).text, "backend",
+         snapshots ? " snapshots/s" : " network-slots/s  with one drop", "device");
   for (const Row *row = rows; row < rows + count; row++)
-    if (row->entry.status.usable)
+    if (!row->entry.status.usable)
+      printf("%-10s cannot run: %s\n", row->entry.name, row->entry.status.detail);
+    else if (snapshots)
       printf("%-10s %12.0f  %s\n", row->entry.name, snapshots_per_s(spec, &row->speed),
              row->entry.status.detail);
     else
-      printf("%-10s cannot run: %s\n", row->entry.name, row->entry.status.detail);
-  printf("\nEach gave the reference's bits before it was timed.\n");
-}
-
-static void print_scheduled(const OutputSpec *spec, const Row *rows, size_t count) {
-  printf("%s\n\n%-10s %16s %14s  %s\n", describe_size(spec).text, "backend", "network-slots/s",
-         "with one drop", "device");
-  for (const Row *row = rows; row < rows + count; row++)
-    if (row->entry.status.usable)
       printf("%-10s %16.0f %14.0f  %s\n", row->entry.name, row->speed.slots_per_s,
              row->speed.lone_slots_per_s, row->entry.status.detail);
-    else
-      printf("%-10s cannot run: %s\n", row->entry.name, row->entry.status.detail);
   printf("\nEach gave the reference's bits before it was timed.\n");
 }
 
@@ -102,10 +96,8 @@ static bool time_backends(const Arguments *arguments, const RunPlan *plan, const
                                  time_backend(plan, entry.backend, options, &row->speed, error)))
       return false;
   }
-  (arguments->json            ? print_json
-   : has(spec, HAS_SNAPSHOTS) ? print_snapshots
-   : has(spec, HAS_MAC)       ? print_scheduled
-                              : print_text)(spec, rows, count);
+  bool counts_samples = !has(spec, HAS_SNAPSHOTS) && !has(spec, HAS_MAC);
+  (arguments->json ? print_json : counts_samples ? print_text : print_job_rates)(spec, rows, count);
   return true;
 }
 

@@ -11,9 +11,7 @@ static const char *const kinds[] = {
 
 static const char *const *choices_of(const Key *key) {
   static const char *const flags[] = {"true", "false", NULL};
-  if (key->type == KEY_ANTENNA)
-    return key->of_receiver ? receiver_antennas : built_in_antennas;
-  return key->type == KEY_FLAG ? flags : key->choices;
+  return key->type == KEY_FLAG ? flags : (key->type == KEY_ANTENNA ? named_antennas(key) : key->choices);
 }
 
 static void print_key(const Key *key, const char *name) {

@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+import free_space
 import h5py
 import numpy as np
 import pyproj
@@ -13,16 +14,10 @@ from harness import ROOT, read_datasets, run, write_config
 from raster_scenes import BASE, local_raster
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
-RBS, RB_HZ = 4, 360e3
-CELL = {
-    "drops": 1,
+RBS = 4
+CELL = free_space.CELL | {
     "slots": 0,
     "carrier.resource_blocks": RBS,
-    "layout": {"type": "list", "sectors": [{"x_m": 0, "y_m": 0}]},
-    "sector.antenna": "isotropic",
-    "ue.positions": [{"x_m": 300, "y_m": 0}],
-    "propagation.model": "free_space",
-    "fading.profile": "none",
     "second_network": {"file": "b.csv", "acir_db": 20},
 }
 GRID = {"drops": 2, "slots": 2, "warmup_slots": 1, "ue.per_sector": 2, "carrier.resource_blocks": RBS}
@@ -48,7 +43,7 @@ def loss_db(a, b):
 
 
 def inr_db(levels_dbm, noise_figure_db=9):
-    return 10 * np.log10(np.sum(10 ** (levels_dbm / 10)) / (RBS * RB_HZ)) + 174 - noise_figure_db
+    return 10 * np.log10(np.sum(10 ** (levels_dbm / 10)) / (RBS * free_space.RB_HZ)) + 174 - noise_figure_db
 
 
 @pytest.mark.parametrize(
@@ -135,7 +130,9 @@ def test_its_ues_are_in_its_own_area_and_clear_of_its_own_sites(area_m):
         "second_network.ue": area_m and {"area_m": area_m},
     }
     data, _ = job(CELL | keys, "x_m,y_m,height_m\n5000,0,1.5\n")
-    at_1_m_db = inr_db(-80 + 10 * np.log10(RBS * RB_HZ / 180e3) + loss_db([1], 0) - loss_db([5e4], 0) - 20, 5)
+    at_1_m_db = inr_db(
+        -80 + 10 * np.log10(RBS * free_space.RB_HZ / 180e3) + loss_db([1], 0) - loss_db([5e4], 0) - 20, 5
+    )
     distances_m = 10 ** ((data["sector/inr_db"] - at_1_m_db) / 20)
     corner_m = np.sqrt(2) * (100 if area_m else 250)
     assert 0.99 * 80 < distances_m.min() < 100 and 0.85 * corner_m < distances_m.max() < 1.01 * corner_m

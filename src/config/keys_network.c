@@ -2,7 +2,6 @@
 #include "config/key_tables.h"
 
 const char *const built_in_antennas[] = {"3gpp", "isotropic", "tr36814", NULL};
-const char *const receiver_antennas[] = {"isotropic", "s465", "f699", NULL};
 
 #define OWNER CarrierSettings
 const Key carrier_keys[] = {

@@ -342,7 +342,7 @@ const char *scenario_keep_text(Scenario *scenario, const char *text, Error *erro
 // The same for a path, made absolute. A relative one starts from the folder of the file `beside`, if any.
 const char *scenario_keep_path(Scenario *scenario, const char *path, const char *beside, Error *error);
 // The same for an antenna, which is a path unless it is one of these. They end with NULL.
-extern const char *const built_in_antennas[], *const receiver_antennas[];
+extern const char *const built_in_antennas[];
 const char *scenario_keep_antenna(Scenario *scenario, const char *antenna, const char *beside, Error *error);
 
 // Whether the last part of a path has a * or a ?.

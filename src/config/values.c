@@ -201,6 +201,18 @@ ShortText spell_value(Value value) {
   }
 }
 
+const char *const *named_antennas(const Key *key) {
+  static const char *const of_receivers[] = {"isotropic", "s465", "f699", NULL};
+  return key->of_receiver ? of_receivers : built_in_antennas;
+}
+
+static ShortText legal_antennas(const Key *key) {
+  ShortText text = {""};
+  for (const char *const *name = named_antennas(key); *name; name++)
+    text_append(&text, "\"%s\"%s", *name, name[1] ? ", " : " or the path of an antenna file");
+  return text;
+}
+
 ShortText legal_values(const Key *key) {
   if (key->choices) {
     const char *quote = key->type == KEY_CHOICE ? "\"" : "";
@@ -228,9 +240,7 @@ ShortText legal_values(const Key *key) {
   case KEY_PATH:
     return textf("a path in double quotes");
   case KEY_ANTENNA:
-    return textf("%s or the path of an antenna file", key->of_receiver
-                                                          ? "\"isotropic\", \"s465\", \"f699\""
-                                                          : "\"3gpp\", \"isotropic\", \"tr36814\"");
+    return legal_antennas(key);
   case KEY_NUMBERS:
     return textf("a list of %s numbers, each %s", key->count ? textf("%zu", key->count).text : "some",
                  range.text);

@@ -45,6 +45,8 @@ bool is_off(Value value);
 ShortText spell_value(Value value);
 // Completes "it must be ...".
 ShortText legal_values(const Key *key);
+// What an antenna key takes besides a path. They end with NULL.
+const char *const *named_antennas(const Key *key);
 
 // The part of a condition that does not hold.
 typedef struct {
